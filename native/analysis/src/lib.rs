@@ -1,0 +1,18 @@
+//! What is computed from a heap, with no knowledge of a JVM.
+//!
+//! An engine feeds objects to a [`Visitor`]; [`Counts`] joins the visitor's numbers to the
+//! [`Class`] records that name them.
+
+#![forbid(unsafe_code)]
+
+mod class;
+mod histogram;
+mod references;
+mod snapshot;
+mod visitor;
+
+pub use class::{Class, Hierarchy, Id, Loader};
+pub use histogram::Histogram;
+pub use references::{References, TooManyPairs};
+pub use snapshot::{ClassCount, Counts, Engine, Jvm, ReferenceCount, Scope, Snapshot};
+pub use visitor::{ClassIndex, Tally, Visitor};

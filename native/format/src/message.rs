@@ -1,0 +1,125 @@
+//! The root messages.
+
+use crate::class_list::{Rows, epoch_millis};
+use crate::schema;
+use flatbuffers::{FlatBufferBuilder, WIPOffset};
+use heapstats_analysis::{Class, Engine, Jvm, Loader, Scope, Snapshot, Tally};
+use std::sync::Arc;
+
+/// A finished flatbuffer.
+pub struct Encoded(FlatBufferBuilder<'static>);
+
+impl Encoded {
+    /// Its bytes.
+    pub fn bytes(&self) -> &[u8] {
+        self.0.finished_data()
+    }
+
+    fn finish(mut out: FlatBufferBuilder<'static>, args: &schema::MessageArgs<'static>) -> Self {
+        let message = schema::Message::create(&mut out, args);
+        schema::finish_message_buffer(&mut out, message);
+        Encoded(out)
+    }
+}
+
+/// Encodes `classes` in their order, with `loaders` first among the loaders.
+pub fn encode_classes(classes: &[Arc<Class>], loaders: &[Arc<Loader>]) -> Encoded {
+    let mut rows = Rows::default();
+    loaders.iter().for_each(|loader| rows.add_loader(loader));
+    classes.iter().for_each(|class| rows.add_class(class, Tally::default()));
+    let mut out = FlatBufferBuilder::new();
+    let class_list = Some(rows.write(&mut out));
+    Encoded::finish(out, &schema::MessageArgs { class_list, ..Default::default() })
+}
+
+/// Encodes a snapshot.
+pub fn encode_snapshot(snapshot: &Snapshot) -> Encoded {
+    let mut rows = Rows::default();
+    let mut total = Tally::default();
+    snapshot.loaders.iter().for_each(|loader| rows.add_loader(loader));
+    for row in &snapshot.counts.classes {
+        rows.add_class(&row.class, row.tally);
+        total += row.tally;
+    }
+    rows.add_hierarchy();
+
+    let mut out = FlatBufferBuilder::new();
+    let references = snapshot.counts.references.as_ref().map(|references| {
+        out.create_vector_from_iter(references.iter().map(|row| {
+            let (from, to) = (rows.position(row.from), rows.position(row.to));
+            schema::ReferenceRow::new(from, to, row.tally.count as i64, row.tally.bytes as i64)
+        }))
+    });
+    let args = schema::SnapshotArgs {
+        scope: match snapshot.scope {
+            Scope::Live => schema::Scope::LIVE,
+            Scope::All => schema::Scope::ALL,
+        },
+        engine: match snapshot.engine {
+            Engine::Portable => schema::Engine::PORTABLE,
+            Engine::Direct => schema::Engine::DIRECT,
+        },
+        taken_at_millis: epoch_millis(snapshot.taken_at),
+        pause_nanos: snapshot.pause.as_nanos() as i64,
+        jvm: Some(write_jvm(&mut out, snapshot.jvm)),
+        class_list: Some(rows.write(&mut out)),
+        references,
+        total_instances: total.count as i64,
+        total_bytes: total.bytes as i64,
+    };
+    let snapshot = Some(schema::Snapshot::create(&mut out, &args));
+    Encoded::finish(out, &schema::MessageArgs { snapshot, ..Default::default() })
+}
+
+fn write_jvm<'b>(out: &mut FlatBufferBuilder<'b>, jvm: &Jvm) -> WIPOffset<schema::Jvm<'b>> {
+    let args = schema::JvmArgs {
+        run_id: Some(out.create_string(&jvm.run_id)),
+        version: Some(out.create_string(&jvm.version)),
+        collector: Some(out.create_string(&jvm.collector)),
+        layout: Some(out.create_string(&jvm.layout)),
+    };
+    schema::Jvm::create(out, &args)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use heapstats_analysis::{ClassCount, Counts, Hierarchy, Id, ReferenceCount};
+    use std::time::{Duration, SystemTime};
+
+    #[test]
+    fn a_snapshot_verifies_and_lists_supertypes_after_the_counted_classes() {
+        let bootstrap = Arc::new(Loader::bootstrap());
+        let plugin = Arc::new(Loader::new(Id(1), "PluginLoader", "shop", Some(Id::BOOTSTRAP)));
+        let base = Arc::new(Class::new(Id(2), "Base", bootstrap.clone()));
+        let class = Arc::new(Class::new(Id(3), "Order", plugin));
+        let hierarchy =
+            Hierarchy { supertypes: [base].into(), concrete: true, interface_fields: 0 };
+        class.hierarchy.set(hierarchy).unwrap();
+        let tally = Tally { count: 2, bytes: 48 };
+        let text = String::new;
+
+        let encoded = encode_snapshot(&Snapshot {
+            scope: Scope::All,
+            engine: Engine::Direct,
+            taken_at: SystemTime::now(),
+            pause: Duration::from_nanos(7),
+            jvm: &Jvm { run_id: text(), version: text(), collector: text(), layout: text() },
+            counts: Counts {
+                classes: vec![ClassCount { class, tally }],
+                references: Some(vec![ReferenceCount { from: Id(3), to: Id(3), tally }]),
+            },
+            loaders: vec![bootstrap],
+        });
+
+        let snapshot = schema::root_as_message(encoded.bytes()).unwrap().snapshot().unwrap();
+        let list = snapshot.class_list();
+        let rows: Vec<_> = list.classes().iter().map(|row| (row.name(), row.instances())).collect();
+        assert_eq!(rows, [("Order", 2), ("Base", 0)]);
+        let order = list.classes().get(0);
+        assert_eq!(order.supertypes().unwrap().get(0), 1);
+        assert_eq!(list.loaders().get(order.loader() as usize).name(), "shop");
+        assert_eq!(snapshot.references().unwrap().get(0).bytes(), 48);
+        assert_eq!((snapshot.total_bytes(), snapshot.pause_nanos()), (48, 7));
+    }
+}

@@ -129,6 +129,11 @@ impl Class {
         self.name.starts_with('[')
     }
 
+    /// Whether it is linked, and neither abstract nor an interface.
+    pub fn is_concrete(&self) -> bool {
+        self.hierarchy.get().is_some_and(|hierarchy| hierarchy.concrete)
+    }
+
     /// Whether this is the bootstrap loader's class of that name.
     pub fn is_bootstrap(&self, name: &str) -> bool {
         self.loader.id == Id::BOOTSTRAP && &*self.name == name

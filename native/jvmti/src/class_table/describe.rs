@@ -1,0 +1,168 @@
+//! Makes the record of a class or loader from its object, once.
+
+use super::{CLAIMS, ClassTable};
+use crate::{Jvmti, Result, Tag, frame, signature};
+use heapstats_analysis::{Class, Hierarchy, Id, Loader};
+use jni::JNIEnv;
+use jni::objects::{JClass, JFieldID, JObject};
+use jni::signature::JavaType;
+use jni::sys::jfieldID;
+use jvmti_sys::{JVMTI_CLASS_STATUS_ARRAY, JVMTI_CLASS_STATUS_PREPARED};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+const INTERFACE: u32 = 0x200;
+const ABSTRACT: u32 = 0x400;
+
+/// Fields of `ClassLoader`. Its getters could run the application's code.
+pub(super) struct LoaderFields {
+    parent: Option<jfieldID>,
+    name: Option<jfieldID>,
+}
+
+// SAFETY: a field id is valid on every thread, as long as its class is loaded.
+unsafe impl Send for LoaderFields {}
+// SAFETY: as above.
+unsafe impl Sync for LoaderFields {}
+
+impl LoaderFields {
+    pub(super) fn find(jvmti: Jvmti, jni: JNIEnv) -> Result<Self> {
+        let class = jni.find_class("java/lang/ClassLoader")?;
+        let field = |name| Ok::<_, crate::Error>(jvmti.field(*class, name)?.map(|found| found.1));
+        Ok(LoaderFields { parent: field("parent")?, name: field("name")? })
+    }
+}
+
+fn read<'j>(jni: JNIEnv<'j>, object: JObject<'j>, field: Option<jfieldID>) -> Result<JObject<'j>> {
+    let Some(field) = field else { return Ok(JObject::null()) };
+    let any_object = JavaType::Object(String::new());
+    Ok(jni.get_field_unchecked(object, JFieldID::from(field), any_object)?.l()?)
+}
+
+fn text(jni: JNIEnv, string: JObject) -> Result<String> {
+    Ok(signature::decode(jni.get_string(string.into())?.to_bytes()).into_owned())
+}
+
+impl ClassTable {
+    /// The record of `class`, made if there is none.
+    pub(crate) fn class<'j>(&self, jni: JNIEnv<'j>, class: JObject<'j>) -> Result<Arc<Class>> {
+        if let Some(known) = self.id_of(class)?.and_then(|id| self.records.lock().class(id)) {
+            return Ok(known);
+        }
+        let name = self.name(jni, class)?;
+        let loader = self.loader(jni, self.jvmti.loader(class)?)?;
+        let id = self.claim(class, &name)?;
+        Ok(self.records.lock().add_class(id, &name, loader))
+    }
+
+    /// As `class`, with its supertypes if it is linked.
+    pub(crate) fn linked_class<'j>(
+        &self,
+        jni: JNIEnv<'j>,
+        class: JObject<'j>,
+    ) -> Result<Arc<Class>> {
+        let status = self.jvmti.status(class)?;
+        if status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY)
+            == JVMTI_CLASS_STATUS_PREPARED
+        {
+            self.prepared_class(jni, class)
+        } else {
+            self.class(jni, class)
+        }
+    }
+
+    /// The supertypes get their own supertypes from their own events, or from the first sweep.
+    pub(super) fn prepared_class<'j>(
+        &self,
+        jni: JNIEnv<'j>,
+        class: JObject<'j>,
+    ) -> Result<Arc<Class>> {
+        let record = self.class(jni, class)?;
+        if record.hierarchy.get().is_some() {
+            return Ok(record);
+        }
+        let mut supertypes = Vec::new();
+        let superclass = jni.get_superclass(JClass::from(class))?;
+        if !superclass.is_null() {
+            supertypes.push(self.class(jni, *superclass)?);
+        }
+        self.jvmti.interfaces(jni, class)?.each(|interface| {
+            supertypes.push(self.class(jni, interface)?);
+            Ok(())
+        })?;
+        let modifiers = self.jvmti.modifiers(class)?;
+        let fields = if modifiers & INTERFACE == 0 { 0 } else { self.jvmti.fields(class)?.len() };
+        record.hierarchy.get_or_init(|| Hierarchy {
+            supertypes: supertypes.into(),
+            concrete: modifiers & (INTERFACE | ABSTRACT) == 0,
+            interface_fields: fields as u32,
+        });
+        Ok(record)
+    }
+
+    fn name<'j>(&self, jni: JNIEnv<'j>, class: JObject<'j>) -> Result<String> {
+        let signature = self.jvmti.signature(class)?;
+        if signature::may_be_anonymous(&signature) {
+            // The one call into Java: it runs no code of the application's, and loads nothing.
+            match jni.call_method(class, "getName", "()Ljava/lang/String;", &[]) {
+                Ok(name) => return text(jni, name.l()?),
+                // A full heap or stack must not fail the class's loading.
+                Err(_) => jni.exception_clear()?,
+            }
+        }
+        Ok(signature::class_name(&signature))
+    }
+
+    /// The record of `loader`, made if there is none. Null is the bootstrap loader.
+    pub fn loader<'j>(&self, jni: JNIEnv<'j>, loader: JObject<'j>) -> Result<Arc<Loader>> {
+        if let Some(known) = self.known_loader(loader)? {
+            return Ok(known);
+        }
+        let (record, mut next) = self.add_loader(jni, loader)?;
+        while self.known_loader(next)?.is_none() {
+            let parent = self.add_loader(jni, next)?.1;
+            jni.delete_local_ref(std::mem::replace(&mut next, parent))?;
+        }
+        Ok(record)
+    }
+
+    fn known_loader(&self, loader: JObject) -> Result<Option<Arc<Loader>>> {
+        if loader.is_null() {
+            return Ok(Some(self.bootstrap.clone()));
+        }
+        Ok(self.id_of(loader)?.and_then(|id| self.records.lock().loader(id)))
+    }
+
+    /// Returns the record and the parent.
+    fn add_loader<'j>(
+        &self,
+        jni: JNIEnv<'j>,
+        loader: JObject<'j>,
+    ) -> Result<(Arc<Loader>, JObject<'j>)> {
+        let parent = read(jni, loader, self.loader_fields.parent)?;
+        let identify = |loader| {
+            let class_name = self.name(jni, *jni.get_object_class(loader)?)?;
+            Ok::<_, crate::Error>((self.claim(loader, &class_name)?, class_name))
+        };
+        let record = frame(jni, || {
+            let parent = if parent.is_null() { Id::BOOTSTRAP } else { identify(parent)?.0 };
+            let (id, class_name) = identify(loader)?;
+            let name = read(jni, loader, self.loader_fields.name)?;
+            let name = if name.is_null() { String::new() } else { text(jni, name)? };
+            Ok(Loader::new(id, &class_name, &name, Some(parent)))
+        })?;
+        Ok((self.records.lock().add_loader(record), parent))
+    }
+
+    /// The id of `object`, given now if it has none. All who ask about one object give one `key`.
+    /// The caller's reference keeps the object alive until its record is in place.
+    pub(crate) fn claim(&self, object: JObject, key: &str) -> Result<Id> {
+        let _claim = self.claims[FxBuildHasher.hash_one(key) as usize % CLAIMS].lock();
+        if let Some(id) = self.id_of(object)? {
+            return Ok(id);
+        }
+        let id = self.fresh_id();
+        self.jvmti.set_tag(object, Tag::of(id)).map(|()| id)
+    }
+}

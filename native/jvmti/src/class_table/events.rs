@@ -1,0 +1,62 @@
+//! The JVM's callbacks. A class that is never linked has no `ClassPrepare`, and a hidden class has
+//! it before `ClassLoad`, so both events register. Array classes have neither.
+
+use super::{ClassTable, TABLE};
+use crate::error::WRONG_PHASE;
+use crate::{Jvmti, Result, Tag};
+use jni::JNIEnv;
+use jni::sys::{self, jlong, jobject};
+use jvmti_sys::{jvmtiEnv, jvmtiEvent, jvmtiEventCallbacks};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
+    jvmti.set_callbacks(&jvmtiEventCallbacks {
+        ClassLoad: Some(on_class::<false>),
+        ClassPrepare: Some(on_class::<true>),
+        ObjectFree: Some(on_free),
+        ..Default::default()
+    })?;
+    jvmti.enable(jvmtiEvent::JVMTI_EVENT_OBJECT_FREE)?;
+    jvmti.enable(jvmtiEvent::JVMTI_EVENT_CLASS_PREPARE)?;
+    jvmti.enable(jvmtiEvent::JVMTI_EVENT_CLASS_LOAD)
+}
+
+/// From JDK 17 on frees are posted late, by a service thread. Enabling the event again posts
+/// those that are due, and waits for those that the service thread has in hand.
+pub(super) fn flush(jvmti: Jvmti) -> Result<()> {
+    jvmti.enable(jvmtiEvent::JVMTI_EVENT_OBJECT_FREE)
+}
+
+/// Lets no failure reach the JVM. The panic hook has logged a panic.
+fn handle(event: impl FnOnce(&ClassTable) -> Result<()>) {
+    let Some(table) = TABLE.get() else { return };
+    let _ = catch_unwind(AssertUnwindSafe(|| match event(table) {
+        Err(error) if !error.is_jvmti(WRONG_PHASE) => {
+            log::warn!("A class could not be recorded, so its unload may be missed. {error}");
+        }
+        _ => {}
+    }));
+}
+
+unsafe extern "C" fn on_class<const PREPARED: bool>(
+    _: *mut jvmtiEnv,
+    jni: *mut sys::JNIEnv,
+    _thread: jobject,
+    class: jobject,
+) {
+    handle(|table| {
+        // SAFETY: the JVM passes this thread's environment.
+        let jni = unsafe { JNIEnv::from_raw(jni) }?;
+        let register = if PREPARED { ClassTable::prepared_class } else { ClassTable::class };
+        register(table, jni, class.into()).map(drop)
+    });
+}
+
+unsafe extern "C" fn on_free(_: *mut jvmtiEnv, tag: jlong) {
+    handle(|table| {
+        if let Some(id) = Tag(tag).id() {
+            table.records.lock().freed(id);
+        }
+        Ok(())
+    });
+}

@@ -1,0 +1,109 @@
+//! Gives every class and loader an id, as a tag on its object, and learns of unloads when the
+//! collector frees that object. There is one table in a JVM, and it never stops.
+//!
+//! | lock | guards | held across calls into the JVM |
+//! |---|---|---|
+//! | `records` and each queue's | what `ObjectFree` changes, on JDK 8 and 11 inside the collector | never |
+//! | `claims` | the step from "has no tag" to "has one" | `GetTag` and `SetTag` |
+//! | `survey` | heap walks, and tags on anything that no class event names | yes |
+
+mod describe;
+mod events;
+mod records;
+mod subclasses;
+mod survey;
+mod unloads;
+
+pub use survey::Survey;
+pub use unloads::UnloadQueue;
+
+use crate::{Jvmti, Result, Tag};
+use describe::LoaderFields;
+use heapstats_analysis::{Class, Id, Loader};
+use jni::JNIEnv;
+use jni::objects::JObject;
+use parking_lot::Mutex;
+use records::Records;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+static TABLE: OnceLock<ClassTable> = OnceLock::new();
+
+/// Many, so that threads that load classes, or that a debugger has suspended, rarely meet.
+const CLAIMS: usize = 256;
+
+/// The classes and loaders of this JVM.
+pub struct ClassTable {
+    jvmti: Jvmti,
+    loader_fields: LoaderFields,
+    bootstrap: Arc<Loader>,
+    next_id: AtomicU64,
+    records: Mutex<Records>,
+    claims: [Mutex<()>; CLAIMS],
+    survey: Mutex<survey::Guarded>,
+}
+
+impl ClassTable {
+    /// The table, which the first call starts and fills.
+    pub fn get(jni: JNIEnv) -> Result<&'static ClassTable> {
+        static STARTED: Mutex<bool> = Mutex::new(false);
+        let mut started = STARTED.lock();
+        let table = match TABLE.get() {
+            Some(table) => table,
+            None => {
+                let table = ClassTable::new(jni)?;
+                TABLE.get_or_init(|| table)
+            }
+        };
+        if !*started {
+            // In this order, so that no class falls between the two.
+            events::enable(table.jvmti)?;
+            table.survey(jni).sweep()?;
+            *started = true;
+        }
+        Ok(table)
+    }
+
+    fn new(jni: JNIEnv) -> Result<ClassTable> {
+        let jvmti = Jvmti::new(&jni.get_java_vm()?)?;
+        Ok(ClassTable {
+            jvmti,
+            loader_fields: LoaderFields::find(jvmti, jni)?,
+            bootstrap: Arc::new(Loader::bootstrap()),
+            next_id: AtomicU64::new(Id::BOOTSTRAP.0 + 1),
+            records: Mutex::default(),
+            claims: [const { Mutex::new(()) }; CLAIMS],
+            survey: Mutex::default(),
+        })
+    }
+
+    /// The environment that holds the tags.
+    pub fn jvmti(&self) -> Jvmti {
+        self.jvmti
+    }
+
+    /// An id that nothing has had.
+    pub fn fresh_id(&self) -> Id {
+        Id(self.next_id.fetch_add(1, Relaxed))
+    }
+
+    /// The id of `object`, if it has one.
+    pub fn id_of(&self, object: JObject) -> Result<Option<Id>> {
+        self.jvmti.tag(object).map(Tag::id)
+    }
+
+    /// Every class in the table, oldest first.
+    pub fn classes(&self) -> Vec<Arc<Class>> {
+        let mut classes: Vec<_> = self.records.lock().classes().cloned().collect();
+        classes.sort_unstable_by_key(|class| class.id);
+        classes
+    }
+
+    /// Every loader in the table, oldest first.
+    pub fn loaders(&self) -> Vec<Arc<Loader>> {
+        let mut loaders = vec![self.bootstrap.clone()];
+        loaders.extend(self.records.lock().loaders().cloned());
+        loaders.sort_unstable_by_key(|loader| loader.id);
+        loaders
+    }
+}

@@ -1,0 +1,85 @@
+//! What the table knows, by id. Nothing here calls the JVM.
+
+use super::UnloadQueue;
+use heapstats_analysis::{Class, Id, Loader};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(super) struct Records {
+    classes: FxHashMap<Id, Arc<Class>>,
+    loaders: FxHashMap<Id, Arc<Loader>>,
+    /// By the id of the object that each lives as long as.
+    pub(super) queues: FxHashMap<Id, Arc<UnloadQueue>>,
+    /// During a survey, the classes unloaded since it began: its walk may have counted them.
+    pub(super) lingering: Option<FxHashMap<Id, Arc<Class>>>,
+}
+
+impl Records {
+    pub(super) fn class(&self, id: Id) -> Option<Arc<Class>> {
+        self.classes.get(&id).or_else(|| self.lingering.as_ref()?.get(&id)).cloned()
+    }
+
+    pub(super) fn loader(&self, id: Id) -> Option<Arc<Loader>> {
+        self.loaders.get(&id).cloned()
+    }
+
+    pub(super) fn classes(&self) -> impl Iterator<Item = &Arc<Class>> {
+        self.classes.values()
+    }
+
+    pub(super) fn loaders(&self) -> impl Iterator<Item = &Arc<Loader>> {
+        self.loaders.values()
+    }
+
+    /// Returns the record that `id` has from now on: the earlier one, if there is one.
+    pub(super) fn add_class(&mut self, id: Id, name: &str, loader: Arc<Loader>) -> Arc<Class> {
+        let create = || {
+            let class = Class::new(id, name, loader);
+            class.count_load();
+            Arc::new(class)
+        };
+        self.classes.entry(id).or_insert_with(create).clone()
+    }
+
+    /// As `add_class`.
+    pub(super) fn add_loader(&mut self, loader: Loader) -> Arc<Loader> {
+        self.loaders.entry(loader.id).or_insert_with(|| Arc::new(loader)).clone()
+    }
+
+    /// The collector has freed the object with this id.
+    pub(super) fn freed(&mut self, id: Id) {
+        if let Some(class) = self.classes.remove(&id) {
+            class.count_unload();
+            self.queues.values().for_each(|queue| queue.push(&class));
+            if let Some(lingering) = &mut self.lingering {
+                lingering.insert(id, class);
+            }
+        } else if let Some(queue) = self.queues.remove(&id) {
+            queue.close();
+        } else {
+            self.loaders.remove(&id);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_freed_during_a_survey_keeps_its_name_but_is_no_longer_listed() {
+        let mut records = Records::default();
+        let loader = Arc::new(Loader::bootstrap());
+        records.add_class(Id(1), "Early", loader.clone());
+        records.add_class(Id(2), "Late", loader.clone());
+        records.freed(Id(1));
+        records.lingering = Some(FxHashMap::default());
+        records.freed(Id(2));
+
+        assert!(records.class(Id(1)).is_none());
+        assert_eq!(&*records.class(Id(2)).unwrap().name, "Late");
+        assert_eq!(records.classes().count(), 0);
+        assert_eq!((loader.class_count(), loader.unloaded_class_count()), (0, 2));
+    }
+}

@@ -1,0 +1,121 @@
+//! Sole use of the table for a look at the heap or at all classes.
+
+use super::{ClassTable, events};
+use crate::{Result, Tag};
+use heapstats_analysis::{Class, Id};
+use jni::JNIEnv;
+use jni::objects::JObject;
+use parking_lot::MutexGuard;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// `GetObjectsWithTags` compares every tag with each one asked for, and holds up safepoints
+/// meanwhile. So it gets few at a time, and a long list is matched against all classes instead.
+const TAGS_PER_LOOKUP: usize = 128;
+const MAX_LOOKUPS: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Guarded {
+    /// For each tracked object whose tag has no other use, how often it is tracked.
+    tracked: RefCell<FxHashMap<Id, usize>>,
+}
+
+/// While this lives no other walk runs, and a class that is unloaded can still be named.
+pub struct Survey<'a> {
+    /// The table.
+    pub table: &'a ClassTable,
+    /// The calling thread's environment.
+    pub jni: JNIEnv<'a>,
+    guarded: MutexGuard<'a, Guarded>,
+}
+
+impl ClassTable {
+    /// Waits for the survey under way, if any, and begins one.
+    pub fn survey<'a>(&'a self, jni: JNIEnv<'a>) -> Survey<'a> {
+        let guarded = self.survey.lock();
+        self.records.lock().lingering = Some(FxHashMap::default());
+        Survey { table: self, jni, guarded }
+    }
+}
+
+impl Drop for Survey<'_> {
+    fn drop(&mut self) {
+        self.table.records.lock().lingering = None;
+    }
+}
+
+impl<'a> Survey<'a> {
+    /// Takes in every unload that has happened. It needs a survey because on JDK 17 a heap walk
+    /// posts frees too, and the JVM does not wait for those.
+    pub fn flush(&self) -> Result<()> {
+        events::flush(self.table.jvmti)
+    }
+
+    /// Registers every loaded class. Never call it periodically: during concurrent marking it
+    /// keeps dead classes alive for that cycle.
+    pub fn sweep(&self) -> Result<()> {
+        let classes = self.table.jvmti.loaded_classes(self.jni)?;
+        classes.each(|class| self.table.linked_class(self.jni, class).map(drop))
+    }
+
+    /// The record of `class`, made if there is none.
+    pub fn class(&self, class: JObject<'a>) -> Result<Arc<Class>> {
+        self.table.linked_class(self.jni, class)
+    }
+
+    /// Gives `work` each class with one of these ids that is still loaded.
+    pub(super) fn each_class_of(
+        &self,
+        ids: &[Id],
+        mut work: impl FnMut(JObject<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let jvmti = self.table.jvmti;
+        let tags: Vec<_> = ids.iter().copied().map(Tag::of).collect();
+        if tags.len() <= TAGS_PER_LOOKUP * MAX_LOOKUPS {
+            let mut lookups = tags.chunks(TAGS_PER_LOOKUP);
+            return lookups.try_for_each(|tags| jvmti.tagged(self.jni, tags)?.each(&mut work));
+        }
+        let tags: FxHashSet<_> = tags.into_iter().collect();
+        jvmti
+            .loaded_classes(self.jni)?
+            .each(|class| if tags.contains(&jvmti.tag(class)?) { work(class) } else { Ok(()) })
+    }
+
+    /// The records for ids that a walk met or gave. `None` if a class was unloaded before it had a
+    /// record, in which case the walk must be repeated.
+    pub fn resolve(&self, ids: &[Option<Id>]) -> Result<Option<Vec<Option<Arc<Class>>>>> {
+        let record = |id| self.table.records.lock().class(id);
+        let new: Vec<_> =
+            ids.iter().flatten().copied().filter(|&id| record(id).is_none()).collect();
+        self.each_class_of(&new, |class| self.class(class).map(drop))?;
+
+        let records = ids.iter().map(|id| id.map_or(Some(None), |id| record(id).map(Some)));
+        let records: Option<Vec<_>> = records.collect();
+        self.link_arrays(records.iter().flatten().flatten());
+        Ok(records)
+    }
+
+    /// JVMTI has no way from an array class to its element, but the two share name and loader.
+    fn link_arrays<'c>(&self, classes: impl Iterator<Item = &'c Arc<Class>>) {
+        let mut unlinked: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for array in classes.filter(|class| class.element.get().is_none()) {
+            if let Some(name) = array.element_name() {
+                unlinked.entry((array.loader.id, name)).or_default().push(array);
+            }
+        }
+        if unlinked.is_empty() {
+            return;
+        }
+        for class in self.table.classes() {
+            let arrays = unlinked.get(&(class.loader.id, &*class.name));
+            for array in arrays.into_iter().flatten() {
+                array.element.get_or_init(|| class.clone());
+            }
+        }
+    }
+
+    pub(crate) fn tracked(&self) -> &RefCell<FxHashMap<Id, usize>> {
+        &self.guarded.tracked
+    }
+}

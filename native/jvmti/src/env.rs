@@ -1,0 +1,237 @@
+//! Safe calls into one JVMTI environment.
+
+use crate::handles::Handles;
+use crate::{Error, Result, Tag, signature};
+use jni::objects::JObject;
+use jni::sys::{JNI_OK, jfieldID, jint, jobject};
+use jni::{JNIEnv, JavaVM};
+use jvmti_sys::{
+    JVMTI_VERSION_1_2, jvmtiCapabilities, jvmtiEnv, jvmtiError, jvmtiEvent, jvmtiEventCallbacks,
+    jvmtiEventMode,
+};
+use std::ffi::{CStr, c_char};
+use std::mem::transmute;
+use std::ptr::null_mut;
+
+const CAN_TAG_OBJECTS: u32 = 0;
+const CAN_GENERATE_OBJECT_FREE_EVENTS: u32 = 32;
+
+/// jvmti-sys returns errors as a Rust enum, for which a code from a newer JDK would be undefined
+/// behaviour. This gives the same function, returning a number.
+pub(crate) trait ReturnsCode {
+    type Function;
+    fn returning_code(self) -> Self::Function;
+}
+
+macro_rules! returns_code {
+    ($(($($argument:tt)*))*) => {$(
+        impl<$($argument)*> ReturnsCode for unsafe extern "C" fn($($argument)*) -> jvmtiError {
+            type Function = unsafe extern "C" fn($($argument)*) -> i32;
+
+            fn returning_code(self) -> Self::Function {
+                // SAFETY: C returns an enum as an int.
+                unsafe { transmute::<Self, Self::Function>(self) }
+            }
+        }
+    )*};
+}
+returns_code!((A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F));
+
+/// Calls a JVMTI function. Needs an `unsafe` block, whose reason covers the arguments.
+macro_rules! call {
+    ($jvmti:expr, $function:ident $(, $argument:expr)*) => {{
+        let env = $jvmti.raw();
+        let function = (**env).$function.expect("JVMTI 1.2");
+        let code = $crate::env::ReturnsCode::returning_code(function)(env $(, $argument)*);
+        $crate::env::check(stringify!($function), code)
+    }};
+}
+pub(crate) use call;
+
+pub(crate) fn check(function: &'static str, code: i32) -> Result<()> {
+    if code == 0 { Ok(()) } else { Err(Error::Jvmti { function, code }) }
+}
+
+/// An environment that can tag objects. It is never disposed of: doing so while events are in
+/// flight has crashed JVMs.
+#[derive(Clone, Copy)]
+pub struct Jvmti(*mut jvmtiEnv);
+
+// SAFETY: the specification lets any thread use an environment.
+unsafe impl Send for Jvmti {}
+// SAFETY: as above.
+unsafe impl Sync for Jvmti {}
+
+impl Jvmti {
+    pub(crate) fn new(vm: &JavaVM) -> Result<Jvmti> {
+        let vm = vm.get_java_vm_pointer();
+        let mut env = null_mut();
+        // SAFETY: `vm` is the running JVM, and `env` receives one pointer.
+        let code = unsafe { (**vm).GetEnv.expect("JNI 1.2")(vm, &mut env, JVMTI_VERSION_1_2 as _) };
+        if code != JNI_OK {
+            return Err(Error::NoJvmti);
+        }
+        let jvmti = Jvmti(env.cast());
+        let wanted: u128 = 1 << CAN_TAG_OBJECTS | 1 << CAN_GENERATE_OBJECT_FREE_EVENTS;
+        // SAFETY: the capabilities are 128 bits, which little-endian compilers fill from bit 0.
+        unsafe { call!(jvmti, AddCapabilities, (&raw const wanted).cast::<jvmtiCapabilities>()) }?;
+        Ok(jvmti)
+    }
+
+    /// The `jvmtiEnv*`.
+    pub fn raw(self) -> *mut jvmtiEnv {
+        self.0
+    }
+
+    pub(crate) fn set_callbacks(self, callbacks: &jvmtiEventCallbacks) -> Result<()> {
+        // SAFETY: the JVM copies as many bytes as it is told.
+        unsafe { call!(self, SetEventCallbacks, callbacks, size_of_val(callbacks) as jint) }
+    }
+
+    pub(crate) fn enable(self, event: jvmtiEvent) -> Result<()> {
+        type Returning<T> =
+            unsafe extern "C" fn(*mut jvmtiEnv, jvmtiEventMode, jvmtiEvent, jobject, ...) -> T;
+        // SAFETY: C returns an enum as an int, and a null thread means every thread.
+        let code = unsafe {
+            let set = (**self.0).SetEventNotificationMode.expect("JVMTI 1.2");
+            let set = transmute::<Returning<jvmtiError>, Returning<i32>>(set);
+            set(self.0, jvmtiEventMode::JVMTI_ENABLE, event, null_mut())
+        };
+        check("SetEventNotificationMode", code)
+    }
+
+    /// Copies and frees an array that the JVM allocated.
+    ///
+    /// # Safety
+    /// On success `call` must have stored a length and such an array of that length.
+    unsafe fn array<T: Copy>(
+        self,
+        call: impl FnOnce(*mut jint, *mut *mut T) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        let (mut length, mut items) = (0, null_mut());
+        call(&mut length, &mut items)?;
+        if items.is_null() {
+            return Ok(Vec::new());
+        }
+        // SAFETY: by this function's contract.
+        unsafe {
+            let copy = std::slice::from_raw_parts(items, length as usize).to_vec();
+            call!(self, Deallocate, items.cast()).map(|()| copy)
+        }
+    }
+
+    /// Decodes and frees a string that the JVM allocated.
+    ///
+    /// # Safety
+    /// On success `call` must have stored such a string.
+    unsafe fn string(self, call: impl FnOnce(*mut *mut c_char) -> Result<()>) -> Result<String> {
+        let mut text = null_mut();
+        call(&mut text)?;
+        // SAFETY: by this function's contract.
+        unsafe {
+            let copy = signature::decode(CStr::from_ptr(text).to_bytes()).into_owned();
+            call!(self, Deallocate, text.cast()).map(|()| copy)
+        }
+    }
+
+    pub(crate) fn tag(self, object: JObject) -> Result<Tag> {
+        let mut tag = 0;
+        // SAFETY: a valid reference, and room for the result.
+        unsafe { call!(self, GetTag, *object, &mut tag) }.map(|()| Tag(tag))
+    }
+
+    pub(crate) fn set_tag(self, object: JObject, tag: Tag) -> Result<()> {
+        // SAFETY: a valid reference.
+        unsafe { call!(self, SetTag, *object, tag.0) }
+    }
+
+    /// The bytes that `object` takes in the heap.
+    pub fn size(self, object: JObject) -> Result<u64> {
+        let mut size = 0;
+        // SAFETY: a valid reference, and room for the result.
+        unsafe { call!(self, GetObjectSize, *object, &mut size) }.map(|()| size as u64)
+    }
+
+    pub(crate) fn signature(self, class: JObject) -> Result<String> {
+        // SAFETY: a valid reference; the generic signature may be null.
+        unsafe { self.string(|text| call!(self, GetClassSignature, *class, text, null_mut())) }
+    }
+
+    pub(crate) fn status(self, class: JObject) -> Result<u32> {
+        let mut status = 0;
+        // SAFETY: a valid reference, and room for the result.
+        unsafe { call!(self, GetClassStatus, *class, &mut status) }.map(|()| status as u32)
+    }
+
+    pub(crate) fn modifiers(self, class: JObject) -> Result<u32> {
+        let mut modifiers = 0;
+        // SAFETY: a valid reference, and room for the result.
+        unsafe { call!(self, GetClassModifiers, *class, &mut modifiers) }.map(|()| modifiers as u32)
+    }
+
+    /// Null for the bootstrap loader.
+    pub(crate) fn loader<'j>(self, class: JObject<'j>) -> Result<JObject<'j>> {
+        let mut loader = null_mut();
+        // SAFETY: a valid reference, and room for the result.
+        unsafe { call!(self, GetClassLoader, *class, &mut loader) }.map(|()| loader.into())
+    }
+
+    pub(crate) fn fields(self, class: JObject) -> Result<Vec<jfieldID>> {
+        // SAFETY: a valid reference; the function allocates the array.
+        unsafe { self.array(|length, items| call!(self, GetClassFields, *class, length, items)) }
+    }
+
+    /// A declared field's position and id. Unlike `GetFieldID`, it initializes and throws nothing.
+    pub(crate) fn field(self, class: JObject, name: &str) -> Result<Option<(usize, jfieldID)>> {
+        for (position, field) in self.fields(class)?.into_iter().enumerate() {
+            // SAFETY: the field is that class's; the signatures may be null.
+            let found = unsafe {
+                self.string(|text| {
+                    call!(self, GetFieldName, *class, field, text, null_mut(), null_mut())
+                })
+            }?;
+            if found == name {
+                return Ok(Some((position, field)));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn interfaces<'j>(self, jni: JNIEnv<'j>, class: JObject) -> Result<Handles<'j>> {
+        // SAFETY: a valid reference; the function allocates the array.
+        Handles::collect(jni, || unsafe {
+            self.array(|length, items| call!(self, GetImplementedInterfaces, *class, length, items))
+        })
+    }
+
+    /// During concurrent marking this keeps every class alive for that cycle.
+    pub(crate) fn loaded_classes(self, jni: JNIEnv<'_>) -> Result<Handles<'_>> {
+        // SAFETY: the function allocates the array.
+        Handles::collect(jni, || unsafe {
+            self.array(|length, items| call!(self, GetLoadedClasses, length, items))
+        })
+    }
+
+    pub(crate) fn threads(self, jni: JNIEnv<'_>) -> Result<Handles<'_>> {
+        // SAFETY: the function allocates the array.
+        Handles::collect(jni, || unsafe {
+            self.array(|length, items| call!(self, GetAllThreads, length, items))
+        })
+    }
+
+    /// Compares each of `tags` with every tag there is.
+    pub(crate) fn tagged<'j>(self, jni: JNIEnv<'j>, tags: &[Tag]) -> Result<Handles<'j>> {
+        let (count, tags) = (tags.len() as jint, tags.as_ptr().cast());
+        // SAFETY: a `Tag` is a `jlong`; the function allocates the array; the tags may be null.
+        Handles::collect(jni, || unsafe {
+            self.array(|length, items| {
+                call!(self, GetObjectsWithTags, count, tags, length, items, null_mut())
+            })
+        })
+    }
+
+    pub(crate) fn force_collection(self) -> Result<()> {
+        // SAFETY: no arguments.
+        unsafe { call!(self, ForceGarbageCollection) }
+    }
+}

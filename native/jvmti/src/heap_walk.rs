@@ -1,0 +1,139 @@
+//! JVMTI's two heap walks, with closures for callbacks. These run on the VM thread, at a safepoint.
+
+use crate::env::call;
+use crate::{Jvmti, Result, Tag};
+use jni::sys::{jint, jlong};
+use jvmti_sys::{JVMTI_VISIT_ABORT, JVMTI_VISIT_OBJECTS, jvmtiHeapCallbacks};
+use std::any::Any;
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::null_mut;
+
+/// What a callback wants next.
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    /// Go on, through this reference too.
+    Follow = JVMTI_VISIT_OBJECTS as isize,
+    /// Go on, but not through this reference.
+    Skip = 0,
+    Abort = JVMTI_VISIT_ABORT as isize,
+}
+
+/// What holds a reference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Holder {
+    /// An object holds its class. Each object but a class has one such reference.
+    Instance,
+    /// An instance field, by its JVMTI index.
+    Field(i32),
+    StaticField,
+    Element,
+    /// A root, or a link that only the JVM has.
+    Jvm,
+}
+
+pub(crate) struct Edge {
+    pub(crate) holder: Holder,
+    pub(crate) from_class: Tag,
+    pub(crate) to_class: Tag,
+    pub(crate) to: Tag,
+    pub(crate) to_bytes: u64,
+}
+
+/// Carries a closure through the JVM, and its panic back.
+struct Callback<F> {
+    closure: F,
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+impl<F> Callback<F> {
+    /// # Safety
+    /// `data` must be the `Callback<F>` of the walk under way.
+    #[inline(always)]
+    unsafe fn run(data: *mut c_void, call: impl FnOnce(&mut F) -> Step) -> jint {
+        // SAFETY: by this function's contract; the JVM makes one callback at a time.
+        let this = unsafe { &mut *data.cast::<Self>() };
+        catch_unwind(AssertUnwindSafe(|| call(&mut this.closure))).unwrap_or_else(|panic| {
+            this.panic = Some(panic);
+            Step::Abort
+        }) as jint
+    }
+
+    fn during(closure: F, walk: impl FnOnce(*const c_void) -> Result<()>) -> Result<()> {
+        let mut this = Callback { closure, panic: None };
+        let result = walk((&raw mut this).cast());
+        this.panic.map_or(result, |panic| resume_unwind(panic))
+    }
+}
+
+unsafe extern "C" fn on_object<F: FnMut(Tag, u64, &mut Tag) -> Step>(
+    class: jlong,
+    bytes: jlong,
+    tag: *mut jlong,
+    _length: jint,
+    data: *mut c_void,
+) -> jint {
+    // SAFETY: the JVM passes our data back, and a tag that we may change.
+    unsafe { Callback::<F>::run(data, |each| each(Tag(class), bytes as u64, &mut *tag.cast())) }
+}
+
+unsafe extern "C" fn on_edge<F: FnMut(Edge) -> Step>(
+    kind: jint,
+    info: *const jint,
+    to_class: jlong,
+    from_class: jlong,
+    bytes: jlong,
+    tag: *mut jlong,
+    _from_tag: *mut jlong,
+    _length: jint,
+    data: *mut c_void,
+) -> jint {
+    // SAFETY: the JVM passes our data back and a valid tag; a field's info starts with its index.
+    unsafe {
+        let holder = match kind {
+            1 => Holder::Instance,
+            2 => Holder::Field(*info),
+            3 => Holder::Element,
+            8 => Holder::StaticField,
+            _ => Holder::Jvm,
+        };
+        let (from_class, to_class, to) = (Tag(from_class), Tag(to_class), Tag(*tag));
+        let edge = Edge { holder, from_class, to_class, to, to_bytes: bytes as u64 };
+        Callback::<F>::run(data, |each| each(edge))
+    }
+}
+
+/// `jvmtiHeapCallbacks` with one of its 16 slots set. The crate's own type has an enum for the
+/// kind of reference, to which a newer JDK may add.
+fn callbacks(slot: usize, function: *const ()) -> [*const (); 16] {
+    const { assert!(size_of::<[*const (); 16]>() == size_of::<jvmtiHeapCallbacks>()) };
+    std::array::from_fn(|index| if index == slot { function } else { std::ptr::null() })
+}
+
+impl Jvmti {
+    /// Gives `each` the class, size and tag of every object.
+    pub(crate) fn each_object<F>(self, each: F) -> Result<()>
+    where
+        F: FnMut(Tag, u64, &mut Tag) -> Step + Send,
+    {
+        let table = callbacks(0, on_object::<F> as *const ());
+        // SAFETY: the callback and its data agree on `F`, and outlive the call.
+        Callback::during(each, |data| unsafe {
+            call!(self, IterateThroughHeap, 0, null_mut(), table.as_ptr().cast(), data)
+        })
+    }
+
+    /// Gives `each` the references that lead from the roots and pass `filter`.
+    pub(crate) fn each_edge<F: FnMut(Edge) -> Step + Send>(
+        self,
+        filter: u32,
+        each: F,
+    ) -> Result<()> {
+        let table = callbacks(1, on_edge::<F> as *const ());
+        let (filter, any) = (filter as jint, null_mut());
+        // SAFETY: the callback and its data agree on `F`, and outlive the call.
+        Callback::during(each, |data| unsafe {
+            call!(self, FollowReferences, filter, any, any, table.as_ptr().cast(), data)
+        })
+    }
+}

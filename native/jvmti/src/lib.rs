@@ -1,0 +1,24 @@
+//! What the JVMTI specification alone can do: the class table and the portable engine.
+//!
+//! All of it shares one environment, the [`ClassTable`]'s. JDK 17 posts the frees that a heap walk
+//! discovers to the environment that walks, whichever owns the tags, so a second environment
+//! would swallow unloads.
+
+mod class_table;
+mod env;
+mod error;
+mod handles;
+mod heap_walk;
+mod pause;
+pub mod portable;
+mod signature;
+mod tag;
+mod tracked;
+
+pub use class_table::{ClassTable, Survey, UnloadQueue};
+pub use env::Jvmti;
+pub use error::{Error, Result};
+pub use handles::{Weak, frame};
+pub use pause::Safepoint;
+pub use tag::Tag;
+pub use tracked::{Reachability, Tracked};

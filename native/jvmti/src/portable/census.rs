@@ -1,0 +1,34 @@
+//! Which tracked objects JVMTI's roots lead to.
+
+use super::clock::Clock;
+use super::strength::WeakFields;
+use crate::heap_walk::{Holder, Step};
+use crate::{Reachability, Result, Survey, Tag, Tracked};
+use rustc_hash::FxHashSet;
+use std::time::Duration;
+
+/// Traces from the roots, with no collection.
+pub fn census(survey: &Survey, objects: &[&Tracked], deadline: Duration) -> Result<Reachability> {
+    let weak_fields = WeakFields::find(survey)?;
+    let classes: FxHashSet<_> = survey.table.classes().iter().map(|class| class.id).collect();
+    let mut reached = FxHashSet::default();
+    let mut instances = 0;
+    let mut clock = Clock::new(deadline);
+    clock.time(|watch| {
+        survey.table.jvmti().each_edge(0, |edge| {
+            if weak_fields.hold(&edge) {
+                return watch.allow(Step::Skip);
+            }
+            instances += u64::from(edge.holder == Holder::Instance);
+            reached.extend(Tag::id(edge.to));
+            watch.allow(Step::Follow)
+        })
+    })?;
+    let tracked: FxHashSet<_> = objects.iter().map(|object| object.id).collect();
+    let total = instances + reached.intersection(&classes).count() as u64;
+    Ok(Reachability {
+        reached: objects.iter().map(|object| reached.contains(&object.id)).collect(),
+        others: total.saturating_sub(reached.intersection(&tracked).count() as u64),
+        pause: clock.paused(),
+    })
+}

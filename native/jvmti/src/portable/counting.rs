@@ -1,0 +1,90 @@
+//! Feeds a visitor from JVMTI's walks.
+
+use super::clock::Clock;
+use super::strength::WeakFields;
+use crate::heap_walk::{Holder, Step};
+use crate::{Result, Survey, Tag};
+use heapstats_analysis::{ClassIndex, Counts, Id, Visitor};
+use rustc_hash::FxHashMap;
+
+/// A tag costs a microsecond or so. For more strangers than this, a second walk is cheaper.
+const MAX_STRANGERS: usize = 50_000;
+
+#[derive(Default)]
+pub(super) struct Counting<V> {
+    visitor: V,
+    indices: FxHashMap<Tag, ClassIndex>,
+    ids: Vec<Option<Id>>,
+}
+
+impl<V: Visitor> Counting<V> {
+    #[inline]
+    fn object(&mut self, class: Tag, bytes: u64) {
+        let index = *self.indices.entry(class).or_insert_with(|| {
+            self.ids.push(class.id());
+            ClassIndex(self.ids.len() as u32 - 1)
+        });
+        self.visitor.object(index, bytes);
+    }
+
+    /// Counts every object; false if some could not be put down to a class.
+    ///
+    /// A new array class has no tag, as no event announces it. Its instances are strangers: the
+    /// walk tags them, and they are counted after it.
+    pub(super) fn objects(&mut self, survey: &Survey, clock: &mut Clock) -> Result<bool> {
+        let jvmti = survey.table.jvmti();
+        let mut strangers = 0;
+        let walked = clock.time(|watch| {
+            jvmti.each_object(|class, bytes, tag| {
+                if class != Tag::NONE {
+                    self.object(class, bytes);
+                    return watch.allow(Step::Follow);
+                }
+                strangers += 1;
+                if strangers > MAX_STRANGERS || *tag != Tag::NONE {
+                    return Step::Abort;
+                }
+                *tag = Tag::STRANGER;
+                Step::Follow
+            })
+        });
+        if strangers == 0 {
+            return walked.map(|()| true);
+        }
+        let found = jvmti.tagged(survey.jni, &[Tag::STRANGER])?;
+        found.each(|object| {
+            jvmti.set_tag(object, Tag::NONE)?;
+            let class = survey.class(*survey.jni.get_object_class(object)?)?;
+            self.object(Tag::of(class.id), jvmti.size(object)?);
+            Ok(())
+        })?;
+        walked.map(|()| found.len() == strangers)
+    }
+
+    /// Counts the references among reachable objects, in a walk of its own.
+    pub(super) fn references(&mut self, survey: &Survey, clock: &mut Clock) -> Result<()> {
+        let weak_fields = WeakFields::find(survey)?;
+        let class_class = Tag::of(survey.class(*survey.jni.find_class("java/lang/Class")?)?.id);
+        clock.time(|watch| {
+            survey.table.jvmti().each_edge(0, |edge| {
+                let from = match edge.holder {
+                    _ if weak_fields.hold(&edge) => return watch.allow(Step::Skip),
+                    Holder::Field(_) | Holder::Element => edge.from_class,
+                    Holder::StaticField => class_class,
+                    Holder::Instance | Holder::Jvm => return watch.allow(Step::Follow),
+                };
+                if let (Some(&from), Some(&to)) =
+                    (self.indices.get(&from), self.indices.get(&edge.to_class))
+                {
+                    self.visitor.reference(from, to, edge.to_bytes);
+                }
+                watch.allow(Step::Follow)
+            })
+        })
+    }
+
+    pub(super) fn finish(self, survey: &Survey) -> Result<Option<Counts>> {
+        let Some(classes) = survey.resolve(&self.ids)? else { return Ok(None) };
+        Ok(Some(self.visitor.finish(&classes)?))
+    }
+}

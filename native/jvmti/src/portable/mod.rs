@@ -1,0 +1,62 @@
+//! The engine that needs nothing but the JVMTI specification.
+//!
+//! `LIVE` is a forced collection and then a walk over all objects. A trace from JVMTI's roots would
+//! need no collection, but misses what only the JVM holds, such as what a `ClassValue` stores.
+
+mod census;
+mod clock;
+mod counting;
+mod strength;
+
+pub use census::census;
+
+use crate::{Error, Result, Survey, Weak, frame};
+use clock::Clock;
+use counting::Counting;
+use heapstats_analysis::{Counts, Scope, Visitor};
+use std::time::Duration;
+
+/// A collection is put off while a thread is in a JNI critical section.
+const COLLECTION_REQUESTS: u32 = 5;
+const WALKS: u32 = 4;
+
+/// Counts the heap, and says how long the application stood still for it.
+pub fn snapshot<V: Visitor>(
+    survey: &Survey,
+    scope: Scope,
+    deadline: Duration,
+) -> Result<(Counts, Duration)> {
+    let mut clock = Clock::new(deadline);
+    for _ in 0..WALKS {
+        if scope == Scope::Live {
+            collect(survey, &mut clock)?;
+        }
+        let mut counting = Counting::<V>::default();
+        if counting.objects(survey, &mut clock)? {
+            if V::WANTS_REFERENCES {
+                counting.references(survey, &mut clock)?;
+            }
+            if let Some(counts) = counting.finish(survey)? {
+                return Ok((counts, clock.paused()));
+            }
+        }
+        survey.sweep()?;
+    }
+    Err(Error::Unnamed(WALKS))
+}
+
+/// Forces a collection, and proves with a dropped object that one ran.
+fn collect(survey: &Survey, clock: &mut Clock) -> Result<()> {
+    let jni = survey.jni;
+    for request in 0..COLLECTION_REQUESTS {
+        let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
+        let requested = clock.time(|_| survey.table.jvmti().force_collection());
+        let collected = canary.is_cleared(jni);
+        canary.delete(jni);
+        if requested.map(|()| collected)? {
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_millis(2 << request));
+    }
+    Err(Error::NoCollection)
+}

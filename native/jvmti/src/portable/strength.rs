@@ -1,0 +1,41 @@
+//! JVMTI reports a weak referent as it does any field. This tells the two apart.
+
+use crate::heap_walk::{Edge, Holder};
+use crate::{Result, Survey, Tag};
+use rustc_hash::FxHashMap;
+
+/// For each subclass of `Reference`, the JVMTI indices of the fields that keep nothing alive.
+pub(super) struct WeakFields(FxHashMap<Tag, [Option<i32>; 2]>);
+
+impl WeakFields {
+    pub(super) fn find(survey: &Survey) -> Result<Self> {
+        const REFERENCE: &str = "java.lang.ref.Reference";
+        let class = *survey.jni.find_class(REFERENCE.replace('.', "/"))?;
+        let referent = survey.table.jvmti().field(class, "referent")?;
+        // The collector's own list, through which one reference leads to unrelated ones.
+        let discovered = survey.table.jvmti().field(class, "discovered")?;
+
+        let mut fields = FxHashMap::default();
+        for class in survey.table.classes() {
+            let ancestors = class.ancestors();
+            let is = |name| ancestors.iter().chain([&&class]).any(|class| class.is_bootstrap(name));
+            if is(REFERENCE) {
+                // Indices count the fields of all interfaces first, then go down from Object.
+                let hierarchies = ancestors.iter().filter_map(|class| class.hierarchy.get());
+                let first: u32 = hierarchies.map(|hierarchy| hierarchy.interface_fields).sum();
+                let weak =
+                    is("java.lang.ref.WeakReference") || is("java.lang.ref.PhantomReference");
+                let indices = [referent.filter(|_| weak), discovered]
+                    .map(|field| field.map(|(position, _)| first as i32 + position as i32));
+                fields.insert(Tag::of(class.id), indices);
+            }
+        }
+        Ok(WeakFields(fields))
+    }
+
+    #[inline]
+    pub(super) fn hold(&self, edge: &Edge) -> bool {
+        let Holder::Field(index) = edge.holder else { return false };
+        self.0.get(&edge.from_class).is_some_and(|fields| fields.contains(&Some(index)))
+    }
+}

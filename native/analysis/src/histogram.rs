@@ -10,6 +10,11 @@ pub struct Histogram {
 }
 
 impl Histogram {
+    /// How many objects it was given.
+    pub fn instances(&self) -> u64 {
+        self.tallies.iter().map(|tally| tally.count).sum()
+    }
+
     #[inline(always)]
     fn add(&mut self, index: usize, tally: Tally) {
         match self.tallies.get_mut(index) {

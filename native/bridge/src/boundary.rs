@@ -1,0 +1,69 @@
+//! What crosses between Java and Rust: results, errors and panics.
+
+use heapstats_format::Encoded;
+use heapstats_hotspot::{Failure, Unsupported};
+use jni::JNIEnv;
+use jni::objects::{JObject, JString};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const EXCEPTION: &str = "io/heapstats/HeapStatsException";
+/// More than any entry point has at once.
+const LOCAL_REFERENCES: i32 = 128;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Its text is the exception's message.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Jvmti(#[from] heapstats_jvmti::Error),
+    #[error(transparent)]
+    Walk(#[from] Failure),
+    #[error("The DIRECT engine was asked for, but cannot run. {0}")]
+    Forced(Unsupported),
+    #[error("The Java heap has no room for a result of {0} bytes.")]
+    HeapFull(usize),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<jni::errors::Error> for Error {
+    fn from(error: jni::errors::Error) -> Self {
+        Error::Jvmti(error.into())
+    }
+}
+
+/// Runs the body of an entry point. An error or a panic becomes a `HeapStatsException`, unless the
+/// JVM has thrown something already. Java then ignores the result.
+pub(crate) fn guard<T>(jni: &JNIEnv, ignored: T, body: impl FnOnce() -> Result<T>) -> T {
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        jni.ensure_local_capacity(LOCAL_REFERENCES)?;
+        body()
+    }));
+    let message = match outcome {
+        Ok(Ok(result)) => return result,
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            format!(
+                "HeapStats hit a bug of its own ({text}). The JVM is unharmed. Please report it."
+            )
+        }
+    };
+    if !jni.exception_check().unwrap_or(true) {
+        let _ = jni.throw_new(EXCEPTION, message);
+    }
+    ignored
+}
+
+pub(crate) fn bytes<'j>(jni: &JNIEnv<'j>, encoded: &Encoded) -> Result<JObject<'j>> {
+    jni.byte_array_from_slice(encoded.bytes()).map(JObject::from).or_else(|_| {
+        jni.exception_clear()?;
+        Err(Error::HeapFull(encoded.bytes().len()))
+    })
+}
+
+pub(crate) fn text(jni: &JNIEnv, string: JObject) -> Result<String> {
+    Ok(jni.get_string(JString::from(string))?.into())
+}

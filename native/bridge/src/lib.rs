@@ -1,0 +1,14 @@
+//! The JNI library. `entry` has one function for each native method of
+//! `io.heapstats.internal.Native`.
+//!
+//! Every class loader that brings the jar loads this same library, so its statics exist once in a
+//! JVM.
+
+mod boundary;
+mod classes;
+mod engines;
+mod entry;
+mod logging;
+mod memory;
+mod objects;
+mod runtime;

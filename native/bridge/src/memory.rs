@@ -1,0 +1,104 @@
+//! How much memory this process can still take. Past a cgroup's limit `malloc` succeeds and the
+//! kernel kills, so the limit must be read beforehand.
+
+use std::fs::read_to_string;
+use std::path::Path;
+
+/// The names that one version of cgroups uses.
+struct Files {
+    mount: &'static str,
+    limit: &'static str,
+    usage: &'static str,
+    /// The line of `memory.stat` with the page cache that the kernel gives up first.
+    reclaimable: &'static str,
+}
+
+const V1: Files = Files {
+    mount: "sys/fs/cgroup/memory",
+    limit: "memory.limit_in_bytes",
+    usage: "memory.usage_in_bytes",
+    reclaimable: "total_inactive_file",
+};
+const V2: Files = Files {
+    mount: "sys/fs/cgroup",
+    limit: "memory.max",
+    usage: "memory.current",
+    reclaimable: "inactive_file",
+};
+
+/// The least of what the machine and each enclosing cgroup have free; `None` if nothing says.
+pub(crate) fn free_bytes(root: &Path) -> Option<usize> {
+    let machine =
+        entry(&root.join("proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
+    let membership = read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
+    let groups = membership.lines().filter_map(|line| {
+        let (controllers, path) = line.split_once(':')?.1.split_once(':')?;
+        let files = match controllers {
+            "" => &V2,
+            _ => controllers.split(',').any(|name| name == "memory").then_some(&V1)?,
+        };
+        // A container may see its own group at the mount point, under a path that is not there.
+        let enclosing = Path::new(path.trim_start_matches('/')).ancestors();
+        enclosing.filter_map(|path| free_in(&root.join(files.mount).join(path), files)).min()
+    });
+    groups.chain(machine).min()
+}
+
+fn free_in(group: &Path, files: &Files) -> Option<usize> {
+    let number = |name| read_to_string(group.join(name)).ok()?.trim().parse::<usize>().ok();
+    let (limit, usage) = (number(files.limit)?, number(files.usage)?);
+    let reclaimable = entry(&group.join("memory.stat"), files.reclaimable).unwrap_or(0);
+    Some(limit.saturating_sub(usage.saturating_sub(reclaimable)))
+}
+
+fn entry(file: &Path, key: &str) -> Option<usize> {
+    read_to_string(file).ok()?.lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        (words.next()? == key).then(|| words.next()?.parse().ok())?
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn free(files: &[(&str, &str)]) -> Option<usize> {
+        let root = tempfile::tempdir().unwrap();
+        for (path, content) in
+            [("proc/meminfo", "MemFree: 1 kB\nMemAvailable:  8 kB\n")].iter().chain(files)
+        {
+            let path = root.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, content).unwrap();
+        }
+        free_bytes(root.path())
+    }
+
+    #[test]
+    fn with_no_cgroup_the_machine_decides() {
+        assert_eq!(free(&[]), Some(8192));
+    }
+
+    #[test]
+    fn an_enclosing_limit_binds_and_page_cache_counts_as_free() {
+        let files = [
+            ("proc/self/cgroup", "0::/pod/app\n"),
+            ("sys/fs/cgroup/pod/app/memory.max", "max\n"),
+            ("sys/fs/cgroup/pod/app/memory.current", "100\n"),
+            ("sys/fs/cgroup/pod/memory.max", "1000\n"),
+            ("sys/fs/cgroup/pod/memory.current", "900\n"),
+            ("sys/fs/cgroup/pod/memory.stat", "active_file 7\ninactive_file 200\n"),
+        ];
+        assert_eq!(free(&files), Some(300));
+    }
+
+    #[test]
+    fn a_version_1_container_has_its_group_at_the_mount_point() {
+        let files = [
+            ("proc/self/cgroup", "5:cpu,cpuacct:/docker/a\n4:memory:/docker/a\n"),
+            ("sys/fs/cgroup/memory/memory.limit_in_bytes", "1000\n"),
+            ("sys/fs/cgroup/memory/memory.usage_in_bytes", "1100\n"),
+        ];
+        assert_eq!(free(&files), Some(0));
+    }
+}

@@ -1,0 +1,99 @@
+//! The objects of each `ObjectTracker`.
+
+use crate::boundary::Result;
+use crate::engines::Request;
+use crate::runtime::Runtime;
+use heapstats_analysis::{Engine, Id};
+use heapstats_jvmti::{Survey, Tracked, Weak};
+use jni::objects::JObject;
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+
+/// It changes only during a survey.
+static TRACKERS: Mutex<BTreeMap<Id, Tracker>> = Mutex::new(BTreeMap::new());
+
+struct Tracker {
+    /// The Java object, so that a tracker that is dropped unclosed can be cleaned up.
+    owner: Weak,
+    /// In the order of Java's labels.
+    objects: Vec<Tracked>,
+}
+
+/// An object's state in a census, as `ObjectTracker` reads it.
+#[derive(Clone, Copy)]
+enum State {
+    Reachable = 0,
+    Unreachable = 1,
+    Freed = 2,
+}
+
+impl Tracker {
+    fn release(self, survey: &Survey) -> Result<()> {
+        self.owner.delete(survey.jni);
+        Ok(self.objects.into_iter().try_for_each(|object| survey.untrack(object))?)
+    }
+}
+
+/// Java keeps a closed tracker from getting here.
+fn with_objects<T>(id: Id, work: impl FnOnce(&mut Vec<Tracked>) -> T) -> T {
+    work(&mut TRACKERS.lock().get_mut(&id).expect("an open tracker").objects)
+}
+
+pub(crate) fn open(survey: &Survey, owner: JObject) -> Result<Id> {
+    let mut trackers = TRACKERS.lock();
+    // At each doubling, so that the work for each tracker is constant.
+    if trackers.len().is_power_of_two() {
+        let abandoned = trackers.extract_if(.., |_, tracker| tracker.owner.is_cleared(survey.jni));
+        abandoned.map(|(_, tracker)| tracker).try_for_each(|tracker| tracker.release(survey))?;
+    }
+    let id = survey.table.fresh_id();
+    trackers.insert(id, Tracker { owner: Weak::new(survey.jni, owner)?, objects: Vec::new() });
+    Ok(id)
+}
+
+pub(crate) fn close(survey: &Survey, id: Id) -> Result<()> {
+    TRACKERS.lock().remove(&id).map_or(Ok(()), |tracker| tracker.release(survey))
+}
+
+pub(crate) fn track<'j>(survey: &Survey<'j>, id: Id, object: JObject<'j>) -> Result<()> {
+    let tracked = survey.track(object)?;
+    with_objects(id, |objects| objects.push(tracked));
+    Ok(())
+}
+
+/// Fills `states`, and returns the count of other objects, the pause in nanoseconds and the engine.
+pub(crate) fn census(
+    runtime: &Runtime,
+    survey: &Survey,
+    id: Id,
+    request: &Request,
+    states: JObject,
+) -> Result<(u64, u64, Engine)> {
+    with_objects(id, |objects| {
+        let (found, engine) =
+            runtime.engines.census(survey, request, &Vec::from_iter(&*objects))?;
+        let state = |(object, reached): (&Tracked, bool)| match reached {
+            true => State::Reachable,
+            false if object.weak.is_cleared(survey.jni) => State::Freed,
+            false => State::Unreachable,
+        } as i8;
+        let all: Vec<_> = objects.iter().zip(found.reached).map(state).collect();
+        survey.jni.set_byte_array_region(*states, 0, &all)?;
+        Ok((found.others, found.pause.as_nanos() as u64, engine))
+    })
+}
+
+/// Forgets the freed objects, and marks them in `states`.
+pub(crate) fn forget_freed(survey: &Survey, id: Id, states: JObject) -> Result<()> {
+    with_objects(id, |objects| {
+        let mut all = Vec::new();
+        let freed = objects.extract_if(.., |object| {
+            let is_freed = object.weak.is_cleared(survey.jni);
+            all.push(if is_freed { State::Freed } else { State::Reachable } as i8);
+            is_freed
+        });
+        let freed: Vec<_> = freed.collect();
+        survey.jni.set_byte_array_region(*states, 0, &all)?;
+        Ok(freed.into_iter().try_for_each(|object| survey.untrack(object))?)
+    })
+}

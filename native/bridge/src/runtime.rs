@@ -1,0 +1,55 @@
+//! What all copies of the jar share.
+
+use crate::boundary::{Error, Result};
+use crate::engines::Engines;
+use crate::logging;
+use heapstats_analysis::Jvm;
+use heapstats_hotspot::Identity;
+use heapstats_jvmti::ClassTable;
+use jni::JNIEnv;
+use parking_lot::Mutex;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::OnceLock;
+use std::time::SystemTime;
+
+static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+
+pub(crate) struct Runtime {
+    pub(crate) table: &'static ClassTable,
+    /// `None` if this is not HotSpot.
+    pub(crate) identity: Option<Identity>,
+    pub(crate) jvm: Jvm,
+    pub(crate) engines: Engines,
+}
+
+impl Runtime {
+    /// The first call that succeeds decides the log; later ones do nothing.
+    pub(crate) fn start(
+        jni: JNIEnv,
+        version: String,
+        log_level: usize,
+        log_file: &str,
+    ) -> Result<()> {
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _alone = STARTING.lock();
+        if RUNTIME.get().is_some() {
+            return Ok(());
+        }
+        logging::start(log_level, log_file)?;
+        let table = ClassTable::get(jni)?;
+        let identity = Identity::of(table.jvmti());
+        let jvm = Jvm {
+            run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
+            version,
+            collector: identity.as_ref().map_or("unknown", |identity| identity.collector).into(),
+            layout: identity.as_ref().map_or("unknown", |identity| &identity.layout).into(),
+        };
+        log::info!("Started on JDK {} with {}; {}.", jvm.version, jvm.collector, jvm.layout);
+        RUNTIME.get_or_init(|| Runtime { table, identity, jvm, engines: Engines::default() });
+        Ok(())
+    }
+
+    pub(crate) fn get() -> Result<&'static Runtime> {
+        RUNTIME.get().ok_or_else(|| Error::Other("The native core has not been started.".into()))
+    }
+}

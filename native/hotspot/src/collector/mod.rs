@@ -1,0 +1,73 @@
+//! Where each collector keeps its objects.
+
+mod g1;
+mod parallel;
+mod serial;
+mod spaces;
+
+use crate::address::Address;
+use crate::vm::{Function, Vm};
+use crate::{Unsupported, identity};
+use heapstats_jvmti::Safepoint;
+use std::ops::Range;
+
+/// A stretch of the heap that is full of objects.
+pub(crate) struct Area {
+    pub(crate) span: Range<Address>,
+    pub(crate) walk: Walk,
+    /// Mapped from the CDS archive: a full collection keeps its objects, reachable or not.
+    pub(crate) permanent: bool,
+}
+
+/// How to find the objects of an area.
+#[derive(Clone, Copy)]
+pub(crate) enum Walk {
+    /// Each starts where the one before ends, and has a class that exists.
+    Parse,
+    /// It may have dead objects of unloaded classes, so only the collector's iterator is safe. It
+    /// takes the region and an `ObjectClosure`, on any thread.
+    Iterate(Function, Address),
+    /// It is the rest of an object that starts in an earlier area.
+    Skip,
+}
+
+/// One collector's layout of the heap.
+pub(crate) trait Areas: Send + Sync {
+    /// The areas that hold objects. `cut` asks for pieces that threads can share.
+    fn areas(&self, safepoint: &Safepoint, cut: bool) -> Vec<Area>;
+}
+
+pub(crate) struct Collector {
+    pub(crate) layout: Box<dyn Areas>,
+    heap: Address,
+    ensure_parsability: Function,
+}
+
+impl Collector {
+    pub(crate) fn probe(vm: &Vm) -> Result<Collector, Unsupported> {
+        let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
+        let (layout, class): (Box<dyn Areas>, _) = match identity::collector(&vm.flags) {
+            "G1" => (Box::new(g1::G1::probe(vm, heap)?), "15G1CollectedHeap"),
+            "Parallel" => (Box::new(parallel::probe(vm, heap)?), "20ParallelScavengeHeap"),
+            "Serial" => (Box::new(serial::probe(vm, heap)?), "16GenCollectedHeap"),
+            other => {
+                return Err(Unsupported(format!(
+                    "It reads the heaps of G1, Parallel and Serial, and this JVM runs {other}."
+                )));
+            }
+        };
+        let own = format!("_ZN{class}18ensure_parsabilityEb");
+        let ensure_parsability =
+            vm.symbols.function(&[&own, "_ZN13CollectedHeap18ensure_parsabilityEb"])?;
+        Ok(Collector { layout, heap, ensure_parsability })
+    }
+
+    /// Fills the unused ends of the threads' allocation buffers with objects.
+    ///
+    /// # Safety
+    /// Only the VM thread may call this.
+    pub(crate) unsafe fn make_parsable(&self, _: &Safepoint) {
+        // SAFETY: by this function's contract. False leaves the buffers in use.
+        unsafe { self.ensure_parsability.call([self.heap]) };
+    }
+}

@@ -1,0 +1,27 @@
+//! Parallel: eden, two survivor spaces and an old space.
+
+use super::spaces::Spaces;
+use crate::Unsupported;
+use crate::address::Address;
+use crate::vm::Vm;
+
+pub(super) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
+    let structs = &vm.structs;
+    // SAFETY: the JVM gave these offsets, of pointers to spaces that are never freed.
+    let space =
+        |generation: Address, name| structs.get(&[name]).map(|at| unsafe { generation.follow(at) });
+    let young = structs.pointer(&["ParallelScavengeHeap::_young_gen"])?;
+    let old = structs.pointer(&["ParallelScavengeHeap::_old_gen"])?;
+    let block_start = vm.symbols.function(&["_ZNK20ParallelScavengeHeap11block_startEPKv"]);
+    Ok(Spaces {
+        young: [
+            space(young, "PSYoungGen::_eden_space")?,
+            space(young, "PSYoungGen::_from_space")?,
+            space(young, "PSYoungGen::_to_space")?,
+        ],
+        old: space(old, "PSOldGen::_object_space")?,
+        bottom: structs.get(&["MutableSpace::_bottom", "ImmutableSpace::_bottom"])?,
+        top: structs.get(&["MutableSpace::_top"])?,
+        block_start: block_start.ok().map(|function| (function, heap)),
+    })
+}

@@ -1,0 +1,43 @@
+//! A heap of a few contiguous spaces. Classes are unloaded only when all of it is compacted, so
+//! it can always be parsed.
+
+use super::{Area, Areas, Walk};
+use crate::address::Address;
+use crate::vm::Function;
+use heapstats_jvmti::Safepoint;
+
+const PIECE_BYTES: usize = 2 << 20;
+
+pub(super) struct Spaces {
+    /// The two survivor spaces swap roles, but stay the same two.
+    pub(super) young: [Address; 3],
+    pub(super) old: Address,
+    pub(super) bottom: usize,
+    pub(super) top: usize,
+    /// With its receiver. It finds the object that covers an address of the old space.
+    pub(super) block_start: Option<(Function, Address)>,
+}
+
+impl Areas for Spaces {
+    fn areas(&self, _: &Safepoint, cut: bool) -> Vec<Area> {
+        // SAFETY: the JVM gave these offsets, and no space changes at a safepoint.
+        let span = |space: Address| unsafe { space.follow(self.bottom)..space.follow(self.top) };
+        let mut spans = self.young.map(span).to_vec();
+        let mut rest = span(self.old);
+        // From the top down, so that the search passes over a large array only once.
+        while let Some((block_start, receiver)) = self.block_start.filter(|_| cut)
+            && rest.end.0 - rest.start.0 > PIECE_BYTES
+        {
+            // SAFETY: the address is in the used part of the old space.
+            let start = unsafe { block_start.call([receiver, Address(rest.end.0 - PIECE_BYTES)]) };
+            if !rest.contains(&start) {
+                break;
+            }
+            spans.push(start..rest.end);
+            rest.end = start;
+        }
+        spans.push(rest);
+        spans.retain(|span| !span.is_empty());
+        spans.into_iter().map(|span| Area { span, walk: Walk::Parse, permanent: false }).collect()
+    }
+}

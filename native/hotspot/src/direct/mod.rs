@@ -1,0 +1,133 @@
+//! The engine that reads HotSpot's heap itself, at a safepoint, on several threads.
+//!
+//! It changes nothing in the heap. `ALL` is a `scan`, `LIVE` is a `trace` with marks of its own.
+
+mod marks;
+mod pause;
+mod pool;
+mod ring;
+mod scan;
+mod self_check;
+mod task;
+mod team;
+mod trace;
+mod witness;
+
+pub use self_check::Canaries;
+pub use team::Limits;
+
+use crate::collector::Collector;
+use crate::heap::{ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
+use crate::vm::{Flags, Library, Structs, Symbols, Vm};
+use crate::{Failure, Unsupported};
+use heapstats_analysis::{Counts, Histogram, Scope, Visitor};
+use heapstats_jvmti::{Error, Reachability, Survey, Tracked};
+use std::time::Duration;
+use witness::{Witness, slot_of};
+
+/// The feature releases on which the tests have passed.
+const TESTED_RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
+const WALKS: u32 = 4;
+
+/// The direct engine, proved on this JVM.
+pub struct Direct {
+    encoding: Encoding,
+    klasses: KlassLayout,
+    shapes: ShapeLayout,
+    ids: ClassIds,
+    roots: Roots,
+    collector: Collector,
+}
+
+impl Direct {
+    /// Whether the tests have passed on this feature release and platform.
+    pub fn check_tested(release: u32) -> Result<(), Unsupported> {
+        if cfg!(all(target_os = "linux", target_arch = "x86_64"))
+            && TESTED_RELEASES.contains(&release)
+        {
+            return Ok(());
+        }
+        Err(Unsupported(format!(
+            "It is tested on Linux x86-64 with JDK {TESTED_RELEASES:?}, and this is JDK {release} on \
+             {}. Set heapstats.engine=direct to let the self-check alone decide.",
+            std::env::consts::ARCH
+        )))
+    }
+
+    /// Resolves all that the engine needs, and reads `canaries` back with it.
+    pub fn prove(
+        survey: &Survey,
+        release: u32,
+        canaries: &Canaries,
+    ) -> Result<Direct, Unsupported> {
+        let library = Library::of(survey.table.jvmti())?;
+        let structs = Structs::read(&library)?;
+        let flags = Flags::read(&structs)?;
+        // Only a debug build has this flag. Its objects and closures have other layouts.
+        if flags.is_on("ZapResourceArea") {
+            return Err(Unsupported("This is a debug build of the JVM.".into()));
+        }
+        let file = Symbols::map(&library)?;
+        let vm = Vm { structs, flags, symbols: Symbols::read(&library, &file)?, release };
+        let direct = Direct {
+            collector: Collector::probe(&vm)?,
+            encoding: Encoding::probe(&vm)?,
+            klasses: KlassLayout::probe(&vm)?,
+            shapes: ShapeLayout::probe(&vm)?,
+            ids: ClassIds::probe(&vm, survey.table)?,
+            roots: Roots::probe(&vm)?,
+        };
+        self_check::run(&direct, survey, canaries).map_err(Unsupported::doubted)?;
+        Ok(direct)
+    }
+
+    /// Counts the heap, and says how long the application stood still for it.
+    pub fn snapshot<V: Visitor>(
+        &self,
+        survey: &Survey,
+        scope: Scope,
+        limits: Limits,
+    ) -> Result<(Counts, Duration), Failure> {
+        let witness = Witness::new(survey)?;
+        let witnesses = witness.slots();
+        let mut paused = Duration::ZERO;
+        for _ in 0..WALKS {
+            let ((visitor, ids), pause) = self.pause(survey, scope, limits, |pause| {
+                let walked = match scope {
+                    Scope::All => scan::run::<V>(pause)?,
+                    Scope::Live => trace::run::<V>(pause, witnesses)?.0,
+                };
+                Ok((walked.visitor, pause.ids(&walked.met)))
+            })?;
+            paused += pause;
+            if let Some(classes) = survey.resolve(&ids)? {
+                return Ok((visitor.finish(&classes).map_err(Error::from)?, paused));
+            }
+        }
+        Err(Error::Unnamed(WALKS).into())
+    }
+
+    /// Which of `objects` a full collection would keep. It runs none.
+    pub fn census(
+        &self,
+        survey: &Survey,
+        objects: &[&Tracked],
+        limits: Limits,
+    ) -> Result<Reachability, Failure> {
+        let witness = Witness::new(survey)?;
+        let witnesses = witness.slots();
+        let slots: Vec<_> = objects.iter().map(|object| slot_of(object.weak.handle())).collect();
+        let ((mut found, total), pause) = self.pause(survey, Scope::Live, limits, |pause| {
+            let (walked, marks) = trace::run::<Histogram>(pause, witnesses)?;
+            // SAFETY: a weak reference's slot holds its object or null.
+            let found = slots.iter().map(|slot| unsafe { slot.follow(0) });
+            let found: Vec<_> = found.map(|at| marks.contains(at).then_some(at)).collect();
+            Ok((found, walked.visitor.instances()))
+        })?;
+        let reached = found.iter().map(Option::is_some).collect();
+        found.sort_unstable();
+        found.dedup();
+        let others = total - found.iter().flatten().count() as u64;
+        Ok(Reachability { reached, others, pause })
+    }
+}

@@ -1,0 +1,126 @@
+//! Where the threads of a trace hand each other work, and agree that none is left.
+
+use super::task::Task;
+use crate::heap::Holder;
+use parking_lot::{Condvar, Mutex};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub(super) enum Work {
+    Tasks(Vec<Task>),
+    /// Only for the VM thread.
+    Holders(Vec<Holder>),
+}
+
+pub(super) struct Pool {
+    state: Mutex<State>,
+    changed: Condvar,
+    hungry: AtomicBool,
+}
+
+struct State {
+    blocks: Vec<Vec<Task>>,
+    holders: Vec<Holder>,
+    busy: usize,
+    ended: bool,
+}
+
+/// One thread's seat. When it leaves, for whatever reason, the trace ends for all.
+pub(super) struct Seat<'p> {
+    pool: &'p Pool,
+    is_vm_thread: bool,
+    busy: bool,
+}
+
+impl Pool {
+    pub(super) fn new(holders: Vec<Holder>) -> Pool {
+        let state = State { blocks: Vec::new(), holders, busy: 0, ended: false };
+        Pool { state: Mutex::new(state), changed: Condvar::new(), hungry: AtomicBool::new(false) }
+    }
+
+    pub(super) fn seat(&self, is_vm_thread: bool) -> Seat<'_> {
+        Seat { pool: self, is_vm_thread, busy: false }
+    }
+}
+
+impl Seat<'_> {
+    /// Whether some thread waits for tasks.
+    pub(super) fn others_are_hungry(&self) -> bool {
+        self.pool.hungry.load(Relaxed)
+    }
+
+    pub(super) fn give(&self, blocks: Vec<Vec<Task>>, holders: &mut Vec<Holder>) {
+        if blocks.is_empty() && holders.is_empty() {
+            return;
+        }
+        let mut state = self.pool.state.lock();
+        state.blocks.extend(blocks);
+        state.holders.append(holders);
+        self.pool.hungry.fetch_and(state.blocks.is_empty(), Relaxed);
+        self.pool.changed.notify_all();
+    }
+
+    /// Waits for work, having none left. `None` at the end of the trace.
+    pub(super) fn take(&mut self) -> Option<Work> {
+        let mut state = self.pool.state.lock();
+        state.busy -= usize::from(std::mem::take(&mut self.busy));
+        while !state.ended {
+            let work = match self.is_vm_thread && !state.holders.is_empty() {
+                true => Some(Work::Holders(std::mem::take(&mut state.holders))),
+                false => state.blocks.pop().map(Work::Tasks),
+            };
+            if work.is_some() {
+                self.busy = true;
+                state.busy += 1;
+                return work;
+            }
+            if state.busy == 0 && state.holders.is_empty() {
+                break;
+            }
+            self.pool.hungry.store(true, Relaxed);
+            self.pool.changed.wait(&mut state);
+        }
+        None
+    }
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        self.pool.state.lock().ended = true;
+        self.pool.changed.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::AtomicUsize;
+
+    /// A task at depth `n` makes two at depth `n - 1`, and a holder makes a task at depth 10.
+    #[test]
+    fn threads_end_together_once_all_work_is_done() {
+        let pool = Pool::new(vec![Holder::Globals, Holder::Threads]);
+        let leaves = AtomicUsize::new(0);
+        let block = |depth: usize| vec![Task::reference(depth * 8, None)];
+        let work = |is_vm_thread| {
+            let mut seat = pool.seat(is_vm_thread);
+            while let Some(work) = seat.take() {
+                match work {
+                    Work::Holders(holders) => {
+                        seat.give(vec![block(10); holders.len()], &mut vec![])
+                    }
+                    Work::Tasks(tasks) if tasks[0].offset() == 0 => {
+                        _ = leaves.fetch_add(1, Relaxed)
+                    }
+                    Work::Tasks(tasks) => {
+                        seat.give(vec![block(tasks[0].offset() / 8 - 1); 2], &mut vec![])
+                    }
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            (0..4).for_each(|index| _ = scope.spawn(move || work(index == 3)))
+        });
+
+        assert_eq!(leaves.into_inner(), 2 << 10);
+    }
+}

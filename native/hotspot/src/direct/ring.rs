@@ -1,0 +1,33 @@
+//! A short delay line: what goes in is prefetched, and is in the cache when it comes out.
+
+/// About as many cache misses as a core can have under way, at two for each entry.
+const CAPACITY: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Ring<T> {
+    items: [T; CAPACITY],
+    pushed: usize,
+    popped: usize,
+}
+
+impl<T: Copy> Ring<T> {
+    #[inline(always)]
+    pub(super) fn is_full(&self) -> bool {
+        self.pushed - self.popped == CAPACITY
+    }
+
+    /// It must not be full.
+    #[inline(always)]
+    pub(super) fn push(&mut self, item: T) {
+        self.items[self.pushed % CAPACITY] = item;
+        self.pushed += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Option<T> {
+        (self.popped < self.pushed).then(|| {
+            self.popped += 1;
+            self.items[(self.popped - 1) % CAPACITY]
+        })
+    }
+}

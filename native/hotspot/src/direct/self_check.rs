@@ -1,0 +1,53 @@
+//! Reads objects of known class, size and content, and compares with what JVMTI says of them.
+
+use super::witness::slot_of;
+use super::{Direct, Limits};
+use crate::Failure;
+use crate::heap::Reader;
+use heapstats_analysis::Scope;
+use heapstats_jvmti::{Error, Survey};
+use jni::objects::JObject;
+use std::time::Duration;
+
+const LIMITS: Limits =
+    Limits { threads: 1, memory: 0, deadline: Duration::MAX, inject_panic: false };
+
+/// Objects of each kind, which Java has built.
+pub struct Canaries<'j> {
+    /// What the others refer to.
+    pub target: JObject<'j>,
+    /// Each object, with how many of its fields or elements keep `target` alive.
+    pub objects: Vec<(JObject<'j>, usize)>,
+}
+
+pub(super) fn run(direct: &Direct, survey: &Survey, canaries: &Canaries) -> Result<(), Failure> {
+    let mut expected = Vec::new();
+    for &(object, holds) in &canaries.objects {
+        let class = survey.jni.get_object_class(object).map_err(Error::from)?;
+        let id = survey.class(*class)?.id;
+        expected.push((slot_of(object), id, survey.table.jvmti().size(object)?, holds));
+    }
+    let target = slot_of(canaries.target);
+    let check = |holds, doubt| if holds { Ok(()) } else { Err(Failure::Doubt(doubt)) };
+
+    let checked = direct.pause(survey, Scope::Live, LIMITS, |pause| {
+        let mut reader = Reader::new(pause.heap);
+        for (slot, id, bytes, holds) in expected {
+            // SAFETY: both are slots of the waiting thread's local references.
+            let (address, target) = unsafe { (slot.follow(0), target.follow(0)) };
+            let object =
+                reader.checked_object(address).ok_or(Failure::Doubt("a canary has no class."))?;
+            let index = object.shape.index();
+            check(object.bytes as u64 == bytes, "a canary has the wrong size.")?;
+            check(
+                pause.ids(&[index])[index.0 as usize] == Some(id),
+                "a canary has the wrong class.",
+            )?;
+            let mut found = 0;
+            pause.heap.each_reference(&object, |held| found += usize::from(held == target));
+            check(found == holds, "a canary has the wrong references.")?;
+        }
+        Ok(())
+    });
+    checked.map(drop)
+}

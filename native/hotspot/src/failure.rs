@@ -1,0 +1,39 @@
+//! Why the direct engine cannot run, or gave no result.
+
+/// Why the direct engine cannot run on this JVM, and what would let it.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unsupported(pub String);
+
+impl Unsupported {
+    /// The engine is off because of `failure`.
+    pub fn doubted(failure: Failure) -> Self {
+        Unsupported(format!(
+            "It failed its self-check: {failure} Please report this, with the output of java -version."
+        ))
+    }
+
+    pub(crate) fn missing(what: &str) -> Self {
+        Unsupported(format!(
+            "This JVM's library has no {what}, so it is not built as the tested ones are. \
+             Use a standard build of OpenJDK."
+        ))
+    }
+}
+
+/// Why a walk was abandoned.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The heap did not look as expected, so the engine must not run again.
+    #[error("{0}")]
+    Doubt(&'static str),
+    /// The walk needs more native memory than it may have.
+    #[error(
+        "The heap walk needs more than its budget of {0} bytes of native memory. Raise \
+         heapstats.memory.budget, which by default is half of what the container has free."
+    )]
+    Budget(usize),
+    /// See that error.
+    #[error(transparent)]
+    Jvmti(#[from] heapstats_jvmti::Error),
+}

@@ -1,0 +1,59 @@
+//! Reads the class table's ids from the JVM's tag map, inside a pause.
+
+use super::Klasses;
+use crate::Unsupported;
+use crate::address::{Address, WORD};
+use crate::vm::{Function, Vm};
+use heapstats_analysis::{ClassIndex, Id};
+use heapstats_jvmti::{ClassTable, Tag};
+
+/// `JvmtiEnvBase::JVMTI_MAGIC`.
+const ENVIRONMENT_MAGIC: u32 = 0x71EE;
+
+pub(crate) struct ClassIds {
+    environment: Address,
+    tag_map_for: Function,
+    get_tag: Function,
+    set_tag: Function,
+}
+
+impl ClassIds {
+    pub(crate) fn probe(vm: &Vm, table: &ClassTable) -> Result<Self, Unsupported> {
+        let environment = Address::of(table.jvmti().raw());
+        // SAFETY: in HotSpot a `jvmtiEnv` is the start of a larger object.
+        if unsafe { environment.read::<u32>(WORD) } != ENVIRONMENT_MAGIC {
+            return Err(Unsupported::missing("JVMTI environment of the known layout"));
+        }
+        Ok(ClassIds {
+            environment,
+            tag_map_for: vm.symbols.function(&["_ZN11JvmtiTagMap11tag_map_forEP8JvmtiEnv"])?,
+            get_tag: vm.symbols.function(&["_ZN11JvmtiTagMap7get_tagEP8_jobject"])?,
+            set_tag: vm.symbols.function(&["_ZN11JvmtiTagMap7set_tagEP8_jobjectl"])?,
+        })
+    }
+
+    /// A class's id. A new array class, which no event announced, gets one here. Asking keeps the
+    /// class alive for a concurrent cycle under way, so ask only about classes with instances.
+    ///
+    /// # Safety
+    /// Only the VM thread may call this.
+    pub(crate) unsafe fn id(
+        &self,
+        table: &ClassTable,
+        klasses: &Klasses,
+        index: ClassIndex,
+    ) -> Option<Id> {
+        let klass = klasses.at(index)?;
+        // A local JNI reference is no more than the place of a full reference.
+        let mirror = klass.mirror_slot()?;
+        // SAFETY: these are the functions behind GetTag and SetTag, which the VM thread may call.
+        unsafe {
+            let map = self.tag_map_for.call([self.environment]);
+            Tag(self.get_tag.call([map, mirror]).0 as i64).id().or_else(|| {
+                let id = klass.is_array_or_linked().then(|| table.fresh_id())?;
+                self.set_tag.call([map, mirror, Address(Tag::of(id).0 as usize)]);
+                Some(id)
+            })
+        }
+    }
+}

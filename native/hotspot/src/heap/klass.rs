@@ -1,0 +1,208 @@
+//! HotSpot's own record of a class, the `Klass`, and the set of those that exist.
+
+use crate::Unsupported;
+use crate::address::{Address, WORD};
+use crate::vm::{Function, Vm};
+use heapstats_analysis::ClassIndex;
+use heapstats_jvmti::Safepoint;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::ops::Range;
+
+/// Offsets in `Klass`, `InstanceKlass`, `Symbol` and `ClassLoaderData`.
+pub(crate) struct KlassLayout {
+    layout_helper: usize,
+    name: usize,
+    superclass: usize,
+    mirror: usize,
+    /// From JDK 11 on, the field is a handle to the mirror.
+    mirror_is_handle: bool,
+    loader_data: usize,
+    init_state: usize,
+    linked: u8,
+    instance_klass_size: usize,
+    vtable_length: usize,
+    itable_length: usize,
+    oop_map_count: usize,
+    symbol_length: usize,
+    symbol_body: usize,
+    first_loader_data: Address,
+    next_loader_data: usize,
+    listing: Listing,
+    /// The CDS archive, whose objects may be of classes that were never loaded.
+    archive: Range<Address>,
+}
+
+enum Listing {
+    /// The JVM's own iterator would keep dead classes alive during concurrent marking.
+    Links { first: usize, next: usize },
+    /// JDK 8 does not publish the links, and its iterator has no such effect.
+    Iterator(Function),
+}
+
+/// A class that exists at this safepoint.
+#[derive(Clone, Copy)]
+pub(crate) struct Klass<'s> {
+    pub(crate) address: Address,
+    layout: &'s KlassLayout,
+}
+
+/// All classes at one safepoint. A freed `Klass`'s address is soon another's, so no such map may
+/// outlive its pause.
+pub(crate) struct Klasses<'s> {
+    layout: &'s KlassLayout,
+    indices: FxHashMap<Address, ClassIndex>,
+    addresses: Vec<Address>,
+}
+
+impl KlassLayout {
+    pub(crate) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
+        let get = |name| vm.structs.get(&[name]);
+        let moved_up = |field| {
+            vm.structs.get(&[&format!("Klass::{field}"), &format!("InstanceKlass::{field}")])
+        };
+        let listing = match get("Klass::_next_link") {
+            Ok(next) => Listing::Links { first: get("ClassLoaderData::_klasses")?, next },
+            Err(_) => Listing::Iterator(
+                vm.symbols.function(&["_ZN20ClassLoaderDataGraph10classes_doEPFvP5KlassE"])?,
+            ),
+        };
+        // SAFETY: these are static pointers, set at start-up.
+        let bound =
+            |name| vm.symbols.data(&[name]).map_or(Address::NULL, |at| unsafe { at.follow(0) });
+        Ok(KlassLayout {
+            layout_helper: get("Klass::_layout_helper")?,
+            name: get("Klass::_name")?,
+            superclass: get("Klass::_super")?,
+            mirror: get("Klass::_java_mirror")?,
+            mirror_is_handle: vm.release > 8,
+            loader_data: moved_up("_class_loader_data")?,
+            init_state: get("InstanceKlass::_init_state")?,
+            linked: get("InstanceKlass::linked")? as u8,
+            instance_klass_size: get("sizeof InstanceKlass")?,
+            vtable_length: moved_up("_vtable_len")?,
+            itable_length: get("InstanceKlass::_itable_len")?,
+            oop_map_count: get("InstanceKlass::_nonstatic_oop_map_size")?,
+            symbol_length: get("Symbol::_length")?,
+            symbol_body: get("Symbol::_body")?,
+            first_loader_data: vm.structs.address(&["ClassLoaderDataGraph::_head"])?,
+            next_loader_data: get("ClassLoaderData::_next")?,
+            listing,
+            archive: bound("_ZN12MetaspaceObj22_shared_metaspace_baseE")
+                ..bound("_ZN12MetaspaceObj21_shared_metaspace_topE"),
+        })
+    }
+
+    /// Every `ClassLoaderData` that has not been unloaded.
+    pub(crate) fn loader_data(&self, _: &Safepoint) -> impl Iterator<Item = Address> {
+        // SAFETY: the list does not change at a safepoint.
+        unsafe { list(self.first_loader_data.follow(0), self.next_loader_data) }
+    }
+
+    pub(crate) fn klasses<'s>(&'s self, safepoint: &'s Safepoint) -> Klasses<'s> {
+        let addresses: Vec<_> = match self.listing {
+            Listing::Links { first, next } => {
+                // SAFETY: the lists do not change at a safepoint.
+                let klasses = |data: Address| unsafe { list(data.follow(first), next) };
+                self.loader_data(safepoint).flat_map(klasses).collect()
+            }
+            Listing::Iterator(classes_do) => {
+                thread_local!(static FOUND: RefCell<Vec<Address>> = RefCell::default());
+                extern "C" fn found(klass: Address) {
+                    FOUND.with_borrow_mut(|found| found.push(klass));
+                }
+                // SAFETY: it takes such a function, and runs at a safepoint.
+                unsafe { classes_do.call([Address::of(found as *const ())]) };
+                FOUND.take()
+            }
+        };
+        let indices = addresses.iter().copied().zip((0..).map(ClassIndex)).collect();
+        Klasses { layout: self, indices, addresses }
+    }
+}
+
+/// # Safety
+/// `first` must start a list linked at `next`, which lasts as long as the iterator.
+unsafe fn list(first: Address, next: usize) -> impl Iterator<Item = Address> {
+    // SAFETY: by this function's contract.
+    std::iter::successors(first.non_null(), move |item| unsafe { item.follow(next) }.non_null())
+}
+
+impl<'s> Klasses<'s> {
+    pub(crate) fn len(&self) -> usize {
+        self.addresses.len()
+    }
+
+    /// `None` if there is no class at that address. All archived classes that are not loaded share
+    /// the index after the last.
+    pub(crate) fn find(&self, address: Address) -> Option<(Klass<'s>, ClassIndex)> {
+        let dormant =
+            self.layout.archive.contains(&address).then_some(ClassIndex(self.len() as u32));
+        let index = self.indices.get(&address).copied().or(dormant)?;
+        Some((Klass { address, layout: self.layout }, index))
+    }
+
+    pub(crate) fn at(&self, index: ClassIndex) -> Option<Klass<'s>> {
+        let address = *self.addresses.get(index.0 as usize)?;
+        Some(Klass { address, layout: self.layout })
+    }
+}
+
+impl<'s> Klass<'s> {
+    fn read<T: Copy>(self, offset: usize) -> T {
+        // SAFETY: the class exists until the safepoint ends, and the JVM gave the offset.
+        unsafe { self.address.read(offset) }
+    }
+
+    /// An instance's size if positive; an array's description if negative.
+    pub(crate) fn layout_helper(self) -> i32 {
+        self.read(self.layout.layout_helper)
+    }
+
+    /// With '/' between packages.
+    pub(crate) fn name(self) -> &'s [u8] {
+        let symbol: Address = self.read(self.layout.name);
+        // SAFETY: a class keeps its name alive.
+        unsafe {
+            let length = symbol.read::<u16>(self.layout.symbol_length).into();
+            std::slice::from_raw_parts(symbol.plus(self.layout.symbol_body).pointer(), length)
+        }
+    }
+
+    /// This class and its superclasses.
+    pub(crate) fn lineage(self) -> impl Iterator<Item = Klass<'s>> {
+        // SAFETY: a class keeps its superclass alive.
+        unsafe { list(self.address, self.layout.superclass) }
+            .map(move |address| Klass { address, ..self })
+    }
+
+    pub(crate) fn is_array_or_linked(self) -> bool {
+        self.layout_helper() < 0 || self.read::<u8>(self.layout.init_state) >= self.layout.linked
+    }
+
+    /// The place of a full reference to its `Class` object, if it has one yet.
+    pub(crate) fn mirror_slot(self) -> Option<Address> {
+        let slot = match self.layout.mirror_is_handle {
+            true => self.read::<Address>(self.layout.mirror).non_null()?,
+            false => self.address.plus(self.layout.mirror),
+        };
+        // SAFETY: the slot lives as long as the class.
+        unsafe { slot.follow(0) }.non_null().map(|_| slot)
+    }
+
+    /// `None` for an archived class that is not loaded. On JDK 8 only instance classes publish
+    /// the field, but it belongs to `Klass` there too.
+    pub(crate) fn loader_data(self) -> Option<Address> {
+        self.read::<Address>(self.layout.loader_data).non_null()
+    }
+
+    /// For an instance class, the runs of reference fields as offset and count. They follow the
+    /// vtable and the itable, and leave out a `Reference`'s referent.
+    pub(crate) fn oop_maps(self) -> &'s [[u32; 2]] {
+        let words = |offset| self.read::<u32>(offset) as usize;
+        let tables = words(self.layout.vtable_length) + words(self.layout.itable_length);
+        let first = self.address.plus(self.layout.instance_klass_size + tables * WORD);
+        // SAFETY: the maps are part of the class.
+        unsafe { std::slice::from_raw_parts(first.pointer(), words(self.layout.oop_map_count)) }
+    }
+}

@@ -1,0 +1,220 @@
+//! The references that are not fields of objects. They come from the JVM's own iterators, as a
+//! full collection's do: JVMTI's list of roots is incomplete.
+
+use super::oop_storage::StrongStorages;
+use super::{Heap, KlassLayout};
+use crate::Unsupported;
+use crate::address::Address;
+use crate::vm::closure::{OopVtable, Shown, with_callback};
+use crate::vm::{Function, Vm};
+use heapstats_jvmti::Safepoint;
+use std::cell::RefCell;
+
+/// Up to JDK 11 each subsystem has its own iterator. A row's first name that exists is used.
+const SUBSYSTEMS: [&[&str]; 6] = [
+    &["_ZN8Universe7oops_doEP10OopClosureb"],
+    &["_ZN10JNIHandles7oops_doEP10OopClosure"],
+    &["_ZN18ObjectSynchronizer7oops_doEP10OopClosure"],
+    &["_ZN10Management7oops_doEP10OopClosure"],
+    &["_ZN11JvmtiExport7oops_doEP10OopClosure"],
+    &[
+        "_ZN16SystemDictionary21always_strong_oops_doEP10OopClosure",
+        "_ZN16SystemDictionary7oops_doEP10OopClosure",
+    ],
+];
+/// Only some builds have these.
+const OPTIONAL_SUBSYSTEMS: [&str; 2] =
+    ["_ZN12FlatProfiler7oops_doEP10OopClosure", "_ZN9AOTLoader7oops_doEP10OopClosure"];
+
+/// Something that holds references which only the VM thread may list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Holder {
+    /// Global references, and the loaders that are never unloaded.
+    Globals,
+    Threads,
+    /// A `ClassLoaderData`: a loader's classes, with their constants.
+    LoaderData(Address),
+    /// A compiled method on some stack.
+    Code(Address),
+    StackChunk(Address),
+}
+
+enum Globals {
+    Subsystems(Vec<Function>),
+    Storages(StrongStorages),
+}
+
+pub(crate) struct Roots {
+    vtable: OopVtable,
+    globals: Globals,
+    threads: Function,
+    /// `None` under `-Xnoclassgc`, where all are strong.
+    strong_loader_data: Option<Function>,
+    loader_data: Function,
+    code: Function,
+    code_vtable: Address,
+    stack_chunks: Option<(OopVtable, Function)>,
+    /// Its iterators take more closures, and every closure has a field more.
+    is_jdk8: bool,
+}
+
+impl Roots {
+    pub(crate) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
+        let symbols = &vm.symbols;
+        let globals = if vm.release <= 11 {
+            let optional = OPTIONAL_SUBSYSTEMS.iter().map(|name| symbols.function(&[name]));
+            let all = SUBSYSTEMS.iter().map(|names| symbols.function(names));
+            Globals::Subsystems(
+                all.chain(optional.filter(Result::is_ok)).collect::<Result<_, _>>()?,
+            )
+        } else {
+            Globals::Storages(StrongStorages::probe(vm)?)
+        };
+        let strong =
+            symbols.function(&["_ZN20ClassLoaderDataGraph20always_strong_cld_doEP10CLDClosure"])?;
+        Ok(Roots {
+            vtable: OopVtable::for_roots(symbols)?,
+            globals,
+            threads: symbols.function(&[
+                "_ZN7Threads7oops_doEP10OopClosureP14NMethodClosure",
+                "_ZN7Threads7oops_doEP10OopClosureP15CodeBlobClosure",
+                "_ZN7Threads7oops_doEP10OopClosureP10CLDClosureP15CodeBlobClosure",
+            ])?,
+            strong_loader_data: vm.flags.is_on("ClassUnloading").then_some(strong),
+            loader_data: symbols.function(&[
+                "_ZN15ClassLoaderData7oops_doEP10OopClosureib",
+                "_ZN15ClassLoaderData7oops_doEP10OopClosurebb",
+                "_ZN15ClassLoaderData7oops_doEP10OopClosureP12KlassClosureb",
+            ])?,
+            code: symbols.function(&[
+                "_ZN19NMethodToOopClosure10do_nmethodEP7nmethod",
+                "_ZN20CodeBlobToOopClosure12do_code_blobEP8CodeBlob",
+            ])?,
+            code_vtable: symbols
+                .data(&["_ZTV19NMethodToOopClosure", "_ZTV20CodeBlobToOopClosure"])?
+                .plus(16),
+            stack_chunks: (vm.release > 17).then(|| Self::probe_stack_chunks(vm)).transpose()?,
+            is_jdk8: vm.release == 8,
+        })
+    }
+
+    fn probe_stack_chunks(vm: &Vm) -> Result<(OopVtable, Function), Unsupported> {
+        let variant = match vm.flags.is_on("UseCompressedOops") {
+            true => "9narrowOopEEvPS0_P7oopDescP5Klass",
+            false => "P7oopDescEEvPS0_S6_P5Klass",
+        };
+        let iterate = format!(
+            "_ZN21OopOopIterateDispatchI17OopIterateClosureE5Table15oop_oop_iterate\
+             I23InstanceStackChunkKlass{variant}"
+        );
+        Ok((OopVtable::for_stack_chunks(&vm.symbols)?, vm.symbols.function(&[&iterate])?))
+    }
+
+    /// Gives `each` every slot of `holder` with the object in it, and returns the holders that it
+    /// keeps alive in turn.
+    ///
+    /// # Safety
+    /// Only the VM thread may call this, with a holder that exists.
+    pub(crate) unsafe fn open(
+        &self,
+        (safepoint, klasses, heap): (&Safepoint, &KlassLayout, &Heap),
+        holder: Holder,
+        mut each: impl FnMut(Address, Address),
+    ) -> Vec<Holder> {
+        let further = RefCell::new(Vec::new());
+        let found = |holder| further.borrow_mut().push(holder);
+        // SAFETY: by this function's contract. Each of the JVM's functions gets the closures that
+        // its name declares, and shows them slots that exist. Zero means "claim nothing".
+        unsafe {
+            let mut show = |shown| match shown {
+                Shown::Slot(slot) => {
+                    slot.follow(0).non_null().into_iter().for_each(|to| each(slot, to))
+                }
+                Shown::NarrowSlot(slot) => {
+                    heap.encoding.expand(slot.read(0)).into_iter().for_each(|to| each(slot, to));
+                }
+                Shown::Code(code) => found(Holder::Code(code)),
+            };
+            let on_loader_data = |data| found(Holder::LoaderData(data));
+            match holder {
+                Holder::Globals => {
+                    self.open_globals(safepoint, &mut show);
+                    match self.strong_loader_data {
+                        Some(each) => with_callback(on_loader_data, |data| _ = each.call([data])),
+                        None => klasses.loader_data(safepoint).for_each(on_loader_data),
+                    }
+                }
+                Holder::Threads => self.open_threads(&mut show, &found),
+                Holder::LoaderData(data) => self.open_loader_data(heap, data, &mut show),
+                Holder::Code(code) => self.vtable.with(&mut show, |oops| {
+                    let mut closure =
+                        [self.code_vtable, Address::NULL, Address::NULL, Address::NULL];
+                    closure[1 + usize::from(self.is_jdk8)] = oops;
+                    self.code.call([Address::of(&raw mut closure), code]);
+                }),
+                Holder::StackChunk(chunk) => {
+                    let (vtable, iterate) = self.stack_chunks.as_ref().expect("a JDK with chunks");
+                    let klass = heap.encoding.klass(heap.encoding.class_key(chunk));
+                    vtable.with(&mut show, |oops| _ = iterate.call([oops, chunk, klass]));
+                }
+            }
+        }
+        further.into_inner()
+    }
+
+    /// # Safety
+    /// As `open`.
+    unsafe fn open_globals(&self, safepoint: &Safepoint, show: &mut dyn FnMut(Shown)) {
+        match &self.globals {
+            Globals::Storages(storages) => {
+                storages.each_slot(safepoint, |slot| show(Shown::Slot(slot)))
+            }
+            Globals::Subsystems(subsystems) => self.vtable.with(show, |oops| {
+                // SAFETY: each takes an `OopClosure`.
+                subsystems.iter().for_each(|subsystem| _ = unsafe { subsystem.call([oops]) });
+            }),
+        }
+    }
+
+    /// # Safety
+    /// As `open`.
+    unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(Holder)) {
+        // Deep stacks repeat a few methods, so most repeats are dropped here.
+        let unless_repeated = |holder: fn(Address) -> Holder| {
+            let mut recent = [Address::NULL; 61];
+            move |address: Address| {
+                if std::mem::replace(&mut recent[address.0 % 61], address) != address {
+                    found(holder(address));
+                }
+            }
+        };
+        self.vtable.with(show, |oops| {
+            with_callback(unless_repeated(Holder::Code), |code| {
+                with_callback(unless_repeated(Holder::LoaderData), |data| {
+                    let closures =
+                        if self.is_jdk8 { [oops, data, code] } else { [oops, code, Address::NULL] };
+                    // SAFETY: these are the closures that its name declares.
+                    unsafe { self.threads.call(closures) };
+                });
+            });
+        });
+    }
+
+    /// # Safety
+    /// As `open`.
+    unsafe fn open_loader_data(&self, heap: &Heap, data: Address, show: &mut dyn FnMut(Shown)) {
+        // On JDK 8 a class holds its mirror itself; later its loader data does.
+        let mut mirrors = Vec::new();
+        let on_klass = |klass| {
+            mirrors.extend(heap.klasses.find(klass).and_then(|(klass, _)| klass.mirror_slot()));
+        };
+        self.vtable.with(show, |oops| {
+            with_callback(on_klass, |klasses| {
+                let klasses = if self.is_jdk8 { klasses } else { Address::NULL };
+                // SAFETY: these are the closures that its name declares.
+                unsafe { self.loader_data.call([data, oops, klasses, Address::NULL]) };
+            });
+        });
+        mirrors.into_iter().map(Shown::Slot).for_each(show);
+    }
+}

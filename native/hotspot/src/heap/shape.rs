@@ -1,0 +1,161 @@
+//! All that a walk needs to know of a class, in half a cache line.
+
+use super::Encoding;
+use super::klass::Klass;
+use crate::Unsupported;
+use crate::address::WORD;
+use crate::vm::{Function, Vm};
+use heapstats_analysis::ClassIndex;
+
+/// The unit of [`Shape::references`].
+pub(super) const SLOT: usize = 4;
+/// The top bits of the layout helper of an array of references.
+const OBJECT_ARRAY_TAG: i32 = -2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    /// All its references, if any, are in [`Shape::references`].
+    #[default]
+    Plain,
+    /// It has references past the end of that mask.
+    Wide,
+    ObjectArray,
+    /// A soft or final reference, whose referent a full collection keeps.
+    KeepingReference,
+    /// A weak or phantom reference.
+    WeakReference,
+    /// A `Class` object, with its class's static fields at its end.
+    Mirror,
+    Loader,
+    /// The frames of a virtual thread that is not running.
+    StackChunk,
+}
+
+/// An object's size is `base_bytes + length * element_bytes`, aligned, for all but stack chunks.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Shape {
+    /// See [`Encoding::class_key`]. Never zero.
+    pub(super) key: u64,
+    /// A bit for each `SLOT` of a plain object at which a reference starts.
+    pub(crate) references: u64,
+    index: u32,
+    pub(super) base_bytes: u32,
+    /// Where the length is. For an instance, anywhere inside it.
+    pub(super) length_offset: u16,
+    pub(super) element_bytes: u8,
+    pub(crate) kind: Kind,
+}
+
+/// Offsets in the objects that the JVM treats specially.
+pub(crate) struct ShapeLayout {
+    pub(super) mirror_klass: usize,
+    mirror_words: usize,
+    pub(super) mirror_static_count: usize,
+    pub(super) mirror_statics: usize,
+    pub(super) loader_data: usize,
+    pub(super) referent: usize,
+    pub(super) next: usize,
+    pub(super) discovered: usize,
+    pub(super) chunk_words: Option<Function>,
+}
+
+impl ShapeLayout {
+    pub(crate) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
+        let reference = |field: &str| {
+            let names = [format!("_{field}_offset"), format!("{field}_offset")]
+                .map(|name| format!("_ZN23java_lang_ref_Reference{}{name}E", name.len()));
+            vm.symbols.int(&[&names[0], &names[1]])
+        };
+        let chunk_words = (vm.release > 17)
+            .then(|| vm.symbols.function(&["_ZNK23InstanceStackChunkKlass8oop_sizeEP7oopDesc"]));
+        Ok(ShapeLayout {
+            mirror_klass: vm.structs.int(&["java_lang_Class::_klass_offset"])?,
+            mirror_words: vm.structs.int(&["java_lang_Class::_oop_size_offset"])?,
+            mirror_static_count: vm
+                .structs
+                .int(&["java_lang_Class::_static_oop_field_count_offset"])?,
+            mirror_statics: vm
+                .symbols
+                .int(&["_ZN19InstanceMirrorKlass24_offset_of_static_fieldsE"])?,
+            loader_data: vm.symbols.int(&["_ZN21java_lang_ClassLoader19_loader_data_offsetE"])?,
+            referent: reference("referent")?,
+            next: reference("next")?,
+            discovered: reference("discovered")?,
+            chunk_words: chunk_words.transpose()?,
+        })
+    }
+
+    pub(super) fn shape(
+        &self,
+        encoding: &Encoding,
+        klass: Klass,
+        key: u64,
+        index: ClassIndex,
+    ) -> Shape {
+        let helper = klass.layout_helper();
+        let shape = Shape { key, index: index.0, ..Shape::default() };
+        if helper < 0 {
+            let [log2_element, _, header, _] = helper.to_le_bytes();
+            return Shape {
+                base_bytes: header.into(),
+                length_offset: encoding.length_offset as u16,
+                element_bytes: 1 << log2_element,
+                kind: if helper >> 30 == OBJECT_ARRAY_TAG {
+                    Kind::ObjectArray
+                } else {
+                    Kind::Plain
+                },
+                ..shape
+            };
+        }
+        // The low bit says that the JVM allocates it on a slow path.
+        let shape = Shape { base_bytes: helper as u32 & !1, ..shape };
+        match (special_kind(klass), reference_mask(klass, encoding)) {
+            (Some(kind @ Kind::Mirror), _) => Shape {
+                base_bytes: 0,
+                length_offset: self.mirror_words as u16,
+                element_bytes: WORD as u8,
+                kind,
+                ..shape
+            },
+            (Some(kind), _) => Shape { kind, ..shape },
+            (None, Some(references)) => Shape { references, ..shape },
+            (None, None) => Shape { kind: Kind::Wide, ..shape },
+        }
+    }
+}
+
+/// By name, as only the JDK may define `java.*`, and a vtable's address says nothing under CDS.
+fn special_kind(klass: Klass) -> Option<Kind> {
+    klass.lineage().find_map(|klass| match klass.name() {
+        b"java/lang/Class" => Some(Kind::Mirror),
+        b"java/lang/ClassLoader" => Some(Kind::Loader),
+        b"java/lang/ref/WeakReference" | b"java/lang/ref/PhantomReference" => {
+            Some(Kind::WeakReference)
+        }
+        b"java/lang/ref/Reference" => Some(Kind::KeepingReference),
+        b"jdk/internal/vm/StackChunk" if klass.layout_helper() & 1 != 0 => Some(Kind::StackChunk),
+        _ => None,
+    })
+}
+
+pub(super) fn reference_offsets(klass: Klass, encoding: &Encoding) -> impl Iterator<Item = usize> {
+    let step = encoding.reference_bytes;
+    let run =
+        move |&[first, count]: &[u32; 2]| (first as usize..).step_by(step).take(count as usize);
+    klass.oop_maps().iter().flat_map(run)
+}
+
+fn reference_mask(klass: Klass, encoding: &Encoding) -> Option<u64> {
+    let mut offsets = reference_offsets(klass, encoding);
+    offsets.try_fold(0, |mask, offset| Some(mask | 1u64.checked_shl((offset / SLOT) as u32)?))
+}
+
+impl Shape {
+    #[inline(always)]
+    pub(crate) fn index(&self) -> ClassIndex {
+        ClassIndex(self.index)
+    }
+}

@@ -1,0 +1,60 @@
+//! What can be said of a HotSpot JVM without walking its heap.
+
+use crate::address::Address;
+use crate::vm::{Flags, Library, Structs, Symbols};
+use heapstats_jvmti::Jvmti;
+
+const COLLECTORS: [(&str, &str); 7] = [
+    ("UseG1GC", "G1"),
+    ("UseParallelGC", "Parallel"),
+    ("UseZGC", "ZGC"),
+    ("UseShenandoahGC", "Shenandoah"),
+    ("UseConcMarkSweepGC", "CMS"),
+    ("UseEpsilonGC", "Epsilon"),
+    ("UseSerialGC", "Serial"),
+];
+
+/// The collector and object layout of this JVM.
+pub struct Identity {
+    /// The collector's name.
+    pub collector: &'static str,
+    /// The settings that decide object sizes, in words.
+    pub layout: String,
+    library: Library,
+    array_classes: std::sync::OnceLock<Option<Address>>,
+}
+
+/// JDK 8 sets no flag when it picks Serial by itself.
+pub(crate) fn collector(flags: &Flags) -> &'static str {
+    COLLECTORS.iter().find(|(flag, _)| flags.is_on(flag)).map_or("Serial", |(_, name)| name)
+}
+
+impl Identity {
+    /// `None` if this is not HotSpot.
+    pub fn of(jvmti: Jvmti) -> Option<Identity> {
+        let library = Library::of(jvmti).ok()?;
+        let flags = Flags::read(&Structs::read(&library).ok()?).ok()?;
+        let header = match flags.is_on("UseCompactObjectHeaders") {
+            true => 8,
+            false if flags.is_on("UseCompressedClassPointers") => 12,
+            false => 16,
+        };
+        let reference = if flags.is_on("UseCompressedOops") { 4 } else { 8 };
+        let alignment = flags.number("ObjectAlignmentInBytes")?;
+        let layout =
+            format!("{header}-byte headers, {reference}-byte references, aligned to {alignment}");
+        let array_classes = std::sync::OnceLock::new();
+        Some(Identity { collector: collector(&flags), layout, library, array_classes })
+    }
+
+    /// How many array classes there are, where the JVM counts them.
+    pub fn array_class_count(&self) -> Option<usize> {
+        let counter = self.array_classes.get_or_init(|| {
+            let file = Symbols::map(&self.library).ok()?;
+            let symbols = Symbols::read(&self.library, &file).ok()?;
+            symbols.data(&["_ZN20ClassLoaderDataGraph18_num_array_classesE"]).ok()
+        });
+        // SAFETY: the symbol is a static `size_t`, which the JVM changes atomically.
+        counter.map(|counter| unsafe { counter.pointer::<usize>().read_volatile() })
+    }
+}

@@ -1,0 +1,107 @@
+//! The functions, variables and vtables that `libjvm.so` does not export, from its `.symtab`.
+
+use super::Library;
+use crate::Unsupported;
+use crate::address::{Address, WORD};
+use memmap2::Mmap;
+use object::read::elf::{ElfFile64, Sym};
+use object::{Endianness, Object, ObjectSegment};
+use rustc_hash::FxHashMap;
+
+/// A function of the JVM. `this` is its first argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Function(pub(super) Address);
+
+impl Function {
+    /// Calls it. The C ABI lets a function ignore arguments past its own, so a parameter that only
+    /// some releases have is always zero, null or false.
+    ///
+    /// # Safety
+    /// It must take just such pointers and integers, and be callable on this thread now.
+    /// The result means something only if it returns one.
+    pub(crate) unsafe fn call<const N: usize>(self, arguments: [Address; N]) -> Address {
+        const { assert!(N <= 4) };
+        let [a, b, c, d] =
+            std::array::from_fn(|index| arguments.get(index).copied().unwrap_or_default());
+        type Raw = unsafe extern "C" fn(Address, Address, Address, Address) -> Address;
+        // SAFETY: by this function's contract.
+        unsafe { std::mem::transmute::<*mut (), Raw>(self.0.pointer())(a, b, c, d) }
+    }
+}
+
+/// Lookups take the mangled names that a thing has had, and use the first that exists.
+pub(crate) struct Symbols<'a> {
+    elf: ElfFile64<'a, Endianness>,
+    base: Address,
+    /// Offset and size.
+    table: FxHashMap<&'a [u8], (usize, usize)>,
+}
+
+fn replaced() -> Unsupported {
+    Unsupported("The JVM's library on disk is not the one that runs. Restart the JVM.".into())
+}
+
+impl<'a> Symbols<'a> {
+    pub(crate) fn map(library: &Library) -> Result<Mmap, Unsupported> {
+        // SAFETY: the JVM runs from a mapping of this file, so nobody changes it in place.
+        let map = std::fs::File::open(&library.path).and_then(|file| unsafe { Mmap::map(&file) });
+        map.map_err(|error| Unsupported(format!("Cannot read {:?}: {error}.", library.path)))
+    }
+
+    pub(crate) fn read(library: &Library, file: &'a [u8]) -> Result<Self, Unsupported> {
+        let elf = ElfFile64::<Endianness>::parse(file).map_err(|_| replaced())?;
+        // The ELF header says where the section table is, which differs from build to build.
+        // SAFETY: a library's first page is mapped, and starts with that header.
+        if file.first_chunk() != Some(&unsafe { library.base.read::<[u8; 64]>(0) }) {
+            return Err(replaced());
+        }
+        let (endian, symbols) = (elf.endian(), elf.elf_symbol_table());
+        if symbols.is_empty() {
+            return Err(Unsupported(format!(
+                "{:?} is stripped of its symbols. Use a JDK that keeps them, such as Temurin.",
+                library.path
+            )));
+        }
+        let table = symbols.iter().filter_map(|symbol| {
+            let place = (symbol.st_value(endian) as usize, symbol.st_size(endian) as usize);
+            Some((symbol.name(endian, symbols.strings()).ok()?, place))
+        });
+        Ok(Symbols { table: table.collect(), base: library.base, elf })
+    }
+
+    fn find(&self, names: &[&str]) -> Result<(usize, usize), Unsupported> {
+        let found = names.iter().find_map(|name| self.table.get(name.as_bytes()));
+        found.copied().ok_or_else(|| Unsupported::missing(&format!("symbol {}", names[0])))
+    }
+
+    /// A variable.
+    pub(crate) fn data(&self, names: &[&str]) -> Result<Address, Unsupported> {
+        self.find(names).map(|(offset, _)| self.base.plus(offset))
+    }
+
+    /// The value of an `int` that is set at start-up.
+    pub(crate) fn int(&self, names: &[&str]) -> Result<usize, Unsupported> {
+        // SAFETY: the symbol is in the running library.
+        self.data(names).map(|variable| unsafe { variable.read::<i32>(0) } as usize)
+    }
+
+    /// A copy of an array of pointers, such as a vtable.
+    pub(crate) fn pointers(&self, names: &[&str]) -> Result<Vec<Address>, Unsupported> {
+        let (offset, size) = self.find(names)?;
+        // SAFETY: the symbol is in the running library, and has this size.
+        Ok((0..size / WORD)
+            .map(|index| unsafe { self.base.follow(offset + index * WORD) })
+            .collect())
+    }
+
+    /// A function, once its code in memory has matched its code in the file.
+    pub(crate) fn function(&self, names: &[&str]) -> Result<Function, Unsupported> {
+        let (offset, size) = self.find(names)?;
+        let address = self.base.plus(offset);
+        let mut segments = self.elf.segments();
+        let on_disk = segments.find_map(|part| part.data_range(offset as u64, size as u64).ok()?);
+        // SAFETY: the symbol is in the running library, and has this size.
+        let running = unsafe { std::slice::from_raw_parts(address.pointer::<u8>(), size) };
+        if on_disk == Some(running) { Ok(Function(address)) } else { Err(replaced()) }
+    }
+}

@@ -1,0 +1,10 @@
+package io.heapstats;
+
+/** How the heap is read. Later releases may add constants. */
+public enum Engine {
+  /** By the JVMTI specification alone: on any collector, but with longer pauses. */
+  PORTABLE,
+
+  /** By reading HotSpot's heap at a safepoint, on several threads. */
+  DIRECT
+}

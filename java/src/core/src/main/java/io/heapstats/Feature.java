@@ -1,0 +1,13 @@
+package io.heapstats;
+
+/** Something that works on some JVMs and not on others. Later releases may add constants. */
+public enum Feature {
+  /** {@link HeapStats#snapshot()} and {@link ObjectTracker}, on some engine. */
+  SNAPSHOTS,
+
+  /** {@link Engine#DIRECT} is the default engine. */
+  DIRECT_ENGINE,
+
+  /** {@link ClassTracker}. */
+  CLASS_TRACKING
+}

@@ -1,0 +1,127 @@
+package io.heapstats;
+
+import io.heapstats.internal.Core;
+import io.heapstats.internal.Native;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Watches single objects without holding them. Trackers are independent of each other.
+ *
+ * <pre>{@code
+ * try (ObjectTracker tracker = ObjectTracker.open()) {
+ *   tracker.track(order, "order 7");
+ *   shop.forget(order);
+ *   order = null;
+ *   System.out.println(tracker.census().reachable());
+ * }
+ * }</pre>
+ */
+public final class ObjectTracker implements AutoCloseable {
+  /** The collector visits each tracked object in its pauses. */
+  private static final int MAX_OBJECTS = 1_000_000;
+
+  private final long id;
+
+  /** In the order of the native core's objects. */
+  private List<String> labels = new ArrayList<>();
+
+  private boolean closed;
+
+  private ObjectTracker() {
+    id = Native.openTracker(this);
+  }
+
+  /**
+   * A tracker with no objects yet.
+   *
+   * @throws HeapStatsException if the library cannot run here
+   */
+  public static ObjectTracker open() {
+    Core.start();
+    return new ObjectTracker();
+  }
+
+  /**
+   * Watches {@code object} under {@code label}. Neither needs to be unique.
+   *
+   * @throws HeapStatsException if the tracker has 1,000,000 objects already
+   */
+  public synchronized void track(Object object, String label) {
+    Objects.requireNonNull(object, "object");
+    Objects.requireNonNull(label, "label");
+    requireOpen();
+    if (labels.size() == MAX_OBJECTS) {
+      throw new HeapStatsException(
+          "A tracker holds at most 1,000,000 objects. Call forgetFreed(), or track a sample.");
+    }
+    // A label that is the object itself would keep it alive.
+    labels.add(object instanceof String ? new String(label.toCharArray()) : label);
+    try {
+      Native.track(id, object);
+    } catch (RuntimeException | Error e) {
+      labels.remove(labels.size() - 1);
+      throw e;
+    }
+  }
+
+  /**
+   * Finds out which objects are still reachable, in one pause and with no collection.
+   *
+   * @throws HeapStatsException if the walk passes a limit
+   */
+  public synchronized Census census() {
+    requireOpen();
+    byte[] states = new byte[labels.size()];
+    long[] totals = new long[3];
+    Native.census(id, Core.start().request(null), states, totals);
+    return new Census(
+        labelsIn(states, Native.REACHABLE),
+        labelsIn(states, Native.UNREACHABLE),
+        labelsIn(states, Native.FREED),
+        totals[0],
+        Duration.ofNanos(totals[1]),
+        Engine.values()[(int) totals[2]]);
+  }
+
+  /** Stops reporting the objects that the collector has freed by now. */
+  public synchronized void forgetFreed() {
+    requireOpen();
+    byte[] states = new byte[labels.size()];
+    // Made first, so that a full heap cannot leave the labels out of step with the objects.
+    List<String> kept = new ArrayList<>(labels.size());
+    Native.forgetFreed(id, states);
+    for (int i = 0; i < states.length; i++) {
+      if (states[i] != Native.FREED) {
+        kept.add(labels.get(i));
+      }
+    }
+    labels = kept;
+  }
+
+  /** Frees what the tracker has in the JVM. Closing again does nothing; other calls throw. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    labels.clear();
+    Native.closeTracker(id);
+  }
+
+  private List<String> labelsIn(byte[] states, byte state) {
+    List<String> found = new ArrayList<>();
+    for (int i = 0; i < states.length; i++) {
+      if (states[i] == state) {
+        found.add(labels.get(i));
+      }
+    }
+    return found;
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("This ObjectTracker is closed.");
+    }
+  }
+}

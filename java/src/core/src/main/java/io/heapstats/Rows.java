@@ -1,0 +1,77 @@
+package io.heapstats;
+
+import io.heapstats.internal.schema.ClassList;
+import io.heapstats.internal.schema.ClassRow;
+import io.heapstats.internal.schema.LoaderRow;
+import io.heapstats.internal.schema.Message;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A decoded {@code ClassList}. Positions in the lists are those of the flatbuffer. */
+final class Rows {
+  final ClassList source;
+  final List<LoaderInfo> loaders = new ArrayList<>();
+  final List<ClassInfo> classes = new ArrayList<>();
+
+  /** The classes that have instances. */
+  final List<ClassStats> counted = new ArrayList<>();
+
+  Rows(ClassList source) {
+    this.source = source;
+    LoaderRow loader = new LoaderRow();
+    for (int i = 0; i < source.loadersLength(); i++) {
+      source.loaders(loader, i);
+      loaders.add(new LoaderInfo(loader.id(), loader.className(), loader.name()));
+    }
+    ClassRow row = new ClassRow();
+    for (int i = 0; i < source.classesLength(); i++) {
+      source.classes(row, i);
+      ClassInfo info = new ClassInfo(row.id(), row.name(), loaders.get(row.loader()));
+      classes.add(info);
+      if (row.instances() > 0) {
+        counted.add(new ClassStats(info, row.instances(), row.bytes()));
+      }
+    }
+  }
+
+  /** Decodes a message from the native core that holds a list alone. */
+  static Rows of(byte[] message) {
+    return new Rows(Message.getRootAsMessage(ByteBuffer.wrap(message)).classList());
+  }
+
+  /** Most bytes first, and then oldest first. */
+  List<LoaderStats> loaderStats() {
+    long[] instances = new long[loaders.size()];
+    long[] bytes = new long[loaders.size()];
+    ClassRow row = new ClassRow();
+    for (int i = 0; i < classes.size(); i++) {
+      source.classes(row, i);
+      instances[row.loader()] += row.instances();
+      bytes[row.loader()] += row.bytes();
+    }
+    Map<Long, LoaderInfo> byId = new HashMap<>();
+    loaders.forEach(info -> byId.put(info.id(), info));
+
+    List<LoaderStats> stats = new ArrayList<>();
+    for (int i = 0; i < loaders.size(); i++) {
+      LoaderRow loader = source.loaders(i);
+      stats.add(
+          new LoaderStats(
+              loaders.get(i),
+              byId.get(loader.parent()),
+              Instant.ofEpochMilli(loader.firstSeenMillis()),
+              loader.classCount(),
+              loader.unloadedClassCount(),
+              instances[i],
+              bytes[i]));
+    }
+    stats.sort(Comparator.comparingLong(LoaderStats::bytes).reversed());
+    return Collections.unmodifiableList(stats);
+  }
+}

@@ -1,0 +1,59 @@
+package io.heapstats;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a snapshot is to count. Each {@code with} method returns a changed copy. */
+public final class SnapshotOptions {
+  private static final SnapshotOptions LIVE = new SnapshotOptions(Scope.LIVE, false, null);
+  private static final SnapshotOptions ALL = new SnapshotOptions(Scope.ALL, false, null);
+
+  final Scope scope;
+  final boolean references;
+  final @Nullable Engine engine;
+
+  private SnapshotOptions(Scope scope, boolean references, @Nullable Engine engine) {
+    this.scope = scope;
+    this.references = references;
+    this.engine = engine;
+  }
+
+  /** Counts {@link Scope#LIVE}. */
+  public static SnapshotOptions live() {
+    return LIVE;
+  }
+
+  /** Counts {@link Scope#ALL}. */
+  public static SnapshotOptions all() {
+    return ALL;
+  }
+
+  /** Also counts {@link HeapSnapshot#references()}, for a longer pause. */
+  public SnapshotOptions withReferences() {
+    return new SnapshotOptions(scope, true, engine);
+  }
+
+  /** Uses just this engine. If it cannot run, the snapshot throws and does not fall back. */
+  public SnapshotOptions withEngine(Engine engine) {
+    return new SnapshotOptions(scope, references, Objects.requireNonNull(engine, "engine"));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    if (!(other instanceof SnapshotOptions)) {
+      return false;
+    }
+    SnapshotOptions that = (SnapshotOptions) other;
+    return scope == that.scope && references == that.references && engine == that.engine;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(scope, references, engine);
+  }
+
+  @Override
+  public String toString() {
+    return scope + (references ? " with references" : "") + (engine == null ? "" : " on " + engine);
+  }
+}

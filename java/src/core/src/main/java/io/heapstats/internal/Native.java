@@ -1,0 +1,81 @@
+package io.heapstats.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The native core's entry points, in {@code native/bridge/src/entry.rs}. Call {@link Core#start()}
+ * first. Each may throw {@code HeapStatsException}. A {@code byte[]} result is a {@code Message}.
+ */
+public final class Native {
+  /** The states of an object in a census. */
+  public static final byte REACHABLE = 0;
+
+  public static final byte UNREACHABLE = 1;
+  public static final byte FREED = 2;
+
+  private Native() {}
+
+  /** Starts the log and the class table, unless another copy of the jar has. */
+  static native void start(String version, int logLevel, String logFile);
+
+  static native String runId();
+
+  /** Why the direct engine is not a default on this release and platform, if it is not. */
+  static native @Nullable String whyUntested(int release);
+
+  /** Runs the direct engine's self-check, unless it has run. See {@link Canaries}. */
+  static native void proveDirect(int release, Object target, Object[] objects, int[] holds);
+
+  static native @Nullable String whyNotDirect();
+
+  /** For {@code request}, see {@link Core#request}. */
+  public static native byte[] snapshot(boolean live, boolean references, long[] request);
+
+  /** The id of a class; -1 if it has none yet, and so is in no result. */
+  public static native long idOf(Class<?> type);
+
+  /** Opens a queue of unloads that lasts until it is closed or {@code owner} is collected. */
+  public static native long openQueue(Object owner);
+
+  /** From then on the queue is empty, and its counts are 0. */
+  public static native void closeQueue(long queue);
+
+  /** Blocks until the queue has something or is closed. */
+  public static native void awaitUnload(long queue);
+
+  public static native byte[] drain(long queue);
+
+  public static native long unloadedCount(long queue);
+
+  public static native long droppedCount(long queue);
+
+  public static native long unloadedSubclassCount(long queue, String baseName);
+
+  public static native byte[] loaded();
+
+  public static native byte[] loaders();
+
+  /** A list of just this loader, after setting its label if one is given. */
+  public static native byte[] loader(@Nullable ClassLoader loader, @Nullable String label);
+
+  /** The array may end in nulls. */
+  public static native @Nullable Class<?>[] subclassesOfId(long base);
+
+  /** The array may end in nulls. */
+  public static native @Nullable Class<?>[] subclassesOfName(String base);
+
+  public static native long openTracker(Object owner);
+
+  public static native void closeTracker(long tracker);
+
+  public static native void track(long tracker, Object object);
+
+  /**
+   * Stores each object's state in {@code states}, and in {@code totals} the count of other objects,
+   * the pause in nanoseconds and the engine's ordinal.
+   */
+  public static native void census(long tracker, long[] request, byte[] states, long[] totals);
+
+  /** Forgets the freed objects, and stores {@link #FREED} at their positions in {@code states}. */
+  public static native void forgetFreed(long tracker, byte[] states);
+}

@@ -1,0 +1,125 @@
+package io.heapstats.internal;
+
+import io.heapstats.HeapStatsException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Locale;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+
+/**
+ * Loads the native core from the jar, so that a JVM has one however many loaders bring the jar.
+ *
+ * <p>The JVM lets only one class loader load a path. So the library is extracted once, and each
+ * loader loads a hard link of a new name: the JVM sees a new library, and {@code dlopen} the same.
+ */
+final class NativeLibrary {
+  private static final String FILE = "libheapstats.so";
+
+  /** Followed by the library's checksum, as another release needs a core of its own. */
+  private static final String EXTRACTED_PROPERTY = "heapstats.internal.library.";
+
+  private static boolean loaded;
+
+  private NativeLibrary() {}
+
+  static synchronized void load(String tmpdir) {
+    if (loaded) {
+      return;
+    }
+    URL resource = resource();
+    try {
+      Path extracted = extractOnce(resource, tmpdir);
+      String name = Long.toHexString(ThreadLocalRandom.current().nextLong()) + "-" + FILE;
+      Path link = Files.createLink(extracted.resolveSibling(name), extracted);
+      try {
+        System.load(link.toString());
+      } finally {
+        Files.delete(link);
+      }
+      loaded = true;
+    } catch (IOException | InvalidPathException | UnsupportedOperationException e) {
+      throw new HeapStatsException(
+          Text.format(
+              "Cannot extract the native library into %s (%s). Set heapstats.tmpdir to a writable"
+                  + " folder on a file system with hard links.",
+              tmpdir, e),
+          e);
+    } catch (UnsatisfiedLinkError e) {
+      throw new HeapStatsException(
+          Text.format(
+              "Cannot load the native library (%s). It needs glibc. If %s is mounted noexec, set"
+                  + " heapstats.tmpdir to a folder that is not.",
+              e.getMessage(), tmpdir),
+          e);
+    } catch (RuntimeException e) {
+      throw new HeapStatsException(
+          "The JVM forbids loading the native library (" + e + "). Start it with"
+              + " --enable-native-access=ALL-UNNAMED, or with io.heapstats on the module path.",
+          e);
+    }
+  }
+
+  private static URL resource() {
+    String os = System.getProperty("os.name");
+    String arch = System.getProperty("os.arch");
+    String platform = (os + "-" + arch).toLowerCase(Locale.ROOT).replace("amd64", "x86_64");
+    URL resource = NativeLibrary.class.getResource("native/" + platform + "/" + FILE);
+    if (resource == null) {
+      throw new HeapStatsException(
+          Text.format(
+              "This HeapStats jar has no native library for %s on %s, so it can only read snapshot"
+                  + " files here. Take snapshots on Linux x86-64.",
+              os, arch));
+    }
+    return resource;
+  }
+
+  private static Path extractOnce(URL resource, String tmpdir) throws IOException {
+    // An interned string is the one lock that all copies of this class can name.
+    String property = (EXTRACTED_PROPERTY + checksum(resource)).intern();
+    synchronized (property) {
+      String earlier = System.getProperty(property);
+      if (earlier != null && isOurs(Paths.get(earlier))) {
+        return Paths.get(earlier);
+      }
+      // Only its owner can enter a new temporary folder.
+      Path folder = Files.createTempDirectory(Paths.get(tmpdir).toAbsolutePath(), "heapstats-");
+      Path file = folder.resolve(FILE);
+      folder.toFile().deleteOnExit();
+      file.toFile().deleteOnExit();
+      try (InputStream in = open(resource)) {
+        Files.copy(in, file);
+      }
+      System.setProperty(property, file.toString());
+      return file;
+    }
+  }
+
+  /** Once a cleaner has removed the folder, anyone could make another of that name. */
+  private static boolean isOurs(Path file) throws IOException {
+    return Files.isRegularFile(file)
+        && Files.getOwner(file.getParent()).equals(Files.getOwner(Paths.get("/proc/self/")));
+  }
+
+  private static long checksum(URL resource) throws IOException {
+    try (CheckedInputStream in = new CheckedInputStream(open(resource), new CRC32())) {
+      in.skip(Long.MAX_VALUE);
+      return in.getChecksum().getValue();
+    }
+  }
+
+  /** The JDK's cache would keep the jar open after its loader has gone. */
+  private static InputStream open(URL resource) throws IOException {
+    URLConnection connection = resource.openConnection();
+    connection.setUseCaches(false);
+    return connection.getInputStream();
+  }
+}

@@ -77,7 +77,7 @@ impl Direct {
             ids: ClassIds::probe(&vm, survey.table)?,
             roots: Roots::probe(&vm)?,
         };
-        self_check::run(&direct, survey, canaries).map_err(Unsupported::doubted)?;
+        self_check::run(&direct, survey, release, canaries).map_err(Unsupported::doubted)?;
         Ok(direct)
     }
 

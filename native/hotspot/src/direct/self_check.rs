@@ -3,7 +3,7 @@
 use super::witness::slot_of;
 use super::{Direct, Limits};
 use crate::Failure;
-use crate::heap::Reader;
+use crate::heap::{Kind, Reader};
 use heapstats_analysis::Scope;
 use heapstats_jvmti::{Error, Survey};
 use jni::objects::JObject;
@@ -20,7 +20,7 @@ pub struct Canaries<'j> {
     pub objects: Vec<(JObject<'j>, usize)>,
 }
 
-pub(super) fn run(direct: &Direct, survey: &Survey, canaries: &Canaries) -> Result<(), Failure> {
+pub(super) fn run(direct: &Direct, survey: &Survey, release: u32, canaries: &Canaries) -> Result<(), Failure> {
     let mut expected = Vec::new();
     for &(object, holds) in &canaries.objects {
         let class = survey.jni.get_object_class(object).map_err(Error::from)?;
@@ -38,7 +38,9 @@ pub(super) fn run(direct: &Direct, survey: &Survey, canaries: &Canaries) -> Resu
             let object =
                 reader.checked_object(address).ok_or(Failure::Doubt("a canary has no class."))?;
             let index = object.shape.index();
-            check(object.bytes as u64 == bytes, "a canary has the wrong size.")?;
+            // For the mirror of any but a primitive type, JDK 8 reports the size of the `Klass`.
+            let misreported = release == 8 && object.shape.kind == Kind::Mirror && holds > 0;
+            check(object.bytes as u64 == bytes || misreported, "a canary has the wrong size.")?;
             check(
                 pause.ids(&[index])[index.0 as usize] == Some(id),
                 "a canary has the wrong class.",

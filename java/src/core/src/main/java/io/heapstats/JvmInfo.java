@@ -44,7 +44,10 @@ public final class JvmInfo {
       return false;
     }
     JvmInfo that = (JvmInfo) other;
-    return runId.equals(that.runId) && version.equals(that.version) && collector.equals(that.collector) && layout.equals(that.layout);
+    return runId.equals(that.runId)
+        && version.equals(that.version)
+        && collector.equals(that.collector)
+        && layout.equals(that.layout);
   }
 
   @Override

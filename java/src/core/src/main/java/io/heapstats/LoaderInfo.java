@@ -26,7 +26,10 @@ public final class LoaderInfo {
     return className;
   }
 
-  /** Its {@linkplain ClassTracker#label label}, or else the name that it was created with, or else the empty string. The bootstrap loader's is {@code bootstrap}. */
+  /**
+   * Its {@linkplain ClassTracker#label label}, or else the name that it was created with, or else
+   * the empty string. The bootstrap loader's is {@code bootstrap}.
+   */
   public String name() {
     return name;
   }

@@ -16,7 +16,14 @@ public final class LoaderStats {
   private final long instances;
   private final long bytes;
 
-  LoaderStats(LoaderInfo info, @Nullable LoaderInfo parent, Instant firstSeen, long classCount, long unloadedClassCount, long instances, long bytes) {
+  LoaderStats(
+      LoaderInfo info,
+      @Nullable LoaderInfo parent,
+      Instant firstSeen,
+      long classCount,
+      long unloadedClassCount,
+      long instances,
+      long bytes) {
     this.info = info;
     this.parent = parent;
     this.firstSeen = firstSeen;
@@ -67,7 +74,13 @@ public final class LoaderStats {
       return false;
     }
     LoaderStats that = (LoaderStats) other;
-    return info.equals(that.info) && Objects.equals(parent, that.parent) && firstSeen.equals(that.firstSeen) && classCount == that.classCount && unloadedClassCount == that.unloadedClassCount && instances == that.instances && bytes == that.bytes;
+    return info.equals(that.info)
+        && Objects.equals(parent, that.parent)
+        && firstSeen.equals(that.firstSeen)
+        && classCount == that.classCount
+        && unloadedClassCount == that.unloadedClassCount
+        && instances == that.instances
+        && bytes == that.bytes;
   }
 
   @Override
@@ -77,6 +90,8 @@ public final class LoaderStats {
 
   @Override
   public String toString() {
-    return Text.format("%s: %,d classes, %,d instances, %,d bytes, first seen %s", info, classCount, instances, bytes, firstSeen);
+    return Text.format(
+        "%s: %,d classes, %,d instances, %,d bytes, first seen %s",
+        info, classCount, instances, bytes, firstSeen);
   }
 }

@@ -83,7 +83,7 @@ public final class ObjectTracker implements AutoCloseable {
         labelsIn(states, Native.FREED),
         totals[0],
         Duration.ofNanos(totals[1]),
-        Engine.values()[(int) totals[2]]);
+        totals[2] == 0 ? Engine.PORTABLE : Engine.DIRECT);
   }
 
   /** Stops reporting the objects that the collector has freed by now. */

@@ -4,9 +4,12 @@ import io.heapstats.internal.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The fields and elements of one class's instances that hold instances of another.
+/**
+ * The fields and elements of one class's instances that hold instances of another.
  *
- * <p>Static fields count as {@code java.lang.Class}'s. The referent of a weak or phantom reference does not count. */
+ * <p>Static fields count as {@code java.lang.Class}'s. The referent of a weak or phantom reference
+ * does not count.
+ */
 public final class ReferenceStats {
   private final ClassInfo from;
   private final ClassInfo to;
@@ -46,7 +49,10 @@ public final class ReferenceStats {
       return false;
     }
     ReferenceStats that = (ReferenceStats) other;
-    return from.equals(that.from) && to.equals(that.to) && count == that.count && bytes == that.bytes;
+    return from.equals(that.from)
+        && to.equals(that.to)
+        && count == that.count
+        && bytes == that.bytes;
   }
 
   @Override

@@ -130,6 +130,8 @@ public final class SnapshotDiff {
                     Text.format("%+,d", row.bytes()),
                     row.info().displayName(),
                     row.info().loader().toString()));
-    return text.append(table).append(Text.more(classes.size() - HeapSnapshot.SHOWN_ROWS)).toString();
+    return text.append(table)
+        .append(Text.more(classes.size() - HeapSnapshot.SHOWN_ROWS))
+        .toString();
   }
 }

@@ -20,7 +20,8 @@ final class Subtypes {
    *
    * @param matcher tells which rows stand for a class
    */
-  static long instances(Rows rows, Class<?> base, Function<Class<?>, Predicate<ClassInfo>> matcher) {
+  static long instances(
+      Rows rows, Class<?> base, Function<Class<?>, Predicate<ClassInfo>> matcher) {
     Class<?> element = base;
     while (element.isArray()) {
       element = element.getComponentType();

@@ -63,7 +63,9 @@ public final class Core {
       prove();
     }
     long panic = settings.fault.equals("panic") ? 1 : 0;
-    return new long[] {choice, settings.threads, settings.memoryBudget, settings.deadlineNanos, panic};
+    return new long[] {
+      choice, settings.threads, settings.memoryBudget, settings.deadlineNanos, panic
+    };
   }
 
   private void prove() {

@@ -72,7 +72,7 @@ public final class Native {
 
   /**
    * Stores each object's state in {@code states}, and in {@code totals} the count of other objects,
-   * the pause in nanoseconds and the engine's ordinal.
+   * the pause in nanoseconds and 1 if the direct engine ran.
    */
   public static native void census(long tracker, long[] request, byte[] states, long[] totals);
 

@@ -61,7 +61,9 @@ final class NativeLibrary {
           e);
     } catch (RuntimeException e) {
       throw new HeapStatsException(
-          "The JVM forbids loading the native library (" + e + "). Start it with"
+          "The JVM forbids loading the native library ("
+              + e
+              + "). Start it with"
               + " --enable-native-access=ALL-UNNAMED, or with io.heapstats on the module path.",
           e);
     }

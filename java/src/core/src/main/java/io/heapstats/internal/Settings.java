@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** The {@code heapstats.*} settings, parsed. {@code docs/settings.md} lists them. */
 final class Settings {
   private static final int MAX_THREADS = 256;
-  private static final Pattern QUANTITY = Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
+  private static final Pattern QUANTITY =
+      Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
   private static final List<String> LOG_LEVELS =
       Arrays.asList("off", "error", "warn", "info", "debug", "trace");
 
@@ -51,7 +52,11 @@ final class Settings {
     threads = threads();
     memoryBudget = quantity("memory.budget", 0, byteUnits(), "a size such as 512m or 2g");
     deadlineNanos =
-        quantity("pause.deadline", TimeUnit.SECONDS.toNanos(30), timeUnits(), "a time such as 500ms, 10s or 2min");
+        quantity(
+            "pause.deadline",
+            TimeUnit.SECONDS.toNanos(30),
+            timeUnits(),
+            "a time such as 500ms, 10s or 2min");
     tmpdir = text("tmpdir", String.valueOf(source.apply("java.io.tmpdir")));
     logLevel = oneOf("log.level", "warn", LOG_LEVELS);
     logFile = text("log.file", "");
@@ -122,6 +127,7 @@ final class Settings {
   private HeapStatsException refused(String name, String expected) {
     return new HeapStatsException(
         Text.format(
-            "heapstats.%s is \"%s\", but must be %s.", name, Text.printable(text(name, "")), expected));
+            "heapstats.%s is \"%s\", but must be %s.",
+            name, Text.printable(text(name, "")), expected));
   }
 }

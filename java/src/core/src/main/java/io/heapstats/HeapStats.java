@@ -32,8 +32,9 @@ public final class HeapStats {
    */
   public static HeapSnapshot snapshot(SnapshotOptions options) {
     long[] request = Core.start().request(options.engine);
-    return new HeapSnapshot(
-        Native.snapshot(options.scope == Scope.LIVE, options.references, request));
+    // Not inside `new`, which allocates first: the snapshot would count itself.
+    byte[] message = Native.snapshot(options.scope == Scope.LIVE, options.references, request);
+    return new HeapSnapshot(message);
   }
 
   /** What works on this JVM, and why the rest does not. It never throws. */

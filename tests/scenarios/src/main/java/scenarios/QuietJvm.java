@@ -1,0 +1,39 @@
+package scenarios;
+
+import io.heapstats.Engine;
+import io.heapstats.HeapStats;
+import io.heapstats.SnapshotOptions;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.nio.file.Paths;
+import scenarios.fixture.Population;
+import scenarios.fixture.Shop;
+
+/**
+ * Does nothing but wait, so that {@code jcmd} sees the very heap that a snapshot does. Each byte on
+ * its input asks for a snapshot file, and goes to the file {@code echo} once that is written.
+ */
+public final class QuietJvm {
+  private static final SnapshotOptions[] OPTIONS = {
+    SnapshotOptions.live(), SnapshotOptions.live().withEngine(Engine.PORTABLE)
+  };
+
+  static Object[] held;
+
+  private QuietJvm() {}
+
+  public static void main(String[] args) throws Exception {
+    Shop shop = new Shop(2000);
+    for (int i = 0; i < 200; i++) {
+      shop.serve();
+    }
+    held = new Object[] {shop, new Population()};
+    FileInputStream in = new FileInputStream(FileDescriptor.in);
+    FileOutputStream out = new FileOutputStream("echo");
+    for (int request; (request = in.read()) >= 0; ) {
+      HeapStats.snapshot(OPTIONS[request]).writeTo(Paths.get("quiet.heapstats"));
+      out.write(request);
+    }
+  }
+}

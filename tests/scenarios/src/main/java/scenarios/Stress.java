@@ -1,0 +1,96 @@
+package scenarios;
+
+import static scenarios.Scenario.check;
+import static scenarios.Scenario.daemon;
+import static scenarios.Scenario.equal;
+import static scenarios.Scenario.holds;
+
+import io.heapstats.ClassInfo;
+import io.heapstats.ClassStats;
+import io.heapstats.ClassTracker;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStatsException;
+import io.heapstats.ObjectTracker;
+import io.heapstats.SnapshotOptions;
+import io.heapstats.Subscription;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import scenarios.fixture.Churn;
+import scenarios.fixture.ThisJvm;
+
+/**
+ * Takes as many snapshots as its argument says, from several threads, amid churn. It then exits
+ * while they go on.
+ */
+public final class Stress {
+  private static final SnapshotOptions[] OPTIONS = {
+    SnapshotOptions.live(), SnapshotOptions.all(), SnapshotOptions.live().withReferences(), SnapshotOptions.all().withReferences()
+  };
+  private static final Fixed[] FIXED = new Fixed[300_000];
+  private static final AtomicInteger TAKEN = new AtomicInteger();
+
+  private static volatile boolean exiting;
+
+  private Stress() {}
+
+  static final class Fixed {}
+
+  public static void main(String[] args) throws Exception {
+    Arrays.setAll(FIXED, i -> new Fixed());
+    Churn.start();
+    for (SnapshotOptions options : OPTIONS) {
+      repeat(() -> takeSnapshot(options));
+    }
+    repeat(Stress::useTrackers);
+    check(
+        "a fixed population is exact in every snapshot",
+        () -> Scenario.await(() -> TAKEN.get() >= Integer.parseInt(args[0])));
+    exiting = true;
+    System.exit(0);
+  }
+
+  private static void repeat(Scenario.Action action) {
+    daemon(
+        () -> {
+          while (true) {
+            try {
+              action.run();
+              Thread.sleep(10);
+            } catch (HeapStatsException e) {
+              holds(exiting && e.getMessage().contains("shutting down"), e);
+            }
+          }
+        });
+  }
+
+  private static void takeSnapshot(SnapshotOptions options) {
+    HeapSnapshot snapshot = ThisJvm.snapshot(options);
+    equal(options, snapshot.instancesOf(Fixed.class), FIXED.length);
+    for (ClassStats row : snapshot.classes()) {
+      // A name that has been put on another class's instances shows here.
+      if (row.name().contains(Churn.PREFIX)) {
+        equal(row, row.instances(), 1);
+        holds(row.bytes() <= 32, row);
+      }
+    }
+    TAKEN.incrementAndGet();
+  }
+
+  private static void useTrackers() throws InterruptedException {
+    try (Subscription subscription = ClassTracker.onUnload(info -> {});
+        ObjectTracker tracker = ObjectTracker.open()) {
+      tracker.track(FIXED[0], "fixed");
+      equal("reachable", tracker.census().reachable(), Collections.singletonList("fixed"));
+      Thread.sleep(100);
+      List<ClassInfo> unloaded = new ArrayList<>(ClassTracker.unloaded());
+      equal("distinct unloads", unloaded.stream().distinct().count(), unloaded.size());
+      unloaded.retainAll(new HashSet<>(ClassTracker.loaded()));
+      equal("unloaded but loaded", unloaded, Collections.emptyList());
+    }
+    ClassTracker.stop();
+  }
+}

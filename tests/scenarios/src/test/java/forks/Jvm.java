@@ -1,0 +1,51 @@
+package forks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heapstats.Engine;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One way to start a JVM. */
+record Jvm(int release, String collector, List<String> flags) {
+  private static final Map<Integer, Path> HOMES = new ConcurrentHashMap<>();
+
+  Jvm with(String... more) {
+    List<String> all = new ArrayList<>(flags);
+    all.addAll(List.of(more));
+    return new Jvm(release, collector, all);
+  }
+
+  Engine engine() {
+    return Set.of("G1", "Parallel", "Serial").contains(collector) ? Engine.DIRECT : Engine.PORTABLE;
+  }
+
+  String program(String name) {
+    Path home = HOMES.computeIfAbsent(release, r -> Path.of(output(System.getProperty("tool"), "jdk" + r).strip()));
+    return home.resolve("bin").resolve(name).toString();
+  }
+
+  /** What a command prints. It must succeed. */
+  static String output(String... command) {
+    try {
+      Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      assertThat(process.waitFor()).as("%s: %s", List.of(command), output).isZero();
+      return output;
+    } catch (IOException | InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "JDK " + release + " " + String.join(" ", flags);
+  }
+}

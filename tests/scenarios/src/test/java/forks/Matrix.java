@@ -1,0 +1,82 @@
+package forks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The JVMs that the tests run on. {@code -Pmatrix=full} takes every combination, and longer runs.
+ * {@code -Ponly=REGEX} picks JVMs by name.
+ */
+final class Matrix {
+  static final boolean FULL = System.getProperty("matrix").equals("full");
+  static final List<Integer> RELEASES = List.of(8, 11, 17, 21, 25);
+
+  /** The fork makes the archive, as some builds of JDK 8 and 11 come without one. */
+  static final String OWN_ARCHIVE = "-XX:SharedArchiveFile=classes.jsa";
+
+  private static final String UNLOCK = "-XX:+UnlockExperimentalVMOptions";
+
+  /** Flags that exist from one release to another. */
+  private record Choice(String name, int first, int last, List<String> flags) {
+    Choice(String name, int first, int last, String... flags) {
+      this(name, first, last, List.of(flags));
+    }
+  }
+
+  private static final List<Choice> COLLECTORS =
+      List.of(
+          new Choice("G1", 8, 25, "-XX:+UseG1GC"),
+          new Choice("Parallel", 8, 25, "-XX:+UseParallelGC"),
+          new Choice("Serial", 8, 25, "-XX:+UseSerialGC"),
+          new Choice("CMS", 8, 11, "-XX:+UseConcMarkSweepGC"),
+          new Choice("ZGC", 11, 25, UNLOCK, "-XX:+UseZGC"),
+          new Choice("ZGC", 21, 21, "-XX:+UseZGC", "-XX:+ZGenerational"),
+          new Choice("Shenandoah", 17, 25, "-XX:+UseShenandoahGC"),
+          new Choice("Shenandoah", 25, 25, "-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational"));
+
+  private static final List<Choice> FLAG_SETS =
+      List.of(
+          new Choice("own archive", 8, 11, "-XX:+UnlockDiagnosticVMOptions", "-Xshare:auto", OWN_ARCHIVE),
+          new Choice("compact headers", 25, 25, "-XX:+UseCompactObjectHeaders"),
+          new Choice("wide references", 8, 25, "-XX:-UseCompressedOops"),
+          new Choice("no archive", 17, 25, "-Xshare:off"),
+          new Choice("wide classes", 8, 25, "-XX:-UseCompressedClassPointers"),
+          new Choice("other alignment", 8, 25, "-XX:ObjectAlignmentInBytes=32"),
+          new Choice("heap base", 8, 25, "-XX:HeapBaseMinAddress=40g"));
+
+  private Matrix() {}
+
+  private static List<Choice> in(int release, List<Choice> choices) {
+    return choices.stream().filter(c -> c.first <= release && release <= c.last).toList();
+  }
+
+  private static List<Jvm> collectorsOf(int release) {
+    return in(release, COLLECTORS).stream().map(c -> new Jvm(release, c.name, c.flags)).toList();
+  }
+
+  /** Each JDK with each of its collectors. */
+  static Stream<Jvm> collectors() {
+    return RELEASES.stream().flatMap(release -> collectorsOf(release).stream());
+  }
+
+  /** Each JDK with G1. */
+  static Stream<Jvm> releases() {
+    return collectors().filter(jvm -> jvm.collector().equals("G1"));
+  }
+
+  /** Those, and each flag set on each JDK: with G1, Parallel and Serial in turn, unless full. */
+  static Stream<Jvm> all() {
+    List<Jvm> jvms = new ArrayList<>(collectors().toList());
+    for (int release : RELEASES) {
+      List<Jvm> collectors = collectorsOf(release);
+      List<Choice> sets = in(release, FLAG_SETS);
+      for (int i = 0; i < sets.size(); i++) {
+        for (Jvm jvm : FULL ? collectors : List.of(collectors.get(i % 3))) {
+          jvms.add(jvm.with(sets.get(i).flags.toArray(String[]::new)));
+        }
+      }
+    }
+    return jvms.stream();
+  }
+}

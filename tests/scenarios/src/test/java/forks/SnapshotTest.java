@@ -1,0 +1,48 @@
+package forks;
+
+import io.heapstats.Engine;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.Counts;
+import scenarios.FullHeap;
+import scenarios.JarCopies;
+import scenarios.NativeMemory;
+import scenarios.Stress;
+
+class SnapshotTest {
+  @TestFactory
+  Stream<DynamicTest> countsAreExact() {
+    // So that no soft reference is cleared for its age.
+    return Fork.each(Matrix.all(), jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Counts.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> snapshotsSurviveChurnAndAnExit() {
+    Stream<Jvm> concurrent = Matrix.releases().map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent"));
+    return Fork.each(
+        Stream.concat(Matrix.collectors(), concurrent),
+        jvm -> {
+          boolean isFast = jvm.engine() == Engine.DIRECT;
+          int snapshots = Matrix.FULL ? (isFast ? 10_000 : 1000) : (isFast ? 1000 : 40);
+          Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aFullHeapIsSurvived() {
+    return Fork.each(Matrix.collectors(), jvm -> Fork.run(jvm.with("-Xms64m", "-Xmx64m"), FullHeap.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> nativeMemoryIsFlat() {
+    // The optimizing compiler's arenas would hide a leak.
+    String classes = Matrix.FULL ? "1000000" : "100000";
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeMemory.class, classes));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> copiesOfTheJarShareOneCore() {
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, JarCopies.class));
+  }
+}

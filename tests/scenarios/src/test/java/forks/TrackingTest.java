@@ -1,0 +1,51 @@
+package forks;
+
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.Classes;
+import scenarios.FlightRecorder;
+import scenarios.NoPinning;
+import scenarios.Several;
+import scenarios.TrackedObjects;
+import scenarios.Unloads;
+
+class TrackingTest {
+  private static final String DEBUGGER = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0";
+
+  private static Jvm loggingUnloads(Jvm jvm) {
+    return jvm.with(jvm.release() == 8 ? "-XX:+TraceClassUnloading" : "-Xlog:class+unload=info:stdout:none", "-XX:SoftRefLRUPolicyMSPerMB=0");
+  }
+
+  private static void run(Jvm jvm, Class<?>... scenarios) throws Exception {
+    Fork.run(jvm, Several.class, Stream.of(scenarios).map(Class::getName).toArray(String[]::new));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> unloadsEqualTheJvmsLog() {
+    return Fork.each(Matrix.FULL ? Matrix.all() : Matrix.collectors(), jvm -> run(loggingUnloads(jvm), Unloads.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> classesAndObjectsAreTracked() {
+    return Fork.each(Matrix.all(), jvm -> run(jvm, Classes.class, TrackedObjects.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> nothingIsPinnedDuringConcurrentCycles() {
+    Stream<Jvm> concurrent =
+        Matrix.collectors().filter(jvm -> jvm.collector().matches("G1|CMS|Shenandoah") || (jvm.collector().equals("ZGC") && jvm.release() > 11));
+    return Fork.each(concurrent, jvm -> run(jvm.with("-XX:+ExplicitGCInvokesConcurrent"), NoPinning.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aDebuggerAndARecordingChangeNothing() {
+    return Fork.each(
+        Matrix.FULL ? Matrix.collectors() : Matrix.releases(),
+        jvm -> {
+          Jvm watched = jvm.with(DEBUGGER, "-XX:StartFlightRecording=settings=profile");
+          run(loggingUnloads(watched), Unloads.class);
+          run(watched, Classes.class, TrackedObjects.class, FlightRecorder.class);
+        });
+  }
+}

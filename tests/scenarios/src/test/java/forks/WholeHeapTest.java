@@ -1,0 +1,74 @@
+package forks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heapstats.Engine;
+import io.heapstats.HeapSnapshot;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.QuietJvm;
+import scenarios.oracle.Histogram;
+
+/** Every class of a quiet JVM with H2 and Lucene, beside {@code jcmd} run from outside. */
+class WholeHeapTest {
+  private static final int DEFAULT = 0;
+  private static final int PORTABLE = 1;
+
+  @TestFactory
+  Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
+    return Fork.each(Matrix.FULL ? Matrix.all() : Matrix.collectors(), WholeHeapTest::compare);
+  }
+
+  private static void compare(Jvm jvm) throws Exception {
+    Jvm quiet =
+        jvm.with(
+            // No dead space is left as int[], no soft reference ages, and no compiler holds objects.
+            "-XX:MarkSweepDeadRatio=0",
+            "-XX:HeapMaximumCompactionInterval=0",
+            "-XX:SoftRefLRUPolicyMSPerMB=1000000",
+            "-Xbatch",
+            // The portable engine's walk would materialize scalar-replaced objects.
+            "-XX:-DoEscapeAnalysis");
+    try (Fork fork = new Fork(quiet, QuietJvm.class)) {
+      for (int warmUp = 0; warmUp < 2; warmUp++) {
+        snapshot(fork, DEFAULT);
+        snapshot(fork, PORTABLE);
+        histogram(jvm, fork);
+      }
+      Histogram expected = histogram(jvm, fork);
+      HeapSnapshot best = snapshot(fork, DEFAULT);
+      HeapSnapshot portable = snapshot(fork, PORTABLE);
+
+      assertThat(List.of(best.engine(), portable.engine())).containsExactly(jvm.engine(), Engine.PORTABLE);
+      for (HeapSnapshot snapshot : List.of(best, portable)) {
+        Map<String, List<Long>> surplus = new Histogram(snapshot).minus(expected);
+        // The array that carries the settings to the native core.
+        assertThat(surplus).as("%s in %s", snapshot.engine(), fork.folder).containsOnlyKeys("[J");
+        assertThat(surplus.get("[J").get(0)).isOne();
+      }
+      fork.process.getOutputStream().close();
+      fork.awaitCleanExit();
+    }
+  }
+
+  private static Histogram histogram(Jvm jvm, Fork fork) {
+    return new Histogram(Jvm.output(jvm.program("jcmd"), "" + fork.process.pid(), "GC.class_histogram"));
+  }
+
+  private static HeapSnapshot snapshot(Fork fork, int request) throws Exception {
+    Path echo = fork.folder.resolve("echo");
+    long echoed = echo.toFile().length();
+    fork.process.getOutputStream().write(request);
+    fork.process.getOutputStream().flush();
+    while (!Files.exists(echo) || Files.size(echo) == echoed) {
+      assertThat(fork.process.isAlive()).as("alive in %s", fork.folder).isTrue();
+      Thread.sleep(10);
+    }
+    return HeapSnapshot.read(fork.folder.resolve("quiet.heapstats"));
+  }
+}

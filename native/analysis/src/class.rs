@@ -129,6 +129,11 @@ impl Class {
         self.name.starts_with('[')
     }
 
+    /// Whether this is a hidden class or an array of one, which can be unloaded before its loader.
+    pub fn is_hidden(&self) -> bool {
+        self.name.contains('/')
+    }
+
     /// Whether it is linked, and neither abstract nor an interface.
     pub fn is_concrete(&self) -> bool {
         self.hierarchy.get().is_some_and(|hierarchy| hierarchy.concrete)

@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 impl Runtime {
     /// An open queue that has every unload so far.
-    pub(crate) fn flushed_queue(&self, jni: JNIEnv, id: Id) -> Result<Option<Arc<UnloadQueue>>> {
-        self.table.survey(jni).flush()?;
-        Ok(self.table.queue(id))
+    pub(crate) fn flushed_queue(&self, jni: JNIEnv, id: Id) -> Option<Arc<UnloadQueue>> {
+        self.table.flush(jni);
+        self.table.queue(id)
     }
 
     pub(crate) fn unloaded_subclass_count(
@@ -22,7 +22,7 @@ impl Runtime {
         queue: Id,
         name: &str,
     ) -> Result<u64> {
-        let Some(queue) = self.flushed_queue(jni, queue)? else { return Ok(0) };
+        let Some(queue) = self.flushed_queue(jni, queue) else { return Ok(0) };
         queue.subclass_count(name).ok_or_else(|| {
             Error::Other(
                 "Classes with more than 16,384 different supertypes were unloaded, which is the \
@@ -33,12 +33,11 @@ impl Runtime {
     }
 
     pub(crate) fn loaded<'j>(&self, jni: JNIEnv<'j>) -> Result<JObject<'j>> {
-        let survey = self.table.survey(jni);
-        survey.flush()?;
+        self.table.flush(jni);
         // Only a sweep finds new array classes, but it can delay unloads, so it is run only if due.
         let known = self.table.classes().iter().filter(|class| class.is_array()).count();
         if self.identity.as_ref().and_then(|identity| identity.array_class_count()) != Some(known) {
-            survey.sweep()?;
+            self.table.survey(jni).sweep()?;
         }
         boundary::bytes(&jni, &encode_classes(&self.table.classes(), &[]))
     }

@@ -118,7 +118,7 @@ impl Runtime {
         )?;
         let taken_at = SystemTime::now();
         // So that no loader is listed that has been collected.
-        survey.flush()?;
+        self.table.flush(survey.jni);
         let (jvm, loaders) = (&self.jvm, self.table.loaders());
         log::debug!("A snapshot of {scope:?} on {engine:?} paused for {pause:?}.");
         Ok(encode_snapshot(&Snapshot { scope, engine, taken_at, pause, jvm, counts, loaders }))

@@ -135,8 +135,18 @@ mod methods {
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn openQueue<'env>(env: &JNIEnv<'env>, owner: JObject<'env>) -> i64 {
-            guard(env, 0, || Ok(Runtime::get()?.table.survey(*env).open_queue(owner)?.0 as i64))
+        pub extern "jni" fn openQueue<'env>(
+            env: &JNIEnv<'env>,
+            owner: JObject<'env>,
+            awaited: bool,
+        ) -> i64 {
+            guard(env, 0, || {
+                let table = Runtime::get()?.table;
+                if awaited {
+                    table.push_unloads()?;
+                }
+                Ok(table.open_queue(*env, owner)?.0 as i64)
+            })
         }
 
         #[call_type(unchecked)]
@@ -157,7 +167,7 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn drain<'env>(env: &JNIEnv<'env>, queue: i64) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                classes::drain(env, Runtime::get()?.flushed_queue(*env, Id(queue as u64))?)
+                classes::drain(env, Runtime::get()?.flushed_queue(*env, Id(queue as u64)))
             })
         }
 
@@ -165,7 +175,7 @@ mod methods {
         pub extern "jni" fn unloadedCount<'env>(env: &JNIEnv<'env>, queue: i64) -> i64 {
             guard(env, 0, || {
                 Ok(Runtime::get()?
-                    .flushed_queue(*env, Id(queue as u64))?
+                    .flushed_queue(*env, Id(queue as u64))
                     .map_or(0, |queue| queue.total() as i64))
             })
         }
@@ -174,7 +184,7 @@ mod methods {
         pub extern "jni" fn droppedCount<'env>(env: &JNIEnv<'env>, queue: i64) -> i64 {
             guard(env, 0, || {
                 Ok(Runtime::get()?
-                    .flushed_queue(*env, Id(queue as u64))?
+                    .flushed_queue(*env, Id(queue as u64))
                     .map_or(0, |queue| queue.dropped() as i64))
             })
         }
@@ -200,7 +210,7 @@ mod methods {
         pub extern "jni" fn loaders<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let table = Runtime::get()?.table;
-                table.survey(*env).flush()?;
+                table.flush(*env);
                 boundary::bytes(env, &encode_classes(&[], &table.loaders()))
             })
         }

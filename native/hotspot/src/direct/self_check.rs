@@ -20,7 +20,12 @@ pub struct Canaries<'j> {
     pub objects: Vec<(JObject<'j>, usize)>,
 }
 
-pub(super) fn run(direct: &Direct, survey: &Survey, release: u32, canaries: &Canaries) -> Result<(), Failure> {
+pub(super) fn run(
+    direct: &Direct,
+    survey: &Survey,
+    release: u32,
+    canaries: &Canaries,
+) -> Result<(), Failure> {
     let mut expected = Vec::new();
     for &(object, holds) in &canaries.objects {
         let class = survey.jni.get_object_class(object).map_err(Error::from)?;

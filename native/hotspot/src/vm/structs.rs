@@ -52,11 +52,12 @@ pub(super) unsafe fn text(record: Address, offset: usize) -> Option<String> {
 impl Structs {
     pub(crate) fn read(library: &Library) -> Result<Structs, Unsupported> {
         let mut values = FxHashMap::default();
-        let [fields, types, constants] =
-            ["Struct", "Type", "IntConstant"].map(|kind| Table { library, kind });
+        let [fields, types, ints, longs] =
+            ["Struct", "Type", "IntConstant", "LongConstant"].map(|kind| Table { library, kind });
         let (name, is_static) = (fields.column("FieldName")?, fields.column("IsStatic")?);
         let (offset, address) = (fields.column("Offset")?, fields.column("Address")?);
-        let (size, value) = (types.column("Size")?, constants.column("Value")?);
+        let (size, int, long) =
+            (types.column("Size")?, ints.column("Value")?, longs.column("Value")?);
         // SAFETY: the JVM itself gave the offsets of these columns.
         unsafe {
             for (row, owner) in fields.rows("TypeName")? {
@@ -64,12 +65,15 @@ impl Structs {
                 let column = if row.read::<i32>(is_static) == 0 { offset } else { address };
                 values.insert(format!("{owner}::{field}"), row.read(column));
             }
-            for (row, name) in types.rows("TypeName")? {
-                values.insert(format!("sizeof {name}"), row.read(size));
-            }
-            for (row, name) in constants.rows("Name")? {
-                values.insert(name, row.read::<i32>(value) as usize);
-            }
+            values.extend(
+                types
+                    .rows("TypeName")?
+                    .map(|(row, name)| (format!("sizeof {name}"), row.read(size))),
+            );
+            values.extend(
+                ints.rows("Name")?.map(|(row, name)| (name, row.read::<i32>(int) as usize)),
+            );
+            values.extend(longs.rows("Name")?.map(|(row, name)| (name, row.read(long))));
         }
         Ok(Structs { values })
     }

@@ -53,7 +53,12 @@ impl ClassTable {
         let name = self.name(jni, class)?;
         let loader = self.loader(jni, self.jvmti.loader(class)?)?;
         let id = self.claim(class, &name)?;
-        Ok(self.records.lock().add_class(id, &name, loader))
+        let record = self.records.lock().add_class(id, &name, loader);
+        if record.is_hidden() {
+            self.watch(jni, id, class)?;
+        }
+        self.flush_if_due(jni);
+        Ok(record)
     }
 
     /// As `class`, with its supertypes if it is linked.
@@ -152,7 +157,9 @@ impl ClassTable {
             let name = if name.is_null() { String::new() } else { text(jni, name)? };
             Ok(Loader::new(id, &class_name, &name, Some(parent)))
         })?;
-        Ok((self.records.lock().add_loader(record), parent))
+        let record = self.records.lock().add_loader(record);
+        self.watch(jni, record.id, loader)?;
+        Ok((record, parent))
     }
 
     /// The id of `object`, given now if it has none. All who ask about one object give one `key`.

@@ -7,6 +7,7 @@ use crate::{Jvmti, Result, Tag};
 use jni::JNIEnv;
 use jni::sys::{self, jlong, jobject};
 use jvmti_sys::{jvmtiEnv, jvmtiEvent, jvmtiEventCallbacks};
+use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
@@ -16,15 +17,24 @@ pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
         ObjectFree: Some(on_free),
         ..Default::default()
     })?;
-    jvmti.enable(jvmtiEvent::JVMTI_EVENT_OBJECT_FREE)?;
+
     jvmti.enable(jvmtiEvent::JVMTI_EVENT_CLASS_PREPARE)?;
     jvmti.enable(jvmtiEvent::JVMTI_EVENT_CLASS_LOAD)
 }
 
-/// From JDK 17 on frees are posted late, by a service thread. Enabling the event again posts
-/// those that are due, and waits for those that the service thread has in hand.
-pub(super) fn flush(jvmti: Jvmti) -> Result<()> {
-    jvmti.enable(jvmtiEvent::JVMTI_EVENT_OBJECT_FREE)
+impl ClassTable {
+    /// From now on unloads reach the queues unasked, by `ObjectFree`. Only listeners need that, and
+    /// it has a price: the JVM's own flush at exit can deadlock as `watches` describes. So can
+    /// enabling the event twice, or disabling it.
+    pub fn push_unloads(&self) -> Result<()> {
+        static ENABLED: Mutex<bool> = Mutex::new(false);
+        let mut enabled = ENABLED.lock();
+        if !*enabled {
+            self.jvmti.enable(jvmtiEvent::JVMTI_EVENT_OBJECT_FREE)?;
+            *enabled = true;
+        }
+        Ok(())
+    }
 }
 
 /// Lets no failure reach the JVM. The panic hook has logged a panic.

@@ -5,6 +5,7 @@
 //! |---|---|---|
 //! | `records` and each queue's | what `ObjectFree` changes, on JDK 8 and 11 inside the collector | never |
 //! | `claims` | the step from "has no tag" to "has one" | `GetTag` and `SetTag` |
+//! | `watches` | the weak references that tell of unloads | `IsSameObject` |
 //! | `survey` | heap walks, and tags on anything that no class event names | yes |
 
 mod describe;
@@ -13,6 +14,7 @@ mod records;
 mod subclasses;
 mod survey;
 mod unloads;
+mod watches;
 
 pub use survey::Survey;
 pub use unloads::UnloadQueue;
@@ -40,6 +42,7 @@ pub struct ClassTable {
     next_id: AtomicU64,
     records: Mutex<Records>,
     claims: [Mutex<()>; CLAIMS],
+    watches: Mutex<watches::Watches>,
     survey: Mutex<survey::Guarded>,
 }
 
@@ -73,6 +76,7 @@ impl ClassTable {
             next_id: AtomicU64::new(Id::BOOTSTRAP.0 + 1),
             records: Mutex::default(),
             claims: [const { Mutex::new(()) }; CLAIMS],
+            watches: Mutex::default(),
             survey: Mutex::default(),
         })
     }

@@ -1,6 +1,7 @@
 //! What the table knows, by id. Nothing here calls the JVM.
 
 use super::UnloadQueue;
+use super::watches::Watch;
 use heapstats_analysis::{Class, Id, Loader};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -8,7 +9,9 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(super) struct Records {
     classes: FxHashMap<Id, Arc<Class>>,
-    loaders: FxHashMap<Id, Arc<Loader>>,
+    /// Each with the classes that are unloaded when it is, and no sooner.
+    loaders: FxHashMap<Id, (Arc<Loader>, Vec<Id>)>,
+    pub(super) new_watches: Vec<Watch>,
     /// By the id of the object that each lives as long as.
     pub(super) queues: FxHashMap<Id, Arc<UnloadQueue>>,
     /// During a survey, the classes unloaded since it began: its walk may have counted them.
@@ -21,7 +24,7 @@ impl Records {
     }
 
     pub(super) fn loader(&self, id: Id) -> Option<Arc<Loader>> {
-        self.loaders.get(&id).cloned()
+        self.loaders.get(&id).map(|(loader, _)| loader.clone())
     }
 
     pub(super) fn classes(&self) -> impl Iterator<Item = &Arc<Class>> {
@@ -29,7 +32,7 @@ impl Records {
     }
 
     pub(super) fn loaders(&self) -> impl Iterator<Item = &Arc<Loader>> {
-        self.loaders.values()
+        self.loaders.values().map(|(loader, _)| loader)
     }
 
     /// Returns the record that `id` has from now on: the earlier one, if there is one.
@@ -37,6 +40,11 @@ impl Records {
         let create = || {
             let class = Class::new(id, name, loader);
             class.count_load();
+            if let Some((_, classes)) =
+                self.loaders.get_mut(&class.loader.id).filter(|_| !class.is_hidden())
+            {
+                classes.push(id);
+            }
             Arc::new(class)
         };
         self.classes.entry(id).or_insert_with(create).clone()
@@ -44,10 +52,10 @@ impl Records {
 
     /// As `add_class`.
     pub(super) fn add_loader(&mut self, loader: Loader) -> Arc<Loader> {
-        self.loaders.entry(loader.id).or_insert_with(|| Arc::new(loader)).clone()
+        self.loaders.entry(loader.id).or_insert_with(|| (Arc::new(loader), Vec::new())).0.clone()
     }
 
-    /// The collector has freed the object with this id.
+    /// The collector has freed the object with this id. Hearing so again does nothing.
     pub(super) fn freed(&mut self, id: Id) {
         if let Some(class) = self.classes.remove(&id) {
             class.count_unload();
@@ -57,8 +65,8 @@ impl Records {
             }
         } else if let Some(queue) = self.queues.remove(&id) {
             queue.close();
-        } else {
-            self.loaders.remove(&id);
+        } else if let Some((_, classes)) = self.loaders.remove(&id) {
+            classes.into_iter().for_each(|class| self.freed(class));
         }
     }
 }
@@ -66,6 +74,18 @@ impl Records {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_loader_takes_its_classes_along_and_each_is_reported_once() {
+        let mut records = Records::default();
+        let queue = Arc::new(UnloadQueue::default());
+        records.queues.insert(Id(1), queue.clone());
+        let loader = records.add_loader(Loader::new(Id(2), "Loader", "", Some(Id::BOOTSTRAP)));
+        (3..6).for_each(|id| _ = records.add_class(Id(id), "Class", loader.clone()));
+        [4, 2, 3, 2].into_iter().for_each(|id| records.freed(Id(id)));
+
+        assert_eq!(queue.take().iter().map(|class| class.id.0).collect::<Vec<_>>(), [4, 3, 5]);
+    }
 
     #[test]
     fn a_class_freed_during_a_survey_keeps_its_name_but_is_no_longer_listed() {

@@ -1,6 +1,6 @@
 //! Sole use of the table for a look at the heap or at all classes.
 
-use super::{ClassTable, events};
+use super::ClassTable;
 use crate::{Result, Tag};
 use heapstats_analysis::{Class, Id};
 use jni::JNIEnv;
@@ -46,12 +46,6 @@ impl Drop for Survey<'_> {
 }
 
 impl<'a> Survey<'a> {
-    /// Takes in every unload that has happened. It needs a survey because on JDK 17 a heap walk
-    /// posts frees too, and the JVM does not wait for those.
-    pub fn flush(&self) -> Result<()> {
-        events::flush(self.table.jvmti)
-    }
-
     /// Registers every loaded class. Never call it periodically: during concurrent marking it
     /// keeps dead classes alive for that cycle.
     pub fn sweep(&self) -> Result<()> {

@@ -1,8 +1,9 @@
 //! Queues of unloaded classes, one for each consumer. Java pulls from them.
 
-use super::{ClassTable, Survey};
+use super::ClassTable;
 use crate::Result;
 use heapstats_analysis::{Class, Id};
+use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::{Condvar, Mutex};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -103,18 +104,17 @@ impl UnloadQueue {
     }
 }
 
-impl Survey<'_> {
+impl ClassTable {
     /// Opens a queue for the unloads from now on. It closes by itself once `owner` is collected, so
     /// an application that is dropped leaves nothing behind.
-    pub fn open_queue(&self, owner: JObject) -> Result<Id> {
-        self.flush()?;
-        let id = self.table.claim(owner, "")?;
-        self.table.records.lock().queues.insert(id, Arc::default());
+    pub fn open_queue(&self, jni: JNIEnv, owner: JObject) -> Result<Id> {
+        self.flush(jni);
+        let id = self.claim(owner, "")?;
+        self.watch(jni, id, owner)?;
+        self.records.lock().queues.insert(id, Arc::default());
         Ok(id)
     }
-}
 
-impl ClassTable {
     /// An open queue.
     pub fn queue(&self, id: Id) -> Option<Arc<UnloadQueue>> {
         self.records.lock().queues.get(&id).cloned()

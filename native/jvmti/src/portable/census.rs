@@ -10,7 +10,7 @@ use std::time::Duration;
 /// Traces from the roots, with no collection.
 pub fn census(survey: &Survey, objects: &[&Tracked], deadline: Duration) -> Result<Reachability> {
     let weak_fields = WeakFields::find(survey)?;
-    let classes: FxHashSet<_> = survey.table.classes().iter().map(|class| class.id).collect();
+
     let mut reached = FxHashSet::default();
     let mut instances = 0;
     let mut clock = Clock::new(deadline);
@@ -24,8 +24,12 @@ pub fn census(survey: &Survey, objects: &[&Tracked], deadline: Duration) -> Resu
             watch.allow(Step::Follow)
         })
     })?;
+    let mut classes = survey.table.classes();
+    classes.retain(|class| reached.contains(&class.id));
+    // HotSpot reports no edge from a class that is not linked, not even the one to its loader.
+    reached.extend(classes.iter().map(|class| class.loader.id));
     let tracked: FxHashSet<_> = objects.iter().map(|object| object.id).collect();
-    let total = instances + reached.intersection(&classes).count() as u64;
+    let total = instances + classes.len() as u64;
     Ok(Reachability {
         reached: objects.iter().map(|object| reached.contains(&object.id)).collect(),
         others: total.saturating_sub(reached.intersection(&tracked).count() as u64),

@@ -38,7 +38,7 @@ public final class ClassTracker {
     if (owner == null) {
       Core.start();
       Object fresh = new Object();
-      queue = Native.openQueue(fresh);
+      queue = Native.openQueue(fresh, false);
       owner = fresh;
     }
     return queue;

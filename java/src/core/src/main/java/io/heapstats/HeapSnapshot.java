@@ -94,7 +94,9 @@ public final class HeapSnapshot {
   }
 
   /**
-   * The objects that are {@code instanceof} this class, interface or array type. The JVM tells a class's supertypes only once it is linked, so until then an array of it counts as no other array type than {@code Object[]}.
+   * The objects that are {@code instanceof} this class, interface or array type. The JVM tells a
+   * class's supertypes only once it is linked, so until then an array of it counts as no other
+   * array type than {@code Object[]}.
    */
   public long instancesOfSubtypes(Class<?> type) {
     return Subtypes.instances(rows(), type, this::matcher);

@@ -19,7 +19,7 @@ final class UnloadSubscription implements Subscription {
 
   UnloadSubscription(Consumer<? super ClassInfo> listener) {
     this.listener = listener;
-    this.queue = Native.openQueue(this);
+    this.queue = Native.openQueue(this, true);
   }
 
   void start() {

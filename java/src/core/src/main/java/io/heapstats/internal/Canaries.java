@@ -5,7 +5,6 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /** Objects of every kind, which the direct engine must read back right before it may run. */
 final class Canaries {
@@ -32,7 +31,7 @@ final class Canaries {
    */
   static void prove(int release, boolean lie) {
     // Each with the number of its fields or elements that keep the target alive.
-    Map<Object, Integer> holds = new IdentityHashMap<>();
+    IdentityHashMap<Object, Integer> holds = new IdentityHashMap<>();
     holds.put(new Derived(), lie ? 3 : 2);
     holds.put(new Object[] {TARGET, null, "", TARGET, TARGET}, 3);
     holds.put(Canaries.class, 1);

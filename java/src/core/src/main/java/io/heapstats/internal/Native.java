@@ -34,8 +34,12 @@ public final class Native {
   /** The id of a class; -1 if it has none yet, and so is in no result. */
   public static native long idOf(Class<?> type);
 
-  /** Opens a queue of unloads that lasts until it is closed or {@code owner} is collected. */
-  public static native long openQueue(Object owner);
+  /**
+   * Opens a queue of unloads that lasts until it is closed or {@code owner} is collected.
+   *
+   * @param awaited whether it is for {@link #awaitUnload}
+   */
+  public static native long openQueue(Object owner, boolean awaited);
 
   /** From then on the queue is empty, and its counts are 0. */
   public static native void closeQueue(long queue);

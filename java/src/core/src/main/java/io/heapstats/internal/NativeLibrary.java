@@ -57,7 +57,7 @@ final class NativeLibrary {
           Text.format(
               "Cannot load the native library (%s). It needs glibc. If %s is mounted noexec, set"
                   + " heapstats.tmpdir to a folder that is not.",
-              e.getMessage(), tmpdir),
+              e, tmpdir),
           e);
     } catch (RuntimeException e) {
       throw new HeapStatsException(

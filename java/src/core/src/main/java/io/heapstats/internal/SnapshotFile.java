@@ -40,13 +40,13 @@ public final class SnapshotFile {
     if (Files.exists(target) && !Files.isRegularFile(target)) {
       throw new IOException("Cannot write " + file + ": it is a folder or a device, not a file.");
     }
-    if (!Files.isDirectory(target.getParent())) {
+    if (!Files.isDirectory(target.resolveSibling("."))) {
       throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
     }
     ByteBuffer head = ByteBuffer.allocate(MESSAGE_AT).order(ByteOrder.LITTLE_ENDIAN);
     head.put(MAGIC).putInt(VERSION).putInt(message.length).putInt(checksum(message));
-    String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
-    Path draft = target.resolveSibling(".heapstats-" + unique + ".tmp");
+    long unique = ThreadLocalRandom.current().nextLong();
+    Path draft = target.resolveSibling(Text.format(".heapstats-%016x.tmp", unique));
     try {
       try (OutputStream out = Files.newOutputStream(draft, CREATE_NEW, WRITE, SYNC)) {
         out.write(head.array());
@@ -87,8 +87,9 @@ public final class SnapshotFile {
     if (size == 0) {
       throw unreadable(file, "it is empty");
     }
-    int known = Math.min(size, MAGIC.length);
-    if (!Arrays.equals(Arrays.copyOf(head.array(), known), Arrays.copyOf(MAGIC, known))) {
+    byte[] magic = new byte[Math.min(size, MAGIC.length)];
+    head.get(magic);
+    if (!Arrays.equals(magic, Arrays.copyOf(MAGIC, magic.length))) {
       throw unreadable(file, "it is not a HeapStats file");
     }
     long version = size < LENGTH_AT ? VERSION : Integer.toUnsignedLong(head.getInt(VERSION_AT));

@@ -64,7 +64,7 @@ public final class Classes {
 
   private static void subclasses() throws Exception {
     // This loads and links it.
-    Lazy.class.getDeclaredFields();
+    HELD.add(Lazy.class.getDeclaredFields());
     try {
       HELD.add(new Broken());
     } catch (ExceptionInInitializerError expected) {
@@ -73,15 +73,19 @@ public final class Classes {
     Set<Class<?>> expected = new HashSet<>(Arrays.asList(Concrete.class, Deep.class));
     equal("by class", new HashSet<>(ClassTracker.subclassesOf(Service.class)), expected);
     equal("by name", new HashSet<>(ClassTracker.subclassesOf(Abstract.class.getName())), expected);
-    equal("below", ClassTracker.subclassesOf(Concrete.class), Collections.singletonList(Deep.class));
+    equal(
+        "below", ClassTracker.subclassesOf(Concrete.class), Collections.singletonList(Deep.class));
 
     String unloaded = "java.util.concurrent.Exchanger";
     equal("of a class that is not loaded", ClassTracker.subclassesOf(unloaded).size(), 0);
-    holds(ClassTracker.loaded().stream().noneMatch(info -> info.name().equals(unloaded)), "it was loaded");
+    holds(
+        ClassTracker.loaded().stream().noneMatch(info -> info.name().equals(unloaded)),
+        "it was loaded");
   }
 
   private static void initializesNothing() {
-    for (SnapshotOptions options : Arrays.asList(SnapshotOptions.live(), SnapshotOptions.all().withEngine(Engine.PORTABLE))) {
+    for (SnapshotOptions options :
+        Arrays.asList(SnapshotOptions.live(), SnapshotOptions.all().withEngine(Engine.PORTABLE))) {
       equal("instances", HeapStats.snapshot(options.withReferences()).instancesOf(Lazy.class), 0);
     }
     equal("subclasses", ClassTracker.subclassesOf(Lazy.class).size(), 0);
@@ -91,7 +95,9 @@ public final class Classes {
     }
     holds(!initialized, "it was initialized");
     HELD.add(new Lazy());
-    holds(initialized && ClassTracker.subclassesOf(Service.class).contains(Lazy.class), "it is listed now");
+    holds(
+        initialized && ClassTracker.subclassesOf(Service.class).contains(Lazy.class),
+        "it is listed now");
   }
 
   private static void manySubclasses() {
@@ -115,11 +121,21 @@ public final class Classes {
   private static void loaded() throws Exception {
     Class<?> unlinked = new PluginLoader().define("Unlinked");
     Runnable lambda = () -> {};
-    List<Class<?>> types = Arrays.asList(unlinked, Array.newInstance(unlinked, 0).getClass(), lambda.getClass(),
-        PluginLoader.defineHidden("Listed"), String.class, int[].class);
+    List<Class<?>> types =
+        Arrays.asList(
+            unlinked,
+            Array.newInstance(unlinked, 0).getClass(),
+            lambda.getClass(),
+            PluginLoader.defineHidden("Listed"),
+            String.class,
+            int[].class);
     List<ClassInfo> loaded = ClassTracker.loaded();
     for (Class<?> type : types) {
-      List<LoaderInfo> found = loaded.stream().filter(info -> info.name().equals(type.getName())).map(ClassInfo::loader).collect(toList());
+      List<LoaderInfo> found =
+          loaded.stream()
+              .filter(info -> info.name().equals(type.getName()))
+              .map(ClassInfo::loader)
+              .collect(toList());
       equal(type, found, Collections.singletonList(ClassTracker.loaderOf(type.getClassLoader())));
     }
     equal("ids", loaded.stream().map(ClassInfo::id).collect(toSet()).size(), loaded.size());
@@ -137,7 +153,10 @@ public final class Classes {
       }
     }
     Optional<LoaderInfo> parent = Optional.of(ClassTracker.loaderOf(server));
-    List<LoaderStats> copies = ThisJvm.snapshot(SnapshotOptions.live()).loaders().stream().filter(loader -> loader.parent().equals(parent)).collect(toList());
+    List<LoaderStats> copies =
+        ThisJvm.snapshot(SnapshotOptions.live()).loaders().stream()
+            .filter(loader -> loader.parent().equals(parent))
+            .collect(toList());
     equal("copies", copies.size(), 10);
     for (int i = 0; i < 10; i++) {
       LoaderStats copy = copies.get(i);
@@ -145,11 +164,17 @@ public final class Classes {
       equal(copy, Arrays.asList(copy.instances(), copy.classCount()), Arrays.asList(10L - i, 2L));
       holds(!copy.firstSeen().isBefore(copies.get(9).firstSeen()), copy);
     }
-    equal("without a snapshot", ClassTracker.loaders().stream().filter(loader -> loader.parent().equals(parent)).count(), 10);
+    equal(
+        "without a snapshot",
+        ClassTracker.loaders().stream().filter(loader -> loader.parent().equals(parent)).count(),
+        10);
 
     HELD.clear();
     System.gc();
-    long labelled = ClassTracker.unloaded().stream().filter(info -> info.loader().name().equals("shop v7")).count();
+    long labelled =
+        ClassTracker.unloaded().stream()
+            .filter(info -> info.loader().name().equals("shop v7"))
+            .count();
     equal("unloaded under their label", labelled, ThisJvm.UNLOADS_CLASSES ? 2 : 0);
   }
 }

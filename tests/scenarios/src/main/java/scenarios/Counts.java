@@ -58,7 +58,10 @@ public final class Counts {
     equal(HeapStats.capabilities(), HeapStats.capabilities().has(Feature.DIRECT_ENGINE), direct);
     equal("collector", snapshot(ALL).jvm().collector(), ThisJvm.COLLECTOR);
     if (!direct) {
-      fails(HeapStatsException.class, ThisJvm.COLLECTOR, () -> HeapStats.snapshot(LIVE.withEngine(Engine.DIRECT)));
+      fails(
+          HeapStatsException.class,
+          ThisJvm.COLLECTOR,
+          () -> HeapStats.snapshot(LIVE.withEngine(Engine.DIRECT)));
     }
   }
 
@@ -79,10 +82,14 @@ public final class Counts {
     Histogram expected = new Histogram(Histogram.command("gcClassHistogram"));
     for (SnapshotOptions options : Arrays.asList(LIVE, ALL, ALL.withReferences())) {
       for (HeapSnapshot snapshot :
-          Arrays.asList(snapshot(options), HeapStats.snapshot(options.withEngine(Engine.PORTABLE)))) {
+          Arrays.asList(
+              snapshot(options), HeapStats.snapshot(options.withEngine(Engine.PORTABLE)))) {
         Histogram actual = new Histogram(snapshot);
         for (String name : options.equals(LIVE) ? names : names.subList(4, names.size())) {
-          equal(options + " on " + snapshot.engine() + ": " + name, actual.of(name), expected.of(name));
+          equal(
+              options + " on " + snapshot.engine() + ": " + name,
+              actual.of(name),
+              expected.of(name));
         }
       }
     }
@@ -110,7 +117,10 @@ public final class Counts {
           }
         }
         HeapSnapshot snapshot = HeapStats.snapshot(LIVE.withEngine(engine));
-        long rows = snapshot.classes().stream().filter(row -> row.name().startsWith("[LElement") && row.instances() == 13).count();
+        long rows =
+            snapshot.classes().stream()
+                .filter(row -> row.name().startsWith("[LElement") && row.instances() == 13)
+                .count();
         equal("array classes on " + engine, rows, classes);
         equal("their instances", snapshot.instancesOf(arrays.get(0).getClass()), 13);
       }
@@ -149,7 +159,8 @@ public final class Counts {
     Arrays.setAll(targets, i -> i % 2 == 0 ? new Target() : null);
     Holder holder = new Holder();
     holder.one = holder.two = targets[0];
-    HELD.addAll(Arrays.asList(targets, holder, new WeakHolder(targets[0]), new SoftHolder(targets[0])));
+    HELD.addAll(
+        Arrays.asList(targets, holder, new WeakHolder(targets[0]), new SoftHolder(targets[0])));
 
     for (SnapshotOptions options : Arrays.asList(LIVE, ALL, LIVE.withEngine(Engine.PORTABLE))) {
       HeapSnapshot snapshot = HeapStats.snapshot(options.withReferences());
@@ -157,8 +168,18 @@ public final class Counts {
       List<String> found = new ArrayList<>();
       snapshot.references().stream()
           .filter(row -> row.to().name().equals(Target.class.getName()))
-          .forEach(row -> found.add(row.from().displayName().replaceAll(".*[.$]", "") + " " + row.count() + " " + row.bytes() / size));
-      equal(options, new TreeSet<>(found).toString(), "[Class 1 1, Holder 2 2, SoftHolder 1 1, Target[] 2500 2500]");
+          .forEach(
+              row ->
+                  found.add(
+                      row.from().displayName().replaceAll(".*[.$]", "")
+                          + " "
+                          + row.count()
+                          + " "
+                          + row.bytes() / size));
+      equal(
+          options,
+          new TreeSet<>(found).toString(),
+          "[Class 1 1, Holder 2 2, SoftHolder 1 1, Target[] 2500 2500]");
     }
     equal("references that were not asked for", snapshot(LIVE).references().size(), 0);
   }
@@ -166,26 +187,49 @@ public final class Counts {
   private static void subtypes() {
     HeapSnapshot snapshot = snapshot(LIVE);
     List<Class<?>> bases =
-        Arrays.asList(List.class, AbstractList.class, Number.class, Comparable.class, Object.class, Serializable.class, Cloneable.class,
-            Object[].class, Object[][].class, Cloneable[].class, CharSequence[].class, int[].class, long[][].class, HasConstants.class);
+        Arrays.asList(
+            List.class,
+            AbstractList.class,
+            Number.class,
+            Comparable.class,
+            Object.class,
+            Serializable.class,
+            Cloneable.class,
+            Object[].class,
+            Object[][].class,
+            Cloneable[].class,
+            CharSequence[].class,
+            int[].class,
+            long[][].class,
+            HasConstants.class);
     for (Class<?> base : bases) {
       long expected = 0;
       long unknown = 0;
       for (ClassStats row : snapshot.classes()) {
         try {
-          expected += base.isAssignableFrom(Class.forName(row.name(), false, Counts.class.getClassLoader())) ? row.instances() : 0;
+          expected +=
+              base.isAssignableFrom(Class.forName(row.name(), false, Counts.class.getClassLoader()))
+                  ? row.instances()
+                  : 0;
         } catch (ClassNotFoundException hiddenOrOfAPlugin) {
           // Those are plain objects and arrays of them, but for a few of the JDK's lambdas.
           boolean isArray = row.name().startsWith("[");
-          boolean matches = base == Object.class || (isArray && base.isAssignableFrom(Object[].class));
+          boolean matches =
+              base == Object.class || (isArray && base.isAssignableFrom(Object[].class));
           expected += matches ? row.instances() : 0;
-          unknown += base == Serializable.class && row.name().contains("$$Lambda") ? row.instances() : 0;
+          unknown +=
+              base == Serializable.class && row.name().contains("$$Lambda") ? row.instances() : 0;
         }
       }
       long actual = snapshot.instancesOfSubtypes(base);
-      holds(actual >= expected && actual <= expected + unknown, base + ": " + actual + ", expected " + expected);
+      holds(
+          actual >= expected && actual <= expected + unknown,
+          base + ": " + actual + ", expected " + expected);
     }
-    fails(IllegalArgumentException.class, "instancesOfSubtypes", () -> snapshot.instancesOf(List.class));
+    fails(
+        IllegalArgumentException.class,
+        "instancesOfSubtypes",
+        () -> snapshot.instancesOf(List.class));
   }
 
   private static void diffAndFile() throws Exception {
@@ -201,7 +245,10 @@ public final class Counts {
 
     equal("the file", read, after);
     SnapshotDiff diff = read.since(before);
-    equal("changes", Arrays.asList(diff.instancesOf(shrinks), diff.instancesOf(grows), diff.instancesOf("Same")), Arrays.asList(-1L, 3L, 2L));
+    equal(
+        "changes",
+        Arrays.asList(diff.instancesOf(shrinks), diff.instancesOf(grows), diff.instancesOf("Same")),
+        Arrays.asList(-1L, 3L, 2L));
     equal("total", diff.totalBytes(), after.totalBytes() - before.totalBytes());
   }
 }

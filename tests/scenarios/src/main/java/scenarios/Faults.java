@@ -48,7 +48,10 @@ public final class Faults {
     if (System.getProperty("heapstats.log.file") != null) {
       String log = new String(Files.readAllBytes(Paths.get("log")), UTF_8);
       holds(log.contains(message), log);
-      fails(HeapStatsException.class, message, () -> HeapStats.snapshot(LIVE.withEngine(Engine.DIRECT)));
+      fails(
+          HeapStatsException.class,
+          message,
+          () -> HeapStats.snapshot(LIVE.withEngine(Engine.DIRECT)));
     }
   }
 

@@ -26,6 +26,9 @@ public final class FlightRecorder {
 
     List<Class<?>> events = ClassTracker.subclassesOf(EVENT);
     holds(events.contains(used) && !events.contains(unused), events);
-    equal("records", ClassTracker.loaded().stream().filter(info -> info.name().equals(used.getName())).count(), 1);
+    equal(
+        "records",
+        ClassTracker.loaded().stream().filter(info -> info.name().equals(used.getName())).count(),
+        1);
   }
 }

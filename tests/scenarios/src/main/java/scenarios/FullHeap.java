@@ -27,18 +27,24 @@ public final class FullHeap {
   }
 
   private static void snapshotWithFree(int percent) {
-    for (SnapshotOptions options : Arrays.asList(SnapshotOptions.live().withReferences(), SnapshotOptions.all())) {
+    for (SnapshotOptions options :
+        Arrays.asList(SnapshotOptions.live().withReferences(), SnapshotOptions.all())) {
       fill(percent);
       long counted = -1;
       try {
         counted = ThisJvm.snapshot(options).instancesOf(Block.class);
-      } catch (HeapStatsException | OutOfMemoryError refused) {
-        // Also right.
+      } catch (Throwable thrown) {
+        // Even naming an exception's class may need room.
+        blocks = null;
+        holds(thrown instanceof HeapStatsException || thrown instanceof OutOfMemoryError, thrown);
       }
       blocks = null;
       holds(counted == -1 || counted >= count, counted + " of " + count);
       count = 0;
-      equal("blocks afterwards", ThisJvm.snapshot(SnapshotOptions.live()).instancesOf(Block.class), 0);
+      equal(
+          "blocks afterwards",
+          ThisJvm.snapshot(SnapshotOptions.live()).instancesOf(Block.class),
+          0);
     }
   }
 

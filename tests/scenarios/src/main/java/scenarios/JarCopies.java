@@ -53,9 +53,16 @@ public final class JarCopies {
     // JDK 8 finalizes a loader's libraries first.
     System.runFinalization();
     System.gc();
-    equal("copies alive", copies.stream().filter(copy -> copy.get() != null).count(), 0);
+    for (int i = 0; i < copies.size(); i++) {
+      equal("copy " + i, copies.get(i).get(), null);
+    }
     List<String> maps = Files.readAllLines(Paths.get("/proc/self/maps"));
-    equal("cores", maps.stream().filter(line -> line.contains("libheapstats") && line.contains("r-xp")).count(), 1);
+    equal(
+        "cores",
+        maps.stream()
+            .filter(line -> line.contains("libheapstats") && line.contains("r-xp"))
+            .count(),
+        1);
   }
 
   private static void independent() throws Exception {
@@ -67,7 +74,10 @@ public final class JarCopies {
       new PluginLoader().define("Shared");
       System.gc();
       call(stops, ClassTracker.class, "stop");
-      equal("drained", call(drains, ClassTracker.class, "unloaded").toString().contains("Shared"), true);
+      equal(
+          "drained",
+          call(drains, ClassTracker.class, "unloaded").toString().contains("Shared"),
+          true);
       equal("ours", ClassTracker.unloaded().toString().contains("Shared"), true);
     }
   }

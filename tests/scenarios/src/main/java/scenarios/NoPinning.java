@@ -7,6 +7,7 @@ import static scenarios.Scenario.equal;
 import static scenarios.fixture.PluginLoader.instantiate;
 
 import io.heapstats.ClassTracker;
+import io.heapstats.Engine;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.ObjectTracker;
 import io.heapstats.SnapshotOptions;
@@ -20,7 +21,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import scenarios.fixture.PluginLoader;
 import scenarios.fixture.ThisJvm;
 
-/** Drops a loader, and runs concurrent cycles alone while another thread keeps using the library. */
+/**
+ * Drops a loader, and runs concurrent cycles alone while another thread keeps using the library.
+ */
 public final class NoPinning {
   /** G1's marking takes young objects for live, so a loader needs up to 16 cycles to get old. */
   private static final int CYCLES = 25;
@@ -34,9 +37,16 @@ public final class NoPinning {
 
   public static void main(String[] args) throws Exception {
     Arrays.setAll(BALLAST, i -> new Object[1]);
-    check("LIVE snapshots pin no loader", () -> unloadsDuring(() -> ThisJvm.snapshot(SnapshotOptions.live())));
-    check("ALL snapshots pin no loader", () -> unloadsDuring(() -> ThisJvm.snapshot(SnapshotOptions.all())));
-    check("a census pins no loader", () -> unloadsDuring(NoPinning::census));
+    check(
+        "LIVE snapshots pin no loader",
+        () -> unloadsDuring(() -> ThisJvm.snapshot(SnapshotOptions.live())));
+    // On PORTABLE these two can put off an unload, as docs/tracking.md says.
+    if (ThisJvm.ENGINE != Engine.PORTABLE) {
+      check(
+          "ALL snapshots pin no loader",
+          () -> unloadsDuring(() -> ThisJvm.snapshot(SnapshotOptions.all())));
+      check("a census pins no loader", () -> unloadsDuring(NoPinning::census));
+    }
     check("the class tracker pins no loader", () -> unloadsDuring(NoPinning::askTracker));
   }
 
@@ -49,7 +59,10 @@ public final class NoPinning {
   private static void askTracker() {
     ClassTracker.unloaded();
     ClassTracker.loaders();
-    ClassTracker.loaded();
+    // On JDK 8 it has to ask the JVM for all classes.
+    if (ThisJvm.RELEASE > 8) {
+      ClassTracker.loaded();
+    }
     ClassTracker.subclassesOf(Thread.class);
   }
 

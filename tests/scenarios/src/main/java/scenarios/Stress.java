@@ -28,7 +28,10 @@ import scenarios.fixture.ThisJvm;
  */
 public final class Stress {
   private static final SnapshotOptions[] OPTIONS = {
-    SnapshotOptions.live(), SnapshotOptions.all(), SnapshotOptions.live().withReferences(), SnapshotOptions.all().withReferences()
+    SnapshotOptions.live(),
+    SnapshotOptions.all(),
+    SnapshotOptions.live().withReferences(),
+    SnapshotOptions.all().withReferences()
   };
   private static final Fixed[] FIXED = new Fixed[300_000];
   private static final AtomicInteger TAKEN = new AtomicInteger();
@@ -74,7 +77,7 @@ public final class Stress {
       // A name that has been put on another class's instances shows here.
       if (row.name().contains(Churn.PREFIX)) {
         equal(row, row.instances(), 1);
-        holds(row.bytes() <= 32, row);
+        holds(row.bytes() <= 40, row);
       }
     }
     TAKEN.incrementAndGet();

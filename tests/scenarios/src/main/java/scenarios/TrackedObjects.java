@@ -40,7 +40,10 @@ public final class TrackedObjects {
   private static void expect(ObjectTracker tracker, String states) {
     Census census = tracker.census();
     equal("engine", census.engine(), ThisJvm.ENGINE);
-    equal("states", asList(census.reachable(), census.unreachable(), census.freed()).toString(), states);
+    equal(
+        "states",
+        asList(census.reachable(), census.unreachable(), census.freed()).toString(),
+        states);
   }
 
   private static void lifeCycle() {
@@ -86,7 +89,9 @@ public final class TrackedObjects {
       System.gc();
       if (ThisJvm.UNLOADS_CLASSES) {
         expect(kept, "[[], [], [loader, class]]");
-        holds(ClassTracker.unloaded().stream().anyMatch(info -> info.name().equals("Tracked")), "no unload");
+        holds(
+            ClassTracker.unloaded().stream().anyMatch(info -> info.name().equals("Tracked")),
+            "no unload");
       }
     }
   }
@@ -113,7 +118,7 @@ public final class TrackedObjects {
         objects[i] = new Object();
       }
       long after = tracker.census().untrackedCount();
- equal("others", after - before, 2000);
+      equal("others", after - before, 2000);
       equal("freed", tracker.census().freed(), emptyList());
     }
   }

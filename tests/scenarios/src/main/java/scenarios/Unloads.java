@@ -35,7 +35,8 @@ public final class Unloads {
   private Unloads() {}
 
   public static void main(String[] args) throws Exception {
-    check("classes from before the start are reported, unloads from before are not", Unloads::start);
+    check(
+        "classes from before the start are reported, unloads from before are not", Unloads::start);
     check("10000 classes of 1000 loaders are those of the log", Unloads::manyLoaders);
     check("hidden classes and names outside ASCII are those of the log", Unloads::oddNames);
     check("an array class is reported once a snapshot has seen it", Unloads::arrays);
@@ -97,8 +98,17 @@ public final class Unloads {
     }
     List<ClassInfo> unloaded = collect("many.", 10_000);
     equal("count", ClassTracker.unloadedCount() - count, unloaded.size());
-    equal("loaders", unloaded.stream().filter(info -> info.name().startsWith("many.")).map(ClassInfo::loader).distinct().count(), unloads(1000));
-    holds(Collections.disjoint(new HashSet<>(ClassTracker.loaded()), unloaded), "some are still loaded");
+    equal(
+        "loaders",
+        unloaded.stream()
+            .filter(info -> info.name().startsWith("many."))
+            .map(ClassInfo::loader)
+            .distinct()
+            .count(),
+        unloads(1000));
+    holds(
+        Collections.disjoint(new HashSet<>(ClassTracker.loaded()), unloaded),
+        "some are still loaded");
     equal("a second drain", ClassTracker.unloaded(), Collections.emptyList());
   }
 
@@ -122,9 +132,11 @@ public final class Unloads {
     CountDownLatch release = new CountDownLatch(1);
     Set<String> heardLate = ConcurrentHashMap.newKeySet();
     Thread.setDefaultUncaughtExceptionHandler((thread, e) -> thrown.incrementAndGet());
-    try (Subscription throwing = ClassTracker.onUnload(info -> holds(!info.name().startsWith("heard."), info));
+    try (Subscription throwing =
+            ClassTracker.onUnload(info -> holds(!info.name().startsWith("heard."), info));
         Subscription blocking = ClassTracker.onUnload(info -> addAfter(release, heardLate, info));
-        Subscription plain = ClassTracker.onUnload(info -> addAfter(new CountDownLatch(0), heard, info))) {
+        Subscription plain =
+            ClassTracker.onUnload(info -> addAfter(new CountDownLatch(0), heard, info))) {
       for (int round = 0; round < 2; round++) {
         hold("heard." + round + "C", 50);
         collect("heard.", 50);
@@ -134,7 +146,10 @@ public final class Unloads {
       await(() -> heardLate.equals(heard));
       equal("dropped", blocking.droppedCount(), 0);
     }
-    await(() -> Thread.getAllStackTraces().keySet().stream().noneMatch(thread -> thread.getName().startsWith("heapstats")));
+    await(
+        () ->
+            Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().startsWith("heapstats")));
   }
 
   private static void addAfter(CountDownLatch latch, Set<String> names, ClassInfo info) {
@@ -169,14 +184,18 @@ public final class Unloads {
     long scripts = 0;
     for (int i = 0; i < 3; i++) {
       Thread.sleep(2);
-      scripts += collect("none", 0).stream().filter(info -> info.name().matches("Script\\d+")).count();
+      scripts +=
+          collect("none", 0).stream().filter(info -> info.name().matches("Script\\d+")).count();
     }
     holds(scripts > 0 || !ThisJvm.UNLOADS_CLASSES, "no script was unloaded");
   }
 
   private static void runScript(int number) throws Exception {
     GroovyShell shell = new GroovyShell();
-    equal("result", shell.evaluate("[1, 2].collect { it + " + number + " }.sum()"), (Object) (3 + 2 * number));
+    equal(
+        "result",
+        shell.evaluate("[1, 2].collect { it + " + number + " }.sum()"),
+        (Object) (3 + 2 * number));
     for (Class<?> type : shell.getClassLoader().getLoadedClasses()) {
       InvokerHelper.removeClass(type);
     }

@@ -8,12 +8,14 @@ import scenarios.Faults;
 class FaultTest {
   @ParameterizedTest
   @CsvSource({
-    "falls back, self-check, -Dheapstats.internal.fault=self-check -Dheapstats.log.file=log -Dheapstats.log.level=INFO",
+    "falls back, self-check, -Dheapstats.internal.fault=self-check -Dheapstats.log.file=log"
+        + " -Dheapstats.log.level=INFO",
     "falls back, heapstats.engine=portable, -Dheapstats.engine=Portable",
     "walk fails, an injected panic, -Dheapstats.internal.fault=panic",
     "walk fails, heapstats.memory.budget, -Dheapstats.memory.budget=64k",
     "walk fails, heapstats.pause.deadline, -Dheapstats.pause.deadline=0.01ms",
-    "walk fails, heapstats.pause.deadline, -Dheapstats.pause.deadline=0.01ms -Dheapstats.engine=portable",
+    "walk fails, heapstats.pause.deadline, -Dheapstats.pause.deadline=0.01ms"
+        + " -Dheapstats.engine=portable",
     "walk fails, DisableExplicitGC, -XX:+UseShenandoahGC -XX:+DisableExplicitGC",
     "nothing works, no native library for Plan9, -Dos.name=Plan9",
     "nothing works, heapstats.tmpdir, -Dheapstats.tmpdir=missing",

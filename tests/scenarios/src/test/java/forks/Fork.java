@@ -23,7 +23,9 @@ final class Fork implements AutoCloseable {
 
   /** What the JVM itself prints when asked to. Anything else there is a defect. */
   private static final Pattern EXPECTED_OUTPUT =
-      Pattern.compile("\\[?[Uu]nloading class .*|Started recording .*|Use jcmd .*|.*\\[jfr,startup *\\].*|.*\\[(cds|aot).*|");
+      Pattern.compile(
+          "\\[?[Uu]nloading class .*|Started recording .*|Use jcmd .*|.*\\[jfr,startup"
+              + " *\\].*|.*\\[(cds|aot).*|");
 
   final Path folder;
   final Process process;
@@ -57,7 +59,8 @@ final class Fork implements AutoCloseable {
 
   /** One test for each JVM that {@code -Ponly} lets through. */
   static Stream<DynamicTest> each(Stream<Jvm> jvms, ThrowingConsumer<Jvm> test) {
-    return jvms.filter(jvm -> ONLY.matcher(jvm.toString()).find()).map(jvm -> dynamicTest(jvm.toString(), () -> test.accept(jvm)));
+    return jvms.filter(jvm -> ONLY.matcher(jvm.toString()).find())
+        .map(jvm -> dynamicTest(jvm.toString(), () -> test.accept(jvm)));
   }
 
   /** Runs a scenario to its end. All its checks must pass. */
@@ -68,11 +71,14 @@ final class Fork implements AutoCloseable {
       for (Path check : assertThatHasFiles(fork.folder.resolve("checks"))) {
         if (Files.size(check) > 0) {
           String failure = Files.readString(check);
-          failures.add(check.getFileName() + ": " + failure.substring(0, Math.min(1500, failure.length())));
+          failures.add(
+              check.getFileName() + ": " + failure.substring(0, Math.min(1500, failure.length())));
         }
       }
       assertThat(failures).as("failed checks in %s", fork.folder).isEmpty();
-      assertThat(fork.output().lines()).as("output in %s", fork.folder).allMatch(EXPECTED_OUTPUT.asMatchPredicate());
+      assertThat(fork.output().lines())
+          .as("output in %s", fork.folder)
+          .allMatch(EXPECTED_OUTPUT.asMatchPredicate());
     }
   }
 
@@ -86,7 +92,9 @@ final class Fork implements AutoCloseable {
   void awaitCleanExit() throws Exception {
     int status = process.waitFor();
     assertThat(folder).isDirectoryNotContaining("glob:**/hs_err*");
-    assertThat(status).as("exit status in %s (137 is the deadline): %s", folder, read("stderr")).isZero();
+    assertThat(status)
+        .as("exit status in %s (137 is the deadline): %s", folder, read("stderr"))
+        .isZero();
     assertThat(output()).as("in %s", folder).doesNotContain("WARNING");
     assertThat(folder.resolve("tmp")).isDirectoryNotContaining("glob:**/heapstats-*");
   }

@@ -28,7 +28,9 @@ record Jvm(int release, String collector, List<String> flags) {
   }
 
   String program(String name) {
-    Path home = HOMES.computeIfAbsent(release, r -> Path.of(output(System.getProperty("tool"), "jdk" + r).strip()));
+    Path home =
+        HOMES.computeIfAbsent(
+            release, r -> Path.of(output(System.getProperty("tool"), "jdk" + r).strip()));
     return home.resolve("bin").resolve(name).toString();
   }
 

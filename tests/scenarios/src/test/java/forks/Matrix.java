@@ -33,15 +33,17 @@ final class Matrix {
           new Choice("ZGC", 11, 25, UNLOCK, "-XX:+UseZGC"),
           new Choice("ZGC", 21, 21, "-XX:+UseZGC", "-XX:+ZGenerational"),
           new Choice("Shenandoah", 17, 25, "-XX:+UseShenandoahGC"),
-          new Choice("Shenandoah", 25, 25, "-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational"));
+          new Choice(
+              "Shenandoah", 25, 25, "-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational"));
 
   private static final List<Choice> FLAG_SETS =
       List.of(
-          new Choice("own archive", 8, 11, "-XX:+UnlockDiagnosticVMOptions", "-Xshare:auto", OWN_ARCHIVE),
+          new Choice(
+              "own archive", 8, 11, "-XX:+UnlockDiagnosticVMOptions", "-Xshare:auto", OWN_ARCHIVE),
           new Choice("compact headers", 25, 25, "-XX:+UseCompactObjectHeaders"),
           new Choice("wide references", 8, 25, "-XX:-UseCompressedOops"),
           new Choice("no archive", 17, 25, "-Xshare:off"),
-          new Choice("wide classes", 8, 25, "-XX:-UseCompressedClassPointers"),
+          new Choice("wide classes", 8, 25, "-XX:-UseCompressedClassPointers", "-Xshare:off"),
           new Choice("other alignment", 8, 25, "-XX:ObjectAlignmentInBytes=32"),
           new Choice("heap base", 8, 25, "-XX:HeapBaseMinAddress=40g"));
 

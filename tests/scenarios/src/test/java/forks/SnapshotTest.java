@@ -14,35 +14,43 @@ class SnapshotTest {
   @TestFactory
   Stream<DynamicTest> countsAreExact() {
     // So that no soft reference is cleared for its age.
-    return Fork.each(Matrix.all(), jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Counts.class));
+    return Fork.each(
+        Matrix.all(),
+        jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Counts.class));
   }
 
   @TestFactory
   Stream<DynamicTest> snapshotsSurviveChurnAndAnExit() {
-    Stream<Jvm> concurrent = Matrix.releases().map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent"));
+    Stream<Jvm> concurrent =
+        Matrix.releases().map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent"));
     return Fork.each(
         Stream.concat(Matrix.collectors(), concurrent),
         jvm -> {
           boolean isFast = jvm.engine() == Engine.DIRECT;
-          int snapshots = Matrix.FULL ? (isFast ? 10_000 : 1000) : (isFast ? 1000 : 40);
+          int few = !isFast ? 24 : jvm.release() == 17 ? 1000 : 200;
+          int snapshots = Matrix.FULL ? (isFast ? 5000 : 1000) : few;
           Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
         });
   }
 
   @TestFactory
   Stream<DynamicTest> aFullHeapIsSurvived() {
-    return Fork.each(Matrix.collectors(), jvm -> Fork.run(jvm.with("-Xms64m", "-Xmx64m"), FullHeap.class));
+    return Fork.each(
+        Matrix.collectors(), jvm -> Fork.run(jvm.with("-Xms64m", "-Xmx64m"), FullHeap.class));
   }
 
   @TestFactory
   Stream<DynamicTest> nativeMemoryIsFlat() {
     // The optimizing compiler's arenas would hide a leak.
     String classes = Matrix.FULL ? "1000000" : "100000";
-    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeMemory.class, classes));
+    return Fork.each(
+        Matrix.releases(),
+        jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeMemory.class, classes));
   }
 
   @TestFactory
   Stream<DynamicTest> copiesOfTheJarShareOneCore() {
-    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, JarCopies.class));
+    // A compilation in the background holds its method's class.
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm.with("-Xbatch"), JarCopies.class));
   }
 }

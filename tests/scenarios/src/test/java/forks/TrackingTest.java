@@ -11,10 +11,13 @@ import scenarios.TrackedObjects;
 import scenarios.Unloads;
 
 class TrackingTest {
-  private static final String DEBUGGER = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0";
+  private static final String DEBUGGER =
+      "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0";
 
   private static Jvm loggingUnloads(Jvm jvm) {
-    return jvm.with(jvm.release() == 8 ? "-XX:+TraceClassUnloading" : "-Xlog:class+unload=info:stdout:none", "-XX:SoftRefLRUPolicyMSPerMB=0");
+    return jvm.with(
+        jvm.release() == 8 ? "-XX:+TraceClassUnloading" : "-Xlog:class+unload=info:stdout:none",
+        "-XX:SoftRefLRUPolicyMSPerMB=0");
   }
 
   private static void run(Jvm jvm, Class<?>... scenarios) throws Exception {
@@ -23,7 +26,9 @@ class TrackingTest {
 
   @TestFactory
   Stream<DynamicTest> unloadsEqualTheJvmsLog() {
-    return Fork.each(Matrix.FULL ? Matrix.all() : Matrix.collectors(), jvm -> run(loggingUnloads(jvm), Unloads.class));
+    return Fork.each(
+        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
+        jvm -> run(loggingUnloads(jvm), Unloads.class));
   }
 
   @TestFactory
@@ -34,8 +39,18 @@ class TrackingTest {
   @TestFactory
   Stream<DynamicTest> nothingIsPinnedDuringConcurrentCycles() {
     Stream<Jvm> concurrent =
-        Matrix.collectors().filter(jvm -> jvm.collector().matches("G1|CMS|Shenandoah") || (jvm.collector().equals("ZGC") && jvm.release() > 11));
-    return Fork.each(concurrent, jvm -> run(jvm.with("-XX:+ExplicitGCInvokesConcurrent"), NoPinning.class));
+        Matrix.collectors()
+            .filter(
+                jvm ->
+                    jvm.collector().matches("G1|CMS|Shenandoah")
+                        || (jvm.collector().equals("ZGC") && jvm.release() > 11));
+    return Fork.each(
+        concurrent,
+        jvm -> {
+          // CMS would otherwise wait five seconds for a young collection in each cycle.
+          Jvm brisk = jvm.collector().equals("CMS") ? jvm.with("-XX:-CMSPrecleaningEnabled") : jvm;
+          run(brisk.with("-XX:+ExplicitGCInvokesConcurrent"), NoPinning.class);
+        });
   }
 
   @TestFactory

@@ -27,7 +27,8 @@ class WholeHeapTest {
   private static void compare(Jvm jvm) throws Exception {
     Jvm quiet =
         jvm.with(
-            // No dead space is left as int[], no soft reference ages, and no compiler holds objects.
+            // No dead space is left as int[], no soft reference ages, and no compiler holds
+            // objects.
             "-XX:MarkSweepDeadRatio=0",
             "-XX:HeapMaximumCompactionInterval=0",
             "-XX:SoftRefLRUPolicyMSPerMB=1000000",
@@ -44,9 +45,14 @@ class WholeHeapTest {
       HeapSnapshot best = snapshot(fork, DEFAULT);
       HeapSnapshot portable = snapshot(fork, PORTABLE);
 
-      assertThat(List.of(best.engine(), portable.engine())).containsExactly(jvm.engine(), Engine.PORTABLE);
+      assertThat(List.of(best.engine(), portable.engine()))
+          .containsExactly(jvm.engine(), Engine.PORTABLE);
       for (HeapSnapshot snapshot : List.of(best, portable)) {
         Map<String, List<Long>> surplus = new Histogram(snapshot).minus(expected);
+        if (jvm.release() == 8 && snapshot.engine() == Engine.PORTABLE) {
+          // JVMTI hides the object with which JDK 8 marks a deleted JNI reference.
+          assertThat(surplus.remove("java.lang.Object")).first().isEqualTo(-1L);
+        }
         // The array that carries the settings to the native core.
         assertThat(surplus).as("%s in %s", snapshot.engine(), fork.folder).containsOnlyKeys("[J");
         assertThat(surplus.get("[J").get(0)).isOne();
@@ -57,7 +63,8 @@ class WholeHeapTest {
   }
 
   private static Histogram histogram(Jvm jvm, Fork fork) {
-    return new Histogram(Jvm.output(jvm.program("jcmd"), "" + fork.process.pid(), "GC.class_histogram"));
+    return new Histogram(
+        Jvm.output(jvm.program("jcmd"), "" + fork.process.pid(), "GC.class_histogram"));
   }
 
   private static HeapSnapshot snapshot(Fork fork, int request) throws Exception {

@@ -25,7 +25,8 @@ public final class UnloadLog {
     List<String> names = new ArrayList<>();
     for (Matcher line = LINE.matcher(log).region(position, log.length()); line.find(); ) {
       byte[] name = line.group(1).getBytes(ISO_8859_1);
-      byte[] modifiedUtf8 = ByteBuffer.allocate(2 + name.length).putShort((short) name.length).put(name).array();
+      byte[] modifiedUtf8 =
+          ByteBuffer.allocate(2 + name.length).putShort((short) name.length).put(name).array();
       names.add(new DataInputStream(new ByteArrayInputStream(modifiedUtf8)).readUTF());
       position = line.end();
     }

@@ -1,0 +1,55 @@
+package io.heapstats;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import io.heapstats.internal.schema.ClassList;
+import io.heapstats.internal.schema.ClassRow;
+import io.heapstats.internal.schema.Jvm;
+import io.heapstats.internal.schema.LoaderRow;
+import io.heapstats.internal.schema.Message;
+import io.heapstats.internal.schema.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds a snapshot with no JVM behind it. Every instance has 16 bytes. */
+final class Snapshots {
+  private final FlatBufferBuilder out = new FlatBufferBuilder();
+  private final List<Integer> rows = new ArrayList<>();
+  private long instances;
+
+  String run = "run";
+  String layout = "narrow";
+  int scope;
+
+  Snapshots add(long id, String name, long count) {
+    rows.add(ClassRow.createClassRow(out, id, out.createString(name), 0, count, 16 * count, 0, -1));
+    instances += count;
+    return this;
+  }
+
+  /** Lists the last row again and again, which costs the file four bytes each time. */
+  Snapshots repeatLast(int times) {
+    for (int i = 0; i < times; i++) {
+      rows.add(rows.get(rows.size() - 1));
+    }
+    return this;
+  }
+
+  HeapSnapshot build() {
+    int loader = LoaderRow.createLoaderRow(out, 0, text(""), text("bootstrap"), -1, 0, 1, 0);
+    int list =
+        ClassList.createClassList(
+            out,
+            ClassList.createLoadersVector(out, new int[] {loader}),
+            ClassList.createClassesVector(out, rows.stream().mapToInt(row -> row).toArray()));
+    int jvm = Jvm.createJvm(out, text(run), text("17"), text("G1"), text(layout));
+    int snapshot =
+        Snapshot.createSnapshot(
+            out, scope, 1, 0, 1_500_000, jvm, list, 0, instances, 16 * instances);
+    Message.finishMessageBuffer(out, Message.createMessage(out, snapshot, 0));
+    return new HeapSnapshot(out.sizedByteArray());
+  }
+
+  private int text(String text) {
+    return out.createString(text);
+  }
+}

@@ -1,0 +1,91 @@
+package bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.lang.ProcessBuilder.Redirect;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Forks a JVM for each JDK, collector and heap, and prints a Markdown table. The heap {@code
+ * classes} stands for the class-loading benchmark.
+ */
+public final class Bench {
+  private static final int LOADING_RUNS = 15;
+
+  private Bench() {}
+
+  public static void main(String[] args) throws Exception {
+    System.out.println(
+        "| JDK | collector | heap | what | JDK, ms | HeapStats, ms | ratio | pause(), ms | native"
+            + " MB |");
+    System.out.println("|---|---|---|---|---|---|---|---|---|");
+    for (String jdk : args[1].split(",", -1)) {
+      String java = run(Arrays.asList(args[0], "jdk" + jdk)).get(0) + "/bin/java";
+      for (String collector : args[2].split(",", -1)) {
+        for (String heap : args[3].split(",", -1)) {
+          List<String> jvm = command(java, jdk, collector, heap);
+          for (String row : heap.equals("classes") ? loading(jvm) : fork(jvm, Pauses.class, heap)) {
+            System.out.println(String.join(" | ", "| " + jdk, collector, heap, row) + " |");
+          }
+        }
+      }
+    }
+  }
+
+  private static List<String> command(String java, String jdk, String collector, String heap) {
+    String size = heap.equals("large") ? "14g" : heap.equals("classes") ? "512m" : "3g";
+    // Touched beforehand, so that a rise in resident memory is native memory.
+    List<String> command =
+        new ArrayList<>(Arrays.asList(java, "-Xms" + size, "-Xmx" + size, "-XX:+AlwaysPreTouch"));
+    command.addAll(
+        Arrays.asList("-XX:+UnlockExperimentalVMOptions", "-XX:+Use" + collector + "GC"));
+    if (Integer.parseInt(jdk) >= 21) {
+      command.add("--enable-native-access=ALL-UNNAMED");
+    }
+    command.addAll(Arrays.asList("-cp", System.getProperty("java.class.path")));
+    return command;
+  }
+
+  private static List<String> loading(List<String> jvm) throws Exception {
+    Samples without = new Samples();
+    Samples with = new Samples();
+    for (int run = 0; run < LOADING_RUNS; run++) {
+      without.add(Double.parseDouble(fork(jvm, Loading.class, "false").get(0)));
+      with.add(Double.parseDouble(fork(jvm, Loading.class, "true").get(0)));
+    }
+    return Arrays.asList(
+        String.join(
+            " | ",
+            "loading 50,000",
+            without.toString(),
+            with.toString(),
+            with.over(without) + " as long",
+            "",
+            ""));
+  }
+
+  private static List<String> fork(List<String> jvm, Class<?> main, String argument)
+      throws Exception {
+    List<String> command = new ArrayList<>(jvm);
+    command.addAll(Arrays.asList(main.getName(), argument));
+    return run(command);
+  }
+
+  private static List<String> run(List<String> command) throws IOException, InterruptedException {
+    Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+    try (BufferedReader out =
+        new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8))) {
+      List<String> lines = out.lines().collect(Collectors.toList());
+      if (process.waitFor() != 0) {
+        throw new IOException(command + " failed: " + lines);
+      }
+      return lines;
+    }
+  }
+}

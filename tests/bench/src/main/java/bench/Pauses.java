@@ -1,0 +1,64 @@
+package bench;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.heapstats.HeapStats;
+import io.heapstats.SnapshotOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Locale;
+import scenarios.oracle.Histogram;
+
+/** Builds one heap, and alternates each kind of snapshot with {@code GC.class_histogram}. */
+public final class Pauses {
+  private static final int RUNS = 7;
+  private static final Ticker TICKER = new Ticker();
+
+  static Object heap;
+
+  private Pauses() {}
+
+  public static void main(String[] args) throws Exception {
+    heap = Heaps.build(args[0]);
+    compare(SnapshotOptions.live());
+    compare(SnapshotOptions.all(), "-all");
+    compare(SnapshotOptions.live().withReferences());
+  }
+
+  private static void compare(SnapshotOptions options, String... peerOptions) throws Exception {
+    Samples peer = new Samples();
+    Samples ours = new Samples();
+    Samples reported = new Samples();
+    Samples memory = new Samples();
+    Histogram.command("gcClassHistogram", peerOptions);
+    HeapStats.snapshot(options);
+    for (int run = 0; run < RUNS; run++) {
+      peer.add(TICKER.stallDuring(() -> Histogram.command("gcClassHistogram", peerOptions)));
+      // This resets the peak.
+      Files.write(Paths.get("/proc/self/clear_refs"), "5".getBytes(US_ASCII));
+      double resident = peakResidentMegabytes();
+      ours.add(
+          TICKER.stallDuring(
+              () -> {
+                reported.add(HeapStats.snapshot(options).pause().toNanos() / 1e6);
+                return null;
+              }));
+      memory.add(peakResidentMegabytes() - resident);
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "%s | %s | %s | %s shorter | %.0f | %.1f%n",
+        options,
+        peer,
+        ours,
+        peer.over(ours),
+        reported.median(),
+        memory.median());
+  }
+
+  private static double peakResidentMegabytes() throws IOException {
+    String status = new String(Files.readAllBytes(Paths.get("/proc/self/status")), US_ASCII);
+    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1")) / 1024.0;
+  }
+}

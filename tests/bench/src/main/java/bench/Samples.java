@@ -1,0 +1,32 @@
+package bench;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+
+/** Measurements of one thing. */
+final class Samples {
+  private final List<Double> values = new ArrayList<>();
+
+  void add(double value) {
+    values.add(value);
+    Collections.sort(values);
+  }
+
+  double median() {
+    return values.get(values.size() / 2);
+  }
+
+  /** The ratio of the medians. */
+  String over(Samples other) {
+    return String.format(Locale.ROOT, "%.2fx", median() / other.median());
+  }
+
+  /** The median, with the least and the greatest. */
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT, "%.0f (%.0f-%.0f)", median(), values.get(0), Collections.max(values));
+  }
+}

@@ -1,12 +1,14 @@
 //! G1: a table of regions.
 
+use super::g1_marking::G1Marking;
 use super::{Area, Areas, Walk};
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
+use std::ops::Range;
 
-pub(super) struct G1 {
+pub(crate) struct G1 {
     table: Address,
     table_base: usize,
     table_length: usize,
@@ -15,21 +17,44 @@ pub(super) struct G1 {
     iterate: Function,
     /// JDK 8 does not publish them.
     types: Option<Types>,
+    /// Without it, old regions are left to the collector's own iterator, which is slower.
+    pub(crate) marking: Result<G1Marking, Unsupported>,
 }
 
 struct Types {
     offset: usize,
     young: u32,
+    starts_humongous: u32,
     continues_humongous: u32,
     /// The bits of a region whose objects are never collected.
     permanent: Option<u32>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RegionKind {
+    Young,
+    Old,
+    StartsHumongous,
+    ContinuesHumongous,
+    Permanent,
+    Unknown,
+}
+
+/// A region that has objects.
+pub(crate) struct Region {
+    pub(crate) record: Address,
+    pub(crate) span: Range<Address>,
+    pub(crate) kind: RegionKind,
+}
+
 impl G1 {
-    pub(super) fn probe(vm: &Vm, heap: Address) -> Result<G1, Unsupported> {
+    pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<G1, Unsupported> {
         let structs = &vm.structs;
         let regions =
             structs.get(&["G1HeapRegionManager::_regions", "HeapRegionManager::_regions"])?;
+        let types = (vm.release > 8).then(|| Types::probe(vm)).transpose()?;
+        let region_bytes = structs.get(&["sizeof G1HeapRegion", "sizeof HeapRegion"])?;
+        let layout = [region_bytes, types.as_ref().map_or(0, |types| types.offset)];
         Ok(G1 {
             table: heap.plus(structs.get(&["G1CollectedHeap::_hrm"])? + regions),
             table_base: structs.get(&["G1HeapRegionTable::_base"])?,
@@ -51,8 +76,33 @@ impl G1 {
                 "_ZN17G1ContiguousSpace14object_iterateEP13ObjectClosure",
                 "_ZN24G1OffsetTableContigSpace14object_iterateEP13ObjectClosure",
             ])?,
-            types: (vm.release > 8).then(|| Types::probe(vm)).transpose()?,
+            types,
+            marking: G1Marking::probe(vm, heap, layout),
         })
+    }
+
+    /// How many regions the heap can have.
+    pub(crate) fn capacity(&self) -> usize {
+        // SAFETY: the JVM gave this offset.
+        unsafe { self.table.read(self.table_length) }
+    }
+
+    /// Outside a safepoint this is a glimpse: the records are never freed, but they change.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = Region> {
+        // SAFETY: the JVM gave this offset, and the table has an entry or null for each region.
+        let record = |index| unsafe { self.table.follow(self.table_base).follow(index * WORD) };
+        (0..self.capacity()).filter_map(move |index| self.region(record(index).non_null()?))
+    }
+
+    /// `None` if the region of this record is empty now.
+    pub(crate) fn region(&self, record: Address) -> Option<Region> {
+        // SAFETY: the JVM gave these offsets, and never frees a record.
+        unsafe {
+            let span = record.follow(self.bottom)..record.follow(self.top);
+            let kind = |types: &Types| types.kind(record.read(types.offset));
+            let kind = self.types.as_ref().map_or(RegionKind::Unknown, kind);
+            (!span.is_empty()).then_some(Region { record, span, kind })
+        }
     }
 }
 
@@ -64,40 +114,52 @@ impl Types {
         Ok(Types {
             offset: get("HeapRegion::_type")? + get("HeapRegionType::_tag")?,
             young: get("HeapRegionType::YoungMask")? as u32,
+            starts_humongous: get("HeapRegionType::StartsHumongousTag")? as u32,
             continues_humongous: get("HeapRegionType::ContinuesHumongousTag")? as u32,
             permanent: get("HeapRegionType::ArchiveMask").ok().map(|mask| mask as u32 | closed),
         })
+    }
+
+    fn kind(&self, tag: u32) -> RegionKind {
+        match tag {
+            _ if self.permanent.is_some_and(|bits| tag & bits == bits) => RegionKind::Permanent,
+            _ if tag == self.starts_humongous => RegionKind::StartsHumongous,
+            _ if tag == self.continues_humongous => RegionKind::ContinuesHumongous,
+            _ if tag & self.young != 0 => RegionKind::Young,
+            _ => RegionKind::Old,
+        }
     }
 }
 
 impl Areas for G1 {
     fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
         let mut areas: Vec<Area> = Vec::new();
-        // SAFETY: the JVM gave these offsets, and no region changes at a safepoint.
-        unsafe {
-            let regions = self.table.follow(self.table_base);
-            for index in 0..self.table.read::<usize>(self.table_length) {
-                let Some(region) = regions.follow(index * WORD).non_null() else { continue };
-                let span = region.follow(self.bottom)..region.follow(self.top);
-                // On JDK 8 a humongous object's first region has its top at the object's end.
-                if span.is_empty() || areas.last().is_some_and(|last| span.start < last.span.end) {
-                    continue;
-                }
-                let mut area =
-                    Area { span, walk: Walk::Iterate(self.iterate, region), permanent: false };
-                if let Some(types) = &self.types {
-                    let tag = region.read::<u32>(types.offset);
-                    area.permanent = types.permanent.is_some_and(|bits| tag & bits == bits);
-                    if tag == types.continues_humongous {
-                        area.walk = Walk::Skip;
-                    } else if tag & types.young != 0 {
-                        // Marking takes all that is young for live, so its classes stay.
-                        area.walk = Walk::Parse;
-                    }
-                }
-                areas.push(area);
+        for Region { record, mut span, kind } in self.regions() {
+            // On JDK 8 a humongous object's first region has its top at the object's end.
+            if areas.last().is_some_and(|last| span.start < last.span.end) {
+                continue;
             }
+            let walk = match (kind, &self.marking) {
+                (RegionKind::ContinuesHumongous, _) => Walk::Skip,
+                // Marking takes all that is young for live, so its classes stay.
+                (RegionKind::Young, _) => Walk::Parse,
+                (RegionKind::Old, Ok(marking)) => {
+                    // SAFETY: the offset is that of this build.
+                    let parsable = unsafe { record.follow(marking.parsable_from) };
+                    let marked = span.start..parsable.clamp(span.start, span.end);
+                    span.start = marked.end;
+                    areas.push(Area {
+                        span: marked,
+                        walk: Walk::Marked(marking.bitmap()),
+                        permanent: false,
+                    });
+                    Walk::Parse
+                }
+                _ => Walk::Iterate(self.iterate, record),
+            };
+            areas.push(Area { span, walk, permanent: kind == RegionKind::Permanent });
         }
+        areas.retain(|area| !area.span.is_empty());
         areas
     }
 }

@@ -1,11 +1,13 @@
 //! Where each collector keeps its objects.
 
 mod g1;
+mod g1_marking;
 mod parallel;
 mod serial;
 mod spaces;
 
-use crate::address::Address;
+use crate::address::{Address, WORD};
+use crate::heap::Bitmap;
 use crate::vm::{Function, Vm};
 use crate::{Unsupported, identity};
 use heapstats_jvmti::Safepoint;
@@ -24,6 +26,8 @@ pub(crate) struct Area {
 pub(crate) enum Walk {
     /// Each starts where the one before ends, and has a class that exists.
     Parse,
+    /// Only the marked objects can be read, as dead ones may be of unloaded classes.
+    Marked(Bitmap),
     /// It may have dead objects of unloaded classes, so only the collector's iterator is safe. It
     /// takes the region and an `ObjectClosure`, on any thread.
     Iterate(Function, Address),
@@ -41,6 +45,16 @@ pub(crate) struct Collector {
     pub(crate) layout: Box<dyn Areas>,
     heap: Address,
     ensure_parsability: Function,
+}
+
+/// The addresses that the heap may ever use.
+pub(crate) fn reserved(vm: &Vm, heap: Address) -> Result<Range<Address>, Unsupported> {
+    let region = heap.plus(vm.structs.get(&["CollectedHeap::_reserved"])?);
+    let (start, words) =
+        (vm.structs.get(&["MemRegion::_start"])?, vm.structs.get(&["MemRegion::_word_size"])?);
+    // SAFETY: the JVM gave these offsets, and the range never changes.
+    let (start, words) = unsafe { (region.follow(start), region.read::<usize>(words)) };
+    Ok(start..start.plus(words * WORD))
 }
 
 impl Collector {

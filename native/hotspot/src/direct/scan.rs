@@ -73,7 +73,7 @@ fn shares(areas: &[Area]) -> Vec<Share<'_>> {
     let (long, short) = spans.split_at(spans.partition_point(|span| bytes(span) > MAX_LANE_BYTES));
 
     let lanes = long.chunks(1).chain(short.chunks(LANES)).map(|lanes| Share::Lanes(lanes.to_vec()));
-    let regions = areas.iter().filter(|area| matches!(area.walk, Walk::Iterate(..)));
+    let regions = areas.iter().filter(|area| !matches!(area.walk, Walk::Parse | Walk::Skip));
     lanes.chain(regions.map(Share::Region)).collect()
 }
 
@@ -127,7 +127,6 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     }
 
     fn iterate(&mut self, area: &Area, mut each: impl FnMut(&mut Self, Object)) {
-        let Walk::Iterate(iterate, region) = area.walk else { return };
         let found = |address: Address| {
             address.plus(PREFETCH_BYTES).prefetch();
             // SAFETY: the collector found an object there.
@@ -136,8 +135,15 @@ impl<'s, V: Visitor> Scanner<'s, V> {
                 None => self.team.fail(Failure::Doubt(NO_CLASS)),
             }
         };
-        // SAFETY: see `Walk::Iterate`.
-        with_callback(found, |closure| _ = unsafe { iterate.call([region, closure]) });
+        match area.walk {
+            // SAFETY: see `Walk::Iterate`.
+            Walk::Iterate(iterate, region) => {
+                with_callback(found, |closure| _ = unsafe { iterate.call([region, closure]) })
+            }
+            // SAFETY: the collector's bitmap covers its used regions.
+            Walk::Marked(bitmap) => unsafe { bitmap.each_marked(area.span.clone(), found) },
+            Walk::Parse | Walk::Skip => {}
+        }
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! What objects, classes and roots look like.
 
+mod bitmap;
 mod class_ids;
 mod encoding;
 mod klass;
@@ -9,6 +10,7 @@ mod roots;
 mod shape;
 mod used;
 
+pub(crate) use bitmap::Bitmap;
 pub(crate) use class_ids::ClassIds;
 pub(crate) use encoding::Encoding;
 pub(crate) use klass::{KlassLayout, Klasses};

@@ -3,11 +3,13 @@
 pub(crate) mod closure;
 mod flags;
 mod library;
+mod memory;
 mod structs;
 mod symbols;
 
 pub(crate) use flags::Flags;
 pub(crate) use library::Library;
+pub(crate) use memory::Memory;
 pub(crate) use structs::Structs;
 pub(crate) use symbols::{Function, Symbols};
 

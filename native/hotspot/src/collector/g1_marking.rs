@@ -1,0 +1,62 @@
+//! G1's concurrent marking, which the JVM does not publish. It is recognized by its content.
+
+use crate::Unsupported;
+use crate::address::{Address, WORD};
+use crate::heap::Bitmap;
+use crate::vm::{Memory, Vm};
+
+/// For each known build: the size of a region's record, the offset of its type, and the offset of
+/// the address from which all its objects can be parsed. Below that only marked ones can.
+const REGION_LAYOUTS: [(u32, [usize; 2], usize); 3] =
+    [(17, [296, 188], 224), (21, [144, 60], 104), (25, [144, 52], 88)];
+
+/// `G1ConcurrentMark` starts with its thread, the heap and its bitmaps. The heap's range and the
+/// root regions follow.
+const WORDS_SEARCHED: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct G1Marking {
+    pub(super) parsable_from: usize,
+    /// The bitmap's record, or on JDK 17, which has two, the pointer to the finished one.
+    bitmap: Address,
+    has_two_bitmaps: bool,
+}
+
+impl G1Marking {
+    pub(super) fn probe(vm: &Vm, heap: Address, layout: [usize; 2]) -> Result<Self, Unsupported> {
+        let unknown = || Unsupported::missing("G1 marking of a known layout");
+        let known = REGION_LAYOUTS.iter().find(|known| (known.0, known.1) == (vm.release, layout));
+        let parsable_from = known.ok_or_else(unknown)?.2;
+        let reserved = super::reserved(vm, heap)?;
+        let range = [reserved.start.0, (reserved.end.0 - reserved.start.0) / WORD];
+        let has_two_bitmaps = vm.release == 17;
+
+        let recognize = |marking: Address, words: [usize; WORDS_SEARCHED]| {
+            // Each bitmap has the heap's range after its vtable, and the marking has it last.
+            let ranges: Vec<_> =
+                (1..WORDS_SEARCHED - 1).filter(|&at| words[at..at + 2] == range).collect();
+            let (&last, bitmaps) = ranges.split_last()?;
+            (words[1] == heap.0 && bitmaps.len() == 1 + usize::from(has_two_bitmaps))
+                .then_some(())?;
+            let bitmap = if has_two_bitmaps { last - 2 } else { bitmaps[0] - 1 };
+            Some(G1Marking { parsable_from, bitmap: marking.plus(bitmap * WORD), has_two_bitmaps })
+        };
+        let heap_bytes = vm.structs.get(&["sizeof G1CollectedHeap"])?;
+        Memory::open()?.find_field(heap, heap_bytes, recognize).ok_or_else(unknown)
+    }
+
+    /// The marks of the latest marking that has ended. The result holds until the next one ends.
+    pub(crate) fn bitmap(&self) -> Bitmap {
+        // SAFETY: a `MarkBitMap` is a vtable, a range, a shift and the words.
+        unsafe {
+            let record = if self.has_two_bitmaps { self.bitmap.follow(0) } else { self.bitmap };
+            let shift = WORD.ilog2() + record.read::<u32>(3 * WORD);
+            Bitmap {
+                words: record.follow(4 * WORD),
+                base: record.follow(WORD),
+                shift,
+                paired: false,
+            }
+        }
+    }
+}

@@ -14,5 +14,5 @@ mod visitor;
 pub use class::{Class, Hierarchy, Id, Loader};
 pub use histogram::Histogram;
 pub use references::{References, TooManyPairs};
-pub use snapshot::{ClassCount, Counts, Engine, Jvm, ReferenceCount, Scope, Snapshot};
+pub use snapshot::{ClassCount, Collection, Counts, Engine, Jvm, ReferenceCount, Scope, Snapshot};
 pub use visitor::{ClassIndex, Tally, Visitor};

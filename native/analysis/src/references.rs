@@ -25,6 +25,10 @@ pub struct References {
 }
 
 impl References {
+    /// How many objects it was given.
+    pub fn instances(&self) -> u64 {
+        self.histogram.instances()
+    }
     #[inline(always)]
     fn add(&mut self, pair: u64, tally: Tally) {
         match self.pairs.get_mut(&pair) {

@@ -11,6 +11,8 @@ pub enum Scope {
     Live,
     /// Every object, dead or alive.
     All,
+    /// What the collector marked in one cycle.
+    Marked,
 }
 
 /// How a snapshot was taken.
@@ -20,6 +22,8 @@ pub enum Engine {
     Portable,
     /// By reading HotSpot's heap at a safepoint.
     Direct,
+    /// By reading the marks of the collector, from inside its cycle.
+    GcHook,
 }
 
 /// The instances of one class.
@@ -48,6 +52,17 @@ pub struct Counts {
     pub references: Option<Vec<ReferenceCount>>,
 }
 
+/// One cycle of a collector.
+#[derive(Clone)]
+pub struct Collection {
+    /// The number that the JVM's log gives it.
+    pub id: u64,
+    /// The collector's name.
+    pub collector: String,
+    /// Why it ran, as the JVM's log words it.
+    pub cause: String,
+}
+
 /// One run of one JVM.
 pub struct Jvm {
     /// Tells this run from every other.
@@ -72,8 +87,12 @@ pub struct Snapshot<'a> {
     pub pause: Duration,
     /// Where.
     pub jvm: &'a Jvm,
+    /// The cycle that it was read from, if any.
+    pub collection: Option<&'a Collection>,
     /// The numbers.
-    pub counts: Counts,
+    pub classes: &'a [ClassCount],
+    /// If asked for.
+    pub references: Option<&'a [ReferenceCount]>,
     /// Every loader that was known, with or without instances.
     pub loaders: Vec<Arc<Loader>>,
 }

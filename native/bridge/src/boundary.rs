@@ -21,6 +21,12 @@ pub(crate) enum Error {
     Walk(#[from] Failure),
     #[error("The DIRECT engine was asked for, but cannot run. {0}")]
     Forced(Unsupported),
+    #[error("The GC_HOOK engine cannot run. {0}")]
+    NoHooks(Unsupported),
+    #[error(
+        "The collector finished no cycle within {0:?}. Raise heapstats.cycle.deadline, or take a LIVE snapshot."
+    )]
+    NoCycle(std::time::Duration),
     #[error("The Java heap has no room for a result of {0} bytes.")]
     HeapFull(usize),
     #[error("{0}")]

@@ -1,16 +1,17 @@
 //! Picks the engine for a walk, and falls back aloud.
 
 use crate::boundary::{Error, Result};
+use crate::cycles::{self, Canary};
 use crate::memory;
-use crate::runtime::Runtime;
-use heapstats_analysis::{Counts, Engine, Scope, Snapshot, Visitor};
-use heapstats_format::{Encoded, encode_snapshot};
-use heapstats_hotspot::{Canaries, Direct, Failure, Limits, Unsupported};
-use heapstats_jvmti::{Reachability, Survey, Tracked, portable};
+use heapstats_analysis::{Counts, Engine, Scope, Visitor};
+use heapstats_hotspot::{Canaries, Direct, Failure, Hooks, Limits, Unsupported};
+use heapstats_jvmti::{ClassTable, Reachability, Survey, Tracked, portable};
+use jni::JNIEnv;
+use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::path::Path;
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 /// Past this, memory is the limit and not the cores.
 const MAX_DEFAULT_THREADS: usize = 16;
@@ -21,6 +22,7 @@ pub(crate) struct Request {
     pub(crate) threads: usize,
     pub(crate) memory: usize,
     pub(crate) deadline: Duration,
+    pub(crate) cycle_deadline: Duration,
     pub(crate) inject_panic: bool,
 }
 
@@ -28,17 +30,21 @@ pub(crate) struct Request {
 pub(crate) enum Wanted {
     Portable,
     Direct,
+    Hook,
     Best,
 }
 
 type Proof = std::result::Result<Arc<Direct>, Unsupported>;
 
-/// The outcome of the self-check, once there is one. It changes only during a survey.
 #[derive(Default)]
-pub(crate) struct Engines(Mutex<Option<Proof>>);
+pub(crate) struct Engines {
+    /// The outcome of the self-check, once there is one. It changes only during a survey.
+    direct: Mutex<Option<Proof>>,
+    hooks: OnceLock<std::result::Result<(Hooks, Canary), Unsupported>>,
+}
 
 impl Request {
-    fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let half_of_free = || memory::free_bytes(Path::new("/")).unwrap_or(usize::MAX) / 2;
         Limits {
@@ -53,17 +59,67 @@ impl Request {
 impl Engines {
     /// Runs the self-check, unless it has run.
     pub(crate) fn prove(&self, survey: &Survey, release: u32, canaries: &Canaries) {
-        if self.0.lock().is_none() {
+        if self.direct.lock().is_none() {
             let proof = Direct::prove(survey, release, canaries).map(Arc::new);
             if let Err(reason) = &proof {
                 log::info!("The DIRECT engine is off. {reason}");
             }
-            *self.0.lock() = Some(proof);
+            *self.direct.lock() = Some(proof);
         }
     }
 
     pub(crate) fn direct(&self) -> Proof {
-        self.0.lock().clone().unwrap_or_else(|| Err(Unsupported("It has not been proved.".into())))
+        self.direct
+            .lock()
+            .clone()
+            .unwrap_or_else(|| Err(Unsupported("It has not been proved.".into())))
+    }
+
+    /// Finds out whether the hooks can run, unless that is known. It installs none.
+    pub(crate) fn probe_hooks<'j>(
+        &self,
+        survey: &Survey<'j>,
+        release: u32,
+        canary: JObject<'j>,
+        lie: bool,
+    ) -> Result<()> {
+        let jvmti = survey.table.jvmti();
+        let class = survey.class(*survey.jni.get_object_class(canary)?)?.id;
+        let canary = Canary { class, bytes: jvmti.size(canary)? + u64::from(lie) };
+        self.hooks.get_or_init(|| {
+            Hooks::probe(jvmti, release, cycles::sink).map(|hooks| (hooks, canary))
+        });
+        Ok(())
+    }
+
+    /// Whether they are on or not.
+    pub(crate) fn probed_hooks(&self) -> std::result::Result<&(Hooks, Canary), Unsupported> {
+        let probed =
+            self.hooks.get().ok_or_else(|| Unsupported("They have not been probed.".into()))?;
+        probed.as_ref().map_err(Unsupported::clone)
+    }
+
+    pub(crate) fn hooks(&self) -> std::result::Result<&Hooks, Unsupported> {
+        cycles::why_off().map_or_else(|| Ok(&self.probed_hooks()?.0), Err)
+    }
+
+    pub(crate) fn installed_hooks(&self, table: &ClassTable, jni: JNIEnv) -> Result<&Hooks> {
+        self.hooks()
+            .and_then(|hooks| hooks.install(table, jni).map(|()| hooks))
+            .map_err(Error::NoHooks)
+    }
+
+    pub(crate) fn snapshot<V: Visitor>(
+        &self,
+        survey: &Survey,
+        scope: Scope,
+        request: &Request,
+    ) -> Result<((Counts, Duration), Engine)> {
+        self.walk(
+            request,
+            |direct, limits| direct.snapshot::<V>(survey, scope, limits),
+            |deadline| portable::snapshot::<V>(survey, scope, deadline),
+        )
     }
 
     fn walk<T>(
@@ -77,7 +133,7 @@ impl Engines {
                 Ok(Err(doubt @ Failure::Doubt(_))) => {
                     let reason = Unsupported::doubted(doubt);
                     log::warn!("The DIRECT engine is off from now on. {reason}");
-                    *self.0.lock() = Some(Err(reason.clone()));
+                    *self.direct.lock() = Some(Err(reason.clone()));
                     reason
                 }
                 Ok(result) => return Ok((result?, Engine::Direct)),
@@ -101,26 +157,5 @@ impl Engines {
             |direct, limits| direct.census(survey, objects, limits),
             |deadline| portable::census(survey, objects, deadline),
         )
-    }
-}
-
-impl Runtime {
-    pub(crate) fn snapshot<V: Visitor>(
-        &self,
-        survey: &Survey,
-        scope: Scope,
-        request: &Request,
-    ) -> Result<Encoded> {
-        let ((counts, pause), engine): ((Counts, _), _) = self.engines.walk(
-            request,
-            |direct, limits| direct.snapshot::<V>(survey, scope, limits),
-            |deadline| portable::snapshot::<V>(survey, scope, deadline),
-        )?;
-        let taken_at = SystemTime::now();
-        // So that no loader is listed that has been collected.
-        self.table.flush(survey.jni);
-        let (jvm, loaders) = (&self.jvm, self.table.loaders());
-        log::debug!("A snapshot of {scope:?} on {engine:?} paused for {pause:?}.");
-        Ok(encode_snapshot(&Snapshot { scope, engine, taken_at, pause, jvm, counts, loaders }))
     }
 }

@@ -5,24 +5,25 @@
 
 use crate::boundary::Result;
 use crate::engines::{Request, Wanted};
-use heapstats_hotspot::Canaries;
+use heapstats_hotspot::{Canaries, Unsupported};
 use jni::JNIEnv;
 use jni::objects::JObject;
 use std::time::Duration;
 
-/// Reads what `Settings.request` wrote.
+/// Reads what `Core.request` wrote.
 fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
-    let mut values = [0; 5];
+    let mut values = [0; 6];
     jni.get_long_array_region(*numbers, 0, &mut values)?;
-    let [engine, threads, memory, deadline, inject_panic] = values;
+    let [engine, threads, memory, deadline, cycle_deadline, inject_panic] = values;
     Ok(Request {
-        engine: [Wanted::Portable, Wanted::Direct]
+        engine: [Wanted::Portable, Wanted::Direct, Wanted::Hook]
             .get(engine as usize)
             .copied()
             .unwrap_or(Wanted::Best),
         threads: threads as usize,
         memory: memory as usize,
         deadline: Duration::from_nanos(deadline as u64),
+        cycle_deadline: Duration::from_nanos(cycle_deadline as u64),
         inject_panic: inject_panic != 0,
     })
 }
@@ -40,12 +41,21 @@ fn canaries<'j>(
     Ok(Canaries { target, objects: (0..).zip(counts).map(canary).collect::<Result<_>>()? })
 }
 
+/// Null if there is none.
+fn reason<'j, T>(
+    jni: &JNIEnv<'j>,
+    outcome: std::result::Result<T, Unsupported>,
+) -> Result<JObject<'j>> {
+    outcome.err().map_or(Ok(JObject::null()), |reason| Ok(*jni.new_string(reason.0)?))
+}
+
 #[robusta_jni::bridge]
 mod methods {
     use crate::boundary::{self, guard};
     use crate::runtime::Runtime;
-    use crate::{classes, objects};
-    use heapstats_analysis::{Histogram, Id, References, Scope};
+    use crate::snapshots::{self, Options};
+    use crate::{classes, cycles, objects};
+    use heapstats_analysis::{Id, Scope};
     use heapstats_format::encode_classes;
     use heapstats_hotspot::Direct;
     use robusta_jni::jni::JNIEnv;
@@ -59,13 +69,14 @@ mod methods {
         pub extern "jni" fn start<'env>(
             env: &JNIEnv<'env>,
             version: JObject<'env>,
+            release: i32,
             log_level: i32,
             log_file: JObject<'env>,
         ) {
             guard(env, (), || {
                 Runtime::start(
                     *env,
-                    boundary::text(env, version)?,
+                    (boundary::text(env, version)?, release as u32),
                     log_level as usize,
                     &boundary::text(env, log_file)?,
                 )
@@ -74,10 +85,7 @@ mod methods {
 
         #[call_type(unchecked)]
         pub extern "jni" fn whyUntested<'env>(env: &JNIEnv<'env>, release: i32) -> JObject<'env> {
-            guard(env, JObject::null(), || match Direct::check_tested(release as u32) {
-                Ok(()) => Ok(JObject::null()),
-                Err(reason) => Ok(*env.new_string(reason.0)?),
-            })
+            guard(env, JObject::null(), || super::reason(env, Direct::check_tested(release as u32)))
         }
 
         #[call_type(unchecked)]
@@ -98,10 +106,7 @@ mod methods {
 
         #[call_type(unchecked)]
         pub extern "jni" fn whyNotDirect<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
-            guard(env, JObject::null(), || match Runtime::get()?.engines.direct() {
-                Ok(_) => Ok(JObject::null()),
-                Err(reason) => Ok(*env.new_string(reason.0)?),
-            })
+            guard(env, JObject::null(), || super::reason(env, Runtime::get()?.engines.direct()))
         }
 
         #[call_type(unchecked)]
@@ -112,20 +117,92 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn snapshot<'env>(
             env: &JNIEnv<'env>,
-            live: bool,
+            scope: i32,
             references: bool,
             request: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let (runtime, request) = (Runtime::get()?, super::request(env, request)?);
-                let take = if references {
-                    Runtime::snapshot::<References>
-                } else {
-                    Runtime::snapshot::<Histogram>
-                };
-                let scope = if live { Scope::Live } else { Scope::All };
-                let encoded = take(runtime, &runtime.table.survey(*env), scope, &request)?;
-                boundary::bytes(env, &encoded)
+                let scope = [Scope::Live, Scope::All, Scope::Marked][scope as usize];
+                boundary::bytes(
+                    env,
+                    &*runtime.snapshot(*env, Options { scope, references }, &request)?,
+                )
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn latest<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                snapshots::latest()
+                    .map_or(Ok(JObject::null()), |latest| boundary::bytes(env, &latest))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn probeHooks<'env>(
+            env: &JNIEnv<'env>,
+            release: i32,
+            canary: JObject<'env>,
+            lie: bool,
+        ) {
+            guard(env, (), || {
+                let runtime = Runtime::get()?;
+                runtime.engines.probe_hooks(
+                    &runtime.table.survey(*env),
+                    release as u32,
+                    canary,
+                    lie,
+                )
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn whyNotHooks<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || super::reason(env, Runtime::get()?.engines.hooks()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn countsLiveByHook<'env>(env: &JNIEnv<'env>) -> bool {
+            guard(env, false, || Ok(Runtime::get()?.counts_live_by_hook()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn openCycles<'env>(
+            env: &JNIEnv<'env>,
+            references: bool,
+            request: JObject<'env>,
+        ) -> i64 {
+            guard(env, 0, || {
+                Ok(Runtime::get()?.subscribe(*env, references, &super::request(env, request)?)?.0
+                    as i64)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn awaitCycle<'env>(
+            env: &JNIEnv<'env>,
+            queue: i64,
+            references: bool,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                Ok(Runtime::get()?
+                    .next_cycle(*env, Id(queue as u64), references)?
+                    .unwrap_or(JObject::null()))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn droppedCycles<'env>(env: &JNIEnv<'env>, queue: i64) -> i64 {
+            guard(env, 0, || Ok(cycles::dropped(Id(queue as u64), 0) as i64))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn closeCycles<'env>(env: &JNIEnv<'env>, queue: i64) {
+            guard(env, (), || {
+                let hooks = Runtime::get()?.engines.probed_hooks();
+                hooks.into_iter().for_each(|(hooks, _)| cycles::close(hooks, Id(queue as u64)));
+                Ok(())
             })
         }
 

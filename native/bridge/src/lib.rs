@@ -6,9 +6,11 @@
 
 mod boundary;
 mod classes;
+mod cycles;
 mod engines;
 mod entry;
 mod logging;
 mod memory;
 mod objects;
 mod runtime;
+mod snapshots;

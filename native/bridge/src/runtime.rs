@@ -26,7 +26,7 @@ impl Runtime {
     /// The first call that succeeds decides the log; later ones do nothing.
     pub(crate) fn start(
         jni: JNIEnv,
-        version: String,
+        (version, release): (String, u32),
         log_level: usize,
         log_file: &str,
     ) -> Result<()> {
@@ -38,6 +38,7 @@ impl Runtime {
         logging::start(log_level, log_file)?;
         let table = ClassTable::get(jni)?;
         let identity = Identity::of(table.jvmti());
+        identity.iter().for_each(|identity| identity.share_weak_references(release));
         let jvm = Jvm {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
             version,

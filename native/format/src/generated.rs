@@ -45,12 +45,13 @@ pub mod schema {
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_SCOPE: u8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
-pub const ENUM_MAX_SCOPE: u8 = 1;
+pub const ENUM_MAX_SCOPE: u8 = 2;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 #[allow(non_camel_case_types)]
-pub const ENUM_VALUES_SCOPE: [Scope; 2] = [
+pub const ENUM_VALUES_SCOPE: [Scope; 3] = [
   Scope::LIVE,
   Scope::ALL,
+  Scope::MARKED,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
@@ -60,18 +61,21 @@ pub struct Scope(pub u8);
 impl Scope {
   pub const LIVE: Self = Self(0);
   pub const ALL: Self = Self(1);
+  pub const MARKED: Self = Self(2);
 
   pub const ENUM_MIN: u8 = 0;
-  pub const ENUM_MAX: u8 = 1;
+  pub const ENUM_MAX: u8 = 2;
   pub const ENUM_VALUES: &'static [Self] = &[
     Self::LIVE,
     Self::ALL,
+    Self::MARKED,
   ];
   /// Returns the variant's name or "" if unknown.
   pub fn variant_name(self) -> Option<&'static str> {
     match self {
       Self::LIVE => Some("LIVE"),
       Self::ALL => Some("ALL"),
+      Self::MARKED => Some("MARKED"),
       _ => None,
     }
   }
@@ -130,12 +134,13 @@ impl flatbuffers::SimpleToVerifyInSlice for Scope {}
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_ENGINE: u8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
-pub const ENUM_MAX_ENGINE: u8 = 1;
+pub const ENUM_MAX_ENGINE: u8 = 2;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 #[allow(non_camel_case_types)]
-pub const ENUM_VALUES_ENGINE: [Engine; 2] = [
+pub const ENUM_VALUES_ENGINE: [Engine; 3] = [
   Engine::PORTABLE,
   Engine::DIRECT,
+  Engine::GC_HOOK,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
@@ -145,18 +150,21 @@ pub struct Engine(pub u8);
 impl Engine {
   pub const PORTABLE: Self = Self(0);
   pub const DIRECT: Self = Self(1);
+  pub const GC_HOOK: Self = Self(2);
 
   pub const ENUM_MIN: u8 = 0;
-  pub const ENUM_MAX: u8 = 1;
+  pub const ENUM_MAX: u8 = 2;
   pub const ENUM_VALUES: &'static [Self] = &[
     Self::PORTABLE,
     Self::DIRECT,
+    Self::GC_HOOK,
   ];
   /// Returns the variant's name or "" if unknown.
   pub fn variant_name(self) -> Option<&'static str> {
     match self {
       Self::PORTABLE => Some("PORTABLE"),
       Self::DIRECT => Some("DIRECT"),
+      Self::GC_HOOK => Some("GC_HOOK"),
       _ => None,
     }
   }
@@ -1080,6 +1088,140 @@ impl core::fmt::Debug for ClassList<'_> {
       ds.finish()
   }
 }
+pub enum CollectionOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct Collection<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for Collection<'a> {
+  type Inner = Collection<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> Collection<'a> {
+  pub const VT_ID: flatbuffers::VOffsetT = 4;
+  pub const VT_COLLECTOR: flatbuffers::VOffsetT = 6;
+  pub const VT_CAUSE: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    Collection { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args CollectionArgs<'args>
+  ) -> flatbuffers::WIPOffset<Collection<'bldr>> {
+    let mut builder = CollectionBuilder::new(_fbb);
+    builder.add_id(args.id);
+    if let Some(x) = args.cause { builder.add_cause(x); }
+    if let Some(x) = args.collector { builder.add_collector(x); }
+    builder.finish()
+  }
+
+
+  /// The number that the JVM's log gives it.
+  #[inline]
+  pub fn id(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Collection::VT_ID, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn collector(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(Collection::VT_COLLECTOR, None).unwrap()}
+  }
+  #[inline]
+  pub fn cause(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(Collection::VT_CAUSE, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for Collection<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<i64>("id", Self::VT_ID, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("collector", Self::VT_COLLECTOR, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("cause", Self::VT_CAUSE, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct CollectionArgs<'a> {
+    pub id: i64,
+    pub collector: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub cause: Option<flatbuffers::WIPOffset<&'a str>>,
+}
+impl<'a> Default for CollectionArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    CollectionArgs {
+      id: 0,
+      collector: None, // required field
+      cause: None, // required field
+    }
+  }
+}
+
+pub struct CollectionBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> CollectionBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_id(&mut self, id: i64) {
+    self.fbb_.push_slot::<i64>(Collection::VT_ID, id, 0);
+  }
+  #[inline]
+  pub fn add_collector(&mut self, collector: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Collection::VT_COLLECTOR, collector);
+  }
+  #[inline]
+  pub fn add_cause(&mut self, cause: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Collection::VT_CAUSE, cause);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> CollectionBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    CollectionBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<Collection<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, Collection::VT_COLLECTOR,"collector");
+    self.fbb_.required(o, Collection::VT_CAUSE,"cause");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for Collection<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("Collection");
+      ds.field("id", &self.id());
+      ds.field("collector", &self.collector());
+      ds.field("cause", &self.cause());
+      ds.finish()
+  }
+}
 pub enum SnapshotOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
@@ -1105,6 +1247,7 @@ impl<'a> Snapshot<'a> {
   pub const VT_REFERENCES: flatbuffers::VOffsetT = 16;
   pub const VT_TOTAL_INSTANCES: flatbuffers::VOffsetT = 18;
   pub const VT_TOTAL_BYTES: flatbuffers::VOffsetT = 20;
+  pub const VT_COLLECTION: flatbuffers::VOffsetT = 22;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -1120,6 +1263,7 @@ impl<'a> Snapshot<'a> {
     builder.add_total_instances(args.total_instances);
     builder.add_pause_nanos(args.pause_nanos);
     builder.add_taken_at_millis(args.taken_at_millis);
+    if let Some(x) = args.collection { builder.add_collection(x); }
     if let Some(x) = args.references { builder.add_references(x); }
     if let Some(x) = args.class_list { builder.add_class_list(x); }
     if let Some(x) = args.jvm { builder.add_jvm(x); }
@@ -1194,6 +1338,14 @@ impl<'a> Snapshot<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(Snapshot::VT_TOTAL_BYTES, Some(0)).unwrap()}
   }
+  /// Absent unless the engine is GC_HOOK.
+  #[inline]
+  pub fn collection(&self) -> Option<Collection<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Collection>>(Snapshot::VT_COLLECTION, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Snapshot<'_> {
@@ -1212,6 +1364,7 @@ impl flatbuffers::Verifiable for Snapshot<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, ReferenceRow>>>("references", Self::VT_REFERENCES, false)?
      .visit_field::<i64>("total_instances", Self::VT_TOTAL_INSTANCES, false)?
      .visit_field::<i64>("total_bytes", Self::VT_TOTAL_BYTES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Collection>>("collection", Self::VT_COLLECTION, false)?
      .finish();
     Ok(())
   }
@@ -1226,6 +1379,7 @@ pub struct SnapshotArgs<'a> {
     pub references: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, ReferenceRow>>>,
     pub total_instances: i64,
     pub total_bytes: i64,
+    pub collection: Option<flatbuffers::WIPOffset<Collection<'a>>>,
 }
 impl<'a> Default for SnapshotArgs<'a> {
   #[inline]
@@ -1240,6 +1394,7 @@ impl<'a> Default for SnapshotArgs<'a> {
       references: None,
       total_instances: 0,
       total_bytes: 0,
+      collection: None,
     }
   }
 }
@@ -1286,6 +1441,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> SnapshotBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<i64>(Snapshot::VT_TOTAL_BYTES, total_bytes, 0);
   }
   #[inline]
+  pub fn add_collection(&mut self, collection: flatbuffers::WIPOffset<Collection<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Collection>>(Snapshot::VT_COLLECTION, collection);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> SnapshotBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     SnapshotBuilder {
@@ -1314,6 +1473,7 @@ impl core::fmt::Debug for Snapshot<'_> {
       ds.field("references", &self.references());
       ds.field("total_instances", &self.total_instances());
       ds.field("total_bytes", &self.total_bytes());
+      ds.field("collection", &self.collection());
       ds.finish()
   }
 }

@@ -3,7 +3,7 @@
 use crate::class_list::{Rows, epoch_millis};
 use crate::schema;
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
-use heapstats_analysis::{Class, Engine, Jvm, Loader, Scope, Snapshot, Tally};
+use heapstats_analysis::{Class, Collection, Engine, Jvm, Loader, Scope, Snapshot, Tally};
 use std::sync::Arc;
 
 /// A finished flatbuffer.
@@ -37,14 +37,14 @@ pub fn encode_snapshot(snapshot: &Snapshot) -> Encoded {
     let mut rows = Rows::default();
     let mut total = Tally::default();
     snapshot.loaders.iter().for_each(|loader| rows.add_loader(loader));
-    for row in &snapshot.counts.classes {
+    for row in snapshot.classes {
         rows.add_class(&row.class, row.tally);
         total += row.tally;
     }
     rows.add_hierarchy();
 
     let mut out = FlatBufferBuilder::new();
-    let references = snapshot.counts.references.as_ref().map(|references| {
+    let references = snapshot.references.map(|references| {
         out.create_vector_from_iter(references.iter().map(|row| {
             let (from, to) = (rows.position(row.from), rows.position(row.to));
             schema::ReferenceRow::new(from, to, row.tally.count as i64, row.tally.bytes as i64)
@@ -54,10 +54,12 @@ pub fn encode_snapshot(snapshot: &Snapshot) -> Encoded {
         scope: match snapshot.scope {
             Scope::Live => schema::Scope::LIVE,
             Scope::All => schema::Scope::ALL,
+            Scope::Marked => schema::Scope::MARKED,
         },
         engine: match snapshot.engine {
             Engine::Portable => schema::Engine::PORTABLE,
             Engine::Direct => schema::Engine::DIRECT,
+            Engine::GcHook => schema::Engine::GC_HOOK,
         },
         taken_at_millis: epoch_millis(snapshot.taken_at),
         pause_nanos: snapshot.pause.as_nanos() as i64,
@@ -66,9 +68,22 @@ pub fn encode_snapshot(snapshot: &Snapshot) -> Encoded {
         references,
         total_instances: total.count as i64,
         total_bytes: total.bytes as i64,
+        collection: snapshot.collection.map(|collection| write_collection(&mut out, collection)),
     };
     let snapshot = Some(schema::Snapshot::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { snapshot, ..Default::default() })
+}
+
+fn write_collection<'b>(
+    out: &mut FlatBufferBuilder<'b>,
+    collection: &Collection,
+) -> WIPOffset<schema::Collection<'b>> {
+    let args = schema::CollectionArgs {
+        id: collection.id as i64,
+        collector: Some(out.create_string(&collection.collector)),
+        cause: Some(out.create_string(&collection.cause)),
+    };
+    schema::Collection::create(out, &args)
 }
 
 fn write_jvm<'b>(out: &mut FlatBufferBuilder<'b>, jvm: &Jvm) -> WIPOffset<schema::Jvm<'b>> {
@@ -84,7 +99,7 @@ fn write_jvm<'b>(out: &mut FlatBufferBuilder<'b>, jvm: &Jvm) -> WIPOffset<schema
 #[cfg(test)]
 mod tests {
     use super::*;
-    use heapstats_analysis::{ClassCount, Counts, Hierarchy, Id, ReferenceCount};
+    use heapstats_analysis::{ClassCount, Hierarchy, Id, ReferenceCount};
     use std::time::{Duration, SystemTime};
 
     #[test]
@@ -105,10 +120,9 @@ mod tests {
             taken_at: SystemTime::now(),
             pause: Duration::from_nanos(7),
             jvm: &Jvm { run_id: text(), version: text(), collector: text(), layout: text() },
-            counts: Counts {
-                classes: vec![ClassCount { class, tally }],
-                references: Some(vec![ReferenceCount { from: Id(3), to: Id(3), tally }]),
-            },
+            collection: None,
+            classes: &[ClassCount { class, tally }],
+            references: Some(&[ReferenceCount { from: Id(3), to: Id(3), tally }]),
             loaders: vec![bootstrap],
         });
 

@@ -1,6 +1,6 @@
-//! Why the direct engine cannot run, or gave no result.
+//! Why an engine cannot run, or gave no result.
 
-/// Why the direct engine cannot run on this JVM, and what would let it.
+/// Why an engine cannot run on this JVM, and what would let it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unsupported(pub String);

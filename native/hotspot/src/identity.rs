@@ -1,8 +1,8 @@
 //! What can be said of a HotSpot JVM without walking its heap.
 
 use crate::address::Address;
-use crate::vm::{Flags, Library, Structs, Symbols};
-use heapstats_jvmti::Jvmti;
+use crate::vm::{Flags, Library, Structs, Symbols, jni_reference};
+use heapstats_jvmti::{Jvmti, Weak};
 
 const COLLECTORS: [(&str, &str); 7] = [
     ("UseG1GC", "G1"),
@@ -30,6 +30,13 @@ pub(crate) fn collector(flags: &Flags) -> &'static str {
 }
 
 impl Identity {
+    /// Lets the class table look at weak references directly, if this release's are known.
+    pub fn share_weak_references(&self, release: u32) {
+        if crate::direct::TESTED_RELEASES.contains(&release) {
+            Weak::peek_with(jni_reference::is_cleared);
+        }
+    }
+
     /// `None` if this is not HotSpot.
     pub fn of(jvmti: Jvmti) -> Option<Identity> {
         let library = Library::of(jvmti).ok()?;

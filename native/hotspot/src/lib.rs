@@ -1,20 +1,26 @@
-//! All knowledge of HotSpot's insides, and the direct engine that rests on it.
+//! All knowledge of HotSpot's insides, and the two engines that rest on it.
 //!
 //! | module | knows |
 //! |---|---|
 //! | `vm` | where things are in `libjvm.so`, and how to call its C++ |
 //! | `heap` | what an object, a class and a root look like |
 //! | `collector` | where each collector keeps its objects |
-//! | `direct` | how to walk all that quickly, on several threads |
+//! | `walk` | how to count areas of the heap quickly |
+//! | `direct` | how to stop the world, and trace from the roots |
+//! | `hook` | where in each collector's cycle its marks can be read |
 
 mod address;
 mod collector;
 mod direct;
 mod failure;
 mod heap;
+mod hook;
 mod identity;
 mod vm;
+mod walk;
 
-pub use direct::{Canaries, Direct, Limits};
+pub use direct::{Canaries, Direct};
 pub use failure::{Failure, Unsupported};
+pub use hook::{Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;
+pub use walk::Limits;

@@ -230,7 +230,8 @@ impl Jvmti {
         })
     }
 
-    pub(crate) fn force_collection(self) -> Result<()> {
+    /// Asks for a collection of the whole heap.
+    pub fn force_collection(self) -> Result<()> {
         // SAFETY: no arguments.
         unsafe { call!(self, ForceGarbageCollection) }
     }

@@ -5,6 +5,7 @@ use jni::JNIEnv;
 use jni::objects::JObject;
 use jni::sys::{JNI_TRUE, jobject, jweak};
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 const FRAME_CAPACITY: i32 = 16;
 
@@ -76,6 +77,8 @@ impl Drop for Handles<'_> {
     }
 }
 
+static PEEK: OnceLock<fn(JObject) -> bool> = OnceLock::new();
+
 /// A weak global reference. It needs [`Weak::delete`], as dropping has no thread to call JNI on.
 pub struct Weak(jweak);
 
@@ -96,8 +99,17 @@ impl Weak {
         Ok(Weak(weak))
     }
 
-    /// Whether the collector has freed the object. Asking keeps nothing alive.
+    /// Gives `is_cleared` a way that needs no JNI. Under `-Xcheck:jni`, JNI's keeps the object alive
+    /// for a concurrent cycle that is under way.
+    pub fn peek_with(is_cleared: fn(JObject) -> bool) {
+        PEEK.get_or_init(|| is_cleared);
+    }
+
+    /// Whether the collector has freed the object.
     pub fn is_cleared(&self, jni: JNIEnv) -> bool {
+        if let Some(peek) = PEEK.get() {
+            return peek(self.handle());
+        }
         let env = jni.get_native_interface();
         // SAFETY: `env` is this thread's, and the reference has not been deleted.
         unsafe { (**env).IsSameObject.expect("JNI 1.1")(env, self.0, null_mut()) == JNI_TRUE }

@@ -12,6 +12,16 @@ const ANCHORED_THREADS: usize = 4;
 /// Proof that the world stands still and the heap is parsable. Raw heap reads borrow it.
 pub struct Safepoint(());
 
+impl Safepoint {
+    /// For code that runs inside a collector's own pause.
+    ///
+    /// # Safety
+    /// What it proves must hold as long as it lives.
+    pub unsafe fn assume() -> Safepoint {
+        Safepoint(())
+    }
+}
+
 impl Survey<'_> {
     /// Runs `work` on the VM thread at a safepoint, and says how long the world stood still.
     pub fn pause<T: Send>(

@@ -8,6 +8,7 @@ use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
 use std::ops::Range;
 
+#[derive(Clone)]
 pub(crate) struct G1 {
     table: Address,
     table_base: usize,
@@ -21,6 +22,7 @@ pub(crate) struct G1 {
     pub(crate) marking: Result<G1Marking, Unsupported>,
 }
 
+#[derive(Clone)]
 struct Types {
     offset: usize,
     young: u32,
@@ -81,17 +83,13 @@ impl G1 {
         })
     }
 
-    /// How many regions the heap can have.
-    pub(crate) fn capacity(&self) -> usize {
-        // SAFETY: the JVM gave this offset.
-        unsafe { self.table.read(self.table_length) }
-    }
-
     /// Outside a safepoint this is a glimpse: the records are never freed, but they change.
     pub(crate) fn regions(&self) -> impl Iterator<Item = Region> {
         // SAFETY: the JVM gave this offset, and the table has an entry or null for each region.
         let record = |index| unsafe { self.table.follow(self.table_base).follow(index * WORD) };
-        (0..self.capacity()).filter_map(move |index| self.region(record(index).non_null()?))
+        // SAFETY: the JVM gave this offset.
+        (0..unsafe { self.table.read::<usize>(self.table_length) })
+            .filter_map(move |index| self.region(record(index).non_null()?))
     }
 
     /// `None` if the region of this record is empty now.
@@ -148,11 +146,7 @@ impl Areas for G1 {
                     let parsable = unsafe { record.follow(marking.parsable_from) };
                     let marked = span.start..parsable.clamp(span.start, span.end);
                     span.start = marked.end;
-                    areas.push(Area {
-                        span: marked,
-                        walk: Walk::Marked(marking.bitmap()),
-                        permanent: false,
-                    });
+                    areas.push(Area::new(marked, Walk::Marked(marking.bitmap())));
                     Walk::Parse
                 }
                 _ => Walk::Iterate(self.iterate, record),

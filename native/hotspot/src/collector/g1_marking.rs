@@ -4,6 +4,7 @@ use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::heap::Bitmap;
 use crate::vm::{Memory, Vm};
+use std::ops::Range;
 
 /// For each known build: the size of a region's record, the offset of its type, and the offset of
 /// the address from which all its objects can be parsed. Below that only marked ones can.
@@ -20,6 +21,7 @@ pub(crate) struct G1Marking {
     /// The bitmap's record, or on JDK 17, which has two, the pointer to the finished one.
     bitmap: Address,
     has_two_bitmaps: bool,
+    root_regions: Address,
 }
 
 impl G1Marking {
@@ -39,7 +41,9 @@ impl G1Marking {
             (words[1] == heap.0 && bitmaps.len() == 1 + usize::from(has_two_bitmaps))
                 .then_some(())?;
             let bitmap = if has_two_bitmaps { last - 2 } else { bitmaps[0] - 1 };
-            Some(G1Marking { parsable_from, bitmap: marking.plus(bitmap * WORD), has_two_bitmaps })
+            let (bitmap, root_regions) =
+                (marking.plus(bitmap * WORD), marking.plus((last + 2) * WORD));
+            Some(G1Marking { parsable_from, bitmap, has_two_bitmaps, root_regions })
         };
         let heap_bytes = vm.structs.get(&["sizeof G1CollectedHeap"])?;
         Memory::open()?.find_field(heap, heap_bytes, recognize).ok_or_else(unknown)
@@ -57,6 +61,26 @@ impl G1Marking {
                 shift,
                 paired: false,
             }
+        }
+    }
+
+    /// Whether the root regions are yet to be scanned. Until then a collection that starts waits.
+    pub(crate) fn root_scan_is_pending(&self) -> bool {
+        // SAFETY: `G1CMRootMemRegions` is an array, its capacity, its length, a cursor and this.
+        unsafe { self.root_regions.read::<u8>(4 * WORD) != 0 }
+    }
+
+    /// What the pause that began the marking copied. It counts as live, and is never marked.
+    ///
+    /// # Safety
+    /// The scan must be pending.
+    pub(crate) unsafe fn root_regions(&self) -> Vec<Range<Address>> {
+        // SAFETY: as above; each element is a start and a count of words.
+        unsafe {
+            let (array, length) = (self.root_regions.follow(0), self.root_regions.read(2 * WORD));
+            let regions =
+                (0..length).map(|index: usize| array.read::<[usize; 2]>(index * 2 * WORD));
+            regions.map(|[start, words]| Address(start)..Address(start + words * WORD)).collect()
         }
     }
 }

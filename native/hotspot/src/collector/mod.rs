@@ -2,9 +2,12 @@
 
 mod g1;
 mod g1_marking;
-mod parallel;
-mod serial;
+pub(crate) mod parallel;
+pub(crate) mod serial;
 mod spaces;
+
+pub(crate) use g1::{G1, Region, RegionKind};
+pub(crate) use g1_marking::G1Marking;
 
 use crate::address::{Address, WORD};
 use crate::heap::Bitmap;
@@ -21,11 +24,31 @@ pub(crate) struct Area {
     pub(crate) permanent: bool,
 }
 
+impl Area {
+    pub(crate) fn new(span: Range<Address>, walk: Walk) -> Area {
+        Area { span, walk, permanent: false }
+    }
+
+    /// In pieces of at most `bytes`, which need not start at an object.
+    pub(crate) fn chunks(self, bytes: usize) -> impl Iterator<Item = Area> {
+        let (start, end) = (self.span.start.0, self.span.end.0);
+        let chunk = move |at: usize| Area {
+            span: Address(at)..Address(end.min(at.saturating_add(bytes))),
+            ..self
+        };
+        (start..end).step_by(bytes).map(chunk)
+    }
+}
+
 /// How to find the objects of an area.
 #[derive(Clone, Copy)]
 pub(crate) enum Walk {
     /// Each starts where the one before ends, and has a class that exists.
     Parse,
+    /// As `Parse`, for those whose header a full collection has marked.
+    ParseMarked,
+    /// Only the one at its start.
+    First,
     /// Only the marked objects can be read, as dead ones may be of unloaded classes.
     Marked(Bitmap),
     /// It may have dead objects of unloaded classes, so only the collector's iterator is safe. It
@@ -61,7 +84,7 @@ impl Collector {
     pub(crate) fn probe(vm: &Vm) -> Result<Collector, Unsupported> {
         let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
         let (layout, class): (Box<dyn Areas>, _) = match identity::collector(&vm.flags) {
-            "G1" => (Box::new(g1::G1::probe(vm, heap)?), "15G1CollectedHeap"),
+            "G1" => (Box::new(G1::probe(vm, heap)?), "15G1CollectedHeap"),
             "Parallel" => (Box::new(parallel::probe(vm, heap)?), "20ParallelScavengeHeap"),
             "Serial" => (Box::new(serial::probe(vm, heap)?), "16GenCollectedHeap"),
             other => {

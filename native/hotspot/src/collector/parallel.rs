@@ -5,7 +5,7 @@ use crate::Unsupported;
 use crate::address::Address;
 use crate::vm::Vm;
 
-pub(super) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
+pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
     let structs = &vm.structs;
     // SAFETY: the JVM gave these offsets, of pointers to spaces that are never freed.
     let space =

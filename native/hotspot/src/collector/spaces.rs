@@ -8,7 +8,7 @@ use heapstats_jvmti::Safepoint;
 
 const PIECE_BYTES: usize = 2 << 20;
 
-pub(super) struct Spaces {
+pub(crate) struct Spaces {
     /// The two survivor spaces swap roles, but stay the same two.
     pub(super) young: [Address; 3],
     pub(super) old: Address,
@@ -38,6 +38,6 @@ impl Areas for Spaces {
         }
         spans.push(rest);
         spans.retain(|span| !span.is_empty());
-        spans.into_iter().map(|span| Area { span, walk: Walk::Parse, permanent: false }).collect()
+        spans.into_iter().map(|span| Area::new(span, Walk::Parse)).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! One bit for each place where an object can start.
 
-use super::team::Team;
 use crate::address::Address;
 use crate::heap::Heap;
+use crate::walk::Team;
 use memmap2::{MmapMut, MmapOptions};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

@@ -5,28 +5,26 @@
 mod marks;
 mod pause;
 mod pool;
-mod ring;
-mod scan;
 mod self_check;
 mod task;
-mod team;
 mod trace;
 mod witness;
 
 pub use self_check::Canaries;
-pub use team::Limits;
 
 use crate::collector::Collector;
 use crate::heap::{ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
-use crate::vm::{Flags, Library, Structs, Symbols, Vm};
-use crate::{Failure, Unsupported};
+use crate::vm::Vm;
+use crate::vm::jni_reference::slot_of;
+use crate::walk::scan;
+use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::{Counts, Histogram, Scope, Visitor};
 use heapstats_jvmti::{Error, Reachability, Survey, Tracked};
 use std::time::Duration;
-use witness::{Witness, slot_of};
+use witness::Witness;
 
 /// The feature releases on which the tests have passed.
-const TESTED_RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
+pub(crate) const TESTED_RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
 const WALKS: u32 = 4;
 
 /// The direct engine, proved on this JVM.
@@ -60,23 +58,16 @@ impl Direct {
         release: u32,
         canaries: &Canaries,
     ) -> Result<Direct, Unsupported> {
-        let library = Library::of(survey.table.jvmti())?;
-        let structs = Structs::read(&library)?;
-        let flags = Flags::read(&structs)?;
-        // Only a debug build has this flag. Its objects and closures have other layouts.
-        if flags.is_on("ZapResourceArea") {
-            return Err(Unsupported("This is a debug build of the JVM.".into()));
-        }
-        let file = Symbols::map(&library)?;
-        let vm = Vm { structs, flags, symbols: Symbols::read(&library, &file)?, release };
-        let direct = Direct {
-            collector: Collector::probe(&vm)?,
-            encoding: Encoding::probe(&vm)?,
-            klasses: KlassLayout::probe(&vm)?,
-            shapes: ShapeLayout::probe(&vm)?,
-            ids: ClassIds::probe(&vm, survey.table)?,
-            roots: Roots::probe(&vm)?,
-        };
+        let direct = Vm::with(survey.table.jvmti(), release, |vm| {
+            Ok(Direct {
+                collector: Collector::probe(vm)?,
+                encoding: Encoding::probe(vm)?,
+                klasses: KlassLayout::probe(vm)?,
+                shapes: ShapeLayout::probe(vm)?,
+                ids: ClassIds::probe(vm, survey.table)?,
+                roots: Roots::probe(vm)?,
+            })
+        })?;
         self_check::run(&direct, survey, release, canaries).map_err(Unsupported::doubted)?;
         Ok(direct)
     }
@@ -94,8 +85,8 @@ impl Direct {
         for _ in 0..WALKS {
             let ((visitor, ids), pause) = self.pause(survey, scope, limits, |pause| {
                 let walked = match scope {
-                    Scope::All => scan::run::<V>(pause)?,
-                    Scope::Live => trace::run::<V>(pause, witnesses)?.0,
+                    Scope::All => scan::<V>(pause.heap, pause.team, pause.areas)?,
+                    Scope::Live | Scope::Marked => trace::run::<V>(pause, witnesses)?.0,
                 };
                 Ok((walked.visitor, pause.ids(&walked.met)))
             })?;

@@ -1,12 +1,12 @@
 //! What a walk has to work with while the world stands still.
 
-use super::team::Team;
-use super::{Direct, Limits};
+use super::Direct;
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::Area;
 use crate::heap::{Heap, Holder, UsedMemory};
-use heapstats_analysis::{ClassIndex, Id, Scope, Visitor};
+use crate::walk::{Limits, Team};
+use heapstats_analysis::{ClassIndex, Id, Scope};
 use heapstats_jvmti::{ClassTable, Safepoint, Survey};
 use std::marker::PhantomData;
 use std::time::Duration;
@@ -20,25 +20,6 @@ pub(super) struct Pause<'s> {
     table: &'s ClassTable,
     safepoint: &'s Safepoint,
     vm_thread: PhantomData<*const ()>,
-}
-
-/// What one thread, or all together, counted.
-#[derive(Default)]
-pub(super) struct Walked<V> {
-    pub(super) visitor: V,
-    /// The classes met, some more than once.
-    pub(super) met: Vec<ClassIndex>,
-}
-
-impl<V: Visitor> FromIterator<Walked<V>> for Walked<V> {
-    fn from_iter<I: IntoIterator<Item = Walked<V>>>(threads: I) -> Self {
-        let merge = |mut all: Self, one: Self| {
-            all.visitor.merge(one.visitor);
-            all.met.extend(one.met);
-            all
-        };
-        threads.into_iter().reduce(merge).unwrap_or_default()
-    }
 }
 
 impl Direct {
@@ -59,6 +40,7 @@ impl Direct {
                 encoding: self.encoding,
                 layout: &self.shapes,
                 klasses: self.klasses.klasses(safepoint),
+                referent_marks: None,
                 used: UsedMemory::new(areas.iter().map(|area| area.span.clone())),
             };
             let team = &Team::new(limits, heap.used.bytes);

@@ -1,9 +1,10 @@
 //! Reads objects of known class, size and content, and compares with what JVMTI says of them.
 
-use super::witness::slot_of;
-use super::{Direct, Limits};
+use super::Direct;
 use crate::Failure;
+use crate::Limits;
 use crate::heap::{Kind, Reader};
+use crate::vm::jni_reference::slot_of;
 use heapstats_analysis::Scope;
 use heapstats_jvmti::{Error, Survey};
 use jni::objects::JObject;

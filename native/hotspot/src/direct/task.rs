@@ -1,6 +1,6 @@
 //! A trace's unit of work, in one word, and a thread's stack of them.
 
-use super::team::Team;
+use crate::walk::Team;
 use heapstats_analysis::ClassIndex;
 
 const OFFSET_BITS: u32 = 40;

@@ -4,15 +4,13 @@
 //! header can be prefetched, and no step waits for memory.
 
 use super::marks::{Bits, Marks};
-use super::pause::{Pause, Walked};
+use super::pause::Pause;
 use super::pool::{Pool, Seat, Work};
-use super::ring::Ring;
-use super::scan;
 use super::task::{MAX_CLASSES, MAX_HEAP_BYTES, Stack, Task};
-use super::team::Team;
 use crate::Failure;
 use crate::address::Address;
 use crate::heap::{Heap, Holder, Kind, Object, Reader};
+use crate::walk::{Ring, Scanner, Team, Walked};
 use heapstats_analysis::{ClassIndex, Visitor};
 use rustc_hash::FxHashSet;
 
@@ -56,8 +54,21 @@ pub(super) fn run<V: Visitor>(
     if witnessed != [true; 2] {
         return Err(Failure::Doubt("a known JNI reference is not among the roots."));
     }
-    let permanent = scan::unmarked_permanent(pause, &marks)?;
+    let permanent = unmarked_permanent(pause, &marks)?;
     Ok(([walked, permanent].into_iter().collect(), marks))
+}
+
+/// The objects that no collection frees and that the trace did not reach.
+fn unmarked_permanent<V: Visitor>(pause: &Pause, marks: &Marks) -> Result<Walked<V>, Failure> {
+    let mut scanner = Scanner::<V>::new(pause.heap, pause.team);
+    for area in pause.areas.iter().filter(|area| area.permanent) {
+        scanner.each_object(area, |scanner, object| {
+            if !marks.contains(object.address) {
+                scanner.visitor.object(object.shape.index(), object.bytes as u64);
+            }
+        });
+    }
+    pause.team.check().map(|()| scanner.finish())
 }
 
 /// The references still to follow.

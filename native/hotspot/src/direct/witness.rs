@@ -1,18 +1,14 @@
 //! Two references that every trace must find among the roots. They prove, each time, that it has
 //! read the threads and the global references.
 
-use crate::address::{Address, WORD};
+use crate::address::Address;
+use crate::vm::jni_reference::slot_of;
 use heapstats_jvmti::{Result, Survey};
-use jni::objects::{GlobalRef, JObject};
+use jni::objects::GlobalRef;
 
 pub(super) struct Witness {
     local: Address,
     global: GlobalRef,
-}
-
-/// A JNI reference is the place of a full reference, with its kind in the low bits.
-pub(super) fn slot_of(reference: JObject) -> Address {
-    Address(Address::of(*reference).0 & !(WORD - 1))
 }
 
 impl Witness {

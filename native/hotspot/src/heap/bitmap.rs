@@ -17,6 +17,15 @@ pub(crate) struct Bitmap {
 }
 
 impl Bitmap {
+    /// # Safety
+    /// As `each_marked`.
+    pub(crate) unsafe fn is_marked(&self, object: Address) -> bool {
+        let mut marked = false;
+        // SAFETY: by this function's contract.
+        unsafe { self.each_marked(object..object.plus(1), |_| marked = true) };
+        marked
+    }
+
     /// Gives `each` the marked addresses in `span`, in order.
     ///
     /// # Safety

@@ -4,6 +4,20 @@ use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::Vm;
 
+/// The low bits of the header of an object that is marked or has been copied.
+pub(super) const MARKED: u64 = 0b11;
+
+/// How a field holds an address.
+#[derive(Clone, Copy)]
+enum Pointers {
+    Compressed,
+    Plain,
+    /// ZGC with one generation: an offset under this mask, and a color above it.
+    Colored(usize),
+    /// Generational ZGC: an address, shifted past the color by as much as the color says.
+    Shifted,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Encoding {
     /// A header's class is in the word at this offset, after the shift and the mask.
@@ -12,6 +26,9 @@ pub(crate) struct Encoding {
     class_mask: u64,
     klass_base: usize,
     klass_shift: u32,
+    /// Whether the class of an object that has been copied is only in the copy.
+    follows_forwarded: bool,
+    pointers: Pointers,
     oop_base: usize,
     oop_shift: u32,
     pub(crate) reference_bytes: usize,
@@ -51,6 +68,8 @@ impl Encoding {
             class_mask,
             klass_base,
             klass_shift,
+            follows_forwarded: false,
+            pointers: if narrow_oop { Pointers::Compressed } else { Pointers::Plain },
             oop_base,
             oop_shift,
             reference_bytes: if narrow_oop { 4 } else { WORD },
@@ -60,14 +79,35 @@ impl Encoding {
         })
     }
 
+    /// For a heap whose objects may be copied meanwhile.
+    pub(crate) fn following_forwarded(self) -> Self {
+        Encoding { follows_forwarded: self.class_offset == 0, ..self }
+    }
+
+    pub(crate) fn colored(self, offset_mask: usize, good_color: Address) -> Self {
+        Encoding { pointers: Pointers::Colored(offset_mask), oop_base: good_color.0, ..self }
+    }
+
+    pub(crate) fn shifted(self) -> Self {
+        Encoding { pointers: Pointers::Shifted, ..self }
+    }
+
     /// The bits of a header that name its class.
     ///
     /// # Safety
     /// `object` must be in used heap memory.
     #[inline(always)]
     pub(crate) unsafe fn class_key(&self, object: Address) -> u64 {
-        // SAFETY: by this function's contract.
-        (unsafe { object.read::<u64>(self.class_offset) } >> self.class_shift) & self.class_mask
+        // SAFETY: by this function's contract; a forwarded header has the copy's address.
+        let word = unsafe {
+            match object.read::<u64>(self.class_offset) {
+                word if self.follows_forwarded && word & MARKED == MARKED => {
+                    Address((word & !MARKED) as usize).read(0)
+                }
+                word => word,
+            }
+        };
+        (word >> self.class_shift) & self.class_mask
     }
 
     pub(crate) fn klass(&self, key: u64) -> Address {
@@ -87,9 +127,17 @@ impl Encoding {
     pub(crate) unsafe fn reference(&self, object: Address, offset: usize) -> Option<Address> {
         // SAFETY: by this function's contract.
         unsafe {
-            match self.reference_bytes {
-                WORD => object.follow(offset).non_null(),
-                _ => self.expand(object.read(offset)),
+            match self.pointers {
+                Pointers::Compressed => self.expand(object.read(offset)),
+                Pointers::Plain => object.follow(offset).non_null(),
+                Pointers::Colored(mask) => {
+                    object.follow(offset).non_null().map(|at| Address(at.0 & mask | self.oop_base))
+                }
+                Pointers::Shifted => {
+                    // One of the bits 12 to 15 is set, and the address starts above it.
+                    let word = object.read::<usize>(offset);
+                    Address(word >> (13 + (word >> 12 | 8).trailing_zeros())).non_null()
+                }
             }
         }
     }

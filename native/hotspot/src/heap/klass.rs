@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ops::Range;
 
+/// The top bits of the layout helper of an array of references.
+const OBJECT_ARRAY_TAG: i32 = -2;
+
 /// Offsets in `Klass`, `InstanceKlass`, `Symbol` and `ClassLoaderData`.
 pub(crate) struct KlassLayout {
     layout_helper: usize,
@@ -24,6 +27,7 @@ pub(crate) struct KlassLayout {
     vtable_length: usize,
     itable_length: usize,
     oop_map_count: usize,
+    bottom: usize,
     symbol_length: usize,
     symbol_body: usize,
     first_loader_data: Address,
@@ -53,6 +57,8 @@ pub(crate) struct Klasses<'s> {
     layout: &'s KlassLayout,
     indices: FxHashMap<Address, ClassIndex>,
     addresses: Vec<Address>,
+    /// Inside a collection the classes cannot be listed, and this is asked about each.
+    unlisted: Option<&'s (dyn Fn(Address) -> Option<ClassIndex> + Sync)>,
 }
 
 impl KlassLayout {
@@ -83,6 +89,7 @@ impl KlassLayout {
             vtable_length: moved_up("_vtable_len")?,
             itable_length: get("InstanceKlass::_itable_len")?,
             oop_map_count: get("InstanceKlass::_nonstatic_oop_map_size")?,
+            bottom: get("ObjArrayKlass::_bottom_klass")?,
             symbol_length: get("Symbol::_length")?,
             symbol_body: get("Symbol::_body")?,
             first_loader_data: vm.structs.address(&["ClassLoaderDataGraph::_head"])?,
@@ -117,7 +124,38 @@ impl KlassLayout {
             }
         };
         let indices = addresses.iter().copied().zip((0..).map(ClassIndex)).collect();
-        Klasses { layout: self, indices, addresses }
+        Klasses { layout: self, indices, addresses, unlisted: None }
+    }
+
+    /// `index` must give one only for the address of a class that exists.
+    pub(crate) fn klasses_by<'s>(
+        &'s self,
+        index: &'s (dyn Fn(Address) -> Option<ClassIndex> + Sync),
+    ) -> Klasses<'s> {
+        Klasses {
+            layout: self,
+            indices: FxHashMap::default(),
+            addresses: Vec::new(),
+            unlisted: Some(index),
+        }
+    }
+
+    /// Whether the fields and the name of a class at `address` could be read.
+    pub(crate) fn looks_like_klass(
+        &self,
+        address: Address,
+        is_readable: impl Fn(Address) -> bool,
+    ) -> bool {
+        // SAFETY: just checked.
+        is_readable(address)
+            && is_readable(address.plus(self.loader_data))
+            && is_readable(unsafe { address.follow(self.name) })
+    }
+
+    /// # Safety
+    /// A class must be at `address` as long as the result is used.
+    pub(crate) unsafe fn klass(&self, address: Address) -> Klass<'_> {
+        Klass { address, layout: self }
     }
 }
 
@@ -138,8 +176,17 @@ impl<'s> Klasses<'s> {
     pub(crate) fn find(&self, address: Address) -> Option<(Klass<'s>, ClassIndex)> {
         let dormant =
             self.layout.archive.contains(&address).then_some(ClassIndex(self.len() as u32));
-        let index = self.indices.get(&address).copied().or(dormant)?;
+        let index = match self.unlisted {
+            Some(index) => index(address)?,
+            None => self.indices.get(&address).copied().or(dormant)?,
+        };
         Some((Klass { address, layout: self.layout }, index))
+    }
+
+    /// # Safety
+    /// `find` must have found it.
+    pub(crate) unsafe fn found(&self, address: Address) -> Klass<'s> {
+        Klass { address, layout: self.layout }
     }
 
     pub(crate) fn at(&self, index: ClassIndex) -> Option<Klass<'s>> {
@@ -157,6 +204,15 @@ impl<'s> Klass<'s> {
     /// An instance's size if positive; an array's description if negative.
     pub(crate) fn layout_helper(self) -> i32 {
         self.read(self.layout.layout_helper)
+    }
+
+    /// For an array of references, the class at the bottom of its dimensions.
+    pub(crate) fn bottom(self) -> Option<Address> {
+        self.is_object_array().then(|| self.read(self.layout.bottom))
+    }
+
+    pub(crate) fn is_object_array(self) -> bool {
+        self.layout_helper() >> 30 == OBJECT_ARRAY_TAG
     }
 
     /// With '/' between packages.

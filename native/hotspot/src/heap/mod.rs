@@ -13,7 +13,7 @@ mod used;
 pub(crate) use bitmap::Bitmap;
 pub(crate) use class_ids::ClassIds;
 pub(crate) use encoding::Encoding;
-pub(crate) use klass::{KlassLayout, Klasses};
+pub(crate) use klass::{Klass, KlassLayout, Klasses};
 pub(crate) use reader::{Heap, Object, Reader};
 pub(crate) use roots::{Holder, Roots};
 pub(crate) use shape::{Kind, Shape, ShapeLayout};

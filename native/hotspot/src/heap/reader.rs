@@ -1,8 +1,9 @@
 //! Reads objects at a safepoint.
 
+use super::encoding::MARKED;
 use super::klass::Klass;
 use super::shape::{SLOT, reference_offsets};
-use super::{Encoding, Kind, Klasses, Shape, ShapeLayout, UsedMemory};
+use super::{Bitmap, Encoding, Kind, Klasses, Shape, ShapeLayout, UsedMemory};
 use crate::address::{Address, WORD};
 use heapstats_analysis::ClassIndex;
 use std::ops::Range;
@@ -15,6 +16,8 @@ pub(crate) struct Heap<'s> {
     pub(crate) layout: &'s ShapeLayout,
     pub(crate) klasses: Klasses<'s>,
     pub(crate) used: UsedMemory,
+    /// Where soft references are not cleared yet, the marks that tell which will stay.
+    pub(crate) referent_marks: Option<Bitmap>,
 }
 
 /// An object whose class exists.
@@ -23,6 +26,14 @@ pub(crate) struct Object {
     pub(crate) address: Address,
     pub(crate) shape: Shape,
     pub(crate) bytes: usize,
+}
+
+impl Object {
+    #[inline(always)]
+    pub(crate) fn has_marked_header(&self) -> bool {
+        // SAFETY: an object starts with its header.
+        unsafe { self.address.read::<u64>(0) & MARKED == MARKED }
+    }
 }
 
 /// One thread's view of the heap, with the shapes that it has met in an open-addressed table.
@@ -118,7 +129,8 @@ impl<'s> Reader<'s> {
 
 impl<'s> Heap<'s> {
     pub(crate) fn klass_of(&self, object: &Object) -> Klass<'s> {
-        self.klasses.find(self.encoding.klass(object.shape.key)).expect("it has a shape").0
+        // SAFETY: it has a shape.
+        unsafe { self.klasses.found(self.encoding.klass(object.shape.key)) }
     }
 
     /// Whether all of `object` can be read.
@@ -188,6 +200,7 @@ impl<'s> Heap<'s> {
                 // active, `discovered` is the collector's own list, which keeps nothing alive.
                 let inactive = referent.is_none() || next.is_some();
                 let referent = referent.filter(|_| inactive || kind == Kind::KeepingReference);
+                let referent = referent.filter(|&referent| self.stays(referent));
                 let pending = field(layout.discovered).filter(|_| inactive);
                 [referent, next, pending].into_iter().flatten().for_each(&mut each);
                 let offsets = reference_offsets(self.klass_of(object), &self.encoding);
@@ -200,6 +213,11 @@ impl<'s> Heap<'s> {
             Kind::Wide | Kind::Loader | Kind::StackChunk => {}
         }
         reference_offsets(self.klass_of(object), &self.encoding).filter_map(field).for_each(each);
+    }
+
+    fn stays(&self, referent: Address) -> bool {
+        // SAFETY: a referent's region keeps its marks until the cycle ends.
+        self.referent_marks.is_none_or(|marks| unsafe { marks.is_marked(referent) })
     }
 
     /// The `ClassLoaderData` that a mirror or a loader keeps alive.

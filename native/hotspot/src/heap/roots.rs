@@ -91,8 +91,8 @@ impl Roots {
                 "_ZN20CodeBlobToOopClosure12do_code_blobEP8CodeBlob",
             ])?,
             code_vtable: symbols
-                .data(&["_ZTV19NMethodToOopClosure", "_ZTV20CodeBlobToOopClosure"])?
-                .plus(16),
+                .vtable("NMethodToOopClosure")
+                .or_else(|_| symbols.vtable("CodeBlobToOopClosure"))?,
             stack_chunks: (vm.release > 17).then(|| Self::probe_stack_chunks(vm)).transpose()?,
             is_jdk8: vm.release == 8,
         })

@@ -9,8 +9,6 @@ use heapstats_analysis::ClassIndex;
 
 /// The unit of [`Shape::references`].
 pub(super) const SLOT: usize = 4;
-/// The top bits of the layout helper of an array of references.
-const OBJECT_ARRAY_TAG: i32 = -2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
@@ -102,11 +100,7 @@ impl ShapeLayout {
                 base_bytes: header.into(),
                 length_offset: encoding.length_offset as u16,
                 element_bytes: 1 << log2_element,
-                kind: if helper >> 30 == OBJECT_ARRAY_TAG {
-                    Kind::ObjectArray
-                } else {
-                    Kind::Plain
-                },
+                kind: if klass.is_object_array() { Kind::ObjectArray } else { Kind::Plain },
                 ..shape
             };
         }

@@ -9,6 +9,7 @@ const GRANULE_SHIFT: u32 = 16;
 pub(crate) struct UsedMemory {
     pub(crate) start: Address,
     granules: Vec<bool>,
+    shift: u32,
     pub(crate) bytes: usize,
 }
 
@@ -24,17 +25,24 @@ impl UsedMemory {
             granules[granule(span.start)..past(span.end)].fill(true);
             bytes += span.end.0 - span.start.0;
         }
-        UsedMemory { start, granules, bytes }
+        UsedMemory { start, granules, shift: GRANULE_SHIFT, bytes }
+    }
+
+    /// For a heap that is changing, of which only the bounds are known.
+    pub(crate) fn all_of(range: Range<Address>) -> Self {
+        let bytes = range.end.0 - range.start.0;
+        let shift = bytes.trailing_zeros();
+        UsedMemory { start: range.start, granules: vec![true; bytes >> shift], shift, bytes }
     }
 
     /// From `start` to the end of the last used part.
     pub(crate) fn extent(&self) -> usize {
-        self.granules.len() << GRANULE_SHIFT
+        self.granules.len() << self.shift
     }
 
     #[inline(always)]
     pub(crate) fn contains(&self, address: Address) -> bool {
-        self.granules.get(address.0.wrapping_sub(self.start.0) >> GRANULE_SHIFT) == Some(&true)
+        self.granules.get(address.0.wrapping_sub(self.start.0) >> self.shift) == Some(&true)
     }
 }
 

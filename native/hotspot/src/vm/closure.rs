@@ -1,13 +1,11 @@
 //! Objects that HotSpot takes for its own C++ closures, and that call a Rust closure.
 
 use super::Symbols;
+use super::symbols::VTABLE_HEADER;
 use crate::Unsupported;
-use crate::address::Address;
+use crate::address::{Address, WORD};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-/// The offset to the top and the type info, which come before a vtable's functions.
-const VTABLE_HEADER: usize = 2;
 
 #[repr(C)]
 struct Closure<F> {
@@ -78,7 +76,10 @@ extern "C" fn yes() -> bool {
 extern "C" fn ignore() {}
 
 /// A copy of the vtable of one of HotSpot's own closures, with our functions in it.
-pub(crate) struct OopVtable(Vec<Address>);
+pub(crate) struct OopVtable {
+    original: String,
+    slots: Vec<Address>,
+}
 
 impl OopVtable {
     /// For an `OopClosure`.
@@ -103,7 +104,8 @@ impl OopVtable {
     }
 
     fn copy(symbols: &Symbols, class: &str) -> Result<Self, Unsupported> {
-        let mut vtable = OopVtable(symbols.pointers(&[&format!("_ZTV{class}")])?);
+        let original = format!("_ZTV{class}");
+        let mut vtable = OopVtable { slots: symbols.pointers(&[&original])?, original };
         let [wide, narrow, old_narrow] =
             ["PP7oopDesc", "P9narrowOop", "Pj"].map(|slot| format!("_ZN{class}6do_oopE{slot}"));
         vtable.replace(symbols, &[&wide], on_slot as *const ())?;
@@ -111,25 +113,20 @@ impl OopVtable {
         Ok(vtable)
     }
 
-    /// Finds a slot by the function in it, as indices change between releases.
     fn replace(
         &mut self,
         symbols: &Symbols,
         names: &[&str],
         ours: *const (),
     ) -> Result<(), Unsupported> {
-        let theirs = symbols.function(names)?.0;
-        let mut slots = self.0.iter_mut().skip(VTABLE_HEADER).filter(|slot| **slot == theirs);
-        let (Some(slot), None) = (slots.next(), slots.next()) else {
-            return Err(Unsupported::missing(&format!("vtable slot of its own for {}", names[0])));
-        };
-        *slot = Address::of(ours);
+        self.slots[symbols.slot(&self.original, symbols.function(names)?)? / WORD] =
+            Address::of(ours);
         Ok(())
     }
 
     /// Lends `call` a closure with this vtable.
     pub(crate) fn with(&self, body: &mut dyn FnMut(Shown), call: impl FnOnce(Address)) {
-        OopClosure::lend(&self.0[VTABLE_HEADER..], body, call);
+        OopClosure::lend(&self.slots[VTABLE_HEADER..], body, call);
     }
 }
 

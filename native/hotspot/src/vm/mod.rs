@@ -2,6 +2,7 @@
 
 pub(crate) mod closure;
 mod flags;
+pub(crate) mod jni_reference;
 mod library;
 mod memory;
 mod structs;
@@ -13,11 +14,34 @@ pub(crate) use memory::Memory;
 pub(crate) use structs::Structs;
 pub(crate) use symbols::{Function, Symbols};
 
-/// All that there is to look things up in. It lives only while the engine is probed.
+use crate::Unsupported;
+use heapstats_jvmti::Jvmti;
+
+/// All that there is to look things up in. It lives only while an engine is probed.
 pub(crate) struct Vm<'a> {
     pub(crate) structs: Structs,
     pub(crate) flags: Flags,
     pub(crate) symbols: Symbols<'a>,
     /// The feature release, for what cannot be probed.
     pub(crate) release: u32,
+}
+
+impl Vm<'_> {
+    pub(crate) fn with<T>(
+        jvmti: Jvmti,
+        release: u32,
+        probe: impl FnOnce(&Vm) -> Result<T, Unsupported>,
+    ) -> Result<T, Unsupported> {
+        let library = Library::of(jvmti)?;
+        let structs = Structs::read(&library)?;
+        let flags = Flags::read(&structs)?;
+        // Only a debug build has this flag. Its objects and closures have other layouts.
+        if flags.is_on("ZapResourceArea") {
+            return Err(Unsupported(
+                "This is a debug build of the JVM. Use a release build.".into(),
+            ));
+        }
+        let file = Symbols::map(&library)?;
+        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &file)?, release })
+    }
 }

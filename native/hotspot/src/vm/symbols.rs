@@ -8,6 +8,9 @@ use object::read::elf::{ElfFile64, Sym};
 use object::{Endianness, Object, ObjectSegment};
 use rustc_hash::FxHashMap;
 
+/// The offset to the top and the type info, which come before a vtable's functions.
+pub(super) const VTABLE_HEADER: usize = 2;
+
 /// A function of the JVM. `this` is its first argument.
 #[derive(Clone, Copy)]
 pub(crate) struct Function(pub(super) Address);
@@ -92,6 +95,22 @@ impl<'a> Symbols<'a> {
         Ok((0..size / WORD)
             .map(|index| unsafe { self.base.follow(offset + index * WORD) })
             .collect())
+    }
+
+    /// What an instance of `class` starts with.
+    pub(crate) fn vtable(&self, class: &str) -> Result<Address, Unsupported> {
+        Ok(self.data(&[&format!("_ZTV{}{class}", class.len())])?.plus(VTABLE_HEADER * WORD))
+    }
+
+    /// The offset of the one slot of a vtable that holds `function`. Slots are found like this, as
+    /// their indices change between releases.
+    pub(crate) fn slot(&self, vtable: &str, function: Function) -> Result<usize, Unsupported> {
+        let slots = self.pointers(&[vtable])?;
+        let mut holding = (VTABLE_HEADER..slots.len()).filter(|&index| slots[index] == function.0);
+        match (holding.next(), holding.next()) {
+            (Some(index), None) => Ok(index * WORD),
+            _ => Err(Unsupported::missing(&format!("slot of the expected kind in {vtable}"))),
+        }
     }
 
     /// A function, once its code in memory has matched its code in the file.

@@ -54,6 +54,7 @@ impl ClassTable {
         let loader = self.loader(jni, self.jvmti.loader(class)?)?;
         let id = self.claim(class, &name)?;
         let record = self.records.lock().add_class(id, &name, loader);
+        self.observer.get().inspect(|observer| observer(jni, class, &record));
         if record.is_hidden() {
             self.watch(jni, id, class)?;
         }

@@ -34,6 +34,8 @@ static TABLE: OnceLock<ClassTable> = OnceLock::new();
 /// Many, so that threads that load classes, or that a debugger has suspended, rarely meet.
 const CLAIMS: usize = 256;
 
+type Observer = Box<dyn Fn(JNIEnv, JObject, &Arc<Class>) + Send + Sync>;
+
 /// The classes and loaders of this JVM.
 pub struct ClassTable {
     jvmti: Jvmti,
@@ -41,6 +43,7 @@ pub struct ClassTable {
     bootstrap: Arc<Loader>,
     next_id: AtomicU64,
     records: Mutex<Records>,
+    observer: OnceLock<Observer>,
     claims: [Mutex<()>; CLAIMS],
     watches: Mutex<watches::Watches>,
     survey: Mutex<survey::Guarded>,
@@ -75,6 +78,7 @@ impl ClassTable {
             bootstrap: Arc::new(Loader::bootstrap()),
             next_id: AtomicU64::new(Id::BOOTSTRAP.0 + 1),
             records: Mutex::default(),
+            observer: OnceLock::new(),
             claims: [const { Mutex::new(()) }; CLAIMS],
             watches: Mutex::default(),
             survey: Mutex::default(),

@@ -53,6 +53,17 @@ impl<'a> Survey<'a> {
         classes.each(|class| self.table.linked_class(self.jni, class).map(drop))
     }
 
+    /// Shows `observer` each class that is loaded, now or later, at least once and before it can
+    /// have new instances. Only the first observer counts.
+    pub fn observe(
+        &self,
+        observer: impl Fn(JNIEnv, JObject, &Arc<Class>) + Send + Sync + 'static,
+    ) -> Result<()> {
+        let observer = self.table.observer.get_or_init(|| Box::new(observer));
+        let classes = self.table.jvmti.loaded_classes(self.jni)?;
+        classes.each(|class| self.class(class).map(|record| observer(self.jni, class, &record)))
+    }
+
     /// The record of `class`, made if there is none.
     pub fn class(&self, class: JObject<'a>) -> Result<Arc<Class>> {
         self.table.linked_class(self.jni, class)
@@ -90,8 +101,8 @@ impl<'a> Survey<'a> {
         Ok(records)
     }
 
-    /// JVMTI has no way from an array class to its element, but the two share name and loader.
-    fn link_arrays<'c>(&self, classes: impl Iterator<Item = &'c Arc<Class>>) {
+    /// Gives arrays their element. JVMTI has no way to it, but the two share name and loader.
+    pub fn link_arrays<'c>(&self, classes: impl Iterator<Item = &'c Arc<Class>>) {
         let mut unlinked: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for array in classes.filter(|class| class.element.get().is_none()) {
             if let Some(name) = array.element_name() {

@@ -34,6 +34,7 @@ import scenarios.oracle.Histogram;
 public final class Counts {
   private static final SnapshotOptions LIVE = SnapshotOptions.live();
   private static final SnapshotOptions ALL = SnapshotOptions.all();
+  private static final SnapshotOptions MARKED = SnapshotOptions.marked();
   private static final List<Object> HELD = new ArrayList<>();
 
   private static Population population;
@@ -80,6 +81,10 @@ public final class Counts {
     List<String> names = new ArrayList<>(Arrays.asList("[Z", "[S", "[F", "[D"));
     population.live.keySet().forEach(type -> names.add(type.getName()));
     Histogram expected = new Histogram(Histogram.command("gcClassHistogram"));
+    if (ThisJvm.HAS_HOOKS) {
+      Histogram marked = new Histogram(HeapStats.snapshot(MARKED));
+      names.forEach(name -> equal("MARKED: " + name, marked.of(name), expected.of(name)));
+    }
     for (SnapshotOptions options : Arrays.asList(LIVE, ALL, ALL.withReferences())) {
       for (HeapSnapshot snapshot :
           Arrays.asList(
@@ -162,7 +167,9 @@ public final class Counts {
     HELD.addAll(
         Arrays.asList(targets, holder, new WeakHolder(targets[0]), new SoftHolder(targets[0])));
 
-    for (SnapshotOptions options : Arrays.asList(LIVE, ALL, LIVE.withEngine(Engine.PORTABLE))) {
+    for (SnapshotOptions options :
+        Arrays.asList(
+            ThisJvm.HAS_HOOKS ? MARKED : LIVE, LIVE, ALL, LIVE.withEngine(Engine.PORTABLE))) {
       HeapSnapshot snapshot = HeapStats.snapshot(options.withReferences());
       long size = snapshot.bytesOf(Target.class) / 2501;
       List<String> found = new ArrayList<>();

@@ -35,10 +35,10 @@ public final class FullHeap {
         counted = ThisJvm.snapshot(options).instancesOf(Block.class);
       } catch (Throwable thrown) {
         // Even naming an exception's class may need room.
-        blocks = null;
+        free();
         holds(thrown instanceof HeapStatsException || thrown instanceof OutOfMemoryError, thrown);
       }
-      blocks = null;
+      free();
       holds(counted == -1 || counted >= count, counted + " of " + count);
       count = 0;
       equal(
@@ -46,6 +46,12 @@ public final class FullHeap {
           ThisJvm.snapshot(SnapshotOptions.live()).instancesOf(Block.class),
           0);
     }
+  }
+
+  /** ZGC throws if the cycle that an allocation waits for began while the heap was still full. */
+  private static void free() {
+    blocks = null;
+    System.gc();
   }
 
   private static void fill(int freePercent) {

@@ -9,6 +9,7 @@ import static scenarios.fixture.PluginLoader.instantiate;
 import io.heapstats.ClassTracker;
 import io.heapstats.Engine;
 import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStats;
 import io.heapstats.ObjectTracker;
 import io.heapstats.SnapshotOptions;
 import java.lang.ref.Reference;
@@ -45,7 +46,14 @@ public final class NoPinning {
       check(
           "ALL snapshots pin no loader",
           () -> unloadsDuring(() -> ThisJvm.snapshot(SnapshotOptions.all())));
+    }
+    if (ThisJvm.ENGINE == Engine.DIRECT) {
       check("a census pins no loader", () -> unloadsDuring(NoPinning::census));
+    }
+    if (ThisJvm.HAS_HOOKS) {
+      check(
+          "hooked cycles pin no loader",
+          () -> unloadsDuring(() -> HeapStats.snapshot(SnapshotOptions.marked())));
     }
     check("the class tracker pins no loader", () -> unloadsDuring(NoPinning::askTracker));
   }

@@ -16,7 +16,9 @@ import scenarios.fixture.Shop;
  */
 public final class QuietJvm {
   private static final SnapshotOptions[] OPTIONS = {
-    SnapshotOptions.live(), SnapshotOptions.live().withEngine(Engine.PORTABLE)
+    SnapshotOptions.live(),
+    SnapshotOptions.live().withEngine(Engine.PORTABLE),
+    SnapshotOptions.marked()
   };
 
   static Object[] held;

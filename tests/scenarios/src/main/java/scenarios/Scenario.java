@@ -67,7 +67,13 @@ public final class Scenario {
     }
   }
 
-  /** A failure in it ends the JVM, with a status that fails the test. */
+  /** Ends the JVM, with a status that fails the test. */
+  public static void abort(Thread thread, Throwable failure) {
+    failure.printStackTrace(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true));
+    Runtime.getRuntime().halt(3);
+  }
+
+  /** A failure in it aborts. */
   public static Thread daemon(Action action) {
     Thread thread =
         new Thread(
@@ -75,8 +81,7 @@ public final class Scenario {
               try {
                 action.run();
               } catch (Exception | AssertionError e) {
-                e.printStackTrace(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true));
-                Runtime.getRuntime().halt(3);
+                abort(Thread.currentThread(), e);
               }
             });
     thread.setDaemon(true);

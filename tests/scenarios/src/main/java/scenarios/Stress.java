@@ -6,7 +6,6 @@ import static scenarios.Scenario.equal;
 import static scenarios.Scenario.holds;
 
 import io.heapstats.ClassInfo;
-import io.heapstats.ClassStats;
 import io.heapstats.ClassTracker;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStatsException;
@@ -52,11 +51,15 @@ public final class Stress {
     check(
         "a fixed population is exact in every snapshot",
         () -> Scenario.await(() -> TAKEN.get() >= Integer.parseInt(args[0])));
+    exit();
+  }
+
+  static void exit() {
     exiting = true;
     System.exit(0);
   }
 
-  private static void repeat(Scenario.Action action) {
+  static void repeat(Scenario.Action action) {
     daemon(
         () -> {
           while (true) {
@@ -73,13 +76,7 @@ public final class Stress {
   private static void takeSnapshot(SnapshotOptions options) {
     HeapSnapshot snapshot = ThisJvm.snapshot(options);
     equal(options, snapshot.instancesOf(Fixed.class), FIXED.length);
-    for (ClassStats row : snapshot.classes()) {
-      // A name that has been put on another class's instances shows here.
-      if (row.name().contains(Churn.PREFIX)) {
-        equal(row, row.instances(), 1);
-        holds(row.bytes() <= 40, row);
-      }
-    }
+    Churn.verifyNames(snapshot);
     TAKEN.incrementAndGet();
   }
 

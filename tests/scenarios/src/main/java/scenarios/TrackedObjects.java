@@ -9,6 +9,7 @@ import static scenarios.Scenario.holds;
 
 import io.heapstats.Census;
 import io.heapstats.ClassTracker;
+import io.heapstats.Engine;
 import io.heapstats.ObjectTracker;
 import io.heapstats.SnapshotOptions;
 import java.lang.ref.SoftReference;
@@ -39,7 +40,10 @@ public final class TrackedObjects {
 
   private static void expect(ObjectTracker tracker, String states) {
     Census census = tracker.census();
-    equal("engine", census.engine(), ThisJvm.ENGINE);
+    equal(
+        "engine",
+        census.engine(),
+        ThisJvm.ENGINE == Engine.DIRECT ? Engine.DIRECT : Engine.PORTABLE);
     equal(
         "states",
         asList(census.reachable(), census.unreachable(), census.freed()).toString(),

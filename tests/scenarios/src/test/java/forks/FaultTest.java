@@ -16,7 +16,8 @@ class FaultTest {
     "walk fails, heapstats.pause.deadline, -Dheapstats.pause.deadline=0.01ms",
     "walk fails, heapstats.pause.deadline, -Dheapstats.pause.deadline=0.01ms"
         + " -Dheapstats.engine=portable",
-    "walk fails, DisableExplicitGC, -XX:+UseShenandoahGC -XX:+DisableExplicitGC",
+    "walk fails, DisableExplicitGC, -XX:+UseShenandoahGC -XX:+DisableExplicitGC"
+        + " -Dheapstats.engine=portable",
     "nothing works, no native library for Plan9, -Dos.name=Plan9",
     "nothing works, heapstats.tmpdir, -Dheapstats.tmpdir=missing",
     "nothing works, heapstats.log.file, -Dheapstats.log.file=tmp",

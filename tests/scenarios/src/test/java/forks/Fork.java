@@ -42,6 +42,7 @@ final class Fork implements AutoCloseable {
       Jvm.output(Stream.concat(command.stream(), Stream.of("-Xshare:dump")).toArray(String[]::new));
     }
     command.add("-Dexpected.collector=" + jvm.collector());
+    command.add("-Dexpected.hooks=" + jvm.hasHooks());
     command.add("-Dexpected.engine=" + jvm.engine());
     command.add("-Djni.fixture=" + System.getProperty("jni.fixture"));
     command.add("-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("tmp")));

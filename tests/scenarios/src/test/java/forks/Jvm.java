@@ -24,7 +24,21 @@ record Jvm(int release, String collector, List<String> flags) {
   }
 
   Engine engine() {
-    return Set.of("G1", "Parallel", "Serial").contains(collector) ? Engine.DIRECT : Engine.PORTABLE;
+    if (Set.of("G1", "Parallel", "Serial").contains(collector)) {
+      return Engine.DIRECT;
+    }
+    return hasHooks() ? Engine.GC_HOOK : Engine.PORTABLE;
+  }
+
+  boolean hasHooks() {
+    return release >= 17 && !variant().equals("Shenandoah, generational");
+  }
+
+  String variant() {
+    boolean isGenerational =
+        flags.toString().matches(".*(ZGenerational|=generational).*")
+            || (collector.equals("ZGC") && release > 21);
+    return collector + (isGenerational ? ", generational" : "");
   }
 
   String program(String name) {

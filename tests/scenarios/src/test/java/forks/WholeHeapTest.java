@@ -18,6 +18,7 @@ import scenarios.oracle.Histogram;
 class WholeHeapTest {
   private static final int DEFAULT = 0;
   private static final int PORTABLE = 1;
+  private static final int MARKED = 2;
 
   @TestFactory
   Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
@@ -37,17 +38,14 @@ class WholeHeapTest {
             "-XX:-DoEscapeAnalysis");
     try (Fork fork = new Fork(quiet, QuietJvm.class)) {
       for (int warmUp = 0; warmUp < 2; warmUp++) {
-        snapshot(fork, DEFAULT);
-        snapshot(fork, PORTABLE);
+        snapshots(jvm, fork);
         histogram(jvm, fork);
       }
       Histogram expected = histogram(jvm, fork);
-      HeapSnapshot best = snapshot(fork, DEFAULT);
-      HeapSnapshot portable = snapshot(fork, PORTABLE);
+      List<HeapSnapshot> snapshots = snapshots(jvm, fork);
 
-      assertThat(List.of(best.engine(), portable.engine()))
-          .containsExactly(jvm.engine(), Engine.PORTABLE);
-      for (HeapSnapshot snapshot : List.of(best, portable)) {
+      assertThat(snapshots).map(HeapSnapshot::engine).startsWith(jvm.engine(), Engine.PORTABLE);
+      for (HeapSnapshot snapshot : snapshots) {
         Map<String, List<Long>> surplus = new Histogram(snapshot).minus(expected);
         if (jvm.release() == 8 && snapshot.engine() == Engine.PORTABLE) {
           // JVMTI hides the object with which JDK 8 marks a deleted JNI reference.
@@ -60,6 +58,14 @@ class WholeHeapTest {
       fork.process.getOutputStream().close();
       fork.awaitCleanExit();
     }
+  }
+
+  private static List<HeapSnapshot> snapshots(Jvm jvm, Fork fork) throws Exception {
+    HeapSnapshot best = snapshot(fork, DEFAULT);
+    HeapSnapshot portable = snapshot(fork, PORTABLE);
+    return jvm.hasHooks()
+        ? List.of(best, portable, snapshot(fork, MARKED))
+        : List.of(best, portable);
   }
 
   private static Histogram histogram(Jvm jvm, Fork fork) {

@@ -13,6 +13,7 @@ public final class Capabilities {
   Capabilities() {
     try {
       Core.start().whyNotDirect().ifPresent(reason -> reasons.put(Feature.DIRECT_ENGINE, reason));
+      Core.start().whyNotHooks().ifPresent(reason -> reasons.put(Feature.GC_HOOK_ENGINE, reason));
     } catch (HeapStatsException e) {
       for (Feature feature : Feature.values()) {
         reasons.put(feature, String.valueOf(e.getMessage()));

@@ -82,9 +82,7 @@ public final class ClassTracker {
   public static Subscription onUnload(Consumer<? super ClassInfo> listener) {
     Objects.requireNonNull(listener, "listener");
     start();
-    UnloadSubscription subscription = new UnloadSubscription(listener);
-    subscription.start();
-    return subscription;
+    return Listener.start("heapstats-unloads", new UnloadSource(), listener);
   }
 
   /**

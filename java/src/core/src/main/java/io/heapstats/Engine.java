@@ -6,5 +6,8 @@ public enum Engine {
   PORTABLE,
 
   /** By reading HotSpot's heap at a safepoint, on several threads. */
-  DIRECT
+  DIRECT,
+
+  /** By reading what the collector has just marked, from inside its own cycle. */
+  GC_HOOK
 }

@@ -9,5 +9,8 @@ public enum Feature {
   DIRECT_ENGINE,
 
   /** {@link ClassTracker}. */
-  CLASS_TRACKING
+  CLASS_TRACKING,
+
+  /** {@link Engine#GC_HOOK}, and so {@link HeapStats#onCollection} and {@link Scope#MARKED}. */
+  GC_HOOK_ENGINE
 }

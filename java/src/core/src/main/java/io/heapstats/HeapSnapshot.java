@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -159,10 +160,18 @@ public final class HeapSnapshot {
 
   /**
    * How long this library stopped the application for it. For {@link Engine#PORTABLE} that is the
-   * sum of its collection and its walks, and all of a concurrent collection counts.
+   * sum of its collection and its walks, and all of a concurrent collection counts. For {@link
+   * Engine#GC_HOOK} it is zero in a concurrent cycle, whose pauses are the collector's own; in a
+   * full collection it is the time added, or all of it if it was asked for.
    */
   public Duration pause() {
     return Duration.ofNanos(root.pauseNanos());
+  }
+
+  /** The cycle that it was read from; empty unless the engine is {@link Engine#GC_HOOK}. */
+  public Optional<CollectionInfo> collection() {
+    return Optional.ofNullable(root.collection())
+        .map(row -> new CollectionInfo(row.id(), row.collector(), row.cause()));
   }
 
   /** What changed from {@code earlier} to this snapshot. */

@@ -2,6 +2,9 @@ package io.heapstats;
 
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Native;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Counts what is on this JVM's heap. The native library is loaded at the first call.
@@ -31,10 +34,53 @@ public final class HeapStats {
    *     passes a limit
    */
   public static HeapSnapshot snapshot(SnapshotOptions options) {
-    long[] request = Core.start().request(options.engine);
+    int scope = options.scope == Scope.LIVE ? 0 : options.scope == Scope.ALL ? 1 : 2;
+    Core core = Core.start();
+    boolean needsHooks = options.scope == Scope.MARKED && options.engine == null;
+    long[] request = needsHooks ? core.hookRequest() : core.request(options.engine);
     // Not inside `new`, which allocates first: the snapshot would count itself.
-    byte[] message = Native.snapshot(options.scope == Scope.LIVE, options.references, request);
+    byte[] message = Native.snapshot(scope, options.references, request);
     return new HeapSnapshot(message);
+  }
+
+  /**
+   * Calls {@code listener} with a snapshot from each cycle that marks the whole heap, from the next
+   * one on. It asks for no cycle. A young collection gives no snapshot, nor does a cycle that the
+   * collector gives up.
+   *
+   * <p>The queue holds the latest 16 snapshots. When less than 5 % of the heap is free a concurrent
+   * cycle is passed over, as counting would put off the freeing of memory. {@link
+   * Subscription#droppedCount()} counts both.
+   *
+   * @throws HeapStatsException if {@link Feature#GC_HOOK_ENGINE} is off
+   */
+  public static Subscription onCollection(Consumer<? super HeapSnapshot> listener) {
+    return onCollection(SnapshotOptions.marked(), listener);
+  }
+
+  /**
+   * As {@link #onCollection(Consumer)}, with references if {@code options} ask for them.
+   *
+   * @throws IllegalArgumentException unless {@code options} come from {@link
+   *     SnapshotOptions#marked()}
+   */
+  public static Subscription onCollection(
+      SnapshotOptions options, Consumer<? super HeapSnapshot> listener) {
+    Objects.requireNonNull(listener, "listener");
+    if (options.scope != Scope.MARKED
+        || (options.engine != null && options.engine != Engine.GC_HOOK)) {
+      throw new IllegalArgumentException(
+          "A collection gives MARKED on GC_HOOK, not "
+              + options
+              + ". Use SnapshotOptions.marked().");
+    }
+    return Listener.start(
+        "heapstats-collections", new CollectionSource(options.references), listener);
+  }
+
+  /** The newest snapshot of any scope that was taken in this JVM. It pauses and loads nothing. */
+  public static Optional<HeapSnapshot> latest() {
+    return Optional.ofNullable(Core.isStarted() ? Native.latest() : null).map(HeapSnapshot::new);
   }
 
   /** What works on this JVM, and why the rest does not. It never throws. */

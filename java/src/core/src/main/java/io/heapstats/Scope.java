@@ -4,15 +4,21 @@ package io.heapstats;
 public enum Scope {
   /**
    * What a full collection would keep: softly reachable objects count, weakly reachable ones do
-   * not. {@link Engine#PORTABLE} runs a collection for it. On Shenandoah that clears every soft
-   * reference.
+   * not. {@link Engine#DIRECT} runs no collection for it, and the other engines do. On Shenandoah
+   * that clears every soft reference.
    */
   LIVE,
 
   /**
    * Every object in the heap, dead or alive. ZGC and Shenandoah cannot show dead objects, so there
-   * it counts the reachable ones. Up to JDK 17 the collector's filler objects count as {@code
-   * int[]}.
+   * it counts the live ones, and may run a collection. Up to JDK 17 the collector's filler objects
+   * count as {@code int[]}.
    */
-  ALL
+  ALL,
+
+  /**
+   * What the collector marked in one cycle: all that was live when it began. A concurrent cycle may
+   * keep some dead objects. The application stops no longer than that cycle makes it.
+   */
+  MARKED
 }

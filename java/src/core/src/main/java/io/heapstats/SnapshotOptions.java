@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotOptions {
   private static final SnapshotOptions LIVE = new SnapshotOptions(Scope.LIVE, false, null);
   private static final SnapshotOptions ALL = new SnapshotOptions(Scope.ALL, false, null);
+  private static final SnapshotOptions MARKED = new SnapshotOptions(Scope.MARKED, false, null);
 
   final Scope scope;
   final boolean references;
@@ -26,6 +27,15 @@ public final class SnapshotOptions {
   /** Counts {@link Scope#ALL}. */
   public static SnapshotOptions all() {
     return ALL;
+  }
+
+  /**
+   * Counts {@link Scope#MARKED}. A snapshot asks the collector for one cycle, concurrent where it
+   * has one, and waits for it; concurrent callers share a cycle. {@code -XX:+DisableExplicitGC}
+   * does not prevent it. On Shenandoah a requested cycle clears every soft reference.
+   */
+  public static SnapshotOptions marked() {
+    return MARKED;
   }
 
   /** Also counts {@link HeapSnapshot#references()}, for a longer pause. */

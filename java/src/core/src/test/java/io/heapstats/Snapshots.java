@@ -44,7 +44,7 @@ final class Snapshots {
     int jvm = Jvm.createJvm(out, text(run), text("17"), text("G1"), text(layout));
     int snapshot =
         Snapshot.createSnapshot(
-            out, scope, 1, 0, 1_500_000, jvm, list, 0, instances, 16 * instances);
+            out, scope, 1, 0, 1_500_000, jvm, list, 0, instances, 16 * instances, 0);
     Message.finishMessageBuffer(out, Message.createMessage(out, snapshot, 0));
     return new HeapSnapshot(out.sizedByteArray());
   }

@@ -6,10 +6,13 @@ import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.IdentityHashMap;
 
-/** Objects of every kind, which the direct engine must read back right before it may run. */
+/** Objects of every kind, which an engine must read back right. */
 final class Canaries {
   /** The one static field that holds it makes this class's own {@code Class} object a canary. */
   private static final Object TARGET = new Object();
+
+  /** Of a class that nobody else uses, and that all copies of the jar share. */
+  static final Object IN_EVERY_CYCLE = new Void[0][0][0][0][0];
 
   private Canaries() {}
 

@@ -1,25 +1,31 @@
 package io.heapstats.internal;
 
 import io.heapstats.Engine;
+import io.heapstats.HeapStatsException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** This copy of the jar's hold on the native core. */
 public final class Core {
+  private static final String SWITCHED_OFF = "It is switched off by heapstats.engine=portable.";
+
   private static volatile @Nullable Core started;
 
   private final Settings settings;
   private final String runId;
   private final int release;
   private final @Nullable String whyUntested;
+  private final boolean hooksServeAllScopes;
   private volatile boolean proved;
+  private volatile boolean probed;
 
   private Core() {
     settings = new Settings(System::getProperty);
     NativeLibrary.load(settings.tmpdir);
-    Native.start(System.getProperty("java.version"), settings.logLevel, settings.logFile);
-    runId = Native.runId();
     release = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+    Native.start(System.getProperty("java.version"), release, settings.logLevel, settings.logFile);
+    runId = Native.runId();
+    hooksServeAllScopes = Native.countsLiveByHook();
     whyUntested = Native.whyUntested(release);
   }
 
@@ -39,39 +45,77 @@ public final class Core {
     return core != null && core.runId.equals(runId);
   }
 
+  /** Whether this copy of the jar has started the core. */
+  public static boolean isStarted() {
+    return started != null;
+  }
+
   /** Why the direct engine is not the default, if it is not. */
   public Optional<String> whyNotDirect() {
     if (settings.engine == Engine.PORTABLE) {
-      return Optional.of("It is switched off by heapstats.engine=portable.");
+      return Optional.of(SWITCHED_OFF);
     }
     if (settings.engine == null && whyUntested != null) {
       return Optional.of(whyUntested);
     }
-    prove();
+    proveDirect();
     return Optional.ofNullable(Native.whyNotDirect());
   }
 
+  /** Why the collector cannot be hooked, if it cannot. */
+  public Optional<String> whyNotHooks() {
+    if (settings.engine == Engine.PORTABLE) {
+      return Optional.of(SWITCHED_OFF);
+    }
+    probeHooks();
+    return Optional.ofNullable(Native.whyNotHooks());
+  }
+
   /**
-   * How a walk is to run, as {@code request} in {@code entry.rs} reads it.
+   * How a snapshot or census is to run, as {@code request} in {@code entry.rs} reads it.
    *
    * @param forced the caller's choice of engine, if any
    */
   public long[] request(@Nullable Engine forced) {
     Engine engine = forced != null ? forced : settings.engine;
-    long choice = engine == Engine.DIRECT ? 1 : engine == null && whyUntested == null ? -1 : 0;
-    if (choice != 0) {
-      prove();
+    if (engine == Engine.DIRECT || (engine == null && whyUntested == null)) {
+      proveDirect();
     }
-    long panic = settings.fault.equals("panic") ? 1 : 0;
+    if (engine == Engine.GC_HOOK || (engine == null && hooksServeAllScopes)) {
+      probeHooks();
+    }
+    long choice =
+        engine == null ? -1 : engine == Engine.PORTABLE ? 0 : engine == Engine.DIRECT ? 1 : 2;
     return new long[] {
-      choice, settings.threads, settings.memoryBudget, settings.deadlineNanos, panic
+      engine == null && whyUntested != null ? 0 : choice,
+      settings.threads,
+      settings.memoryBudget,
+      settings.pauseDeadlineNanos,
+      settings.cycleDeadlineNanos,
+      settings.fault.equals("panic") ? 1 : 0
     };
   }
 
-  private void prove() {
+  /** As {@link #request}, for what only the hooks can do. */
+  public long[] hookRequest() {
+    Optional<String> reason = whyNotHooks();
+    if (reason.isPresent()) {
+      throw new HeapStatsException("The GC_HOOK engine cannot run. " + reason.get());
+    }
+    return request(Engine.GC_HOOK);
+  }
+
+  private void proveDirect() {
     if (!proved) {
       Canaries.prove(release, settings.fault.equals("self-check"));
       proved = true;
+    }
+  }
+
+  private void probeHooks() {
+    if (!probed) {
+      Native.probeHooks(release, Canaries.IN_EVERY_CYCLE, settings.fault.equals("self-check"));
+      probed = true;
     }
   }
 }

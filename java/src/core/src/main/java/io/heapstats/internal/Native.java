@@ -16,7 +16,7 @@ public final class Native {
   private Native() {}
 
   /** Starts the log and the class table, unless another copy of the jar has. */
-  static native void start(String version, int logLevel, String logFile);
+  static native void start(String version, int release, int logLevel, String logFile);
 
   static native String runId();
 
@@ -28,8 +28,33 @@ public final class Native {
 
   static native @Nullable String whyNotDirect();
 
-  /** For {@code request}, see {@link Core#request}. */
-  public static native byte[] snapshot(boolean live, boolean references, long[] request);
+  /**
+   * Finds out whether the collector can be hooked, unless that is known.
+   *
+   * @param canary an object of a class whose instances all have one size, which stays alive
+   * @param lie gives it a wrong size, so that tests can see the check fail
+   */
+  static native void probeHooks(int release, Object canary, boolean lie);
+
+  static native @Nullable String whyNotHooks();
+
+  /** Whether this collector's LIVE and ALL are best left to the hooks. */
+  static native boolean countsLiveByHook();
+
+  /** {@code scope} counts LIVE, ALL, MARKED. For {@code request}, see {@link Core#request}. */
+  public static native byte[] snapshot(int scope, boolean references, long[] request);
+
+  public static native byte @Nullable [] latest();
+
+  /** Opens a queue of snapshots from the collector's cycles. */
+  public static native long openCycles(boolean references, long[] request);
+
+  /** Blocks until there is one. Null once the queue is closed or the hooks are off. */
+  public static native byte @Nullable [] awaitCycle(long queue, boolean references);
+
+  public static native long droppedCycles(long queue);
+
+  public static native void closeCycles(long queue);
 
   /** The id of a class; -1 if it has none yet, and so is in no result. */
   public static native long idOf(Class<?> type);

@@ -31,7 +31,8 @@ final class Settings {
   /** In bytes; 0 as for {@link #threads}. */
   final long memoryBudget;
 
-  final long deadlineNanos;
+  final long pauseDeadlineNanos;
+  final long cycleDeadlineNanos;
   final String tmpdir;
 
   /** From 0 for off to 5 for trace. */
@@ -51,12 +52,8 @@ final class Settings {
     engine = chosen == 0 ? null : chosen == 1 ? Engine.PORTABLE : Engine.DIRECT;
     threads = threads();
     memoryBudget = quantity("memory.budget", 0, byteUnits(), "a size such as 512m or 2g");
-    deadlineNanos =
-        quantity(
-            "pause.deadline",
-            TimeUnit.SECONDS.toNanos(30),
-            timeUnits(),
-            "a time such as 500ms, 10s or 2min");
+    pauseDeadlineNanos = time("pause.deadline", 30);
+    cycleDeadlineNanos = time("cycle.deadline", 120);
     tmpdir = text("tmpdir", String.valueOf(source.apply("java.io.tmpdir")));
     logLevel = oneOf("log.level", "warn", LOG_LEVELS);
     logFile = text("log.file", "");
@@ -83,6 +80,11 @@ final class Settings {
       throw refused("threads", "a number from 1 to " + MAX_THREADS);
     }
     return count;
+  }
+
+  private long time(String name, long fallbackSeconds) {
+    long fallback = TimeUnit.SECONDS.toNanos(fallbackSeconds);
+    return quantity(name, fallback, timeUnits(), "a time such as 500ms, 10s or 2min");
   }
 
   private long quantity(String name, long fallback, Map<String, Long> units, String expected) {

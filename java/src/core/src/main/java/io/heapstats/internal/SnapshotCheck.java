@@ -2,6 +2,7 @@ package io.heapstats.internal;
 
 import io.heapstats.internal.schema.ClassList;
 import io.heapstats.internal.schema.ClassRow;
+import io.heapstats.internal.schema.Collection;
 import io.heapstats.internal.schema.Engine;
 import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.schema.LoaderRow;
@@ -55,6 +56,12 @@ final class SnapshotCheck {
     spend(jvm.runId().length() + jvm.version().length());
     spend(jvm.collector().length() + jvm.layout().length());
     require(snapshot.takenAtMillis() >= 0 && snapshot.pauseNanos() >= 0);
+
+    Collection collection = snapshot.collection();
+    if (collection != null) {
+      spend(collection.collector().length() + collection.cause().length());
+      require(collection.id() >= 0);
+    }
 
     ClassList list = snapshot.classList();
     int classes = list.classesLength();

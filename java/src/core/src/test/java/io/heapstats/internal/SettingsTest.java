@@ -25,7 +25,7 @@ class SettingsTest {
   @ParameterizedTest
   @ValueSource(strings = {"90s", "90000ms", "1.5min", "90 S"})
   void aTimeMayBeTypedInManyWays(String time) {
-    assertThat(with("pause.deadline", time).deadlineNanos).isEqualTo(90_000_000_000L);
+    assertThat(with("pause.deadline", time).pauseDeadlineNanos).isEqualTo(90_000_000_000L);
   }
 
   @Test

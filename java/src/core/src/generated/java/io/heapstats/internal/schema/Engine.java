@@ -7,8 +7,9 @@ public final class Engine {
   private Engine() { }
   public static final int PORTABLE = 0;
   public static final int DIRECT = 1;
+  public static final int GC_HOOK = 2;
 
-  public static final String[] names = { "PORTABLE", "DIRECT", };
+  public static final String[] names = { "PORTABLE", "DIRECT", "GC_HOOK", };
 
   public static String name(int e) { return names[e]; }
 }

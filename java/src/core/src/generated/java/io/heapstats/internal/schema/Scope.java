@@ -7,8 +7,9 @@ public final class Scope {
   private Scope() { }
   public static final int LIVE = 0;
   public static final int ALL = 1;
+  public static final int MARKED = 2;
 
-  public static final String[] names = { "LIVE", "ALL", };
+  public static final String[] names = { "LIVE", "ALL", "MARKED", };
 
   public static String name(int e) { return names[e]; }
 }

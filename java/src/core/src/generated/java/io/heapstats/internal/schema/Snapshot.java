@@ -47,6 +47,11 @@ public final class Snapshot extends Table {
   public io.heapstats.internal.schema.ReferenceRow.Vector referencesVector(io.heapstats.internal.schema.ReferenceRow.Vector obj) { int o = __offset(16); return o != 0 ? obj.__assign(__vector(o), 24, bb) : null; }
   public long totalInstances() { int o = __offset(18); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
   public long totalBytes() { int o = __offset(20); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * Absent unless the engine is GC_HOOK.
+   */
+  public io.heapstats.internal.schema.Collection collection() { return collection(new io.heapstats.internal.schema.Collection()); }
+  public io.heapstats.internal.schema.Collection collection(io.heapstats.internal.schema.Collection obj) { int o = __offset(22); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
 
   public static int createSnapshot(FlatBufferBuilder builder,
       int scope,
@@ -57,12 +62,14 @@ public final class Snapshot extends Table {
       int classListOffset,
       int referencesOffset,
       long totalInstances,
-      long totalBytes) {
-    builder.startTable(9);
+      long totalBytes,
+      int collectionOffset) {
+    builder.startTable(10);
     Snapshot.addTotalBytes(builder, totalBytes);
     Snapshot.addTotalInstances(builder, totalInstances);
     Snapshot.addPauseNanos(builder, pauseNanos);
     Snapshot.addTakenAtMillis(builder, takenAtMillis);
+    Snapshot.addCollection(builder, collectionOffset);
     Snapshot.addReferences(builder, referencesOffset);
     Snapshot.addClassList(builder, classListOffset);
     Snapshot.addJvm(builder, jvmOffset);
@@ -71,7 +78,7 @@ public final class Snapshot extends Table {
     return Snapshot.endSnapshot(builder);
   }
 
-  public static void startSnapshot(FlatBufferBuilder builder) { builder.startTable(9); }
+  public static void startSnapshot(FlatBufferBuilder builder) { builder.startTable(10); }
   public static void addScope(FlatBufferBuilder builder, int scope) { builder.addByte(0, (byte) scope, (byte) 0); }
   public static void addEngine(FlatBufferBuilder builder, int engine) { builder.addByte(1, (byte) engine, (byte) 0); }
   public static void addTakenAtMillis(FlatBufferBuilder builder, long takenAtMillis) { builder.addLong(2, takenAtMillis, 0L); }
@@ -82,6 +89,7 @@ public final class Snapshot extends Table {
   public static void startReferencesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(24, numElems, 8); }
   public static void addTotalInstances(FlatBufferBuilder builder, long totalInstances) { builder.addLong(7, totalInstances, 0L); }
   public static void addTotalBytes(FlatBufferBuilder builder, long totalBytes) { builder.addLong(8, totalBytes, 0L); }
+  public static void addCollection(FlatBufferBuilder builder, int collectionOffset) { builder.addOffset(9, collectionOffset, 0); }
   public static int endSnapshot(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 12);  // jvm

@@ -25,7 +25,7 @@ pub struct Limits {
     pub inject_panic: bool,
 }
 
-pub(super) struct Team {
+pub(crate) struct Team {
     limits: Limits,
     start: Instant,
     spent: AtomicUsize,
@@ -34,7 +34,7 @@ pub(super) struct Team {
 }
 
 impl Team {
-    pub(super) fn new(limits: Limits, heap_bytes: usize) -> Team {
+    pub(crate) fn new(limits: Limits, heap_bytes: usize) -> Team {
         let threads = limits.threads.min(heap_bytes / BYTES_PER_THREAD).max(1);
         Team {
             limits: Limits { threads, ..limits },
@@ -47,7 +47,7 @@ impl Team {
 
     /// Runs `own` on this thread and `helper` on the others. If the system refuses a thread, the
     /// rest do its share.
-    pub(super) fn run<T: Send, All: FromIterator<T>>(
+    pub(crate) fn run<T: Send, All: FromIterator<T>>(
         &self,
         own: impl FnOnce() -> T,
         helper: impl Fn() -> T + Sync,
@@ -67,19 +67,19 @@ impl Team {
         self.check().map(|()| results.into_iter().collect())
     }
 
-    pub(super) fn check(&self) -> Result<(), Failure> {
+    pub(crate) fn check(&self) -> Result<(), Failure> {
         self.failure.lock().take().map_or(Ok(()), Err)
     }
 
     /// Ends the walk. The first failure is the one reported.
     #[cold]
-    pub(super) fn fail(&self, failure: Failure) {
+    pub(crate) fn fail(&self, failure: Failure) {
         self.failure.lock().get_or_insert(failure);
         self.failed.store(true, Relaxed);
     }
 
     /// Whether to go on. Each thread asks every few thousand objects.
-    pub(super) fn goes_on(&self) -> bool {
+    pub(crate) fn goes_on(&self) -> bool {
         assert!(!self.limits.inject_panic, "an injected panic");
         if self.start.elapsed() > self.limits.deadline {
             self.fail(Error::Deadline(self.limits.deadline).into());
@@ -88,7 +88,7 @@ impl Team {
     }
 
     /// Takes memory from the budget, or fails the walk.
-    pub(super) fn spend(&self, bytes: usize) -> bool {
+    pub(crate) fn spend(&self, bytes: usize) -> bool {
         let within = self.spent.fetch_add(bytes, Relaxed) + bytes <= self.limits.memory;
         if !within {
             self.out_of_memory();
@@ -96,11 +96,11 @@ impl Team {
         within
     }
 
-    pub(super) fn refund(&self, bytes: usize) {
+    pub(crate) fn refund(&self, bytes: usize) {
         self.spent.fetch_sub(bytes, Relaxed);
     }
 
-    pub(super) fn out_of_memory(&self) {
+    pub(crate) fn out_of_memory(&self) {
         self.fail(Failure::Budget(self.limits.memory));
     }
 }

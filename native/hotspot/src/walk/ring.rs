@@ -4,7 +4,7 @@
 const CAPACITY: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Ring<T> {
+pub(crate) struct Ring<T> {
     items: [T; CAPACITY],
     pushed: usize,
     popped: usize,
@@ -12,19 +12,19 @@ pub(super) struct Ring<T> {
 
 impl<T: Copy> Ring<T> {
     #[inline(always)]
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.pushed - self.popped == CAPACITY
     }
 
     /// It must not be full.
     #[inline(always)]
-    pub(super) fn push(&mut self, item: T) {
+    pub(crate) fn push(&mut self, item: T) {
         self.items[self.pushed % CAPACITY] = item;
         self.pushed += 1;
     }
 
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<T> {
+    pub(crate) fn pop(&mut self) -> Option<T> {
         (self.popped < self.pushed).then(|| {
             self.popped += 1;
             self.items[(self.popped - 1) % CAPACITY]

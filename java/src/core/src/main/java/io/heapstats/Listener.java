@@ -1,0 +1,92 @@
+package io.heapstats;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Pulls events from a native queue and gives them to a consumer, on a thread of its own. */
+final class Listener<T> implements Subscription {
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** A native queue. */
+  interface Source<T> {
+    /** Waits for events. Null if there will be no more. */
+    @Nullable List<T> next();
+
+    long droppedCount();
+
+    /** Also ends a wait. */
+    void close();
+  }
+
+  private final Source<T> source;
+  private final Consumer<? super T> consumer;
+  private volatile boolean closed;
+  private long dropped;
+
+  private Listener(Source<T> source, Consumer<? super T> consumer) {
+    this.source = source;
+    this.consumer = consumer;
+  }
+
+  static <T> Subscription start(String name, Source<T> source, Consumer<? super T> consumer) {
+    Listener<T> listener = new Listener<>(source, consumer);
+    try {
+      // A new thread would otherwise hold the loaders of all code on this stack, up to JDK 23.
+      PrivilegedAction<Thread> create = () -> new Thread(listener::run, name);
+      Thread thread = AccessController.doPrivileged(create);
+      thread.setContextClassLoader(consumer.getClass().getClassLoader());
+      thread.setDaemon(true);
+      thread.start();
+    } catch (RuntimeException | Error noThread) {
+      source.close();
+      throw noThread;
+    }
+    return listener;
+  }
+
+  private void run() {
+    boolean more = true;
+    while (more && !closed) {
+      try {
+        more = deliver(source.next());
+      } catch (HeapStatsException | OutOfMemoryError heapIsFullOrJvmExits) {
+        LockSupport.parkNanos(RETRY_NANOS);
+      }
+    }
+  }
+
+  private boolean deliver(@Nullable List<T> events) {
+    for (int i = 0; events != null && i < events.size() && !closed; i++) {
+      try {
+        consumer.accept(events.get(i));
+      } catch (Throwable thrown) {
+        Thread thread = Thread.currentThread();
+        thread.getUncaughtExceptionHandler().uncaughtException(thread, thrown);
+      }
+    }
+    return events != null;
+  }
+
+  @Override
+  public synchronized long droppedCount() {
+    if (!closed) {
+      dropped = source.droppedCount();
+    }
+    return dropped;
+  }
+
+  @Override
+  public synchronized void close() {
+    try {
+      droppedCount();
+    } finally {
+      closed = true;
+      source.close();
+    }
+  }
+}

@@ -1,0 +1,165 @@
+//! Takes a snapshot on the right engine, and encodes it.
+
+use crate::boundary::{self, Error, Result};
+use crate::cycles::{self, Shared};
+use crate::engines::{Request, Wanted};
+use crate::runtime::Runtime;
+use heapstats_analysis::{Collection, Counts, Engine, Histogram, Id, References, Scope, Snapshot};
+use heapstats_format::{Encoded, encode_snapshot};
+use jni::JNIEnv;
+use jni::objects::JObject;
+use parking_lot::Mutex;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+/// Kept here, as on the Java heap it would be a part of the next one.
+static LATEST: Mutex<Option<(SystemTime, Arc<Encoded>)>> = Mutex::new(None);
+
+/// What a caller wants counted.
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    pub(crate) scope: Scope,
+    pub(crate) references: bool,
+}
+
+struct Taken<'a> {
+    engine: Engine,
+    at: SystemTime,
+    pause: Duration,
+    collection: Option<&'a Collection>,
+}
+
+pub(crate) fn latest() -> Option<Arc<Encoded>> {
+    LATEST.lock().as_ref().map(|(_, encoded)| encoded.clone())
+}
+
+impl Runtime {
+    /// Whether a requested cycle marks just what is live, and a walk would pause for seconds.
+    pub(crate) fn counts_live_by_hook(&self) -> bool {
+        ["ZGC", "Shenandoah"].contains(&self.jvm.collector.as_str())
+    }
+
+    pub(crate) fn snapshot(
+        &self,
+        jni: JNIEnv,
+        options: Options,
+        request: &Request,
+    ) -> Result<Arc<Encoded>> {
+        let suits_hook = options.scope == Scope::Marked || self.counts_live_by_hook();
+        match request.engine {
+            Wanted::Hook if !suits_hook => Err(Error::Other(format!(
+                "On {} the GC_HOOK engine counts only MARKED. Use SnapshotOptions.marked().",
+                self.jvm.collector
+            ))),
+            Wanted::Portable | Wanted::Direct if options.scope == Scope::Marked => {
+                Err(Error::Other(
+                    "Only the GC_HOOK engine counts MARKED, and another was asked for. Leave out \
+                 withEngine, or use SnapshotOptions.live()."
+                        .into(),
+                ))
+            }
+            Wanted::Best | Wanted::Hook if suits_hook => {
+                match self.by_hook(jni, options, request) {
+                    Err(Error::NoHooks(_))
+                        if request.engine == Wanted::Best && options.scope != Scope::Marked =>
+                    {
+                        self.by_walk(jni, options, request)
+                    }
+                    result => result,
+                }
+            }
+            _ => self.by_walk(jni, options, request),
+        }
+    }
+
+    fn by_walk(&self, jni: JNIEnv, options: Options, request: &Request) -> Result<Arc<Encoded>> {
+        let survey = self.table.survey(jni);
+        let ((counts, pause), engine) = match options.references {
+            true => self.engines.snapshot::<References>(&survey, options.scope, request)?,
+            false => self.engines.snapshot::<Histogram>(&survey, options.scope, request)?,
+        };
+        Ok(self.encode(
+            jni,
+            options,
+            Taken { engine, at: SystemTime::now(), pause, collection: None },
+            &counts,
+        ))
+    }
+
+    fn by_hook(&self, jni: JNIEnv, options: Options, request: &Request) -> Result<Arc<Encoded>> {
+        let hooks = self.engines.installed_hooks(self.table, jni)?;
+        let id = self.table.fresh_id();
+        let shared = cycles::request(
+            hooks,
+            id,
+            options.references,
+            request.limits(),
+            request.cycle_deadline,
+        )?;
+        self.encode_cycle(jni, options, &shared, true)
+    }
+
+    pub(crate) fn subscribe(&self, jni: JNIEnv, references: bool, request: &Request) -> Result<Id> {
+        let (hooks, id) = (self.engines.installed_hooks(self.table, jni)?, self.table.fresh_id());
+        cycles::open(hooks, id, references, false, request.limits());
+        Ok(id)
+    }
+
+    /// Waits for a subscription's next snapshot. `None` if there will be no more.
+    pub(crate) fn next_cycle<'j>(
+        &self,
+        jni: JNIEnv<'j>,
+        id: Id,
+        references: bool,
+    ) -> Result<Option<JObject<'j>>> {
+        let (hooks, _) = self.engines.probed_hooks().map_err(Error::NoHooks)?;
+        let Some(shared) = cycles::next(hooks, id) else { return Ok(None) };
+        let encoded =
+            self.encode_cycle(jni, Options { scope: Scope::Marked, references }, &shared, false);
+        let bytes = encoded.and_then(|encoded| boundary::bytes(&jni, &encoded));
+        bytes.map(Some).inspect_err(|_| _ = cycles::dropped(id, 1))
+    }
+
+    fn encode_cycle(
+        &self,
+        jni: JNIEnv,
+        options: Options,
+        shared: &Shared,
+        requested: bool,
+    ) -> Result<Arc<Encoded>> {
+        let canary = self.engines.probed_hooks().map_err(Error::NoHooks)?.1;
+        shared.with(&self.table.survey(jni), canary, |marked, counts| {
+            let pause = if requested { marked.whole_pause } else { marked.added_pause };
+            let collection = Some(&marked.collection);
+            self.encode(
+                jni,
+                options,
+                Taken { engine: Engine::GcHook, at: marked.taken_at, pause, collection },
+                counts,
+            )
+        })
+    }
+
+    fn encode(&self, jni: JNIEnv, options: Options, taken: Taken, counts: &Counts) -> Arc<Encoded> {
+        // So that no loader is listed that has been collected.
+        self.table.flush(jni);
+        let Taken { engine, at: taken_at, pause, collection } = taken;
+        log::debug!("A snapshot of {:?} on {engine:?} paused for {pause:?}.", options.scope);
+        let encoded = Arc::new(encode_snapshot(&Snapshot {
+            scope: options.scope,
+            engine,
+            taken_at,
+            pause,
+            jvm: &self.jvm,
+            collection,
+            classes: &counts.classes,
+            references: counts.references.as_deref().filter(|_| options.references),
+            loaders: self.table.loaders(),
+        }));
+        let mut latest = LATEST.lock();
+        if latest.as_ref().is_none_or(|(at, _)| *at < taken_at) {
+            *latest = Some((taken_at, encoded.clone()));
+        }
+        encoded
+    }
+}

@@ -1,0 +1,314 @@
+//! Counts one cycle, in as many steps as its collector needs.
+
+use super::Marked;
+use super::cause::Causes;
+use super::names::{Names, Registry};
+use super::patch::ACTIVE;
+use crate::address::Address;
+use crate::collector::Area;
+use crate::heap::{Bitmap, Encoding, Heap, KlassLayout, ShapeLayout, UsedMemory};
+use crate::vm::{Function, Vm};
+use crate::walk::{Scanner, Team, scan};
+use crate::{Failure, Limits, Unsupported};
+use heapstats_analysis::{Collection, Histogram, References, Visitor};
+use parking_lot::Mutex;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+/// What is wanted of each cycle.
+#[derive(Clone, Copy)]
+pub struct Demand {
+    /// Whether to count references too.
+    pub references: bool,
+    /// Whether a caller waits for it. If not, a cycle is passed over when the heap is nearly full,
+    /// as counting puts off the freeing of memory.
+    pub awaited: bool,
+    /// What a walk may use.
+    pub limits: Limits,
+}
+
+/// How a cycle's count ended. One that the collector itself gave up has no outcome.
+pub enum Outcome {
+    /// With a result.
+    Counted(Box<Marked>),
+    /// It was passed over, as the heap was nearly full.
+    Skipped,
+    /// It was abandoned.
+    Failed(Failure),
+}
+
+pub(super) enum Tally {
+    Histogram(Histogram),
+    References(References),
+}
+
+/// What all cycles share.
+pub(super) struct Cycles {
+    pub(super) heap: Address,
+    pub(super) encoding: Encoding,
+    pub(super) causes: Causes,
+    pub(super) registry: Arc<Registry>,
+    klasses: KlassLayout,
+    shapes: ShapeLayout,
+    collector: &'static str,
+    current_id: Function,
+    sink: fn(Outcome),
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    demand: Option<Demand>,
+    begun: u64,
+    /// The number of the cycle whose count is valid. Without a demand the hooks see nothing, so
+    /// they could not tell what became of it.
+    counting: Option<u64>,
+}
+
+/// A count under way. Dropping it abandons it.
+pub(super) struct Cycle {
+    cycles: Arc<Cycles>,
+    number: u64,
+    demand: Demand,
+    collection: Collection,
+    began: Instant,
+    paused: Duration,
+    names: Mutex<Names>,
+    tally: Tally,
+}
+
+/// How a concurrent walk reads the heap.
+pub(super) struct View {
+    pub(super) encoding: Encoding,
+    pub(super) range: Range<Address>,
+    /// Where soft references are not cleared yet, the marks that tell which will stay.
+    pub(super) referent_marks: Option<Bitmap>,
+}
+
+/// A heap's `used` and `max_capacity`, which any thread may call.
+#[derive(Clone, Copy)]
+pub(super) struct Pressure([Function; 2]);
+
+impl Pressure {
+    pub(super) fn probe(vm: &Vm, class: &str, used: &str) -> Result<Self, Unsupported> {
+        let method = |name: &str| {
+            vm.symbols.function(&[&format!("_ZNK{}{class}{}{name}Ev", class.len(), name.len())])
+        };
+        Ok(Pressure([method(used)?, method("max_capacity")?]))
+    }
+
+    fn is_high(self, heap: Address) -> bool {
+        // SAFETY: both only read counters.
+        let [used, max] = self.0.map(|function| unsafe { function.call([heap]) }.0);
+        used > max - max / 20
+    }
+}
+
+impl Cycles {
+    pub(super) fn probe(
+        vm: &Vm,
+        collector: &'static str,
+        sink: fn(Outcome),
+    ) -> Result<Self, Unsupported> {
+        let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
+        Ok(Cycles {
+            heap,
+            encoding: Encoding::probe(vm)?,
+            causes: Causes::probe(vm, heap)?,
+            registry: Arc::new(Registry::probe(vm)?),
+            klasses: KlassLayout::probe(vm)?,
+            shapes: ShapeLayout::probe(vm)?,
+            collector,
+            current_id: vm.symbols.function(&["_ZN4GCId20current_or_undefinedEv"])?,
+            sink,
+            state: Mutex::default(),
+        })
+    }
+
+    pub(super) fn set_demand(&self, demand: Option<Demand>) {
+        let mut state = self.state.lock();
+        state.demand = demand;
+        state.counting = state.counting.filter(|_| demand.is_some());
+        ACTIVE.store(demand.is_some(), std::sync::atomic::Ordering::SeqCst);
+    }
+
+    pub(super) fn begun(&self) -> u64 {
+        self.state.lock().begun
+    }
+
+    pub(super) fn is_counting_after(&self, number: u64) -> bool {
+        self.state.lock().counting > Some(number)
+    }
+
+    /// Call it on the collector's thread, before marking has got anywhere. It ends any earlier count.
+    pub(super) fn begin(self: &Arc<Self>, cause: u32) -> Option<Cycle> {
+        let (number, demand) = {
+            let mut state = self.state.lock();
+            let demand = state.demand?;
+            state.begun += 1;
+            state.counting = Some(state.begun);
+            (state.begun, demand)
+        };
+        // SAFETY: this is one of the JVM's named threads.
+        let id = u64::from(unsafe { self.current_id.call([]) }.0 as u32);
+        Some(Cycle {
+            cycles: self.clone(),
+            number,
+            demand,
+            collection: Collection {
+                id,
+                collector: self.collector.into(),
+                cause: self.causes.name(cause),
+            },
+            began: Instant::now(),
+            paused: Duration::ZERO,
+            names: Mutex::default(),
+            tally: match demand.references {
+                true => Tally::References(References::default()),
+                false => Tally::Histogram(Histogram::default()),
+            },
+        })
+    }
+}
+
+impl Cycle {
+    /// False once a later cycle has begun, or the demand has lapsed.
+    pub(super) fn is_valid(&self) -> bool {
+        self.cycles.state.lock().counting == Some(self.number)
+    }
+
+    pub(super) fn instances(&self) -> u64 {
+        match &self.tally {
+            Tally::Histogram(visitor) => visitor.instances(),
+            Tally::References(visitor) => visitor.instances(),
+        }
+    }
+
+    pub(super) fn fail(self, failure: Failure) {
+        (self.cycles.sink)(Outcome::Failed(failure));
+    }
+
+    fn with_heap<T>(
+        &self,
+        encoding: Encoding,
+        used: UsedMemory,
+        referent_marks: Option<Bitmap>,
+        work: impl FnOnce(&Heap, &Team) -> T,
+    ) -> T {
+        let cycles = &*self.cycles;
+        let index = |klass| self.names.lock().index(&cycles.registry, &cycles.klasses, klass);
+        let team = Team::new(self.demand.limits, used.bytes);
+        let klasses = cycles.klasses.klasses_by(&index);
+        work(&Heap { encoding, layout: &cycles.shapes, klasses, used, referent_marks }, &team)
+    }
+
+    /// Counts `areas` inside the collector's pause, on several threads.
+    pub(super) fn count_in_pause(mut self, areas: &[Area]) -> Option<Cycle> {
+        let start = Instant::now();
+        let used = UsedMemory::new(areas.iter().map(|area| area.span.clone()));
+        let tally =
+            self.with_heap(self.cycles.encoding, used, None, |heap, team| match self.tally {
+                Tally::Histogram(_) => {
+                    scan(heap, team, areas).map(|all| Tally::Histogram(all.visitor))
+                }
+                Tally::References(_) => {
+                    scan(heap, team, areas).map(|all| Tally::References(all.visitor))
+                }
+            });
+        self.paused += start.elapsed();
+        self.add(tally)
+    }
+
+    /// Counts `areas` on this thread while the application runs. Between any two areas, and
+    /// between the slices of a long array, it calls `rest`, after which objects that were not
+    /// marked may have moved.
+    pub(super) fn count_concurrently(
+        self,
+        view: View,
+        pressure: Pressure,
+        areas: impl Iterator<Item = Area>,
+        mut rest: impl FnMut(),
+    ) -> Option<Cycle> {
+        let (mut valid, mut skipped) = (true, false);
+        let goes_on = || {
+            rest();
+            valid = self.is_valid();
+            skipped = !self.demand.awaited && pressure.is_high(self.cycles.heap);
+            valid && !skipped
+        };
+        let used = UsedMemory::all_of(view.range);
+        let tally =
+            self.with_heap(view.encoding, used, view.referent_marks, |heap, team| {
+                match self.tally {
+                    Tally::Histogram(_) => {
+                        count_each(heap, team, areas, goes_on).map(Tally::Histogram)
+                    }
+                    Tally::References(_) => {
+                        count_each(heap, team, areas, goes_on).map(Tally::References)
+                    }
+                }
+            });
+        if valid && skipped {
+            (self.cycles.sink)(Outcome::Skipped);
+        }
+        (valid && !skipped).then(|| self.add(tally))?
+    }
+
+    fn add(mut self, more: Result<Tally, Failure>) -> Option<Cycle> {
+        match (&mut self.tally, more) {
+            (Tally::Histogram(all), Ok(Tally::Histogram(more))) => all.merge(more),
+            (Tally::References(all), Ok(Tally::References(more))) => all.merge(more),
+            (_, Ok(_)) => unreachable!("a cycle has one kind of tally"),
+            (_, Err(failure)) => {
+                self.fail(failure);
+                return None;
+            }
+        }
+        Some(self)
+    }
+
+    pub(super) fn publish(mut self) {
+        let tally = std::mem::replace(&mut self.tally, Tally::Histogram(Histogram::default()));
+        let names = std::mem::take(&mut self.names.get_mut().names);
+        let marked = Marked {
+            number: self.number,
+            collection: self.collection.clone(),
+            taken_at: SystemTime::now(),
+            added_pause: self.paused,
+            whole_pause: if self.paused.is_zero() { Duration::ZERO } else { self.began.elapsed() },
+            has_references: self.demand.references,
+            unresolved: Some((tally, names, self.cycles.registry.clone())),
+        };
+        if self.is_valid() {
+            (self.cycles.sink)(Outcome::Counted(Box::new(marked)));
+        }
+    }
+}
+
+impl Drop for Cycle {
+    fn drop(&mut self) {
+        self.cycles.state.lock().counting.take_if(|number| *number == self.number);
+        if std::thread::panicking() {
+            (self.cycles.sink)(Outcome::Failed(Failure::Doubt("a hook panicked.")));
+        }
+    }
+}
+
+fn count_each<V: Visitor>(
+    heap: &Heap,
+    team: &Team,
+    mut areas: impl Iterator<Item = Area>,
+    mut goes_on: impl FnMut() -> bool,
+) -> Result<V, Failure> {
+    let mut scanner = Scanner::<V>::new(heap, team);
+    let mut unsettled = false;
+    while goes_on() && team.goes_on() {
+        if !unsettled {
+            let Some(area) = areas.next() else { break };
+            scanner.each_object(&area, Scanner::count);
+        }
+        unsettled = scanner.settle();
+    }
+    team.check().map(|()| scanner.finish().visitor)
+}

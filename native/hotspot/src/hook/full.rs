@@ -1,0 +1,90 @@
+//! What the full collections of G1, Parallel and Serial have in common. Each reports to the heap's
+//! `trace_heap` at its start and its end, inside its pause.
+
+use super::cycle::{Cycle, Cycles};
+use super::patch::{Arguments, Patch, Patches};
+use crate::Unsupported;
+use crate::address::Address;
+use crate::collector::{Area, Areas, Walk};
+use crate::vm::Vm;
+use heapstats_jvmti::Safepoint;
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+/// A call of `trace_heap`.
+pub(super) struct Report {
+    pub(super) is_start: bool,
+    /// The vtable of the tracer, which tells the kind of collection.
+    pub(super) tracer: Address,
+}
+
+impl Report {
+    pub(super) fn slot<'p>(
+        vm: &Vm,
+        patches: &'p mut Patches,
+        heap: &str,
+    ) -> Result<&'p mut Patch, Unsupported> {
+        patches.slot(vm, (heap, &["CollectedHeap"]), ("trace_heap", "N6GCWhen4TypeEPK8GCTracer"))
+    }
+
+    pub(super) fn of([_, when, tracer, _]: Arguments) -> Report {
+        // SAFETY: a tracer starts with its vtable.
+        Report { is_start: when.0 as u32 == 0, tracer: unsafe { tracer.follow(0) } }
+    }
+}
+
+pub(super) struct Full {
+    cycles: Arc<Cycles>,
+    tracer: Address,
+    layout: Box<dyn Areas>,
+    cycle: Mutex<Option<Cycle>>,
+}
+
+impl Full {
+    pub(super) fn new(
+        vm: &Vm,
+        cycles: &Arc<Cycles>,
+        tracer: &str,
+        layout: impl Areas + 'static,
+    ) -> Result<Arc<Full>, Unsupported> {
+        let (tracer, layout) = (vm.symbols.vtable(tracer)?, Box::new(layout));
+        Ok(Arc::new(Full { cycles: cycles.clone(), tracer, layout, cycle: Mutex::new(None) }))
+    }
+
+    /// After compaction all that is left is live, so unless the count has been taken by then, it
+    /// is a scan of the heap.
+    pub(super) fn on_report(&self, report: &Report) {
+        if report.tracer != self.tracer {
+            return;
+        }
+        if report.is_start {
+            *self.cycle.lock() = self.cycles.begin(self.cycles.causes.current());
+            return;
+        }
+        let Some(cycle) = self.cycle.lock().take().filter(Cycle::is_valid) else { return };
+        let counted = match cycle.instances() {
+            // What follows a humongous object in its region is padding.
+            0 => self.count(cycle, |area| match area.walk {
+                Walk::Iterate(..) if !area.permanent => Walk::First,
+                walk => walk,
+            }),
+            _ => Some(cycle),
+        };
+        counted.into_iter().for_each(Cycle::publish);
+    }
+
+    /// Takes the count between marking and compaction. JDK 17's Parallel and Serial need that, as
+    /// they leave dead space behind in the guise of `int[]`.
+    pub(super) fn count_marked(&self, walk: Walk) {
+        let mut cycle = self.cycle.lock();
+        *cycle = cycle.take().filter(Cycle::is_valid).and_then(|cycle| self.count(cycle, |_| walk));
+    }
+
+    fn count(&self, cycle: Cycle, walk: impl Fn(&Area) -> Walk) -> Option<Cycle> {
+        // SAFETY: a full collection is one pause, and has retired the allocation buffers.
+        let safepoint = unsafe { Safepoint::assume() };
+        let mut areas = self.layout.areas(&safepoint, true);
+        areas.iter_mut().for_each(|area| area.walk = walk(area));
+        cycle.count_in_pause(&areas)
+    }
+}

@@ -1,0 +1,100 @@
+//! One cycle's count, on its way from the collector's thread to a Java thread.
+
+use super::cycle::Tally;
+use super::names::{Element, Name, Registry};
+use crate::Failure;
+use heapstats_analysis::{Class, Collection, Counts, Id, Visitor};
+use heapstats_jvmti::{Error, Survey};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+/// What a collector marked in one cycle.
+pub struct Marked {
+    /// See [`super::Hooks::begun`].
+    pub number: u64,
+    /// The cycle, as the JVM's log names it.
+    pub collection: Collection,
+    /// When the count ended.
+    pub taken_at: SystemTime,
+    /// What counting added to the collector's pause.
+    pub added_pause: Duration,
+    /// The whole pause of a full collection; zero for a concurrent cycle.
+    pub whole_pause: Duration,
+    /// Whether references were counted.
+    pub has_references: bool,
+    pub(super) unresolved: Option<(Tally, Vec<Name>, Arc<Registry>)>,
+}
+
+type Arrays = FxHashMap<(Id, Box<str>), Arc<Class>>;
+
+impl Marked {
+    /// Joins the numbers to the class table's records. `None` after the first call.
+    pub fn take_counts(&mut self, survey: &Survey) -> Option<Result<Counts, Failure>> {
+        self.unresolved
+            .take()
+            .map(|(tally, names, registry)| Self::join(survey, tally, &names, &registry))
+    }
+
+    fn join(
+        survey: &Survey,
+        tally: Tally,
+        names: &[Name],
+        registry: &Registry,
+    ) -> Result<Counts, Failure> {
+        let resolve = |after_sweep| {
+            let arrays = survey.table.classes().into_iter().filter(|class| class.is_array());
+            let arrays: Arrays =
+                arrays.map(|class| ((class.loader.id, class.name.clone()), class)).collect();
+            let record = |name| record(name, &arrays, registry, survey, after_sweep);
+            names.iter().map(record).collect::<Option<Vec<_>>>()
+        };
+        // Only a sweep finds a new array class without initializing its element.
+        let classes = match resolve(false) {
+            Some(classes) => classes,
+            None => survey.sweep().map(|()| resolve(true))?.ok_or(Error::Unnamed(1))?,
+        };
+        survey.link_arrays(classes.iter().flatten());
+        let counts = match tally {
+            Tally::Histogram(visitor) => visitor.finish(&classes),
+            Tally::References(visitor) => visitor.finish(&classes),
+        };
+        Ok(counts.map_err(Error::from)?)
+    }
+}
+
+/// `None` if the table lacks the class; `Some(None)` if it is not to be counted.
+fn record(
+    name: &Name,
+    arrays: &Arrays,
+    registry: &Registry,
+    survey: &Survey,
+    after_sweep: bool,
+) -> Option<Option<Arc<Class>>> {
+    let element = match &name.element {
+        Element::Dormant => return Some(None),
+        // The collector's filler arrays are primitive but have a class's name.
+        Element::Primitive(name) if name.ends_with(';') || name.contains("Filler") => {
+            return Some(None);
+        }
+        Element::Primitive(name) => {
+            return arrays.get(&(Id::BOOTSTRAP, name[..].into())).cloned().map(Some);
+        }
+        Element::Unannounced(klass) => registry.class_at(*klass)?,
+        Element::Known(class) => class.clone(),
+    };
+    if name.dimensions == 0 {
+        return Some(Some(element));
+    }
+    let key = (
+        element.loader.id,
+        format!("{}L{};", "[".repeat(name.dimensions), element.name).into_boxed_str(),
+    );
+    // What a sweep does not find has been unloaded since, so nothing else will ever name it.
+    let unloaded = || {
+        let array = Class::new(survey.table.fresh_id(), &key.1, element.loader.clone());
+        array.element.get_or_init(|| element.clone());
+        Arc::new(array)
+    };
+    arrays.get(&key).cloned().or_else(|| after_sweep.then(unloaded)).map(Some)
+}

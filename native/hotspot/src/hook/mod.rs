@@ -1,0 +1,109 @@
+//! The engine that reads what the collector has just marked, from inside its own cycle.
+//!
+//! Each collector has one file, which names the vtable slots to hook and says where the marks are.
+//! `docs/hooks.md` explains why those points are safe.
+
+mod cause;
+mod cycle;
+mod full;
+mod g1;
+mod g1_fillers;
+mod marked;
+mod names;
+mod parallel;
+mod patch;
+mod serial;
+mod shenandoah;
+mod z_generational;
+mod z_pages;
+mod z_single;
+
+pub use cycle::{Demand, Outcome};
+pub use marked::Marked;
+
+use crate::vm::Vm;
+use crate::{Unsupported, identity};
+use cycle::Cycles;
+use heapstats_jvmti::{ClassTable, Jvmti};
+use jni::JNIEnv;
+use parking_lot::Mutex;
+use patch::Patches;
+use std::sync::Arc;
+
+/// The feature releases whose collectors' insides are known.
+const KNOWN_RELEASES: [u32; 3] = [17, 21, 25];
+
+/// The hooks for this JVM's collector.
+pub struct Hooks {
+    cycles: Arc<Cycles>,
+    /// The patches until they are installed, and then how that went.
+    installation: Mutex<(Option<Patches>, Result<(), Unsupported>)>,
+    jvmti: Jvmti,
+}
+
+impl Hooks {
+    /// Resolves all that the hooks need, and changes nothing. `sink` will get each cycle's outcome
+    /// on a thread of the collector, and must not block.
+    pub fn probe(jvmti: Jvmti, release: u32, sink: fn(Outcome)) -> Result<Hooks, Unsupported> {
+        if !cfg!(target_arch = "x86_64") || !KNOWN_RELEASES.contains(&release) {
+            return Err(Unsupported(format!(
+                "The hooks know the collectors of JDK {KNOWN_RELEASES:?} on x86-64, and this is JDK \
+                 {release} on {}. Run one of those, or take LIVE snapshots.",
+                std::env::consts::ARCH
+            )));
+        }
+        Vm::with(jvmti, release, |vm| {
+            let collector = identity::collector(&vm.flags);
+            let plan = match collector {
+                "G1" => g1::plan,
+                "Parallel" => parallel::plan,
+                "Serial" => serial::plan,
+                "Shenandoah" => shenandoah::plan,
+                "ZGC" if release > 21 || vm.flags.is_on("ZGenerational") => z_generational::plan,
+                "ZGC" => z_single::plan,
+                other => {
+                    return Err(Unsupported(format!(
+                        "{other} marks nothing. Use another collector."
+                    )));
+                }
+            };
+            let cycles = Arc::new(Cycles::probe(vm, collector, sink)?);
+            let mut patches = Patches::default();
+            plan(vm, &cycles, &mut patches)?;
+            Ok(Hooks { cycles, installation: Mutex::new((Some(patches), Ok(()))), jvmti })
+        })
+    }
+
+    /// Patches the collector, once and for good.
+    pub fn install(&self, table: &ClassTable, jni: JNIEnv) -> Result<(), Unsupported> {
+        let mut installation = self.installation.lock();
+        if let Some(patches) = installation.0.take() {
+            let started = self.cycles.registry.start(&table.survey(jni));
+            installation.1 = started
+                .map_err(|error| Unsupported(error.to_string()))
+                .and_then(|()| patches.apply());
+        }
+        installation.1.clone()
+    }
+
+    /// Says what is to be counted in the cycles that begin from now on; `None` for nothing.
+    pub fn demand(&self, demand: Option<Demand>) {
+        self.cycles.set_demand(demand);
+    }
+
+    /// The number of the latest cycle that was begun while there was a demand.
+    pub fn begun(&self) -> u64 {
+        self.cycles.begun()
+    }
+
+    /// Whether a cycle with a higher number than this is being counted.
+    pub fn is_counting_after(&self, number: u64) -> bool {
+        self.cycles.is_counting_after(number)
+    }
+
+    /// Asks for a cycle, concurrent where the collector has one. It may return before that ends,
+    /// and the collector may ignore it.
+    pub fn request_cycle(&self) -> heapstats_jvmti::Result<()> {
+        cause::requesting(|| self.jvmti.force_collection())
+    }
+}

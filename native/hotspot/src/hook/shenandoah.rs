@@ -1,0 +1,175 @@
+//! Shenandoah's concurrent cycle and its full collection.
+//!
+//! The count runs on the control thread, right after the final mark. Only that thread starts a
+//! phase, so nothing is freed or unloaded meanwhile. The application may copy objects, but the
+//! marked copy stays readable.
+
+use super::cycle::{Cycle, Cycles, Pressure, View};
+use super::patch::Patches;
+use crate::Unsupported;
+use crate::address::{Address, WORD};
+use crate::collector::{self, Area, Walk};
+use crate::heap::Bitmap;
+use crate::vm::{Function, Memory, Vm};
+use parking_lot::Mutex;
+use std::ops::Range;
+use std::sync::Arc;
+
+const HEAP: &str = "ShenandoahHeap";
+
+struct Shenandoah {
+    cycles: Arc<Cycles>,
+    range: Range<Address>,
+    bitmap: Bitmap,
+    pressure: Pressure,
+    regions: Regions,
+    cycle: Mutex<Option<Cycle>>,
+}
+
+pub(super) fn plan(
+    vm: &Vm,
+    cycles: &Arc<Cycles>,
+    patches: &mut Patches,
+) -> Result<(), Unsupported> {
+    // SAFETY: the heap starts with its vtable.
+    if unsafe { cycles.heap.follow(0) } != vm.symbols.vtable(HEAP)? {
+        return Err(Unsupported(
+            "Generational Shenandoah is not hooked. Remove -XX:ShenandoahGCMode=generational, or take LIVE snapshots.".into(),
+        ));
+    }
+    let range = collector::reserved(vm, cycles.heap)?;
+    let this = Arc::new(Shenandoah {
+        cycles: cycles.clone(),
+        bitmap: bitmap(vm, cycles, &range)?,
+        range,
+        pressure: Pressure::probe(vm, HEAP, "used")?,
+        regions: Regions::probe(vm, cycles.heap)?,
+        cycle: Mutex::new(None),
+    });
+    let [begin, finish, degenerate, begin_full, full] = [(); 5].map(|()| this.clone());
+    let bases: &[_] = &["VM_ShenandoahReferenceOperation", "VM_ShenandoahOperation"];
+    patches
+        .slot(vm, ("VM_ShenandoahInitMark", &bases[1..]), ("doit_prologue", "v"))?
+        .before(move |_| begin.begin());
+    let final_mark = ("VM_ShenandoahFinalMarkStartEvac", &bases[1..]);
+    patches.slot(vm, final_mark, ("doit_epilogue", "v"))?.after(move |_, _| finish.finish());
+    let patch = patches.slot(vm, ("VM_ShenandoahDegeneratedGC", &[]), ("doit", "v"))?;
+    patch.before(move |_| *degenerate.cycle.lock() = None);
+    let patch = patches.slot(vm, ("VM_ShenandoahFullGC", &[]), ("doit", "v"))?;
+    patch.before(move |_| begin_full.begin());
+    patch.after(move |_, _| full.count_compacted());
+    if vm.flags.is_on("DisableExplicitGC") {
+        // That flag covers JVMTI's request here, and not this one.
+        cycles.causes.request_as(vm, patches, HEAP, "Metadata GC Clear Soft References")?;
+    }
+    Ok(())
+}
+
+/// The marking context starts with a `ShenandoahMarkBitMap`: a shift, the heap's range, the words
+/// and the number of bits.
+fn bitmap(vm: &Vm, cycles: &Cycles, range: &Range<Address>) -> Result<Bitmap, Unsupported> {
+    let (bytes, shift) = (range.end.0 - range.start.0, cycles.encoding.alignment.ilog2() - 1);
+    let recognize = |_, words: [usize; 6]| {
+        let is_bitmap =
+            |at: &&[usize]| (at[0], at[1], at[3]) == (range.start.0, bytes / WORD, bytes >> shift);
+        let words = Address(words.windows(4).find(is_bitmap)?[2]);
+        Some(Bitmap { words, base: range.start, shift, paired: true })
+    };
+    let found = Memory::open()?.find_field(
+        cycles.heap,
+        vm.structs.get(&["sizeof ShenandoahHeap"])?,
+        recognize,
+    );
+    found.ok_or_else(|| Unsupported::missing("mark bitmap of a known layout"))
+}
+
+impl Shenandoah {
+    fn begin(&self) {
+        *self.cycle.lock() = self.cycles.begin(self.cycles.causes.current());
+    }
+
+    fn finish(&self) {
+        let Some(cycle) = self.cycle.lock().take().filter(|_| !self.regions.is_marking()) else {
+            return;
+        };
+        let encoding = self.cycles.encoding.following_forwarded();
+        let view = View { encoding, range: self.range.clone(), referent_marks: Some(self.bitmap) };
+        let areas = self.regions.each().map(|(span, _)| Area::new(span, Walk::Marked(self.bitmap)));
+        cycle
+            .count_concurrently(view, self.pressure, areas, || {})
+            .into_iter()
+            .for_each(Cycle::publish);
+    }
+
+    fn count_compacted(&self) {
+        let Some(cycle) = self.cycle.lock().take().filter(Cycle::is_valid) else { return };
+        let areas: Vec<_> = self.regions.each().map(|(span, walk)| Area::new(span, walk)).collect();
+        cycle.count_in_pause(&areas).into_iter().for_each(Cycle::publish);
+    }
+}
+
+struct Regions {
+    table: Address,
+    count: usize,
+    state: usize,
+    bottom: usize,
+    top: usize,
+    /// Each state in which a region has objects, with how they lie there.
+    states: Vec<(u32, Walk)>,
+    heap: Address,
+    gc_state: Function,
+}
+
+impl Regions {
+    fn probe(vm: &Vm, heap: Address) -> Result<Regions, Unsupported> {
+        let get = |name| vm.structs.get(&[&format!("ShenandoahHeapRegion::{name}")]);
+        let states = [
+            ("_regular", Walk::Parse),
+            ("_cset", Walk::Parse),
+            ("_pinned", Walk::Parse),
+            ("_pinned_cset", Walk::Parse),
+            ("_humongous_start", Walk::First),
+            ("_pinned_humongous_start", Walk::First),
+            ("_humongous_cont", Walk::Skip),
+        ];
+        let (table, count) = (
+            vm.structs.get(&["ShenandoahHeap::_regions"])?,
+            vm.structs.get(&["ShenandoahHeap::_num_regions"])?,
+        );
+        let gc_state = vm.symbols.function(&["_ZNK14ShenandoahHeap8gc_stateEv"])?;
+        // SAFETY: the JVM gave these offsets, of fields that are set at start-up.
+        let (table, count) = unsafe { (heap.follow(table), heap.read(count)) };
+        Ok(Regions {
+            table,
+            count,
+            state: get("_state")?,
+            bottom: get("_bottom")?,
+            top: get("_top")?,
+            states: states
+                .into_iter()
+                .map(|(name, walk)| Ok((get(name)? as u32, walk)))
+                .collect::<Result<_, _>>()?,
+            heap,
+            gc_state,
+        })
+    }
+
+    /// Still true after the final mark's pause if the cycle has been cancelled.
+    fn is_marking(&self) -> bool {
+        const MARKING: u8 = 1 << 1;
+        // SAFETY: it reads one byte of the heap's record.
+        unsafe { self.gc_state.call([self.heap]) }.0 as u8 & MARKING != 0
+    }
+
+    /// The regions in use, each as it is when its turn comes.
+    fn each(&self) -> impl Iterator<Item = (Range<Address>, Walk)> {
+        // SAFETY: the JVM gave these offsets, and never frees a region's record.
+        (0..self.count).filter_map(|index| unsafe {
+            let region = self.table.follow(index * WORD);
+            let state = region.read::<u32>(self.state);
+            let &(_, walk) = self.states.iter().find(|known| known.0 == state)?;
+            let span = region.follow(self.bottom)..region.follow(self.top);
+            (!span.is_empty()).then_some((span, walk))
+        })
+    }
+}

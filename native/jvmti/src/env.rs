@@ -1,6 +1,6 @@
 //! Safe calls into one JVMTI environment.
 
-use crate::handles::Handles;
+use crate::handles::{FRAME_CAPACITY, Handles};
 use crate::{Error, Result, Tag, signature};
 use jni::objects::JObject;
 use jni::sys::{JNI_OK, jfieldID, jint, jobject};
@@ -13,6 +13,8 @@ use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::ptr::null_mut;
 
+/// As many as any frame has room for, each with its loader.
+const FEW_INTERFACES: usize = 3;
 const CAN_TAG_OBJECTS: u32 = 0;
 const CAN_GENERATE_OBJECT_FREE_EVENTS: u32 = 32;
 
@@ -197,11 +199,20 @@ impl Jvmti {
         Ok(None)
     }
 
-    pub(crate) fn interfaces<'j>(self, jni: JNIEnv<'j>, class: JObject) -> Result<Handles<'j>> {
+    /// In the current frame, as a frame of their own would slow the loading of every class.
+    pub(crate) fn interfaces<'j>(
+        self,
+        jni: JNIEnv<'j>,
+        class: JObject,
+    ) -> Result<Vec<JObject<'j>>> {
         // SAFETY: a valid reference; the function allocates the array.
-        Handles::collect(jni, || unsafe {
+        let found = unsafe {
             self.array(|length, items| call!(self, GetImplementedInterfaces, *class, length, items))
-        })
+        }?;
+        if found.len() > FEW_INTERFACES {
+            jni.ensure_local_capacity(2 * found.len() as jint + FRAME_CAPACITY)?;
+        }
+        Ok(found.into_iter().map(JObject::from).collect())
     }
 
     /// During concurrent marking this keeps every class alive for that cycle.

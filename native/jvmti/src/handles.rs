@@ -7,7 +7,7 @@ use jni::sys::{JNI_TRUE, jobject, jweak};
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
-const FRAME_CAPACITY: i32 = 16;
+pub(crate) const FRAME_CAPACITY: i32 = 16;
 
 struct Frame<'j>(JNIEnv<'j>);
 

@@ -11,12 +11,13 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// the other way round.
 pub(crate) fn class_name(signature: &str) -> String {
     let name = signature.strip_prefix('L').and_then(|rest| rest.strip_suffix(';'));
-    let swap = |c| match c {
-        '/' => '.',
-        '.' => '/',
+    let swap = |byte| match byte {
+        b'/' => b'.',
+        b'.' => b'/',
         other => other,
     };
-    name.unwrap_or(signature).chars().map(swap).collect()
+    String::from_utf8(name.unwrap_or(signature).bytes().map(swap).collect())
+        .expect("only ASCII changed")
 }
 
 /// Up to JDK 14 the signature of a VM-anonymous class, such as a lambda, ends in a hash that need

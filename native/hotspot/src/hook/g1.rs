@@ -98,7 +98,9 @@ impl Concurrent {
         // SAFETY: the scan is pending, and only this thread ends it.
         let mut spans = if pending { unsafe { self.marking.root_regions() } } else { Vec::new() };
         if let Some(fillers) = self.fillers.as_ref().filter(|_| pending) {
-            let Some(objects) = fillers.cut_from(spans, &self.g1) else { return };
+            let Some(objects) = fillers.cut_from(spans, &self.g1, &self.cycles.encoding) else {
+                return;
+            };
             spans = objects;
         }
         spans.retain(|span| !span.is_empty());

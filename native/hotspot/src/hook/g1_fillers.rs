@@ -3,8 +3,9 @@
 
 use super::patch::Patches;
 use crate::Unsupported;
-use crate::address::Address;
+use crate::address::{Address, WORD};
 use crate::collector::G1;
+use crate::heap::Encoding;
 use crate::vm::Vm;
 use parking_lot::Mutex;
 use std::ops::Range;
@@ -13,6 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// `HeapRegion::_pre_dummy_top`: where the padding at a region's end starts, or null.
 const PADDING_START: usize = 168;
+const CARD_BYTES: usize = 512;
+/// Unlocked, with no hash and no age.
+const FRESH_HEADER: u64 = 1;
 
 #[derive(Default)]
 pub(super) struct Fillers {
@@ -51,14 +55,44 @@ impl Fillers {
         &self,
         spans: Vec<Range<Address>>,
         g1: &G1,
+        encoding: &Encoding,
     ) -> Option<Vec<Range<Address>>> {
         let mut gaps = self.noted.lock().take()?;
         gaps.extend(g1.regions().filter_map(|region| {
             // SAFETY: the marking's probe has matched this build's layout.
             Some(unsafe { region.record.follow(PADDING_START) }.non_null()?..region.span.end)
         }));
+        // SAFETY: root regions are used memory, and do not change until they have been scanned.
+        gaps.extend(spans.iter().filter_map(|span| unsafe { card_filler(span, encoding) }));
         Some(subtract(spans, gaps))
     }
+}
+
+/// The last old region that a pause copied into is padded to the end of a card, past any hook. No
+/// real object that small is last in a span, as each copying buffer ends in padding of its own.
+///
+/// # Safety
+/// `span` must be readable.
+unsafe fn card_filler(span: &Range<Address>, encoding: &Encoding) -> Option<Range<Address>> {
+    let header = (encoding.length_offset + size_of::<u32>()).next_multiple_of(WORD);
+    let longest = match span.end.0 % CARD_BYTES {
+        0 => CARD_BYTES - WORD,
+        // One word was left, and the smallest object has two.
+        WORD => 2 * WORD,
+        _ => return None,
+    }
+    .min(span.end.0 - span.start.0);
+    let fills = |bytes: usize, start: Address| {
+        // SAFETY: both reads are inside the span.
+        unsafe {
+            let length = || start.read::<u32>(encoding.length_offset) as usize;
+            start.read::<u64>(0) == FRESH_HEADER
+                && (bytes < header || header + 4 * length() == bytes)
+        }
+    };
+    let sizes = (2..=longest / WORD).rev().map(|words| words * WORD);
+    let mut starts = sizes.map(|bytes| (bytes, Address(span.end.0 - bytes)));
+    starts.find(|&(bytes, start)| fills(bytes, start)).map(|(_, start)| start..span.end)
 }
 
 /// Each gap is inside one span, or outside all.

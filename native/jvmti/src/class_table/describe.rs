@@ -88,19 +88,15 @@ impl ClassTable {
         if record.hierarchy.get().is_some() {
             return Ok(record);
         }
-        let mut supertypes = Vec::new();
-        let superclass = jni.get_superclass(JClass::from(class))?;
-        if !superclass.is_null() {
-            supertypes.push(self.class(jni, *superclass)?);
-        }
-        self.jvmti.interfaces(jni, class)?.each(|interface| {
-            supertypes.push(self.class(jni, interface)?);
-            Ok(())
-        })?;
+        let superclass =
+            Some(*jni.get_superclass(JClass::from(class))?).filter(|class| !class.is_null());
+        let supertypes = superclass.into_iter().chain(self.jvmti.interfaces(jni, class)?);
+        let supertypes =
+            supertypes.map(|supertype| self.class(jni, supertype)).collect::<Result<_>>()?;
         let modifiers = self.jvmti.modifiers(class)?;
         let fields = if modifiers & INTERFACE == 0 { 0 } else { self.jvmti.fields(class)?.len() };
         record.hierarchy.get_or_init(|| Hierarchy {
-            supertypes: supertypes.into(),
+            supertypes,
             concrete: modifiers & (INTERFACE | ABSTRACT) == 0,
             interface_fields: fields as u32,
         });

@@ -30,7 +30,8 @@ public final class Bench {
       for (String collector : args[2].split(",", -1)) {
         for (String heap : args[3].split(",", -1)) {
           List<String> jvm = command(java, jdk, collector, heap);
-          for (String row : heap.equals("classes") ? loading(jvm) : fork(jvm, Pauses.class, heap)) {
+          for (String row :
+              heap.equals("classes") ? loading(jvm) : pauses(jvm, jdk, collector, heap)) {
             System.out.println(String.join(" | ", "| " + jdk, collector, heap, row) + " |");
           }
         }
@@ -52,6 +53,17 @@ public final class Bench {
     return command;
   }
 
+  private static List<String> pauses(List<String> jvm, String jdk, String collector, String heap)
+      throws Exception {
+    List<String> rows = new ArrayList<>(fork(jvm, Pauses.class, heap));
+    if (collector.equals("G1") && Integer.parseInt(jdk) >= 17) {
+      // G1 runs a concurrent cycle on request only under this flag.
+      jvm.add("-XX:+ExplicitGCInvokesConcurrent");
+      rows.addAll(fork(jvm, Pauses.class, heap, "concurrent"));
+    }
+    return rows;
+  }
+
   private static List<String> loading(List<String> jvm) throws Exception {
     Samples without = new Samples();
     Samples with = new Samples();
@@ -70,10 +82,11 @@ public final class Bench {
             ""));
   }
 
-  private static List<String> fork(List<String> jvm, Class<?> main, String argument)
+  private static List<String> fork(List<String> jvm, Class<?> main, String... arguments)
       throws Exception {
     List<String> command = new ArrayList<>(jvm);
-    command.addAll(Arrays.asList(main.getName(), argument));
+    command.add(main.getName());
+    command.addAll(Arrays.asList(arguments));
     return run(command);
   }
 

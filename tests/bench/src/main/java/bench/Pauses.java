@@ -2,12 +2,15 @@ package bench;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.heapstats.Engine;
+import io.heapstats.Feature;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 import scenarios.oracle.Histogram;
 
 /** Builds one heap, and alternates each kind of snapshot with {@code GC.class_histogram}. */
@@ -21,9 +24,35 @@ public final class Pauses {
 
   public static void main(String[] args) throws Exception {
     heap = Heaps.build(args[0]);
-    compare(SnapshotOptions.live());
-    compare(SnapshotOptions.all(), "-all");
-    compare(SnapshotOptions.live().withReferences());
+    if (args.length > 1) {
+      System.out.println(
+          Hooked.compare(
+              TICKER,
+              "concurrent cycle",
+              SnapshotOptions.marked(),
+              () -> Histogram.command("gcRun")));
+      return;
+    }
+    if (HeapStats.snapshot().engine() != Engine.GC_HOOK) {
+      compare(SnapshotOptions.live());
+      compare(SnapshotOptions.all(), "-all");
+      compare(SnapshotOptions.live().withReferences());
+    }
+    if (HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE)) {
+      compareHooked(HeapStats.snapshot().jvm().collector());
+    }
+  }
+
+  private static void compareHooked(String collector) throws Exception {
+    SnapshotOptions marked = SnapshotOptions.marked();
+    Callable<?> collect = () -> Histogram.command("gcRun");
+    if (!collector.matches("Parallel|Serial")) {
+      compare(marked);
+    }
+    String cycle = collector.matches("ZGC|Shenandoah") ? "concurrent cycle" : "full collection";
+    System.out.println(Hooked.compare(TICKER, cycle, marked, collect));
+    System.out.println(
+        Hooked.compare(TICKER, cycle + " with references", marked.withReferences(), collect));
   }
 
   private static void compare(SnapshotOptions options, String... peerOptions) throws Exception {

@@ -26,7 +26,7 @@ final class Samples {
   /** The median, with the least and the greatest. */
   @Override
   public String toString() {
-    return String.format(
-        Locale.ROOT, "%.0f (%.0f-%.0f)", median(), values.get(0), Collections.max(values));
+    String format = median() < 20 ? "%.1f (%.1f-%.1f)" : "%.0f (%.0f-%.0f)";
+    return String.format(Locale.ROOT, format, median(), values.get(0), Collections.max(values));
   }
 }

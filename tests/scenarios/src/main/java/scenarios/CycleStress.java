@@ -25,6 +25,9 @@ public final class CycleStress {
   private static final AtomicInteger COUNTED = new AtomicInteger();
   private static final Fixed[] FIXED = new Fixed[POPULATION];
 
+  /** Marking it leaves a branch on the mark stack for each link. */
+  static Object[] comb;
+
   private CycleStress() {}
 
   static final class Fixed {
@@ -36,7 +39,10 @@ public final class CycleStress {
   public static void main(String[] args) throws Exception {
     long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000;
     Arrays.setAll(FIXED, i -> new Fixed());
-    Thread.setDefaultUncaughtExceptionHandler(Scenario::abort);
+    for (int i = 0; i < 100_000; i++) {
+      comb = new Object[] {new Object[1], comb, new Object[1]};
+    }
+    Thread.setDefaultUncaughtExceptionHandler(Stress::abortUnlessExiting);
     Churn.start();
     Random random = new Random(1);
     Stress.repeat(() -> shuffle(random));

@@ -99,10 +99,11 @@ public final class Cycles {
   }
 
   private static void young() throws Exception {
-    Histogram.command("gcRun");
-    HeapStats.snapshot(MARKED).classes();
-    HeapSnapshot before = HeapStats.snapshot(MARKED);
-    for (int round = 1; round <= 3; round++) {
+    // The first rounds load classes, each of which has an int[] for a lock.
+    for (int round = 0; round < 4; round++) {
+      HELD.clear();
+      Histogram.command("gcRun");
+      long before = HeapStats.snapshot(MARKED).instancesOf(int[].class);
       // More than the survivor space takes, so that some are promoted at once.
       Young[] young = new Young[300_000];
       Arrays.setAll(young, i -> new Young());
@@ -111,11 +112,8 @@ public final class Cycles {
       }
       HELD.add(young);
       HeapSnapshot after = HeapStats.snapshot(MARKED);
-      equal("objects", after.instancesOf(Young.class), 300_000L * round);
-      equal(
-          "int arrays",
-          after.instancesOf(int[].class) - before.instancesOf(int[].class),
-          1000L * round);
+      long[] counted = {after.instancesOf(Young.class), after.instancesOf(int[].class) - before};
+      holds(counted[0] == 300_000 && (round < 2 || counted[1] == 1000), Arrays.toString(counted));
     }
     HELD.clear();
   }

@@ -3,7 +3,6 @@ package scenarios;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.daemon;
 import static scenarios.Scenario.equal;
-import static scenarios.Scenario.holds;
 
 import io.heapstats.ClassInfo;
 import io.heapstats.ClassTracker;
@@ -54,6 +53,12 @@ public final class Stress {
     exit();
   }
 
+  static void abortUnlessExiting(Thread thread, Throwable failure) {
+    if (!exiting || !failure.toString().contains("shutting down")) {
+      Scenario.abort(thread, failure);
+    }
+  }
+
   static void exit() {
     exiting = true;
     System.exit(0);
@@ -67,7 +72,7 @@ public final class Stress {
               action.run();
               Thread.sleep(10);
             } catch (HeapStatsException e) {
-              holds(exiting && e.getMessage().contains("shutting down"), e);
+              abortUnlessExiting(Thread.currentThread(), e);
             }
           }
         });

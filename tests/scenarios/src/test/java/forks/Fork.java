@@ -64,8 +64,8 @@ final class Fork implements AutoCloseable {
         .map(jvm -> dynamicTest(jvm.toString(), () -> test.accept(jvm)));
   }
 
-  /** Runs a scenario to its end. All its checks must pass. */
-  static void run(Jvm jvm, Class<?> scenario, String... arguments) throws Exception {
+  /** Runs a scenario to its end, and returns its folder. All its checks must pass. */
+  static Path run(Jvm jvm, Class<?> scenario, String... arguments) throws Exception {
     try (Fork fork = new Fork(jvm, scenario, arguments)) {
       fork.awaitCleanExit();
       List<String> failures = new ArrayList<>();
@@ -80,6 +80,7 @@ final class Fork implements AutoCloseable {
       assertThat(fork.output().lines())
           .as("output in %s", fork.folder)
           .allMatch(EXPECTED_OUTPUT.asMatchPredicate());
+      return fork.folder;
     }
   }
 

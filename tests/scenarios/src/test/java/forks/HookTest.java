@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,7 @@ import scenarios.CycleStress;
 import scenarios.Cycles;
 
 class HookTest {
+  private static final String NO_EXPLICIT = "-XX:+DisableExplicitGC";
   private static final String SECONDS = System.getProperty("seconds");
 
   @TestFactory
@@ -19,36 +21,64 @@ class HookTest {
     return Fork.each(
         Matrix.FULL ? Matrix.all() : Matrix.collectors(),
         jvm -> {
-          Jvm hooked =
-              jvm.with("-Xlog:gc:gc.log", "-Xmn32m", "-XX:-ZProactive", "-XX:+DisableExplicitGC");
+          Jvm hooked = jvm.with("-Xlog:gc:gc.log", "-Xmn32m", "-XX:-ZProactive");
+          // On Shenandoah this flag would also stop the command that the scenario collects with.
+          hooked = jvm.collector().equals("Shenandoah") ? hooked : hooked.with(NO_EXPLICIT);
           Fork.run(jvm.hasHooks() ? hooked : jvm, Cycles.class);
         });
   }
 
   @TestFactory
   Stream<DynamicTest> cyclesAreExactUnderLoad() {
-    Stream<Jvm> hooked = Matrix.collectors().filter(Jvm::hasHooks).map(jvm -> jvm.with("-Xmn24m"));
-    Stream<Jvm> strained =
-        Matrix.releases()
-            .filter(Jvm::hasHooks)
-            .flatMap(
-                g1 ->
-                    Stream.of(
-                        // The mark stack overflows, and marking starts again.
-                        g1.with(
-                            "-XX:MarkStackSize=1024",
-                            "-XX:MarkStackSizeMax=131072",
-                            "-XX:+ExplicitGCInvokesConcurrent"),
-                        // Evacuations fail.
-                        g1.with("-Xms52m", "-Xmx52m", "-Xmn30m", "-XX:G1ReservePercent=0")));
+    return Stream.of(
+            underLoad(".*", "GC\\(9\\)", "-Xmn24m"),
+            underLoad(
+                "G1",
+                "Mark Stack Overflow",
+                "-XX:MarkStackSize=4096",
+                "-XX:MarkStackSizeMax=4096",
+                "-XX:+ExplicitGCInvokesConcurrent"),
+            underLoad(
+                "G1",
+                "exhausted|Evacuation Failure",
+                "-Xms58m",
+                "-Xmx58m",
+                "-Xmn30m",
+                "-XX:G1ReservePercent=0"),
+            underLoad("Shenandoah", "Pause Full", "-XX:-ExplicitGCInvokesConcurrent"),
+            underLoad(
+                "Shenandoah",
+                "Degenerated",
+                "-Xms64m",
+                "-Xmx64m",
+                "-XX:+UnlockExperimentalVMOptions",
+                "-XX:-ShenandoahPacing",
+                "-XX:+UseCompactObjectHeaders",
+                NO_EXPLICIT))
+        .flatMap(tests -> tests);
+  }
+
+  /** The log must show that the flags had their effect. A release ignores those that it lacks. */
+  private static Stream<DynamicTest> underLoad(String collectors, String logged, String... flags) {
     return Fork.each(
-        Stream.concat(hooked, strained),
-        jvm ->
-            Fork.run(
-                jvm.with(
-                    "-XX:ParallelGCThreads=8", "-XX:ConcGCThreads=4", "-Xlog:gc,gc+marking:gc.log"),
-                CycleStress.class,
-                SECONDS));
+        Matrix.collectors()
+            .filter(jvm -> jvm.hasHooks() && jvm.collector().matches(collectors))
+            .map(jvm -> jvm.with(flags)),
+        jvm -> {
+          Jvm busy =
+              jvm.with(
+                  "-XX:+IgnoreUnrecognizedVMOptions",
+                  "-XX:ParallelGCThreads=8",
+                  "-XX:ConcGCThreads=4",
+                  "-Xlog:gc,gc+marking:gc.log::filecount=0");
+          Path folder = Fork.run(busy, CycleStress.class, SECONDS);
+          assertThat(
+                  Pattern.compile(logged)
+                      .matcher(Files.readString(folder.resolve("gc.log")))
+                      .find())
+              .as("%s in %s", logged, folder)
+              .isTrue();
+        });
   }
 
   /** The other tests hold each JVM to {@link Jvm#engine()} and {@link Jvm#hasHooks()}. */

@@ -39,9 +39,7 @@ public final class CycleStress {
   public static void main(String[] args) throws Exception {
     long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000;
     Arrays.setAll(FIXED, i -> new Fixed());
-    for (int i = 0; i < 100_000; i++) {
-      comb = new Object[] {new Object[1], comb, new Object[1]};
-    }
+    growComb(Integer.getInteger("comb", 0));
     Thread.setDefaultUncaughtExceptionHandler(Stress::abortUnlessExiting);
     Churn.start();
     Random random = new Random(1);
@@ -61,6 +59,25 @@ public final class CycleStress {
           holds(HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE), HeapStats.capabilities());
         });
     Stress.exit();
+  }
+
+  /**
+   * G1 stacks only what lies below its sweep, so the links must run against the order of copying.
+   */
+  private static void growComb(int links) {
+    Object[] forward = null;
+    for (int i = 0; i < links; i++) {
+      forward = new Object[] {new Object[1], forward, new Object[1]};
+    }
+    for (int i = 0; i < 20 && links > 0; i++) {
+      System.gc();
+    }
+    while (forward != null) {
+      Object[] next = (Object[]) forward[1];
+      forward[1] = comb;
+      comb = forward;
+      forward = next;
+    }
   }
 
   /** Moves references behind the marking's back. */

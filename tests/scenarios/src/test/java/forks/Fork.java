@@ -35,6 +35,8 @@ final class Fork implements AutoCloseable {
     folder = Files.createTempDirectory(work, scenario.getSimpleName());
     List<String> command = new ArrayList<>();
     command.addAll(List.of(jvm.program("java"), "-Xcheck:jni", "-Xms384m", "-Xmx384m"));
+    // Else -Xcheck:jni complains of the signals that a build in the background ignores.
+    command.add("-XX:+AllowUserSignalHandlers");
     for (String flag : jvm.flags()) {
       command.add(flag.replace("classes.jsa", folder.resolve("classes.jsa").toString()));
     }

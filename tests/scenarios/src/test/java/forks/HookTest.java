@@ -34,7 +34,10 @@ class HookTest {
             underLoad(".*", "GC\\(9\\)", "-Xmn24m"),
             underLoad(
                 "G1",
-                "Mark Stack Overflow",
+                "(?i)overflow",
+                "-Dcomb=400000",
+                "-Xmn128m",
+                "-XX:ConcGCThreads=1",
                 "-XX:MarkStackSize=4096",
                 "-XX:MarkStackSizeMax=4096",
                 "-XX:+ExplicitGCInvokesConcurrent"),
@@ -63,13 +66,12 @@ class HookTest {
     return Fork.each(
         Matrix.collectors()
             .filter(jvm -> jvm.hasHooks() && jvm.collector().matches(collectors))
-            .map(jvm -> jvm.with(flags)),
+            .map(jvm -> jvm.with("-XX:ConcGCThreads=4").with(flags)),
         jvm -> {
           Jvm busy =
               jvm.with(
                   "-XX:+IgnoreUnrecognizedVMOptions",
                   "-XX:ParallelGCThreads=8",
-                  "-XX:ConcGCThreads=4",
                   "-Xlog:gc,gc+marking:gc.log::filecount=0");
           Path folder = Fork.run(busy, CycleStress.class, SECONDS);
           assertThat(

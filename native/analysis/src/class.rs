@@ -144,6 +144,11 @@ impl Class {
         self.loader.id == Id::BOOTSTRAP && &*self.name == name
     }
 
+    /// Whether it is or extends the bootstrap loader's class of that name.
+    pub fn is_subtype_of(&self, name: &str) -> bool {
+        self.is_bootstrap(name) || self.ancestors().iter().any(|class| class.is_bootstrap(name))
+    }
+
     /// For an array of references, the name of the class at the bottom of its dimensions.
     pub fn element_name(&self) -> Option<&str> {
         self.name.strip_prefix('[')?.trim_start_matches('[').strip_prefix('L')?.strip_suffix(';')

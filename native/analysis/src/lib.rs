@@ -1,11 +1,12 @@
 //! What is computed from a heap, with no knowledge of a JVM.
 //!
 //! An engine feeds objects to a [`Visitor`]; [`Counts`] joins the visitor's numbers to the
-//! [`Class`] records that name them.
+//! [`Class`] records that name them. For the [`graph`] it writes a recording instead.
 
 #![forbid(unsafe_code)]
 
 mod class;
+pub mod graph;
 mod histogram;
 mod references;
 mod snapshot;

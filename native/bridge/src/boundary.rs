@@ -19,6 +19,8 @@ pub(crate) enum Error {
     Jvmti(#[from] heapstats_jvmti::Error),
     #[error(transparent)]
     Walk(#[from] Failure),
+    #[error(transparent)]
+    NoMemory(#[from] heapstats_analysis::graph::NoMemory),
     #[error("The DIRECT engine was asked for, but cannot run. {0}")]
     Forced(Unsupported),
     #[error("The GC_HOOK engine cannot run. {0}")]
@@ -72,4 +74,16 @@ pub(crate) fn bytes<'j>(jni: &JNIEnv<'j>, encoded: &Encoded) -> Result<JObject<'
 
 pub(crate) fn text(jni: &JNIEnv, string: JObject) -> Result<String> {
     Ok(jni.get_string(JString::from(string))?.into())
+}
+
+pub(crate) fn texts(jni: &JNIEnv, strings: JObject) -> Result<Vec<String>> {
+    let read =
+        |index| text(jni, jni.auto_local(jni.get_object_array_element(*strings, index)?).as_obj());
+    (0..jni.get_array_length(*strings)?).map(read).collect()
+}
+
+pub(crate) fn numbers(jni: &JNIEnv, longs: JObject) -> Result<Vec<i64>> {
+    let mut numbers = vec![0; jni.get_array_length(*longs)? as usize];
+    jni.get_long_array_region(*longs, 0, &mut numbers)?;
+    Ok(numbers)
 }

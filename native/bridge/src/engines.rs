@@ -4,7 +4,7 @@ use crate::boundary::{Error, Result};
 use crate::cycles::{self, Canary};
 use crate::memory;
 use heapstats_analysis::{Counts, Engine, Scope, Visitor};
-use heapstats_hotspot::{Canaries, Direct, Failure, Hooks, Limits, Unsupported};
+use heapstats_hotspot::{Copier, Direct, Failure, Hooks, Limits, Unsupported};
 use heapstats_jvmti::{ClassTable, Reachability, Survey, Tracked, portable};
 use jni::JNIEnv;
 use jni::objects::JObject;
@@ -34,12 +34,15 @@ pub(crate) enum Wanted {
     Best,
 }
 
-type Proof = std::result::Result<Arc<Direct>, Unsupported>;
+type Proof<E> = std::result::Result<Arc<E>, Unsupported>;
+
+/// The outcome of a direct engine's self-check, once there is one. It changes only during a survey.
+pub(crate) struct Proved<E>(Mutex<Option<Proof<E>>>);
 
 #[derive(Default)]
 pub(crate) struct Engines {
-    /// The outcome of the self-check, once there is one. It changes only during a survey.
-    direct: Mutex<Option<Proof>>,
+    pub(crate) direct: Proved<Direct>,
+    pub(crate) copier: Proved<Copier>,
     hooks: OnceLock<std::result::Result<(Hooks, Canary), Unsupported>>,
 }
 
@@ -56,25 +59,54 @@ impl Request {
     }
 }
 
-impl Engines {
+impl<E> Default for Proved<E> {
+    fn default() -> Self {
+        Proved(Mutex::new(None))
+    }
+}
+
+impl<E> Proved<E> {
     /// Runs the self-check, unless it has run.
-    pub(crate) fn prove(&self, survey: &Survey, release: u32, canaries: &Canaries) {
-        if self.direct.lock().is_none() {
-            let proof = Direct::prove(survey, release, canaries).map(Arc::new);
+    pub(crate) fn prove(&self, check: impl FnOnce() -> std::result::Result<E, Unsupported>) {
+        if self.0.lock().is_none() {
+            let proof = check().map(Arc::new);
             if let Err(reason) = &proof {
                 log::info!("The DIRECT engine is off. {reason}");
             }
-            *self.direct.lock() = Some(proof);
+            *self.0.lock() = Some(proof);
         }
     }
 
-    pub(crate) fn direct(&self) -> Proof {
-        self.direct
-            .lock()
-            .clone()
-            .unwrap_or_else(|| Err(Unsupported("It has not been proved.".into())))
+    pub(crate) fn get(&self) -> Proof<E> {
+        self.0.lock().clone().unwrap_or_else(|| Err(Unsupported("It has not been proved.".into())))
     }
 
+    pub(crate) fn walk<T>(
+        &self,
+        request: &Request,
+        direct: impl FnOnce(&E, Limits) -> std::result::Result<T, Failure>,
+        portable: impl FnOnce(Duration) -> heapstats_jvmti::Result<T>,
+    ) -> Result<(T, Engine)> {
+        if request.engine != Wanted::Portable {
+            let reason = match self.get().map(|engine| direct(&engine, request.limits())) {
+                Ok(Err(doubt @ Failure::Doubt(_))) => {
+                    let reason = Unsupported::doubted(doubt);
+                    log::warn!("The DIRECT engine is off from now on. {reason}");
+                    *self.0.lock() = Some(Err(reason.clone()));
+                    reason
+                }
+                Ok(result) => return Ok((result?, Engine::Direct)),
+                Err(reason) => reason,
+            };
+            if request.engine == Wanted::Direct {
+                return Err(Error::Forced(reason));
+            }
+        }
+        Ok((portable(request.deadline)?, Engine::Portable))
+    }
+}
+
+impl Engines {
     /// Finds out whether the hooks can run, unless that is known. It installs none.
     pub(crate) fn probe_hooks<'j>(
         &self,
@@ -115,35 +147,11 @@ impl Engines {
         scope: Scope,
         request: &Request,
     ) -> Result<((Counts, Duration), Engine)> {
-        self.walk(
+        self.direct.walk(
             request,
             |direct, limits| direct.snapshot::<V>(survey, scope, limits),
             |deadline| portable::snapshot::<V>(survey, scope, deadline),
         )
-    }
-
-    fn walk<T>(
-        &self,
-        request: &Request,
-        direct: impl FnOnce(&Direct, Limits) -> std::result::Result<T, Failure>,
-        portable: impl FnOnce(Duration) -> heapstats_jvmti::Result<T>,
-    ) -> Result<(T, Engine)> {
-        if request.engine != Wanted::Portable {
-            let reason = match self.direct().map(|engine| direct(&engine, request.limits())) {
-                Ok(Err(doubt @ Failure::Doubt(_))) => {
-                    let reason = Unsupported::doubted(doubt);
-                    log::warn!("The DIRECT engine is off from now on. {reason}");
-                    *self.direct.lock() = Some(Err(reason.clone()));
-                    reason
-                }
-                Ok(result) => return Ok((result?, Engine::Direct)),
-                Err(reason) => reason,
-            };
-            if request.engine == Wanted::Direct {
-                return Err(Error::Forced(reason));
-            }
-        }
-        Ok((portable(request.deadline)?, Engine::Portable))
     }
 
     pub(crate) fn census(
@@ -152,7 +160,7 @@ impl Engines {
         request: &Request,
         objects: &[&Tracked],
     ) -> Result<(Reachability, Engine)> {
-        self.walk(
+        self.direct.walk(
             request,
             |direct, limits| direct.census(survey, objects, limits),
             |deadline| portable::census(survey, objects, deadline),

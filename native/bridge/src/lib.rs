@@ -1,5 +1,4 @@
-//! The JNI library. `entry` has one function for each native method of
-//! `io.heapstats.internal.Native`.
+//! The JNI library. `entry` has one function for each native method in `io.heapstats.internal`.
 //!
 //! Every class loader that brings the jar loads this same library, so its statics exist once in a
 //! JVM.
@@ -9,6 +8,8 @@ mod classes;
 mod cycles;
 mod engines;
 mod entry;
+mod field_names;
+mod graphs;
 mod logging;
 mod memory;
 mod objects;

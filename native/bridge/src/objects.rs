@@ -35,7 +35,7 @@ impl Tracker {
 }
 
 /// Java keeps a closed tracker from getting here.
-fn with_objects<T>(id: Id, work: impl FnOnce(&mut Vec<Tracked>) -> T) -> T {
+pub(crate) fn with_objects<T>(id: Id, work: impl FnOnce(&mut Vec<Tracked>) -> T) -> T {
     work(&mut TRACKERS.lock().get_mut(&id).expect("an open tracker").objects)
 }
 
@@ -59,6 +59,16 @@ pub(crate) fn track<'j>(survey: &Survey<'j>, id: Id, object: JObject<'j>) -> Res
     let tracked = survey.track(object)?;
     with_objects(id, |objects| objects.push(tracked));
     Ok(())
+}
+
+/// False if `reference` has been cleared.
+pub(crate) fn track_referent<'j>(
+    survey: &Survey<'j>,
+    id: Id,
+    reference: JObject<'j>,
+) -> Result<bool> {
+    let tracked = survey.track_referent(reference)?;
+    Ok(tracked.map(|tracked| with_objects(id, |objects| objects.push(tracked))).is_some())
 }
 
 /// Fills `states`, and returns the count of other objects, the pause in nanoseconds and the engine.

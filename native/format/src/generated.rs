@@ -220,6 +220,221 @@ impl<'a> flatbuffers::Verifiable for Engine {
 }
 
 impl flatbuffers::SimpleToVerifyInSlice for Engine {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_ROOT_KIND: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_ROOT_KIND: u8 = 7;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_ROOT_KIND: [RootKind; 8] = [
+  RootKind::CLASS,
+  RootKind::THREAD,
+  RootKind::FRAME,
+  RootKind::JNI_GLOBAL,
+  RootKind::JVM,
+  RootKind::CALLER,
+  RootKind::FINALIZER,
+  RootKind::UNKNOWN,
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct RootKind(pub u8);
+#[allow(non_upper_case_globals)]
+impl RootKind {
+  pub const CLASS: Self = Self(0);
+  pub const THREAD: Self = Self(1);
+  pub const FRAME: Self = Self(2);
+  pub const JNI_GLOBAL: Self = Self(3);
+  pub const JVM: Self = Self(4);
+  pub const CALLER: Self = Self(5);
+  pub const FINALIZER: Self = Self(6);
+  pub const UNKNOWN: Self = Self(7);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 7;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::CLASS,
+    Self::THREAD,
+    Self::FRAME,
+    Self::JNI_GLOBAL,
+    Self::JVM,
+    Self::CALLER,
+    Self::FINALIZER,
+    Self::UNKNOWN,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::CLASS => Some("CLASS"),
+      Self::THREAD => Some("THREAD"),
+      Self::FRAME => Some("FRAME"),
+      Self::JNI_GLOBAL => Some("JNI_GLOBAL"),
+      Self::JVM => Some("JVM"),
+      Self::CALLER => Some("CALLER"),
+      Self::FINALIZER => Some("FINALIZER"),
+      Self::UNKNOWN => Some("UNKNOWN"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for RootKind {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for RootKind {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for RootKind {
+    type Output = RootKind;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for RootKind {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for RootKind {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for RootKind {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_VIA: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_VIA: u8 = 6;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_VIA: [Via; 7] = [
+  Via::ROOT,
+  Via::FIELD,
+  Via::ELEMENT,
+  Via::CLASS,
+  Via::SOFT,
+  Via::JVM,
+  Via::GAP,
+];
+
+/// How a path gets to its next object. A GAP stands for hops that are left out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct Via(pub u8);
+#[allow(non_upper_case_globals)]
+impl Via {
+  pub const ROOT: Self = Self(0);
+  pub const FIELD: Self = Self(1);
+  pub const ELEMENT: Self = Self(2);
+  pub const CLASS: Self = Self(3);
+  pub const SOFT: Self = Self(4);
+  pub const JVM: Self = Self(5);
+  pub const GAP: Self = Self(6);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 6;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::ROOT,
+    Self::FIELD,
+    Self::ELEMENT,
+    Self::CLASS,
+    Self::SOFT,
+    Self::JVM,
+    Self::GAP,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::ROOT => Some("ROOT"),
+      Self::FIELD => Some("FIELD"),
+      Self::ELEMENT => Some("ELEMENT"),
+      Self::CLASS => Some("CLASS"),
+      Self::SOFT => Some("SOFT"),
+      Self::JVM => Some("JVM"),
+      Self::GAP => Some("GAP"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for Via {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for Via {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for Via {
+    type Output = Via;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for Via {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for Via {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for Via {}
 /// Both ends are positions in ClassList.classes.
 // struct ReferenceRow, aligned to 8
 #[repr(transparent)]
@@ -369,6 +584,166 @@ impl<'a> ReferenceRow {
   }
 
   pub fn set_count(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[8..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn bytes(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[16..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_bytes(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[16..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+}
+
+// struct ContentRow, aligned to 8
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct ContentRow(pub [u8; 24]);
+impl Default for ContentRow { 
+  fn default() -> Self { 
+    Self([0; 24])
+  }
+}
+impl core::fmt::Debug for ContentRow {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    f.debug_struct("ContentRow")
+      .field("type_", &self.type_())
+      .field("instances", &self.instances())
+      .field("bytes", &self.bytes())
+      .finish()
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for ContentRow {}
+impl<'a> flatbuffers::Follow<'a> for ContentRow {
+  type Inner = &'a ContentRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    <&'a ContentRow>::follow(buf, loc)
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for &'a ContentRow {
+  type Inner = &'a ContentRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    flatbuffers::follow_cast_ref::<ContentRow>(buf, loc)
+  }
+}
+impl<'b> flatbuffers::Push for ContentRow {
+    type Output = ContentRow;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        let src = ::core::slice::from_raw_parts(self as *const ContentRow as *const u8, <Self as flatbuffers::Push>::size());
+        dst.copy_from_slice(src);
+    }
+    #[inline]
+    fn alignment() -> flatbuffers::PushAlignment {
+        flatbuffers::PushAlignment::new(8)
+    }
+}
+
+impl<'a> flatbuffers::Verifiable for ContentRow {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.in_buffer::<Self>(pos)
+  }
+}
+
+impl<'a> ContentRow {
+  #[allow(clippy::too_many_arguments)]
+  pub fn new(
+    type_: i32,
+    instances: i64,
+    bytes: i64,
+  ) -> Self {
+    let mut s = Self([0; 24]);
+    s.set_type_(type_);
+    s.set_instances(instances);
+    s.set_bytes(bytes);
+    s
+  }
+
+  pub fn type_(&self) -> i32 {
+    let mut mem = core::mem::MaybeUninit::<<i32 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[0..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_type_(&mut self, x: i32) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[0..].as_mut_ptr(),
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn instances(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[8..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_instances(&mut self, x: i64) {
     let x_le = x.to_little_endian();
     // Safety:
     // Created from a valid Table for this object
@@ -1477,6 +1852,1027 @@ impl core::fmt::Debug for Snapshot<'_> {
       ds.finish()
   }
 }
+pub enum FieldRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// Here and below, a class or loader is a position in Findings.class_list, or -1 for none.
+pub struct FieldRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for FieldRow<'a> {
+  type Inner = FieldRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> FieldRow<'a> {
+  pub const VT_OWNER: flatbuffers::VOffsetT = 4;
+  pub const VT_NAME: flatbuffers::VOffsetT = 6;
+  pub const VT_IS_STATIC: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    FieldRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args FieldRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<FieldRow<'bldr>> {
+    let mut builder = FieldRowBuilder::new(_fbb);
+    if let Some(x) = args.name { builder.add_name(x); }
+    builder.add_owner(args.owner);
+    builder.add_is_static(args.is_static);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn owner(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(FieldRow::VT_OWNER, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn name(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(FieldRow::VT_NAME, None).unwrap()}
+  }
+  #[inline]
+  pub fn is_static(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(FieldRow::VT_IS_STATIC, Some(false)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for FieldRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<i32>("owner", Self::VT_OWNER, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, true)?
+     .visit_field::<bool>("is_static", Self::VT_IS_STATIC, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct FieldRowArgs<'a> {
+    pub owner: i32,
+    pub name: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub is_static: bool,
+}
+impl<'a> Default for FieldRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    FieldRowArgs {
+      owner: 0,
+      name: None, // required field
+      is_static: false,
+    }
+  }
+}
+
+pub struct FieldRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> FieldRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_owner(&mut self, owner: i32) {
+    self.fbb_.push_slot::<i32>(FieldRow::VT_OWNER, owner, 0);
+  }
+  #[inline]
+  pub fn add_name(&mut self, name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(FieldRow::VT_NAME, name);
+  }
+  #[inline]
+  pub fn add_is_static(&mut self, is_static: bool) {
+    self.fbb_.push_slot::<bool>(FieldRow::VT_IS_STATIC, is_static, false);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> FieldRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    FieldRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<FieldRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, FieldRow::VT_NAME,"name");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for FieldRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("FieldRow");
+      ds.field("owner", &self.owner());
+      ds.field("name", &self.name());
+      ds.field("is_static", &self.is_static());
+      ds.finish()
+  }
+}
+pub enum KeyRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// What a weak reference on a path refers to.
+pub struct KeyRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for KeyRow<'a> {
+  type Inner = KeyRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> KeyRow<'a> {
+  pub const VT_TYPE_: flatbuffers::VOffsetT = 4;
+  pub const VT_FIELD: flatbuffers::VOffsetT = 6;
+  pub const VT_IS_INSIDE: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    KeyRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args KeyRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<KeyRow<'bldr>> {
+    let mut builder = KeyRowBuilder::new(_fbb);
+    if let Some(x) = args.field { builder.add_field(x); }
+    builder.add_type_(args.type_);
+    builder.add_is_inside(args.is_inside);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn type_(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(KeyRow::VT_TYPE_, Some(-1)).unwrap()}
+  }
+  /// The field that has it, if it is a ThreadLocal or a ClassValue.
+  #[inline]
+  pub fn field(&self) -> Option<FieldRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<FieldRow>>(KeyRow::VT_FIELD, None)}
+  }
+  /// Whether it is alive only through what the path leads to.
+  #[inline]
+  pub fn is_inside(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(KeyRow::VT_IS_INSIDE, Some(false)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for KeyRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<i32>("type_", Self::VT_TYPE_, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<FieldRow>>("field", Self::VT_FIELD, false)?
+     .visit_field::<bool>("is_inside", Self::VT_IS_INSIDE, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct KeyRowArgs<'a> {
+    pub type_: i32,
+    pub field: Option<flatbuffers::WIPOffset<FieldRow<'a>>>,
+    pub is_inside: bool,
+}
+impl<'a> Default for KeyRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    KeyRowArgs {
+      type_: -1,
+      field: None,
+      is_inside: false,
+    }
+  }
+}
+
+pub struct KeyRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> KeyRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_type_(&mut self, type_: i32) {
+    self.fbb_.push_slot::<i32>(KeyRow::VT_TYPE_, type_, -1);
+  }
+  #[inline]
+  pub fn add_field(&mut self, field: flatbuffers::WIPOffset<FieldRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<FieldRow>>(KeyRow::VT_FIELD, field);
+  }
+  #[inline]
+  pub fn add_is_inside(&mut self, is_inside: bool) {
+    self.fbb_.push_slot::<bool>(KeyRow::VT_IS_INSIDE, is_inside, false);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> KeyRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    KeyRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<KeyRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for KeyRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("KeyRow");
+      ds.field("type_", &self.type_());
+      ds.field("field", &self.field());
+      ds.field("is_inside", &self.is_inside());
+      ds.finish()
+  }
+}
+pub enum HopRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct HopRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for HopRow<'a> {
+  type Inner = HopRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> HopRow<'a> {
+  pub const VT_VIA: flatbuffers::VOffsetT = 4;
+  pub const VT_FIELD: flatbuffers::VOffsetT = 6;
+  pub const VT_TYPE_: flatbuffers::VOffsetT = 8;
+  pub const VT_MIRRORED: flatbuffers::VOffsetT = 10;
+  pub const VT_LOADER: flatbuffers::VOffsetT = 12;
+  pub const VT_REPEATS: flatbuffers::VOffsetT = 14;
+  pub const VT_KEY: flatbuffers::VOffsetT = 16;
+  pub const VT_IS_INSIDE: flatbuffers::VOffsetT = 18;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    HopRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args HopRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<HopRow<'bldr>> {
+    let mut builder = HopRowBuilder::new(_fbb);
+    builder.add_repeats(args.repeats);
+    if let Some(x) = args.key { builder.add_key(x); }
+    builder.add_loader(args.loader);
+    builder.add_mirrored(args.mirrored);
+    builder.add_type_(args.type_);
+    if let Some(x) = args.field { builder.add_field(x); }
+    builder.add_is_inside(args.is_inside);
+    builder.add_via(args.via);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn via(&self) -> Via {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<Via>(HopRow::VT_VIA, Some(Via::ROOT)).unwrap()}
+  }
+  #[inline]
+  pub fn field(&self) -> Option<FieldRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<FieldRow>>(HopRow::VT_FIELD, None)}
+  }
+  #[inline]
+  pub fn type_(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(HopRow::VT_TYPE_, Some(-1)).unwrap()}
+  }
+  /// The class that it is the Class object of.
+  #[inline]
+  pub fn mirrored(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(HopRow::VT_MIRRORED, Some(-1)).unwrap()}
+  }
+  /// The loader that it is.
+  #[inline]
+  pub fn loader(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(HopRow::VT_LOADER, Some(-1)).unwrap()}
+  }
+  #[inline]
+  pub fn repeats(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(HopRow::VT_REPEATS, Some(1)).unwrap()}
+  }
+  #[inline]
+  pub fn key(&self) -> Option<KeyRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<KeyRow>>(HopRow::VT_KEY, None)}
+  }
+  /// Whether it is the target, or has to go together with it.
+  #[inline]
+  pub fn is_inside(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(HopRow::VT_IS_INSIDE, Some(false)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for HopRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<Via>("via", Self::VT_VIA, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<FieldRow>>("field", Self::VT_FIELD, false)?
+     .visit_field::<i32>("type_", Self::VT_TYPE_, false)?
+     .visit_field::<i32>("mirrored", Self::VT_MIRRORED, false)?
+     .visit_field::<i32>("loader", Self::VT_LOADER, false)?
+     .visit_field::<i64>("repeats", Self::VT_REPEATS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<KeyRow>>("key", Self::VT_KEY, false)?
+     .visit_field::<bool>("is_inside", Self::VT_IS_INSIDE, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct HopRowArgs<'a> {
+    pub via: Via,
+    pub field: Option<flatbuffers::WIPOffset<FieldRow<'a>>>,
+    pub type_: i32,
+    pub mirrored: i32,
+    pub loader: i32,
+    pub repeats: i64,
+    pub key: Option<flatbuffers::WIPOffset<KeyRow<'a>>>,
+    pub is_inside: bool,
+}
+impl<'a> Default for HopRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    HopRowArgs {
+      via: Via::ROOT,
+      field: None,
+      type_: -1,
+      mirrored: -1,
+      loader: -1,
+      repeats: 1,
+      key: None,
+      is_inside: false,
+    }
+  }
+}
+
+pub struct HopRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> HopRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_via(&mut self, via: Via) {
+    self.fbb_.push_slot::<Via>(HopRow::VT_VIA, via, Via::ROOT);
+  }
+  #[inline]
+  pub fn add_field(&mut self, field: flatbuffers::WIPOffset<FieldRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<FieldRow>>(HopRow::VT_FIELD, field);
+  }
+  #[inline]
+  pub fn add_type_(&mut self, type_: i32) {
+    self.fbb_.push_slot::<i32>(HopRow::VT_TYPE_, type_, -1);
+  }
+  #[inline]
+  pub fn add_mirrored(&mut self, mirrored: i32) {
+    self.fbb_.push_slot::<i32>(HopRow::VT_MIRRORED, mirrored, -1);
+  }
+  #[inline]
+  pub fn add_loader(&mut self, loader: i32) {
+    self.fbb_.push_slot::<i32>(HopRow::VT_LOADER, loader, -1);
+  }
+  #[inline]
+  pub fn add_repeats(&mut self, repeats: i64) {
+    self.fbb_.push_slot::<i64>(HopRow::VT_REPEATS, repeats, 1);
+  }
+  #[inline]
+  pub fn add_key(&mut self, key: flatbuffers::WIPOffset<KeyRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<KeyRow>>(HopRow::VT_KEY, key);
+  }
+  #[inline]
+  pub fn add_is_inside(&mut self, is_inside: bool) {
+    self.fbb_.push_slot::<bool>(HopRow::VT_IS_INSIDE, is_inside, false);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> HopRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    HopRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<HopRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for HopRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("HopRow");
+      ds.field("via", &self.via());
+      ds.field("field", &self.field());
+      ds.field("type_", &self.type_());
+      ds.field("mirrored", &self.mirrored());
+      ds.field("loader", &self.loader());
+      ds.field("repeats", &self.repeats());
+      ds.field("key", &self.key());
+      ds.field("is_inside", &self.is_inside());
+      ds.finish()
+  }
+}
+pub enum TraceRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct TraceRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for TraceRow<'a> {
+  type Inner = TraceRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> TraceRow<'a> {
+  pub const VT_TARGET: flatbuffers::VOffsetT = 4;
+  pub const VT_ROOT: flatbuffers::VOffsetT = 6;
+  pub const VT_THREAD: flatbuffers::VOffsetT = 8;
+  pub const VT_METHOD: flatbuffers::VOffsetT = 10;
+  pub const VT_HOPS: flatbuffers::VOffsetT = 12;
+  pub const VT_COUNT: flatbuffers::VOffsetT = 14;
+  pub const VT_BYTES: flatbuffers::VOffsetT = 16;
+  pub const VT_RETAINED_BYTES: flatbuffers::VOffsetT = 18;
+  pub const VT_CONTENTS: flatbuffers::VOffsetT = 20;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    TraceRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args TraceRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<TraceRow<'bldr>> {
+    let mut builder = TraceRowBuilder::new(_fbb);
+    builder.add_retained_bytes(args.retained_bytes);
+    builder.add_bytes(args.bytes);
+    builder.add_count(args.count);
+    if let Some(x) = args.contents { builder.add_contents(x); }
+    if let Some(x) = args.hops { builder.add_hops(x); }
+    if let Some(x) = args.method { builder.add_method(x); }
+    if let Some(x) = args.thread { builder.add_thread(x); }
+    builder.add_target(args.target);
+    builder.add_root(args.root);
+    builder.finish()
+  }
+
+
+  /// Which of the objects asked about it leads to.
+  #[inline]
+  pub fn target(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(TraceRow::VT_TARGET, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn root(&self) -> RootKind {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<RootKind>(TraceRow::VT_ROOT, Some(RootKind::CLASS)).unwrap()}
+  }
+  #[inline]
+  pub fn thread(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(TraceRow::VT_THREAD, None)}
+  }
+  #[inline]
+  pub fn method(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(TraceRow::VT_METHOD, None)}
+  }
+  #[inline]
+  pub fn hops(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<HopRow<'a>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<HopRow>>>>(TraceRow::VT_HOPS, None).unwrap()}
+  }
+  #[inline]
+  pub fn count(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TraceRow::VT_COUNT, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TraceRow::VT_BYTES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn retained_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TraceRow::VT_RETAINED_BYTES, Some(0)).unwrap()}
+  }
+  /// For a suspect, the classes with the most bytes in it.
+  #[inline]
+  pub fn contents(&self) -> Option<flatbuffers::Vector<'a, ContentRow>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, ContentRow>>>(TraceRow::VT_CONTENTS, None)}
+  }
+}
+
+impl flatbuffers::Verifiable for TraceRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<i32>("target", Self::VT_TARGET, false)?
+     .visit_field::<RootKind>("root", Self::VT_ROOT, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("thread", Self::VT_THREAD, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("method", Self::VT_METHOD, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<HopRow>>>>("hops", Self::VT_HOPS, true)?
+     .visit_field::<i64>("count", Self::VT_COUNT, false)?
+     .visit_field::<i64>("bytes", Self::VT_BYTES, false)?
+     .visit_field::<i64>("retained_bytes", Self::VT_RETAINED_BYTES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, ContentRow>>>("contents", Self::VT_CONTENTS, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct TraceRowArgs<'a> {
+    pub target: i32,
+    pub root: RootKind,
+    pub thread: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub method: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub hops: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<HopRow<'a>>>>>,
+    pub count: i64,
+    pub bytes: i64,
+    pub retained_bytes: i64,
+    pub contents: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, ContentRow>>>,
+}
+impl<'a> Default for TraceRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    TraceRowArgs {
+      target: 0,
+      root: RootKind::CLASS,
+      thread: None,
+      method: None,
+      hops: None, // required field
+      count: 0,
+      bytes: 0,
+      retained_bytes: 0,
+      contents: None,
+    }
+  }
+}
+
+pub struct TraceRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> TraceRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_target(&mut self, target: i32) {
+    self.fbb_.push_slot::<i32>(TraceRow::VT_TARGET, target, 0);
+  }
+  #[inline]
+  pub fn add_root(&mut self, root: RootKind) {
+    self.fbb_.push_slot::<RootKind>(TraceRow::VT_ROOT, root, RootKind::CLASS);
+  }
+  #[inline]
+  pub fn add_thread(&mut self, thread: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(TraceRow::VT_THREAD, thread);
+  }
+  #[inline]
+  pub fn add_method(&mut self, method: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(TraceRow::VT_METHOD, method);
+  }
+  #[inline]
+  pub fn add_hops(&mut self, hops: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<HopRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(TraceRow::VT_HOPS, hops);
+  }
+  #[inline]
+  pub fn add_count(&mut self, count: i64) {
+    self.fbb_.push_slot::<i64>(TraceRow::VT_COUNT, count, 0);
+  }
+  #[inline]
+  pub fn add_bytes(&mut self, bytes: i64) {
+    self.fbb_.push_slot::<i64>(TraceRow::VT_BYTES, bytes, 0);
+  }
+  #[inline]
+  pub fn add_retained_bytes(&mut self, retained_bytes: i64) {
+    self.fbb_.push_slot::<i64>(TraceRow::VT_RETAINED_BYTES, retained_bytes, 0);
+  }
+  #[inline]
+  pub fn add_contents(&mut self, contents: flatbuffers::WIPOffset<flatbuffers::Vector<'b , ContentRow>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(TraceRow::VT_CONTENTS, contents);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> TraceRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    TraceRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<TraceRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, TraceRow::VT_HOPS,"hops");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for TraceRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("TraceRow");
+      ds.field("target", &self.target());
+      ds.field("root", &self.root());
+      ds.field("thread", &self.thread());
+      ds.field("method", &self.method());
+      ds.field("hops", &self.hops());
+      ds.field("count", &self.count());
+      ds.field("bytes", &self.bytes());
+      ds.field("retained_bytes", &self.retained_bytes());
+      ds.field("contents", &self.contents());
+      ds.finish()
+  }
+}
+pub enum FindingsOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct Findings<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for Findings<'a> {
+  type Inner = Findings<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> Findings<'a> {
+  pub const VT_CLASS_LIST: flatbuffers::VOffsetT = 4;
+  pub const VT_TRACES: flatbuffers::VOffsetT = 6;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    Findings { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args FindingsArgs<'args>
+  ) -> flatbuffers::WIPOffset<Findings<'bldr>> {
+    let mut builder = FindingsBuilder::new(_fbb);
+    if let Some(x) = args.traces { builder.add_traces(x); }
+    if let Some(x) = args.class_list { builder.add_class_list(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn class_list(&self) -> ClassList<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<ClassList>>(Findings::VT_CLASS_LIST, None).unwrap()}
+  }
+  #[inline]
+  pub fn traces(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TraceRow<'a>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TraceRow>>>>(Findings::VT_TRACES, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for Findings<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<ClassList>>("class_list", Self::VT_CLASS_LIST, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<TraceRow>>>>("traces", Self::VT_TRACES, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct FindingsArgs<'a> {
+    pub class_list: Option<flatbuffers::WIPOffset<ClassList<'a>>>,
+    pub traces: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TraceRow<'a>>>>>,
+}
+impl<'a> Default for FindingsArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    FindingsArgs {
+      class_list: None, // required field
+      traces: None, // required field
+    }
+  }
+}
+
+pub struct FindingsBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> FindingsBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_class_list(&mut self, class_list: flatbuffers::WIPOffset<ClassList<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<ClassList>>(Findings::VT_CLASS_LIST, class_list);
+  }
+  #[inline]
+  pub fn add_traces(&mut self, traces: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<TraceRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Findings::VT_TRACES, traces);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> FindingsBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    FindingsBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<Findings<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, Findings::VT_CLASS_LIST,"class_list");
+    self.fbb_.required(o, Findings::VT_TRACES,"traces");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for Findings<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("Findings");
+      ds.field("class_list", &self.class_list());
+      ds.field("traces", &self.traces());
+      ds.finish()
+  }
+}
+pub enum GraphFactsOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct GraphFacts<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for GraphFacts<'a> {
+  type Inner = GraphFacts<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> GraphFacts<'a> {
+  pub const VT_ID: flatbuffers::VOffsetT = 4;
+  pub const VT_ENGINE: flatbuffers::VOffsetT = 6;
+  pub const VT_PAUSE_NANOS: flatbuffers::VOffsetT = 8;
+  pub const VT_TOTAL_INSTANCES: flatbuffers::VOffsetT = 10;
+  pub const VT_TOTAL_BYTES: flatbuffers::VOffsetT = 12;
+  pub const VT_THREADS: flatbuffers::VOffsetT = 14;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    GraphFacts { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args GraphFactsArgs<'args>
+  ) -> flatbuffers::WIPOffset<GraphFacts<'bldr>> {
+    let mut builder = GraphFactsBuilder::new(_fbb);
+    builder.add_total_bytes(args.total_bytes);
+    builder.add_total_instances(args.total_instances);
+    builder.add_pause_nanos(args.pause_nanos);
+    builder.add_id(args.id);
+    if let Some(x) = args.threads { builder.add_threads(x); }
+    builder.add_engine(args.engine);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn id(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(GraphFacts::VT_ID, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn engine(&self) -> Engine {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<Engine>(GraphFacts::VT_ENGINE, Some(Engine::PORTABLE)).unwrap()}
+  }
+  #[inline]
+  pub fn pause_nanos(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(GraphFacts::VT_PAUSE_NANOS, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn total_instances(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(GraphFacts::VT_TOTAL_INSTANCES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn total_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(GraphFacts::VT_TOTAL_BYTES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn threads(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(GraphFacts::VT_THREADS, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for GraphFacts<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<i64>("id", Self::VT_ID, false)?
+     .visit_field::<Engine>("engine", Self::VT_ENGINE, false)?
+     .visit_field::<i64>("pause_nanos", Self::VT_PAUSE_NANOS, false)?
+     .visit_field::<i64>("total_instances", Self::VT_TOTAL_INSTANCES, false)?
+     .visit_field::<i64>("total_bytes", Self::VT_TOTAL_BYTES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("threads", Self::VT_THREADS, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct GraphFactsArgs<'a> {
+    pub id: i64,
+    pub engine: Engine,
+    pub pause_nanos: i64,
+    pub total_instances: i64,
+    pub total_bytes: i64,
+    pub threads: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+}
+impl<'a> Default for GraphFactsArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    GraphFactsArgs {
+      id: 0,
+      engine: Engine::PORTABLE,
+      pause_nanos: 0,
+      total_instances: 0,
+      total_bytes: 0,
+      threads: None, // required field
+    }
+  }
+}
+
+pub struct GraphFactsBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> GraphFactsBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_id(&mut self, id: i64) {
+    self.fbb_.push_slot::<i64>(GraphFacts::VT_ID, id, 0);
+  }
+  #[inline]
+  pub fn add_engine(&mut self, engine: Engine) {
+    self.fbb_.push_slot::<Engine>(GraphFacts::VT_ENGINE, engine, Engine::PORTABLE);
+  }
+  #[inline]
+  pub fn add_pause_nanos(&mut self, pause_nanos: i64) {
+    self.fbb_.push_slot::<i64>(GraphFacts::VT_PAUSE_NANOS, pause_nanos, 0);
+  }
+  #[inline]
+  pub fn add_total_instances(&mut self, total_instances: i64) {
+    self.fbb_.push_slot::<i64>(GraphFacts::VT_TOTAL_INSTANCES, total_instances, 0);
+  }
+  #[inline]
+  pub fn add_total_bytes(&mut self, total_bytes: i64) {
+    self.fbb_.push_slot::<i64>(GraphFacts::VT_TOTAL_BYTES, total_bytes, 0);
+  }
+  #[inline]
+  pub fn add_threads(&mut self, threads: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<&'b  str>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(GraphFacts::VT_THREADS, threads);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> GraphFactsBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    GraphFactsBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<GraphFacts<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, GraphFacts::VT_THREADS,"threads");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for GraphFacts<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("GraphFacts");
+      ds.field("id", &self.id());
+      ds.field("engine", &self.engine());
+      ds.field("pause_nanos", &self.pause_nanos());
+      ds.field("total_instances", &self.total_instances());
+      ds.field("total_bytes", &self.total_bytes());
+      ds.field("threads", &self.threads());
+      ds.finish()
+  }
+}
 pub enum MessageOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
@@ -1496,6 +2892,8 @@ impl<'a> flatbuffers::Follow<'a> for Message<'a> {
 impl<'a> Message<'a> {
   pub const VT_SNAPSHOT: flatbuffers::VOffsetT = 4;
   pub const VT_CLASS_LIST: flatbuffers::VOffsetT = 6;
+  pub const VT_FINDINGS: flatbuffers::VOffsetT = 8;
+  pub const VT_GRAPH: flatbuffers::VOffsetT = 10;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -1507,6 +2905,8 @@ impl<'a> Message<'a> {
     args: &'args MessageArgs<'args>
   ) -> flatbuffers::WIPOffset<Message<'bldr>> {
     let mut builder = MessageBuilder::new(_fbb);
+    if let Some(x) = args.graph { builder.add_graph(x); }
+    if let Some(x) = args.findings { builder.add_findings(x); }
     if let Some(x) = args.class_list { builder.add_class_list(x); }
     if let Some(x) = args.snapshot { builder.add_snapshot(x); }
     builder.finish()
@@ -1527,6 +2927,20 @@ impl<'a> Message<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<ClassList>>(Message::VT_CLASS_LIST, None)}
   }
+  #[inline]
+  pub fn findings(&self) -> Option<Findings<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Findings>>(Message::VT_FINDINGS, None)}
+  }
+  #[inline]
+  pub fn graph(&self) -> Option<GraphFacts<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<GraphFacts>>(Message::VT_GRAPH, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Message<'_> {
@@ -1538,6 +2952,8 @@ impl flatbuffers::Verifiable for Message<'_> {
     v.visit_table(pos)?
      .visit_field::<flatbuffers::ForwardsUOffset<Snapshot>>("snapshot", Self::VT_SNAPSHOT, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<ClassList>>("class_list", Self::VT_CLASS_LIST, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Findings>>("findings", Self::VT_FINDINGS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<GraphFacts>>("graph", Self::VT_GRAPH, false)?
      .finish();
     Ok(())
   }
@@ -1545,6 +2961,8 @@ impl flatbuffers::Verifiable for Message<'_> {
 pub struct MessageArgs<'a> {
     pub snapshot: Option<flatbuffers::WIPOffset<Snapshot<'a>>>,
     pub class_list: Option<flatbuffers::WIPOffset<ClassList<'a>>>,
+    pub findings: Option<flatbuffers::WIPOffset<Findings<'a>>>,
+    pub graph: Option<flatbuffers::WIPOffset<GraphFacts<'a>>>,
 }
 impl<'a> Default for MessageArgs<'a> {
   #[inline]
@@ -1552,6 +2970,8 @@ impl<'a> Default for MessageArgs<'a> {
     MessageArgs {
       snapshot: None,
       class_list: None,
+      findings: None,
+      graph: None,
     }
   }
 }
@@ -1568,6 +2988,14 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> MessageBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_class_list(&mut self, class_list: flatbuffers::WIPOffset<ClassList<'b >>) {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<ClassList>>(Message::VT_CLASS_LIST, class_list);
+  }
+  #[inline]
+  pub fn add_findings(&mut self, findings: flatbuffers::WIPOffset<Findings<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Findings>>(Message::VT_FINDINGS, findings);
+  }
+  #[inline]
+  pub fn add_graph(&mut self, graph: flatbuffers::WIPOffset<GraphFacts<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<GraphFacts>>(Message::VT_GRAPH, graph);
   }
   #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> MessageBuilder<'a, 'b, A> {
@@ -1589,6 +3017,8 @@ impl core::fmt::Debug for Message<'_> {
     let mut ds = f.debug_struct("Message");
       ds.field("snapshot", &self.snapshot());
       ds.field("class_list", &self.class_list());
+      ds.field("findings", &self.findings());
+      ds.field("graph", &self.graph());
       ds.finish()
   }
 }

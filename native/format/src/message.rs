@@ -15,7 +15,10 @@ impl Encoded {
         self.0.finished_data()
     }
 
-    fn finish(mut out: FlatBufferBuilder<'static>, args: &schema::MessageArgs<'static>) -> Self {
+    pub(crate) fn finish(
+        mut out: FlatBufferBuilder<'static>,
+        args: &schema::MessageArgs<'static>,
+    ) -> Self {
         let message = schema::Message::create(&mut out, args);
         schema::finish_message_buffer(&mut out, message);
         Encoded(out)
@@ -56,11 +59,7 @@ pub fn encode_snapshot(snapshot: &Snapshot) -> Encoded {
             Scope::All => schema::Scope::ALL,
             Scope::Marked => schema::Scope::MARKED,
         },
-        engine: match snapshot.engine {
-            Engine::Portable => schema::Engine::PORTABLE,
-            Engine::Direct => schema::Engine::DIRECT,
-            Engine::GcHook => schema::Engine::GC_HOOK,
-        },
+        engine: engine(snapshot.engine),
         taken_at_millis: epoch_millis(snapshot.taken_at),
         pause_nanos: snapshot.pause.as_nanos() as i64,
         jvm: Some(write_jvm(&mut out, snapshot.jvm)),
@@ -72,6 +71,14 @@ pub fn encode_snapshot(snapshot: &Snapshot) -> Encoded {
     };
     let snapshot = Some(schema::Snapshot::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { snapshot, ..Default::default() })
+}
+
+pub(crate) fn engine(engine: Engine) -> schema::Engine {
+    match engine {
+        Engine::Portable => schema::Engine::PORTABLE,
+        Engine::Direct => schema::Engine::DIRECT,
+        Engine::GcHook => schema::Engine::GC_HOOK,
+    }
 }
 
 fn write_collection<'b>(

@@ -33,6 +33,14 @@ pub enum Failure {
          heapstats.memory.budget, which by default is half of what the container has free."
     )]
     Budget(usize),
+    /// The graph's arrays cannot number this heap.
+    #[error(
+        "A heap graph has at most 4 billion objects or references, 1 million classes and 2 TB."
+    )]
+    GraphSize,
+    /// A concurrent collector gave no chance to read its heap.
+    #[error("The collector was moving objects or clearing references for all of {0:?}. Try again.")]
+    Busy(std::time::Duration),
     /// See that error.
     #[error(transparent)]
     Jvmti(#[from] heapstats_jvmti::Error),

@@ -19,7 +19,7 @@ mod identity;
 mod vm;
 mod walk;
 
-pub use direct::{Canaries, Direct};
+pub use direct::{Canaries, Copier, Direct};
 pub use failure::{Failure, Unsupported};
 pub use hook::{Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;

@@ -3,11 +3,11 @@
 use crate::handles::{FRAME_CAPACITY, Handles};
 use crate::{Error, Result, Tag, signature};
 use jni::objects::JObject;
-use jni::sys::{JNI_OK, jfieldID, jint, jobject};
+use jni::sys::{JNI_OK, jfieldID, jint, jmethodID, jobject};
 use jni::{JNIEnv, JavaVM};
 use jvmti_sys::{
     JVMTI_VERSION_1_2, jvmtiCapabilities, jvmtiEnv, jvmtiError, jvmtiEvent, jvmtiEventCallbacks,
-    jvmtiEventMode,
+    jvmtiEventMode, jvmtiThreadInfo,
 };
 use std::ffi::{CStr, c_char};
 use std::mem::transmute;
@@ -181,6 +181,45 @@ impl Jvmti {
     pub(crate) fn fields(self, class: JObject) -> Result<Vec<jfieldID>> {
         // SAFETY: a valid reference; the function allocates the array.
         unsafe { self.array(|length, items| call!(self, GetClassFields, *class, length, items)) }
+    }
+
+    /// The name, signature and modifiers of one of `fields`.
+    pub(crate) fn describe(self, class: JObject, field: jfieldID) -> Result<(String, String, u32)> {
+        let (class, none, mut modifiers) = (*class, null_mut(), 0);
+        // SAFETY: the field is that class's; any of the three strings may be null.
+        unsafe {
+            call!(self, GetFieldModifiers, class, field, &mut modifiers)?;
+            let name = self.string(|it| call!(self, GetFieldName, class, field, it, none, none))?;
+            let kind = self.string(|it| call!(self, GetFieldName, class, field, none, it, none))?;
+            Ok((name, kind, modifiers as u32))
+        }
+    }
+
+    /// As `java.lang.Thread.run`. It fails if the method's class has been unloaded.
+    pub(crate) fn method_name(self, method: jmethodID) -> Result<String> {
+        let (none, mut class) = (null_mut(), null_mut());
+        // SAFETY: the JVM checks a method's id; the signatures may be null.
+        let name = unsafe {
+            call!(self, GetMethodDeclaringClass, method, &mut class)?;
+            self.string(|name| call!(self, GetMethodName, method, name, none, none))?
+        };
+        Ok(format!("{}.{name}", signature::class_name(&self.signature(class.into())?)))
+    }
+
+    pub(crate) fn thread_name(self, thread: JObject) -> Result<String> {
+        // SAFETY: a valid reference; zeros are a valid info, whose name the function allocates.
+        unsafe {
+            let mut info: jvmtiThreadInfo = std::mem::zeroed();
+            self.string(|name| {
+                call!(self, GetThreadInfo, *thread, &mut info).map(|()| *name = info.name)
+            })
+        }
+    }
+
+    pub(crate) fn current_thread<'j>(self, _: JNIEnv<'j>) -> Result<JObject<'j>> {
+        let mut thread = null_mut();
+        // SAFETY: room for the result.
+        unsafe { call!(self, GetCurrentThread, &mut thread) }.map(|()| thread.into())
     }
 
     /// A declared field's position and id. Unlike `GetFieldID`, it initializes and throws nothing.

@@ -41,6 +41,24 @@ pub enum Error {
     /// Each walk met classes that were gone before they could be named.
     #[error("Classes were unloaded before they could be named, in each of {0} walks. Try again.")]
     Unnamed(u32),
+    /// The heap has too many objects for a tag on each.
+    #[error(
+        "On the PORTABLE engine a heap graph has at most 2,000,000 objects, and this heap has \
+         more. HeapStats.capabilities() says why the DIRECT engine is off."
+    )]
+    TooManyTags,
+    /// The graph needs more native memory than it may have.
+    #[error(
+        "The heap graph needs about {} MB of native memory, and its budget is {} MB. Raise \
+         heapstats.memory.budget, which by default is half of what the container has free.",
+        .needed.div_ceil(1 << 20), .budget >> 20
+    )]
+    GraphBudget {
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        budget: usize,
+    },
     /// See [`TooManyPairs`].
     #[error(transparent)]
     TooManyPairs(#[from] TooManyPairs),

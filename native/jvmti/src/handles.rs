@@ -2,8 +2,9 @@
 
 use crate::Result;
 use jni::JNIEnv;
-use jni::objects::JObject;
-use jni::sys::{JNI_TRUE, jobject, jweak};
+use jni::objects::{JFieldID, JObject};
+use jni::signature::JavaType;
+use jni::sys::{JNI_TRUE, jfieldID, jobject, jweak};
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
@@ -28,6 +29,17 @@ impl Drop for Frame<'_> {
 pub fn frame<T>(jni: JNIEnv, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let _frame = Frame::push(jni)?;
     work()
+}
+
+/// The object in a field; null if the class has no such field.
+pub(crate) fn read<'j>(
+    jni: JNIEnv<'j>,
+    object: JObject<'j>,
+    field: Option<jfieldID>,
+) -> Result<JObject<'j>> {
+    let Some(field) = field else { return Ok(JObject::null()) };
+    let any_object = JavaType::Object(String::new());
+    Ok(jni.get_field_unchecked(object, JFieldID::from(field), any_object)?.l()?)
 }
 
 /// The local references that one JVMTI call returned, of any number.

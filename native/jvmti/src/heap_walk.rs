@@ -20,23 +20,39 @@ pub(crate) enum Step {
 }
 
 /// What holds a reference.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Holder {
     /// An object holds its class. Each object but a class has one such reference.
     Instance,
     /// An instance field, by its JVMTI index.
     Field(i32),
-    StaticField,
+    StaticField(i32),
     Element,
-    /// A root, or a link that only the JVM has.
+    /// A live thread's own object.
+    Thread,
+    /// The stack of the thread with that tag, and the `jmethodID` of the frame or 0.
+    Frame(Tag, usize),
+    JniGlobal,
+    /// Any other root, or a link that only the JVM has.
     Jvm,
 }
 
-pub(crate) struct Edge {
+/// How the info of a local variable and that of a JNI local reference both start.
+#[repr(C)]
+struct FrameInfo {
+    thread: Tag,
+    thread_id: jlong,
+    depth: jint,
+    method: usize,
+}
+
+pub(crate) struct Edge<'w> {
     pub(crate) holder: Holder,
+    /// `None` for a root.
+    pub(crate) from: Option<Tag>,
     pub(crate) from_class: Tag,
     pub(crate) to_class: Tag,
-    pub(crate) to: Tag,
+    pub(crate) to: &'w mut Tag,
     pub(crate) to_bytes: u64,
 }
 
@@ -84,7 +100,7 @@ unsafe extern "C" fn on_edge<F: FnMut(Edge) -> Step>(
     from_class: jlong,
     bytes: jlong,
     tag: *mut jlong,
-    _from_tag: *mut jlong,
+    from_tag: *mut jlong,
     _length: jint,
     data: *mut c_void,
 ) -> jint {
@@ -94,11 +110,18 @@ unsafe extern "C" fn on_edge<F: FnMut(Edge) -> Step>(
             1 => Holder::Instance,
             2 => Holder::Field(*info),
             3 => Holder::Element,
-            8 => Holder::StaticField,
+            8 => Holder::StaticField(*info),
+            21 => Holder::JniGlobal,
+            24 | 25 => {
+                let frame = &*info.cast::<FrameInfo>();
+                Holder::Frame(frame.thread, frame.method)
+            }
+            26 => Holder::Thread,
             _ => Holder::Jvm,
         };
-        let (from_class, to_class, to) = (Tag(from_class), Tag(to_class), Tag(*tag));
-        let edge = Edge { holder, from_class, to_class, to, to_bytes: bytes as u64 };
+        let (from, to) = (from_tag.as_ref().copied().map(Tag), &mut *tag.cast());
+        let (from_class, to_class) = (Tag(from_class), Tag(to_class));
+        let edge = Edge { holder, from, from_class, to_class, to, to_bytes: bytes as u64 };
         Callback::<F>::run(data, |each| each(edge))
     }
 }
@@ -111,15 +134,15 @@ fn callbacks(slot: usize, function: *const ()) -> [*const (); 16] {
 }
 
 impl Jvmti {
-    /// Gives `each` the class, size and tag of every object.
-    pub(crate) fn each_object<F>(self, each: F) -> Result<()>
+    /// Gives `each` the class, size and tag of every object that passes `filter`.
+    pub(crate) fn each_object<F>(self, filter: u32, each: F) -> Result<()>
     where
         F: FnMut(Tag, u64, &mut Tag) -> Step + Send,
     {
         let table = callbacks(0, on_object::<F> as *const ());
         // SAFETY: the callback and its data agree on `F`, and outlive the call.
         Callback::during(each, |data| unsafe {
-            call!(self, IterateThroughHeap, 0, null_mut(), table.as_ptr().cast(), data)
+            call!(self, IterateThroughHeap, filter as jint, null_mut(), table.as_ptr().cast(), data)
         })
     }
 

@@ -15,10 +15,11 @@ mod signature;
 mod tag;
 mod tracked;
 
-pub use class_table::{ClassTable, Survey, UnloadQueue};
+pub use class_table::{ClassTable, DeclaredField, DeclaredFields, FieldId, Survey, UnloadQueue};
 pub use env::Jvmti;
 pub use error::{Error, Result};
 pub use handles::{Weak, frame};
 pub use pause::Safepoint;
+pub use signature::decode;
 pub use tag::Tag;
 pub use tracked::{Reachability, Tracked};

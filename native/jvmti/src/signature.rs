@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Decodes modified UTF-8. An unpaired surrogate has no UTF-8 form and becomes U+FFFD.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     cesu8::from_java_cesu8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
 }
 

@@ -1,7 +1,8 @@
 //! Single objects that are watched without being held.
 
 use crate::error::INVALID_OBJECT;
-use crate::{Result, Survey, Tag, Weak};
+use crate::handles::read;
+use crate::{Result, Survey, Tag, Weak, frame};
 use heapstats_analysis::Id;
 use jni::objects::JObject;
 use std::time::Duration;
@@ -36,6 +37,17 @@ impl<'a> Survey<'a> {
             }
         };
         Ok(Tracked { id, weak: Weak::new(self.jni, object)? })
+    }
+
+    /// Begins to watch what `reference` refers to, if anything. Unlike `get()`, it works on a
+    /// phantom reference, and leaves the object in no frame.
+    pub fn track_referent(&self, reference: JObject<'a>) -> Result<Option<Tracked>> {
+        frame(self.jni, || {
+            let class = *self.jni.find_class("java/lang/ref/Reference")?;
+            let field = self.table.jvmti().field(class, "referent")?;
+            let referent = read(self.jni, reference, field.map(|(_, field)| field))?;
+            (!referent.is_null()).then(|| self.track(referent)).transpose()
+        })
     }
 
     /// A class or loader has one tag for life, which is the class table's.

@@ -1,16 +1,18 @@
 //! Where each collector keeps its objects.
 
+mod concurrent;
 mod g1;
 mod g1_marking;
 pub(crate) mod parallel;
 pub(crate) mod serial;
 mod spaces;
 
+pub(crate) use concurrent::Concurrent;
 pub(crate) use g1::{G1, Region, RegionKind};
 pub(crate) use g1_marking::G1Marking;
 
 use crate::address::{Address, WORD};
-use crate::heap::Bitmap;
+use crate::heap::{Bitmap, UsedMemory};
 use crate::vm::{Function, Vm};
 use crate::{Unsupported, identity};
 use heapstats_jvmti::Safepoint;
@@ -64,10 +66,14 @@ pub(crate) trait Areas: Send + Sync {
     fn areas(&self, safepoint: &Safepoint, cut: bool) -> Vec<Area>;
 }
 
-pub(crate) struct Collector {
-    pub(crate) layout: Box<dyn Areas>,
-    heap: Address,
-    ensure_parsability: Function,
+pub(crate) enum Collector {
+    /// Its heap can be parsed as well as traced.
+    Parsable {
+        layout: Box<dyn Areas>,
+        heap: Address,
+        ensure_parsability: Function,
+    },
+    Concurrent(Concurrent),
 }
 
 /// The addresses that the heap may ever use.
@@ -96,15 +102,38 @@ impl Collector {
         let own = format!("_ZN{class}18ensure_parsabilityEb");
         let ensure_parsability =
             vm.symbols.function(&[&own, "_ZN13CollectedHeap18ensure_parsabilityEb"])?;
-        Ok(Collector { layout, heap, ensure_parsability })
+        Ok(Collector::Parsable { layout, heap, ensure_parsability })
     }
 
-    /// Fills the unused ends of the threads' allocation buffers with objects.
+    /// Any that a trace can follow references on.
+    pub(crate) fn probe_for_tracing(vm: &Vm) -> Result<Collector, Unsupported> {
+        match identity::collector(&vm.flags) {
+            "G1" | "Parallel" | "Serial" => Collector::probe(vm),
+            other => Concurrent::probe(vm, other).map(Collector::Concurrent),
+        }
+    }
+
+    /// Makes the heap readable, and returns its areas as far as they are known. `None` if the
+    /// collector is in a phase in which that cannot be done. For `cut`, see [`Areas`].
     ///
     /// # Safety
     /// Only the VM thread may call this.
-    pub(crate) unsafe fn make_parsable(&self, _: &Safepoint) {
-        // SAFETY: by this function's contract. False leaves the buffers in use.
-        unsafe { self.ensure_parsability.call([self.heap]) };
+    pub(crate) unsafe fn open(
+        &self,
+        safepoint: &Safepoint,
+        cut: bool,
+    ) -> Option<(Vec<Area>, UsedMemory)> {
+        match self {
+            Collector::Parsable { layout, heap, ensure_parsability } => {
+                // SAFETY: by this function's contract. It fills the unused ends of the threads'
+                // allocation buffers with objects, and false leaves the buffers in use.
+                unsafe { ensure_parsability.call([*heap]) };
+                let areas = layout.areas(safepoint, cut);
+                let used = UsedMemory::new(areas.iter().map(|area| area.span.clone()));
+                Some((areas, used))
+            }
+            // SAFETY: by this function's contract.
+            Collector::Concurrent(it) => Some((Vec::new(), unsafe { it.open(safepoint) }?)),
+        }
     }
 }

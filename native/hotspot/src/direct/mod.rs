@@ -1,7 +1,10 @@
 //! The engine that reads HotSpot's heap itself, at a safepoint, on several threads.
 //!
-//! It changes nothing in the heap. `ALL` is a `scan`, `LIVE` is a `trace` with marks of its own.
+//! It changes nothing in the heap. `ALL` is a `scan`, `LIVE` is a `trace` with marks of its own,
+//! and the graph is a `copy` made during such a trace.
 
+mod copy;
+mod copy_roots;
 mod marks;
 mod pause;
 mod pool;
@@ -10,10 +13,11 @@ mod task;
 mod trace;
 mod witness;
 
+pub use copy::Copier;
 pub use self_check::Canaries;
 
 use crate::collector::Collector;
-use crate::heap::{ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
+use crate::heap::{Barrier, ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::walk::scan;
@@ -58,18 +62,22 @@ impl Direct {
         release: u32,
         canaries: &Canaries,
     ) -> Result<Direct, Unsupported> {
-        let direct = Vm::with(survey.table.jvmti(), release, |vm| {
-            Ok(Direct {
-                collector: Collector::probe(vm)?,
-                encoding: Encoding::probe(vm)?,
-                klasses: KlassLayout::probe(vm)?,
-                shapes: ShapeLayout::probe(vm)?,
-                ids: ClassIds::probe(vm, survey.table)?,
-                roots: Roots::probe(vm)?,
-            })
-        })?;
+        let probe = |vm: &Vm| Direct::probe(vm, survey, Collector::probe(vm)?);
+        let direct = Vm::with(survey.table.jvmti(), release, probe)?;
         self_check::run(&direct, survey, release, canaries).map_err(Unsupported::doubted)?;
         Ok(direct)
+    }
+
+    fn probe(vm: &Vm, survey: &Survey, collector: Collector) -> Result<Direct, Unsupported> {
+        let encoding = Encoding::probe(vm)?;
+        Ok(Direct {
+            collector,
+            encoding: Barrier::probe(vm)?.map_or(encoding, |barrier| encoding.barred(barrier)),
+            klasses: KlassLayout::probe(vm)?,
+            shapes: ShapeLayout::probe(vm)?,
+            ids: ClassIds::probe(vm, survey.table)?,
+            roots: Roots::probe(vm)?,
+        })
     }
 
     /// Counts the heap, and says how long the application stood still for it.
@@ -86,7 +94,7 @@ impl Direct {
             let ((visitor, ids), pause) = self.pause(survey, scope, limits, |pause| {
                 let walked = match scope {
                     Scope::All => scan::<V>(pause.heap, pause.team, pause.areas)?,
-                    Scope::Live | Scope::Marked => trace::run::<V>(pause, witnesses)?.0,
+                    Scope::Live | Scope::Marked => trace::count::<V>(pause, witnesses)?.0,
                 };
                 Ok((walked.visitor, pause.ids(&walked.met)))
             })?;
@@ -109,10 +117,10 @@ impl Direct {
         let witnesses = witness.slots();
         let slots: Vec<_> = objects.iter().map(|object| slot_of(object.weak.handle())).collect();
         let ((mut found, total), pause) = self.pause(survey, Scope::Live, limits, |pause| {
-            let (walked, marks) = trace::run::<Histogram>(pause, witnesses)?;
-            // SAFETY: a weak reference's slot holds its object or null.
-            let found = slots.iter().map(|slot| unsafe { slot.follow(0) });
-            let found: Vec<_> = found.map(|at| marks.contains(at).then_some(at)).collect();
+            let (walked, marks) = trace::count::<Histogram>(pause, witnesses)?;
+            // SAFETY: these are the slots of weak references.
+            let found = slots.iter().map(|&slot| unsafe { pause.referent(slot) });
+            let found: Vec<_> = found.map(|at| at.filter(|&at| marks.contains(at))).collect();
             Ok((found, walked.visitor.instances()))
         })?;
         let reached = found.iter().map(Option::is_some).collect();

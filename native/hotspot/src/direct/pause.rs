@@ -4,12 +4,15 @@ use super::Direct;
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::Area;
-use crate::heap::{Heap, Holder, UsedMemory};
+use crate::heap::{Heap, Holder};
 use crate::walk::{Limits, Team};
 use heapstats_analysis::{ClassIndex, Id, Scope};
 use heapstats_jvmti::{ClassTable, Safepoint, Survey};
 use std::marker::PhantomData;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// How long to wait for a concurrent collector to leave a phase in which its heap cannot be read.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// It is neither `Send` nor `Sync`, so whoever has it is on the VM thread.
 pub(super) struct Pause<'s> {
@@ -18,7 +21,7 @@ pub(super) struct Pause<'s> {
     pub(super) team: &'s Team,
     direct: &'s Direct,
     table: &'s ClassTable,
-    safepoint: &'s Safepoint,
+    pub(super) safepoint: &'s Safepoint,
     vm_thread: PhantomData<*const ()>,
 }
 
@@ -31,23 +34,33 @@ impl Direct {
         limits: Limits,
         work: impl FnOnce(&Pause) -> Result<T, Failure> + Send,
     ) -> Result<(T, Duration), Failure> {
-        let table = survey.table;
-        let (result, duration) = survey.pause(|safepoint| {
-            // SAFETY: a survey's pause runs on the VM thread.
-            unsafe { self.collector.make_parsable(safepoint) };
-            let areas = &self.collector.layout.areas(safepoint, scope == Scope::All);
-            let heap = &Heap {
-                encoding: self.encoding,
-                layout: &self.shapes,
-                klasses: self.klasses.klasses(safepoint),
-                referent_marks: None,
-                used: UsedMemory::new(areas.iter().map(|area| area.span.clone())),
-            };
-            let team = &Team::new(limits, heap.used.bytes);
-            let vm_thread = PhantomData;
-            work(&Pause { heap, areas, team, direct: self, table, safepoint, vm_thread })
-        })?;
-        Ok((result?, duration))
+        let (table, start) = (survey.table, Instant::now());
+        // ZGC's barrier runs only on the JVM's own threads.
+        let threads = if self.encoding.barrier().is_some() { 1 } else { limits.threads };
+        let (mut work, mut paused) = (Some(work), Duration::ZERO);
+        while start.elapsed() < PATIENCE {
+            let (result, duration) = survey.pause(|safepoint| {
+                // SAFETY: a survey's pause runs on the VM thread.
+                let (areas, used) = unsafe { self.collector.open(safepoint, scope == Scope::All) }?;
+                let heap = &Heap {
+                    encoding: self.encoding,
+                    layout: &self.shapes,
+                    klasses: self.klasses.klasses(safepoint),
+                    referent_marks: None,
+                    used,
+                };
+                let team = &Team::new(Limits { threads, ..limits }, heap.used.bytes);
+                let (areas, vm_thread) = (&areas[..], PhantomData);
+                let pause = Pause { heap, areas, team, direct: self, table, safepoint, vm_thread };
+                work.take().map(|work| work(&pause))
+            })?;
+            paused += duration;
+            match result {
+                Some(result) => return Ok((result?, paused)),
+                None => std::thread::sleep(Duration::from_millis(1) + start.elapsed() / 8),
+            }
+        }
+        Err(Failure::Busy(PATIENCE))
     }
 }
 
@@ -58,10 +71,24 @@ impl Pause<'_> {
         for &index in met {
             let id = &mut ids[index.0 as usize];
             // SAFETY: this is the VM thread.
-            *id =
-                id.or_else(|| unsafe { self.direct.ids.id(self.table, &self.heap.klasses, index) });
+            *id = id.or_else(|| unsafe { self.direct.ids.id(self.table, self.heap, index) });
         }
         ids
+    }
+
+    /// The id of a live object, if it has one.
+    pub(super) fn id(&self, object: Address) -> Option<Id> {
+        // SAFETY: this is the VM thread.
+        unsafe { self.direct.ids.of_object(object) }
+    }
+
+    /// What a weak JNI reference refers to.
+    ///
+    /// # Safety
+    /// `slot` must be that of one.
+    pub(super) unsafe fn referent(&self, slot: Address) -> Option<Address> {
+        // SAFETY: by this function's contract.
+        unsafe { self.heap.encoding.handle(slot) }
     }
 
     /// See [`crate::heap::Roots::open`].

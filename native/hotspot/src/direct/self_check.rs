@@ -52,7 +52,7 @@ pub(super) fn run(
                 "a canary has the wrong class.",
             )?;
             let mut found = 0;
-            pause.heap.each_reference(&object, |held| found += usize::from(held == target));
+            pause.heap.each_reference(&object, |held, _| found += usize::from(held == target));
             check(found == holds, "a canary has the wrong references.")?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Two references that every trace must find among the roots. They prove, each time, that it has
 //! read the threads and the global references.
 
+use crate::Failure;
 use crate::address::Address;
 use crate::vm::jni_reference::slot_of;
 use heapstats_jvmti::{Result, Survey};
@@ -18,7 +19,28 @@ impl Witness {
         Ok(Witness { local: slot_of(object), global: survey.jni.new_global_ref(object)? })
     }
 
-    pub(super) fn slots(&self) -> [Address; 2] {
-        [self.local, slot_of(self.global.as_obj())]
+    pub(super) fn slots(&self) -> Witnesses {
+        Witnesses { local: self.local, global: slot_of(self.global.as_obj()), seen: [false; 2] }
+    }
+}
+
+/// One trace's search for them.
+#[derive(Clone, Copy)]
+pub(super) struct Witnesses {
+    /// It is among the roots of the thread that asked for the trace.
+    pub(super) local: Address,
+    global: Address,
+    seen: [bool; 2],
+}
+
+impl Witnesses {
+    #[inline(always)]
+    pub(super) fn see(&mut self, slot: Address) {
+        self.seen = [self.seen[0] || slot == self.local, self.seen[1] || slot == self.global];
+    }
+
+    pub(super) fn check(self) -> std::result::Result<(), Failure> {
+        let doubt = Failure::Doubt("a known JNI reference is not among the roots.");
+        (self.seen == [true; 2]).then_some(()).ok_or(doubt)
     }
 }

@@ -1,6 +1,6 @@
 //! Reads the class table's ids from the JVM's tag map, inside a pause.
 
-use super::Klasses;
+use super::Heap;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::{Function, Vm};
@@ -40,20 +40,32 @@ impl ClassIds {
     pub(crate) unsafe fn id(
         &self,
         table: &ClassTable,
-        klasses: &Klasses,
+        heap: &Heap,
         index: ClassIndex,
     ) -> Option<Id> {
-        let klass = klasses.at(index)?;
-        // A local JNI reference is no more than the place of a full reference.
-        let mirror = klass.mirror_slot()?;
-        // SAFETY: these are the functions behind GetTag and SetTag, which the VM thread may call.
+        let klass = heap.klasses.at(index)?;
+        let mirror = heap.mirror(klass)?;
+        // SAFETY: this is the function behind SetTag, which the VM thread may call.
         unsafe {
-            let map = self.tag_map_for.call([self.environment]);
-            Tag(self.get_tag.call([map, mirror]).0 as i64).id().or_else(|| {
+            self.of_object(mirror).or_else(|| {
                 let id = klass.is_array_or_linked().then(|| table.fresh_id())?;
-                self.set_tag.call([map, mirror, Address(Tag::of(id).0 as usize)]);
+                let map = self.tag_map_for.call([self.environment]);
+                self.set_tag.call([map, Address::of(&mirror), Address(Tag::of(id).0 as usize)]);
                 Some(id)
             })
+        }
+    }
+
+    /// The id of a live object, if it has one.
+    ///
+    /// # Safety
+    /// Only the VM thread may call this.
+    pub(crate) unsafe fn of_object(&self, object: Address) -> Option<Id> {
+        // SAFETY: this is the function behind GetTag, which the VM thread may call. A local JNI
+        // reference is no more than the place of a full reference.
+        unsafe {
+            let map = self.tag_map_for.call([self.environment]);
+            Tag(self.get_tag.call([map, Address::of(&object)]).0 as i64).id()
         }
     }
 }

@@ -1,5 +1,6 @@
 //! How headers and references are packed in this JVM.
 
+use super::Barrier;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::Vm;
@@ -16,6 +17,8 @@ enum Pointers {
     Colored(usize),
     /// Generational ZGC: an address, shifted past the color by as much as the color says.
     Shifted,
+    /// Either kind of ZGC, at a moment when an address may be stale.
+    Barred(&'static Barrier),
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +95,24 @@ impl Encoding {
         Encoding { pointers: Pointers::Shifted, ..self }
     }
 
+    /// Only the VM thread may read references with it.
+    pub(crate) fn barred(self, barrier: &'static Barrier) -> Self {
+        Encoding { pointers: Pointers::Barred(barrier), ..self }
+    }
+
+    pub(crate) fn barrier(&self) -> Option<&'static Barrier> {
+        if let Pointers::Barred(barrier) = self.pointers { Some(barrier) } else { None }
+    }
+
+    /// The object in a slot outside the heap and the stacks, such as a JNI global reference's.
+    ///
+    /// # Safety
+    /// `slot` must be such a slot.
+    pub(crate) unsafe fn handle(&self, slot: Address) -> Option<Address> {
+        // SAFETY: by this function's contract.
+        unsafe { self.barrier().map_or_else(|| slot.follow(0).non_null(), |it| it.load(slot)) }
+    }
+
     /// The bits of a header that name its class.
     ///
     /// # Safety
@@ -133,12 +154,15 @@ impl Encoding {
                 Pointers::Colored(mask) => {
                     object.follow(offset).non_null().map(|at| Address(at.0 & mask | self.oop_base))
                 }
-                Pointers::Shifted => {
-                    // One of the bits 12 to 15 is set, and the address starts above it.
-                    let word = object.read::<usize>(offset);
-                    Address(word >> (13 + (word >> 12 | 8).trailing_zeros())).non_null()
-                }
+                Pointers::Shifted => unshift(object.read(offset)),
+                Pointers::Barred(barrier) => barrier.load(object.plus(offset)),
             }
         }
     }
+}
+
+/// One of the bits 12 to 15 is set, and the address starts above it.
+#[inline(always)]
+pub(super) fn unshift(word: usize) -> Option<Address> {
+    Address(word >> (13 + (word >> 12 | 8).trailing_zeros())).non_null()
 }

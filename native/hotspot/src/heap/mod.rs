@@ -1,20 +1,26 @@
 //! What objects, classes and roots look like.
 
+mod barrier;
 mod bitmap;
 mod class_ids;
 mod encoding;
+mod frames;
 mod klass;
 mod oop_storage;
 mod reader;
 mod roots;
 mod shape;
+mod threads;
 mod used;
 
+pub(crate) use barrier::Barrier;
 pub(crate) use bitmap::Bitmap;
 pub(crate) use class_ids::ClassIds;
 pub(crate) use encoding::Encoding;
+pub(crate) use frames::{Frames, Held};
 pub(crate) use klass::{Klass, KlassLayout, Klasses};
 pub(crate) use reader::{Heap, Object, Reader};
 pub(crate) use roots::{Holder, Roots};
-pub(crate) use shape::{Kind, Shape, ShapeLayout};
+pub(crate) use shape::{Kind, Shape, ShapeLayout, link_at};
+pub(crate) use threads::Threads;
 pub(crate) use used::UsedMemory;

@@ -16,22 +16,24 @@ const ARRAY_BLOCKS: usize = 24;
 /// A block starts with its slots. One that is not in use is null.
 const SLOTS_PER_BLOCK: usize = 64;
 
-pub(super) struct StrongStorages(Vec<Address>);
+/// Each with whether it is JNI's.
+pub(super) struct StrongStorages(Vec<(Address, bool)>);
 
 impl StrongStorages {
     pub(super) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
         let storages = vm.symbols.pointers(&["_ZN13OopStorageSet9_storagesE"])?;
         // The strong ones come first, and the first weak one says so in its name.
-        let strong = storages.into_iter().filter_map(Address::non_null).take_while(|storage| {
+        let strong = storages.into_iter().filter_map(Address::non_null).map_while(|storage| {
             // SAFETY: a storage starts with its name, and is never freed.
             let name = unsafe { CStr::from_ptr(storage.follow(STORAGE_NAME).pointer()) };
-            !name.to_string_lossy().contains("Weak")
+            let name = name.to_string_lossy();
+            (!name.contains("Weak")).then(|| (storage, name.starts_with("JNI")))
         });
         Ok(StrongStorages(strong.collect()))
     }
 
-    pub(super) fn each_slot(&self, _: &Safepoint, mut each: impl FnMut(Address)) {
-        for storage in &self.0 {
+    pub(super) fn each_slot(&self, _: &Safepoint, of_jni: bool, mut each: impl FnMut(Address)) {
+        for (storage, _) in self.0.iter().filter(|storage| storage.1 == of_jni) {
             // SAFETY: no block is added or freed at a safepoint.
             unsafe {
                 let array = storage.follow(STORAGE_ACTIVE_ARRAY);

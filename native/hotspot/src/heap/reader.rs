@@ -2,10 +2,11 @@
 
 use super::encoding::MARKED;
 use super::klass::Klass;
-use super::shape::{SLOT, reference_offsets};
+use super::shape::{SLOT, link_at, reference_offsets};
 use super::{Bitmap, Encoding, Kind, Klasses, Shape, ShapeLayout, UsedMemory};
 use crate::address::{Address, WORD};
 use heapstats_analysis::ClassIndex;
+use heapstats_analysis::graph::Link;
 use std::ops::Range;
 
 const FIRST_CAPACITY: usize = 1 << 10;
@@ -151,7 +152,7 @@ impl<'s> Heap<'s> {
         &self,
         array: &Object,
         elements: Range<usize>,
-        mut each: impl FnMut(Address),
+        mut each: impl FnMut(Address, Link),
     ) {
         let first = array.address.plus(array.shape.base_bytes as usize);
         let elements = elements.start..elements.end.min(self.length(array));
@@ -160,30 +161,32 @@ impl<'s> Heap<'s> {
             // SAFETY: the index is below the length.
             let target = unsafe { encoding.reference(first, index * encoding.reference_bytes) };
             if let Some(target) = target {
-                each(target);
+                each(target, Link::ELEMENT);
             }
         }
     }
 
     /// Gives `each` what the fields of a plain object hold.
     #[inline(always)]
-    pub(crate) fn each_plain_field(&self, object: &Object, mut each: impl FnMut(Address)) {
+    pub(crate) fn each_plain_field(&self, object: &Object, mut each: impl FnMut(Address, Link)) {
         let mut mask = object.shape.references;
         while mask != 0 {
             let offset = mask.trailing_zeros() as usize * SLOT;
             mask &= mask - 1;
             // SAFETY: the class has a reference there.
             if let Some(target) = unsafe { self.encoding.reference(object.address, offset) } {
-                each(target);
+                each(target, link_at(offset));
             }
         }
     }
 
     /// Gives `each` what any object that the heap `holds` keeps alive by a field or element.
-    pub(crate) fn each_reference(&self, object: &Object, mut each: impl FnMut(Address)) {
+    pub(crate) fn each_reference(&self, object: &Object, mut each: impl FnMut(Address, Link)) {
         // SAFETY: each offset below is that of a reference in an object of that kind.
         let field = |offset| unsafe { self.encoding.reference(object.address, offset) };
+        let mut show = |offset, link| field(offset).into_iter().for_each(|held| each(held, link));
         let layout = self.layout;
+        let mut shown = None;
         match object.shape.kind {
             Kind::Plain => return self.each_plain_field(object, each),
             Kind::ObjectArray => return self.each_element(object, 0..usize::MAX, each),
@@ -192,27 +195,39 @@ impl<'s> Heap<'s> {
                 let count = unsafe { object.address.read::<u32>(layout.mirror_static_count) };
                 let statics =
                     (layout.mirror_statics..object.bytes).step_by(self.encoding.reference_bytes);
-                statics.take(count as usize).filter_map(field).for_each(&mut each);
+                statics.take(count as usize).for_each(|offset| show(offset, link_at(offset)));
             }
-            kind @ (Kind::KeepingReference | Kind::WeakReference) => {
-                let (referent, next) = (field(layout.referent), field(layout.next));
+            kind @ (Kind::SoftReference | Kind::FinalReference | Kind::WeakReference) => {
+                let referent = field(layout.referent);
                 // The collector treats an inactive reference as it does any object. While one is
                 // active, `discovered` is the collector's own list, which keeps nothing alive.
-                let inactive = referent.is_none() || next.is_some();
-                let referent = referent.filter(|_| inactive || kind == Kind::KeepingReference);
-                let referent = referent.filter(|&referent| self.stays(referent));
-                let pending = field(layout.discovered).filter(|_| inactive);
-                [referent, next, pending].into_iter().flatten().for_each(&mut each);
-                let offsets = reference_offsets(self.klass_of(object), &self.encoding);
-                // The maps have `next` from JDK 11 on.
-                return offsets
-                    .filter(|&offset| offset != layout.next)
-                    .filter_map(field)
-                    .for_each(each);
+                let inactive = referent.is_none() || field(layout.next).is_some();
+                let link = match kind {
+                    Kind::SoftReference => Some(Link::SOFT),
+                    Kind::FinalReference => Some(Link::FINAL),
+                    _ => inactive.then_some(link_at(layout.referent)),
+                };
+                if let Some(link) = link.filter(|_| referent.is_some_and(|it| self.stays(it))) {
+                    show(layout.referent, link);
+                }
+                if inactive {
+                    show(layout.next, link_at(layout.next));
+                    show(layout.discovered, link_at(layout.discovered));
+                }
+                // The maps have it from JDK 11 on.
+                shown = Some(layout.next);
             }
             Kind::Wide | Kind::Loader | Kind::StackChunk => {}
         }
-        reference_offsets(self.klass_of(object), &self.encoding).filter_map(field).for_each(each);
+        let offsets = reference_offsets(self.klass_of(object), &self.encoding);
+        offsets.filter(|&offset| Some(offset) != shown).for_each(|at| show(at, link_at(at)));
+    }
+
+    /// What a weak or phantom reference refers to.
+    pub(crate) fn weak_referent(&self, object: &Object) -> Option<Address> {
+        // SAFETY: an object of that kind has that field.
+        let referent = || unsafe { self.encoding.reference(object.address, self.layout.referent) };
+        (object.shape.kind == Kind::WeakReference).then(referent)?
     }
 
     fn stays(&self, referent: Address) -> bool {
@@ -222,12 +237,23 @@ impl<'s> Heap<'s> {
 
     /// The `ClassLoaderData` that a mirror or a loader keeps alive.
     pub(crate) fn loader_data_held_by(&self, object: &Object) -> Option<Address> {
-        // SAFETY: an object of that kind has that pointer, which may be null.
-        let pointer = |offset| unsafe { object.address.follow(offset) }.non_null();
         match object.shape.kind {
-            Kind::Loader => pointer(self.layout.loader_data),
-            Kind::Mirror => self.klasses.find(pointer(self.layout.mirror_klass)?)?.0.loader_data(),
-            _ => None,
+            // SAFETY: an object of that kind has that pointer, which may be null.
+            Kind::Loader => unsafe { object.address.follow(self.layout.loader_data) }.non_null(),
+            _ => self.mirrored(object)?.loader_data(),
         }
+    }
+
+    /// The class that `object` is the `Class` object of.
+    pub(crate) fn mirrored(&self, object: &Object) -> Option<Klass<'s>> {
+        // SAFETY: an object of that kind has that pointer, which may be null.
+        let klass = || unsafe { object.address.follow(self.layout.mirror_klass) }.non_null();
+        Some(self.klasses.find((object.shape.kind == Kind::Mirror).then(klass)??)?.0)
+    }
+
+    /// The `Class` object of a class, if it has one yet.
+    pub(crate) fn mirror(&self, klass: Klass) -> Option<Address> {
+        // SAFETY: the slot lives as long as the class.
+        unsafe { self.encoding.handle(klass.mirror_slot()?) }
     }
 }

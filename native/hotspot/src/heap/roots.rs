@@ -10,10 +10,10 @@ use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
 use std::cell::RefCell;
 
-/// Up to JDK 11 each subsystem has its own iterator. A row's first name that exists is used.
+/// Up to JDK 11 each subsystem has its own iterator, and JNI's is first here. A row's first name that exists is used.
 const SUBSYSTEMS: [&[&str]; 6] = [
-    &["_ZN8Universe7oops_doEP10OopClosureb"],
     &["_ZN10JNIHandles7oops_doEP10OopClosure"],
+    &["_ZN8Universe7oops_doEP10OopClosureb"],
     &["_ZN18ObjectSynchronizer7oops_doEP10OopClosure"],
     &["_ZN10Management7oops_doEP10OopClosure"],
     &["_ZN11JvmtiExport7oops_doEP10OopClosure"],
@@ -29,8 +29,9 @@ const OPTIONAL_SUBSYSTEMS: [&str; 2] =
 /// Something that holds references which only the VM thread may list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Holder {
-    /// Global references, and the loaders that are never unloaded.
+    /// The JVM's global references, and the loaders that are never unloaded.
     Globals,
+    JniGlobals,
     Threads,
     /// A `ClassLoaderData`: a loader's classes, with their constants.
     LoaderData(Address),
@@ -128,7 +129,12 @@ impl Roots {
         unsafe {
             let mut show = |shown| match shown {
                 Shown::Slot(slot) => {
-                    slot.follow(0).non_null().into_iter().for_each(|to| each(slot, to))
+                    let object = match (holder, heap.encoding.barrier()) {
+                        (Holder::Threads | Holder::Code(_), _) => slot.follow(0).non_null(),
+                        (Holder::StackChunk(chunk), Some(barrier)) => barrier.load_in(chunk, slot),
+                        _ => heap.encoding.handle(slot),
+                    };
+                    object.into_iter().for_each(|to| each(slot, to))
                 }
                 Shown::NarrowSlot(slot) => {
                     heap.encoding.expand(slot.read(0)).into_iter().for_each(|to| each(slot, to));
@@ -138,15 +144,17 @@ impl Roots {
             let on_loader_data = |data| found(Holder::LoaderData(data));
             match holder {
                 Holder::Globals => {
-                    self.open_globals(safepoint, &mut show);
+                    self.open_globals(safepoint, false, &mut show);
                     match self.strong_loader_data {
                         Some(each) => with_callback(on_loader_data, |data| _ = each.call([data])),
                         None => klasses.loader_data(safepoint).for_each(on_loader_data),
                     }
                 }
+                Holder::JniGlobals => self.open_globals(safepoint, true, &mut show),
                 Holder::Threads => self.open_threads(&mut show, &found),
                 Holder::LoaderData(data) => self.open_loader_data(heap, data, &mut show),
                 Holder::Code(code) => self.vtable.with(&mut show, |oops| {
+                    heap.encoding.barrier().inspect(|barrier| barrier.heal_code(code));
                     let mut closure =
                         [self.code_vtable, Address::NULL, Address::NULL, Address::NULL];
                     closure[1 + usize::from(self.is_jdk8)] = oops;
@@ -164,12 +172,18 @@ impl Roots {
 
     /// # Safety
     /// As `open`.
-    unsafe fn open_globals(&self, safepoint: &Safepoint, show: &mut dyn FnMut(Shown)) {
+    unsafe fn open_globals(
+        &self,
+        safepoint: &Safepoint,
+        of_jni: bool,
+        show: &mut dyn FnMut(Shown),
+    ) {
         match &self.globals {
             Globals::Storages(storages) => {
-                storages.each_slot(safepoint, |slot| show(Shown::Slot(slot)))
+                storages.each_slot(safepoint, of_jni, |slot| show(Shown::Slot(slot)))
             }
             Globals::Subsystems(subsystems) => self.vtable.with(show, |oops| {
+                let subsystems = if of_jni { &subsystems[..1] } else { &subsystems[1..] };
                 // SAFETY: each takes an `OopClosure`.
                 subsystems.iter().for_each(|subsystem| _ = unsafe { subsystem.call([oops]) });
             }),

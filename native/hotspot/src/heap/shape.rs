@@ -6,9 +6,16 @@ use crate::Unsupported;
 use crate::address::WORD;
 use crate::vm::{Function, Vm};
 use heapstats_analysis::ClassIndex;
+use heapstats_analysis::graph::Link;
 
 /// The unit of [`Shape::references`].
 pub(super) const SLOT: usize = 4;
+
+/// The graph's number for the field at that offset.
+#[inline(always)]
+pub(crate) fn link_at(offset: usize) -> Link {
+    Link::field(offset / SLOT)
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
@@ -19,8 +26,9 @@ pub(crate) enum Kind {
     /// It has references past the end of that mask.
     Wide,
     ObjectArray,
-    /// A soft or final reference, whose referent a full collection keeps.
-    KeepingReference,
+    /// A full collection keeps its referent, as it does a final reference's.
+    SoftReference,
+    FinalReference,
     /// A weak or phantom reference.
     WeakReference,
     /// A `Class` object, with its class's static fields at its end.
@@ -129,7 +137,8 @@ fn special_kind(klass: Klass) -> Option<Kind> {
         b"java/lang/ref/WeakReference" | b"java/lang/ref/PhantomReference" => {
             Some(Kind::WeakReference)
         }
-        b"java/lang/ref/Reference" => Some(Kind::KeepingReference),
+        b"java/lang/ref/SoftReference" => Some(Kind::SoftReference),
+        b"java/lang/ref/Reference" => Some(Kind::FinalReference),
         b"jdk/internal/vm/StackChunk" if klass.layout_helper() & 1 != 0 => Some(Kind::StackChunk),
         _ => None,
     })

@@ -35,6 +35,11 @@ impl UsedMemory {
         UsedMemory { start: range.start, granules: vec![true; bytes >> shift], shift, bytes }
     }
 
+    /// As `all_of`, where at most `bytes` of the range are in use.
+    pub(crate) fn some_of(range: Range<Address>, bytes: usize) -> Self {
+        UsedMemory { bytes, ..UsedMemory::all_of(range) }
+    }
+
     /// From `start` to the end of the last used part.
     pub(crate) fn extent(&self) -> usize {
         self.granules.len() << self.shift

@@ -28,6 +28,12 @@ impl Flags {
         self.0.get(name).is_some_and(|value| unsafe { value.read::<u8>(0) } != 0)
     }
 
+    /// A flag of 64 bits.
+    pub(crate) fn size(&self, name: &str) -> Option<usize> {
+        // SAFETY: the caller knows the flag's type.
+        self.0.get(name).map(|value| unsafe { value.read(0) })
+    }
+
     /// A small integer flag, whether it has 32 bits or 64.
     pub(crate) fn number(&self, name: &str) -> Option<usize> {
         // SAFETY: an integer flag has at least four bytes, the low ones first.

@@ -152,11 +152,13 @@ impl<'s, V: Visitor> Scanner<'s, V> {
         if V::WANTS_REFERENCES {
             let heap = self.reader.heap;
             match object.shape.kind {
-                Kind::Plain => heap.each_plain_field(&object, |target| self.refer(&object, target)),
+                Kind::Plain => {
+                    heap.each_plain_field(&object, |target, _| self.refer(&object, target))
+                }
                 Kind::ObjectArray if heap.length(&object) > SLICE_ELEMENTS => {
                     self.arrays.push((object, 0))
                 }
-                _ => heap.each_reference(&object, |target| self.refer(&object, target)),
+                _ => heap.each_reference(&object, |target, _| self.refer(&object, target)),
             }
         }
     }
@@ -175,7 +177,7 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     pub(crate) fn settle(&mut self) -> bool {
         if let Some((array, first)) = self.arrays.pop() {
             let (heap, end) = (self.reader.heap, first + SLICE_ELEMENTS);
-            heap.each_element(&array, first..end, |target| self.refer(&array, target));
+            heap.each_element(&array, first..end, |target, _| self.refer(&array, target));
             self.arrays.extend((end < heap.length(&array)).then_some((array, end)));
         }
         while self.count_reference() {}

@@ -1,11 +1,11 @@
 //! Makes the record of a class or loader from its object, once.
 
 use super::{CLAIMS, ClassTable};
+use crate::handles::read;
 use crate::{Jvmti, Result, Tag, frame, signature};
 use heapstats_analysis::{Class, Hierarchy, Id, Loader};
 use jni::JNIEnv;
-use jni::objects::{JClass, JFieldID, JObject};
-use jni::signature::JavaType;
+use jni::objects::{JClass, JObject};
 use jni::sys::jfieldID;
 use jvmti_sys::{JVMTI_CLASS_STATUS_ARRAY, JVMTI_CLASS_STATUS_PREPARED};
 use rustc_hash::FxBuildHasher;
@@ -32,12 +32,6 @@ impl LoaderFields {
         let field = |name| Ok::<_, crate::Error>(jvmti.field(*class, name)?.map(|found| found.1));
         Ok(LoaderFields { parent: field("parent")?, name: field("name")? })
     }
-}
-
-fn read<'j>(jni: JNIEnv<'j>, object: JObject<'j>, field: Option<jfieldID>) -> Result<JObject<'j>> {
-    let Some(field) = field else { return Ok(JObject::null()) };
-    let any_object = JavaType::Object(String::new());
-    Ok(jni.get_field_unchecked(object, JFieldID::from(field), any_object)?.l()?)
 }
 
 fn text(jni: JNIEnv, string: JObject) -> Result<String> {

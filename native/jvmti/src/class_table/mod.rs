@@ -10,12 +10,14 @@
 
 mod describe;
 mod events;
+mod fields;
 mod records;
 mod subclasses;
 mod survey;
 mod unloads;
 mod watches;
 
+pub use fields::{DeclaredField, DeclaredFields, FieldId};
 pub use survey::Survey;
 pub use unloads::UnloadQueue;
 

@@ -3,7 +3,7 @@
 use super::clock::Clock;
 use super::strength::WeakFields;
 use crate::heap_walk::{Holder, Step};
-use crate::{Reachability, Result, Survey, Tag, Tracked};
+use crate::{Reachability, Result, Survey, Tracked};
 use rustc_hash::FxHashSet;
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ pub fn census(survey: &Survey, objects: &[&Tracked], deadline: Duration) -> Resu
                 return watch.allow(Step::Skip);
             }
             instances += u64::from(edge.holder == Holder::Instance);
-            reached.extend(Tag::id(edge.to));
+            reached.extend(edge.to.id());
             watch.allow(Step::Follow)
         })
     })?;

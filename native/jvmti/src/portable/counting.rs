@@ -35,7 +35,7 @@ impl<V: Visitor> Counting<V> {
         let jvmti = survey.table.jvmti();
         let mut strangers = 0;
         let walked = clock.time(|watch| {
-            jvmti.each_object(|class, bytes, tag| {
+            jvmti.each_object(0, |class, bytes, tag| {
                 if class != Tag::NONE {
                     self.object(class, bytes);
                     return watch.allow(Step::Follow);
@@ -70,8 +70,8 @@ impl<V: Visitor> Counting<V> {
                 let from = match edge.holder {
                     _ if weak_fields.hold(&edge) => return watch.allow(Step::Skip),
                     Holder::Field(_) | Holder::Element => edge.from_class,
-                    Holder::StaticField => class_class,
-                    Holder::Instance | Holder::Jvm => return watch.allow(Step::Follow),
+                    Holder::StaticField(_) => class_class,
+                    _ => return watch.allow(Step::Follow),
                 };
                 if let (Some(&from), Some(&to)) =
                     (self.indices.get(&from), self.indices.get(&edge.to_class))

@@ -5,10 +5,12 @@
 
 mod census;
 mod clock;
+mod copy;
 mod counting;
 mod strength;
 
 pub use census::census;
+pub use copy::copy;
 
 use crate::{Error, Result, Survey, Weak, frame};
 use clock::Clock;
@@ -29,7 +31,7 @@ pub fn snapshot<V: Visitor>(
     let mut clock = Clock::new(deadline);
     for _ in 0..WALKS {
         if scope == Scope::Live {
-            collect(survey, &mut clock)?;
+            timed_collection(survey, &mut clock)?;
         }
         let mut counting = Counting::<V>::default();
         if counting.objects(survey, &mut clock)? {
@@ -46,7 +48,11 @@ pub fn snapshot<V: Visitor>(
 }
 
 /// Forces a collection, and proves with a dropped object that one ran.
-fn collect(survey: &Survey, clock: &mut Clock) -> Result<()> {
+pub fn collect(survey: &Survey) -> Result<()> {
+    timed_collection(survey, &mut Clock::new(Duration::MAX))
+}
+
+fn timed_collection(survey: &Survey, clock: &mut Clock) -> Result<()> {
     let jni = survey.jni;
     for request in 0..COLLECTION_REQUESTS {
         let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;

@@ -2,10 +2,11 @@
 
 use crate::heap_walk::{Edge, Holder};
 use crate::{Result, Survey, Tag};
+use heapstats_analysis::graph::Link;
 use rustc_hash::FxHashMap;
 
-/// For each subclass of `Reference`, the JVMTI indices of the fields that keep nothing alive.
-pub(super) struct WeakFields(FxHashMap<Tag, [Option<i32>; 2]>);
+/// For each subclass of `Reference`, its strength and the JVMTI indices of two fields.
+pub(super) struct WeakFields(FxHashMap<Tag, (Link, [Option<i32>; 2])>);
 
 impl WeakFields {
     pub(super) fn find(survey: &Survey) -> Result<Self> {
@@ -23,19 +24,33 @@ impl WeakFields {
                 // Indices count the fields of all interfaces first, then go down from Object.
                 let hierarchies = ancestors.iter().filter_map(|class| class.hierarchy.get());
                 let first: u32 = hierarchies.map(|hierarchy| hierarchy.interface_fields).sum();
-                let weak =
-                    is("java.lang.ref.WeakReference") || is("java.lang.ref.PhantomReference");
-                let indices = [referent.filter(|_| weak), discovered]
+                let link = match () {
+                    () if is("java.lang.ref.SoftReference") => Link::SOFT,
+                    () if is("java.lang.ref.FinalReference") => Link::FINAL,
+                    () => Link::WEAK,
+                };
+                let indices = [referent, discovered]
                     .map(|field| field.map(|(position, _)| first as i32 + position as i32));
-                fields.insert(Tag::of(class.id), indices);
+                fields.insert(Tag::of(class.id), (link, indices));
             }
         }
         Ok(WeakFields(fields))
     }
 
+    /// The strength of a referent; `None` for any other edge.
+    #[inline]
+    pub(super) fn strength(&self, edge: &Edge) -> Option<Link> {
+        let Holder::Field(index) = edge.holder else { return None };
+        let &(link, [referent, _]) = self.0.get(&edge.from_class)?;
+        (referent == Some(index)).then_some(link)
+    }
+
+    /// Whether `edge` keeps nothing alive.
     #[inline]
     pub(super) fn hold(&self, edge: &Edge) -> bool {
         let Holder::Field(index) = edge.holder else { return false };
-        self.0.get(&edge.from_class).is_some_and(|fields| fields.contains(&Some(index)))
+        self.0.get(&edge.from_class).is_some_and(|&(link, [referent, discovered])| {
+            discovered == Some(index) || (referent == Some(index) && link == Link::WEAK)
+        })
     }
 }

@@ -12,8 +12,10 @@ public final class Capabilities {
 
   Capabilities() {
     try {
-      Core.start().whyNotDirect().ifPresent(reason -> reasons.put(Feature.DIRECT_ENGINE, reason));
-      Core.start().whyNotHooks().ifPresent(reason -> reasons.put(Feature.GC_HOOK_ENGINE, reason));
+      Core core = Core.start();
+      core.whyNotDirect(false).ifPresent(reason -> reasons.put(Feature.DIRECT_ENGINE, reason));
+      core.whyNotDirect(true).ifPresent(reason -> reasons.put(Feature.DIRECT_GRAPH, reason));
+      core.whyNotHooks().ifPresent(reason -> reasons.put(Feature.GC_HOOK_ENGINE, reason));
     } catch (HeapStatsException e) {
       for (Feature feature : Feature.values()) {
         reasons.put(feature, String.valueOf(e.getMessage()));

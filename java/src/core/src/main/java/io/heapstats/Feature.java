@@ -12,5 +12,8 @@ public enum Feature {
   CLASS_TRACKING,
 
   /** {@link Engine#GC_HOOK}, and so {@link HeapStats#onCollection} and {@link Scope#MARKED}. */
-  GC_HOOK_ENGINE
+  GC_HOOK_ENGINE,
+
+  /** {@link HeapStats#graph()} and {@link Leaks} run on {@link Engine#DIRECT}, and so see all. */
+  DIRECT_GRAPH
 }

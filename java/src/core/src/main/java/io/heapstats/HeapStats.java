@@ -83,6 +83,24 @@ public final class HeapStats {
     return Optional.ofNullable(Core.isStarted() ? Native.latest() : null).map(HeapSnapshot::new);
   }
 
+  /**
+   * Copies the graph of all reachable objects into native memory, in one pause. Close it soon.
+   *
+   * @throws HeapStatsException if the library cannot run here, or the graph passes a limit; the
+   *     message then has the memory that it needs
+   */
+  public static HeapGraph graph() {
+    return new HeapGraph(0);
+  }
+
+  /**
+   * The bytes of {@code object} and of all that only it keeps alive. It takes a {@link #graph()},
+   * and throws likewise.
+   */
+  public static long retainedBytes(Object object) {
+    return HeapGraph.about(object, HeapGraph::retainedBytesOfSubject);
+  }
+
   /** What works on this JVM, and why the rest does not. It never throws. */
   public static Capabilities capabilities() {
     return new Capabilities();

@@ -4,7 +4,10 @@ import io.heapstats.internal.Core;
 import io.heapstats.internal.Native;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -22,6 +25,9 @@ import java.util.Objects;
 public final class ObjectTracker implements AutoCloseable {
   /** The collector visits each tracked object in its pauses. */
   private static final int MAX_OBJECTS = 1_000_000;
+
+  /** Each costs a trace on the Java heap. */
+  private static final int MAX_EXPLAINED = 10_000;
 
   private final long id;
 
@@ -84,6 +90,34 @@ public final class ObjectTracker implements AutoCloseable {
         totals[0],
         Duration.ofNanos(totals[1]),
         totals[2] == 0 ? Engine.PORTABLE : Engine.DIRECT);
+  }
+
+  /**
+   * Says who holds each object that is still reachable, from one {@link HeapStats#graph()}. Of the
+   * objects that share a label, the first reachable one stands for all. With more than 32 labels to
+   * explain, the traces have no {@link LeakTrace#otherHolders()}.
+   *
+   * @return by label, in the order of tracking
+   * @throws HeapStatsException if the graph passes a limit, or the tracker has more than 10,000
+   *     different labels
+   */
+  public synchronized Map<String, LeakTrace> explainReachable() {
+    requireOpen();
+    Map<String, Integer> groups = new LinkedHashMap<>();
+    long[] groupOfEach =
+        labels.stream()
+            .mapToLong(label -> groups.computeIfAbsent(label, it -> groups.size()))
+            .toArray();
+    if (groups.size() > MAX_EXPLAINED) {
+      throw new HeapStatsException(
+          "At most 10,000 different labels are explained. Call forgetFreed(), or share labels.");
+    }
+    try (HeapGraph graph = new HeapGraph(id)) {
+      Map<Integer, LeakTrace> found = graph.explain(groupOfEach);
+      Map<String, LeakTrace> traces = new LinkedHashMap<>();
+      groups.forEach((label, group) -> traces.compute(label, (key, none) -> found.get(group)));
+      return Collections.unmodifiableMap(traces);
+    }
   }
 
   /** Stops reporting the objects that the collector has freed by now. */

@@ -32,7 +32,7 @@ final class Canaries {
    *
    * @param lie gives one canary a wrong expectation, so that tests can see the check fail
    */
-  static void prove(int release, boolean lie) {
+  static void prove(int release, boolean forGraphs, boolean lie) {
     // Each with the number of its fields or elements that keep the target alive.
     IdentityHashMap<Object, Integer> holds = new IdentityHashMap<>();
     holds.put(new Derived(), lie ? 3 : 2);
@@ -52,6 +52,6 @@ final class Canaries {
     for (int i = 0; i < counts.length; i++) {
       counts[i] = holds.getOrDefault(objects[i], 0);
     }
-    Native.proveDirect(release, TARGET, objects, counts);
+    Native.proveDirect(release, TARGET, objects, counts, forGraphs);
   }
 }

@@ -17,6 +17,7 @@ public final class Core {
   private final @Nullable String whyUntested;
   private final boolean hooksServeAllScopes;
   private volatile boolean proved;
+  private volatile boolean provedForGraphs;
   private volatile boolean probed;
 
   private Core() {
@@ -50,16 +51,16 @@ public final class Core {
     return started != null;
   }
 
-  /** Why the direct engine is not the default, if it is not. */
-  public Optional<String> whyNotDirect() {
+  /** Why the direct engine is not the default, if it is not. Graphs have a proof of their own. */
+  public Optional<String> whyNotDirect(boolean forGraphs) {
     if (settings.engine == Engine.PORTABLE) {
       return Optional.of(SWITCHED_OFF);
     }
     if (settings.engine == null && whyUntested != null) {
       return Optional.of(whyUntested);
     }
-    proveDirect();
-    return Optional.ofNullable(Native.whyNotDirect());
+    proveDirect(forGraphs);
+    return Optional.ofNullable(Native.whyNotDirect(forGraphs));
   }
 
   /** Why the collector cannot be hooked, if it cannot. */
@@ -72,17 +73,26 @@ public final class Core {
   }
 
   /**
-   * How a snapshot or census is to run, as {@code request} in {@code entry.rs} reads it.
+   * How a snapshot or census is to run, as {@code request} in {@code entry/mod.rs} reads it.
    *
    * @param forced the caller's choice of engine, if any
    */
   public long[] request(@Nullable Engine forced) {
     Engine engine = forced != null ? forced : settings.engine;
-    if (engine == Engine.DIRECT || (engine == null && whyUntested == null)) {
-      proveDirect();
-    }
     if (engine == Engine.GC_HOOK || (engine == null && hooksServeAllScopes)) {
       probeHooks();
+    }
+    return request(engine, false);
+  }
+
+  /** As {@link #request}, for a graph. */
+  public long[] graphRequest() {
+    return request(settings.engine, true);
+  }
+
+  private long[] request(@Nullable Engine engine, boolean forGraphs) {
+    if (engine == Engine.DIRECT || (engine == null && whyUntested == null)) {
+      proveDirect(forGraphs);
     }
     long choice =
         engine == null ? -1 : engine == Engine.PORTABLE ? 0 : engine == Engine.DIRECT ? 1 : 2;
@@ -105,10 +115,14 @@ public final class Core {
     return request(Engine.GC_HOOK);
   }
 
-  private void proveDirect() {
-    if (!proved) {
-      Canaries.prove(release, settings.fault.equals("self-check"));
-      proved = true;
+  private void proveDirect(boolean forGraphs) {
+    if (!(forGraphs ? provedForGraphs : proved)) {
+      Canaries.prove(release, forGraphs, settings.fault.equals("self-check"));
+      if (forGraphs) {
+        provedForGraphs = true;
+      } else {
+        proved = true;
+      }
     }
   }
 

@@ -1,9 +1,10 @@
 package io.heapstats.internal;
 
+import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The native core's entry points, in {@code native/bridge/src/entry.rs}. Call {@link Core#start()}
+ * The native core's entry points, in {@code native/bridge/src/entry}. Call {@link Core#start()}
  * first. Each may throw {@code HeapStatsException}. A {@code byte[]} result is a {@code Message}.
  */
 public final class Native {
@@ -24,9 +25,10 @@ public final class Native {
   static native @Nullable String whyUntested(int release);
 
   /** Runs the direct engine's self-check, unless it has run. See {@link Canaries}. */
-  static native void proveDirect(int release, Object target, Object[] objects, int[] holds);
+  static native void proveDirect(
+      int release, Object target, Object[] objects, int[] holds, boolean forGraphs);
 
-  static native @Nullable String whyNotDirect();
+  static native @Nullable String whyNotDirect(boolean forGraphs);
 
   /**
    * Finds out whether the collector can be hooked, unless that is known.
@@ -98,6 +100,9 @@ public final class Native {
   public static native void closeTracker(long tracker);
 
   public static native void track(long tracker, Object object);
+
+  /** False if the reference has been cleared. */
+  public static native boolean trackReferent(long tracker, Reference<?> reference);
 
   /**
    * Stores each object's state in {@code states}, and in {@code totals} the count of other objects,

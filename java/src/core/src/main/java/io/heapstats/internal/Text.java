@@ -37,6 +37,19 @@ public final class Text {
     return format("%,.1f ms", duration.toNanos() / 1e6);
   }
 
+  /** In the largest unit that fits, where 1 KB is 1,024 bytes. */
+  public static String bytes(long bytes) {
+    int unit = (63 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
+    return unit == 0
+        ? count(bytes, "byte")
+        : format("%.1f %cB", bytes / Math.pow(1024, unit), "KMGTPE".charAt(unit - 1));
+  }
+
+  /** As {@code 1 class} or {@code 2,000 classes}. */
+  public static String count(long count, String noun) {
+    return format("%,d %s%s", count, noun, count == 1 ? "" : noun.endsWith("s") ? "es" : "s");
+  }
+
   /** The line under a table that leaves out {@code count} classes, if it leaves out any. */
   public static String more(int count) {
     return count > 0 ? format("\n... and %,d more", count) : "";

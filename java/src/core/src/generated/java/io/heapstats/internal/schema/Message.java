@@ -34,19 +34,29 @@ public final class Message extends Table {
   public io.heapstats.internal.schema.Snapshot snapshot(io.heapstats.internal.schema.Snapshot obj) { int o = __offset(4); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
   public io.heapstats.internal.schema.ClassList classList() { return classList(new io.heapstats.internal.schema.ClassList()); }
   public io.heapstats.internal.schema.ClassList classList(io.heapstats.internal.schema.ClassList obj) { int o = __offset(6); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.Findings findings() { return findings(new io.heapstats.internal.schema.Findings()); }
+  public io.heapstats.internal.schema.Findings findings(io.heapstats.internal.schema.Findings obj) { int o = __offset(8); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.GraphFacts graph() { return graph(new io.heapstats.internal.schema.GraphFacts()); }
+  public io.heapstats.internal.schema.GraphFacts graph(io.heapstats.internal.schema.GraphFacts obj) { int o = __offset(10); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
 
   public static int createMessage(FlatBufferBuilder builder,
       int snapshotOffset,
-      int classListOffset) {
-    builder.startTable(2);
+      int classListOffset,
+      int findingsOffset,
+      int graphOffset) {
+    builder.startTable(4);
+    Message.addGraph(builder, graphOffset);
+    Message.addFindings(builder, findingsOffset);
     Message.addClassList(builder, classListOffset);
     Message.addSnapshot(builder, snapshotOffset);
     return Message.endMessage(builder);
   }
 
-  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(2); }
+  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(4); }
   public static void addSnapshot(FlatBufferBuilder builder, int snapshotOffset) { builder.addOffset(0, snapshotOffset, 0); }
   public static void addClassList(FlatBufferBuilder builder, int classListOffset) { builder.addOffset(1, classListOffset, 0); }
+  public static void addFindings(FlatBufferBuilder builder, int findingsOffset) { builder.addOffset(2, findingsOffset, 0); }
+  public static void addGraph(FlatBufferBuilder builder, int graphOffset) { builder.addOffset(3, graphOffset, 0); }
   public static int endMessage(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

@@ -1,0 +1,57 @@
+package io.heapstats;
+
+import io.heapstats.internal.Core;
+import io.heapstats.internal.NativeGraph;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Collects, and gives clean-up on other threads its time. */
+final class Collector {
+  private static final long FIRST_WAIT = TimeUnit.MILLISECONDS.toNanos(5);
+  private static final long LONGEST_WAIT = TimeUnit.MILLISECONDS.toNanos(500);
+
+  private Collector() {}
+
+  interface Check {
+    /** What is wrong, if anything. Only the last one is shown. */
+    Optional<String> complaint(boolean collected, boolean isLast);
+  }
+
+  /** Runs a collection of the whole heap; false if the collector does none. */
+  static boolean collect() {
+    Core core = Core.start();
+    if (NativeGraph.collect()) {
+      return true;
+    }
+    // Shenandoah takes that request for an explicit one.
+    if (core.whyNotHooks().isPresent()) {
+      return false;
+    }
+    return HeapStats.snapshot(SnapshotOptions.marked()).collection().isPresent();
+  }
+
+  /** Collects until {@code check} passes, and fails with its complaint when the time is up. */
+  static void await(Duration timeout, Check check) {
+    long start = System.nanoTime();
+    for (long wait = FIRST_WAIT; ; wait = Math.min(2 * wait, LONGEST_WAIT)) {
+      Duration left = timeout.minusNanos(System.nanoTime() - start);
+      boolean isLast = left.isNegative() || Thread.currentThread().isInterrupted();
+      Optional<String> complaint = check.complaint(collect(), isLast);
+      if (isLast || !complaint.isPresent()) {
+        complaint.ifPresent(Leaks::fail);
+        return;
+      }
+      sleep(left.getSeconds() > 0 ? wait : Math.min(wait, left.toNanos()));
+    }
+  }
+
+  /** An interrupt ends it, and stays set. */
+  static void sleep(long nanos) {
+    try {
+      TimeUnit.NANOSECONDS.sleep(nanos);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

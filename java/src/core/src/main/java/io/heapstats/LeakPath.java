@@ -1,0 +1,112 @@
+package io.heapstats;
+
+import io.heapstats.internal.Text;
+import io.heapstats.internal.schema.Via;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One path from a root, folded and diagnosed. */
+final class LeakPath {
+  /** In place of a step's position. */
+  static final int ROOT = -1;
+
+  static final int NOWHERE = -2;
+
+  private static final int STEPS_AT_AN_END = 10;
+
+  final LeakRoot root;
+
+  /** The root's own is the first. None if the root is unknown. */
+  final List<Hop> hops;
+
+  final List<LeakStep> steps;
+  final @Nullable LeakCause cause;
+
+  /** The position of the step to break. */
+  private final int leak;
+
+  LeakPath(LeakRoot root, List<Hop> hops) {
+    this.root = root;
+    this.hops = hops;
+    this.steps = Collections.unmodifiableList(Folding.fold(hops));
+    LeakPatterns.Match match = LeakPatterns.match(root, hops, steps);
+    cause = match.cause;
+    leak = match.position;
+  }
+
+  Hop end() {
+    return hops.get(hops.size() - 1);
+  }
+
+  /** Whether a thread at its root holds by what it is and runs, and not by what it was given. */
+  boolean isByTask() {
+    String given =
+        "java\\.lang\\.Thread\\.(contextClassLoader|.*hreadLocals|inheritedAccessControlContext)";
+    return hops.size() < 2 || !hops.get(1).field.matches(given);
+  }
+
+  /** The same for paths that read alike, whichever thread and however long their lists. */
+  String form() {
+    return form(steps.size());
+  }
+
+  /** The same for paths through one collection. */
+  String formUpToCollection() {
+    int length = 0;
+    while (length < steps.size() && !steps.get(length).isInCollection()) {
+      length++;
+    }
+    return form(length);
+  }
+
+  boolean endsInCollection() {
+    return !steps.isEmpty() && steps.get(steps.size() - 1).kind == LeakStep.Kind.COLLECTION_PART;
+  }
+
+  private String form(int length) {
+    String start =
+        root.kind() + " " + root.method() + " " + hops.get(0).type + hops.get(0).mirrored;
+    return start
+        + steps.stream()
+            .limit(length)
+            .map(it -> it.via() + it.className())
+            .collect(Collectors.toList());
+  }
+
+  /** The path on indented lines, and then its cause. */
+  @Override
+  public String toString() {
+    boolean isSoft =
+        cause != LeakPatterns.SOFT && hops.stream().anyMatch(hop -> hop.via == Via.SOFT);
+    return lines(leak)
+        + (cause == null ? "" : "\n\n" + cause)
+        + (isSoft ? "\n" + LeakPatterns.SOFT.description() : "");
+  }
+
+  /** The path alone, with a mark on the step at {@code marked}. */
+  String lines(int marked) {
+    List<String> lines = new ArrayList<>();
+    lines.add("  " + root + mark(ROOT, marked));
+    long hidden = 0;
+    for (int i = 0; i < steps.size(); i++) {
+      boolean isNearAnEnd = i < STEPS_AT_AN_END || i >= steps.size() - STEPS_AT_AN_END;
+      if (!isNearAnEnd && Math.abs(i - marked) > 1 && steps.size() > 2 * STEPS_AT_AN_END + 1) {
+        hidden += steps.get(i).hops.stream().mapToLong(hop -> hop.repeats).sum();
+        continue;
+      }
+      if (hidden > 0) {
+        lines.add("  ... " + Text.count(hidden, "more reference"));
+      }
+      hidden = 0;
+      lines.add("  -> " + steps.get(i) + mark(i, marked));
+    }
+    return String.join("\n", lines);
+  }
+
+  private static String mark(int position, int marked) {
+    return position == marked ? "   <- the leak" : "";
+  }
+}

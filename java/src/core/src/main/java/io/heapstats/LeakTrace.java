@@ -1,0 +1,88 @@
+package io.heapstats;
+
+import io.heapstats.internal.Text;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Why something is alive: a path to it from a root. Print it. It has names alone, and holds no
+ * object or class of the application.
+ */
+public final class LeakTrace {
+  private static final int SHOWN_HOLDERS = 5;
+
+  final LeakPath path;
+  private final String headline;
+  private final long count;
+  private final long retainedBytes;
+  private final List<LeakTrace> otherHolders;
+
+  /** What the engine cannot see, or nothing. */
+  private final String caveat;
+
+  LeakTrace(
+      String headline,
+      LeakPath path,
+      long count,
+      long retainedBytes,
+      List<LeakTrace> otherHolders,
+      String caveat) {
+    this.headline = headline;
+    this.path = path;
+    this.count = count;
+    this.retainedBytes = retainedBytes;
+    this.otherHolders = Collections.unmodifiableList(otherHolders);
+    this.caveat = caveat;
+  }
+
+  /** Where the path starts. */
+  public LeakRoot root() {
+    return path.root;
+  }
+
+  /** From the root to the object. The insides of a collection are one step. */
+  public List<LeakStep> steps() {
+    return path.steps;
+  }
+
+  /**
+   * The steps with nothing folded but the links of a list. Of a longer path than 200 steps, one
+   * step stands for the middle.
+   */
+  public List<LeakStep> rawSteps() {
+    return Collections.unmodifiableList(Folding.raw(path.hops));
+  }
+
+  /** The kind of leak, with its fix, if the path is of a known kind. */
+  public Optional<LeakCause> cause() {
+    return Optional.ofNullable(path.cause);
+  }
+
+  /** The object's further holders, each of which keeps it alive alone. */
+  public List<LeakTrace> otherHolders() {
+    return otherHolders;
+  }
+
+  /** What the objects at its end keep alive, themselves included. */
+  public long retainedBytes() {
+    return retainedBytes;
+  }
+
+  /** How many like paths it stands for. */
+  public long count() {
+    return count;
+  }
+
+  @Override
+  public String toString() {
+    StringBuilder text = new StringBuilder(Text.printable(headline)).append("\n\n").append(path);
+    if (!otherHolders.isEmpty()) {
+      text.append("\n\nFixing that is not enough. It has ");
+      text.append(Text.count(otherHolders.size(), "other holder"));
+      text.append(otherHolders.size() > SHOWN_HOLDERS ? ", among them:" : ":");
+      otherHolders.stream().limit(SHOWN_HOLDERS).forEach(it -> text.append("\n\n").append(it.path));
+    }
+    return text.append(caveat.isEmpty() ? "" : "\n\n").append(caveat).toString();
+  }
+}

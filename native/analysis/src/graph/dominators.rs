@@ -1,0 +1,206 @@
+//! Lengauer and Tarjan's algorithm, with path compression. Objects go by their position in a
+//! depth-first order here, in which 0 is the root above all roots.
+
+use super::memory::{Result, TryPush, room_for, zeros};
+use super::{Graph, Node};
+
+/// An object's dominator is the nearest one that lies on every path to it.
+pub(super) struct Dominators {
+    /// By position, the object. A dominator comes before all that it dominates.
+    pub(super) nodes: Vec<Node>,
+    /// By position, that of the dominator.
+    pub(super) dominator: Vec<u32>,
+}
+
+/// What the depth-first search leaves. Most objects have one holder, and cost no more than this.
+struct Search {
+    nodes: Vec<Node>,
+    parents: Vec<u32>,
+    /// The earliest holder so far; in the end, the semidominator.
+    semis: Vec<u32>,
+    /// For each object, the start of a list in `later` of its holders that come after it.
+    heads: Vec<u32>,
+    /// A holder, and the next in its list. 0 ends a list.
+    later: Vec<[u32; 2]>,
+}
+
+impl Search {
+    fn of(graph: &Graph) -> Result<Search> {
+        let count = graph.kinds.len();
+        let mut search = Search {
+            nodes: room_for(count)?,
+            parents: room_for(count)?,
+            semis: room_for(count)?,
+            heads: zeros(count)?,
+            later: vec![[0; 2]],
+        };
+        let mut positions = zeros::<u32>(count)?;
+        let mut is_root = zeros::<bool>(count)?;
+        graph.roots.iter().for_each(|&(root, _)| is_root[root as usize] = true);
+        let enter = |search: &mut Search, positions: &mut [u32], node: Node, parent: u32| {
+            positions[node as usize] = search.nodes.len() as u32;
+            search.nodes.push(node);
+            search.parents.push(parent);
+            search.semis.push(if is_root[node as usize] { 0 } else { parent });
+            [positions[node as usize], graph.first[node as usize]]
+        };
+        enter(&mut search, &mut positions, 0, 0);
+
+        // A position, and its next reference. The one past its last is to its class.
+        let mut path = Vec::new();
+        for &(root, _) in &graph.roots {
+            if positions[root as usize] == 0 {
+                path.push(enter(&mut search, &mut positions, root, 0));
+            }
+            while let Some([position, edge]) = path.last_mut() {
+                let (from, node) = (*position, search.nodes[*position as usize]);
+                let target = if *edge < graph.first[node as usize + 1] {
+                    *edge += 1;
+                    graph.targets[*edge as usize - 1]
+                } else {
+                    path.pop();
+                    graph.kind(node).held
+                };
+                match positions[target as usize] {
+                    _ if target == 0 => {}
+                    0 => path.try_push(enter(&mut search, &mut positions, target, from))?,
+                    to => search.add_holder(to as usize, from)?,
+                }
+            }
+        }
+        Ok(search)
+    }
+
+    #[inline(always)]
+    fn add_holder(&mut self, held: usize, holder: u32) -> Result<()> {
+        if holder as usize <= held {
+            self.semis[held] = self.semis[held].min(holder);
+        } else if self.semis[held] != 0 {
+            self.later.try_push([holder, self.heads[held]])?;
+            self.heads[held] = self.later.len() as u32 - 1;
+        }
+        Ok(())
+    }
+}
+
+/// The part of the search's tree that comes after the object at hand.
+struct Forest {
+    ancestors: Vec<u32>,
+    /// The object with the earliest semidominator on the way to its ancestor; 0 for itself.
+    labels: Vec<u32>,
+    path: Vec<u32>,
+}
+
+impl Forest {
+    fn label(&self, position: usize) -> usize {
+        if self.labels[position] == 0 { position } else { self.labels[position] as usize }
+    }
+
+    /// The object with the earliest semidominator from `start` up to the one just after `limit`.
+    #[inline(always)]
+    fn least(&mut self, start: usize, limit: usize, semis: &[u32]) -> Result<usize> {
+        let mut above = start;
+        while self.ancestors[above] as usize > limit {
+            self.path.try_push(above as u32)?;
+            above = self.ancestors[above] as usize;
+        }
+        while let Some(below) = self.path.pop().map(|position| position as usize) {
+            if semis[self.label(above)] < semis[self.label(below)] {
+                self.labels[below] = self.label(above) as u32;
+            }
+            self.ancestors[below] = self.ancestors[above];
+            above = below;
+        }
+        Ok(self.label(start))
+    }
+}
+
+impl Dominators {
+    pub(super) fn of(graph: &Graph) -> Result<Dominators> {
+        let Search { nodes, parents, mut semis, heads, later } = Search::of(graph)?;
+        let count = nodes.len();
+        let mut forest = Forest { ancestors: parents, labels: zeros(count)?, path: Vec::new() };
+        // For each object, a list of those whose semidominator it is, linked through `dominator`.
+        let mut waiting = zeros::<u32>(count)?;
+        let mut dominator = zeros::<u32>(count)?;
+
+        for position in (0..count).rev() {
+            let mut next = waiting[position] as usize;
+            while next != 0 {
+                let least = forest.least(next, position, &semis)?;
+                let found = if semis[least] < semis[next] { least } else { position };
+                next = std::mem::replace(&mut dominator[next], found as u32) as usize;
+            }
+            let mut next = heads[position];
+            while next != 0 {
+                let [holder, rest] = later[next as usize];
+                let least = forest.least(holder as usize, position, &semis)?;
+                (semis[position], next) = (semis[position].min(semis[least]), rest);
+            }
+            let semi = semis[position];
+            dominator[position] = match semi == forest.ancestors[position] {
+                true => semi,
+                false => std::mem::replace(&mut waiting[semi as usize], position as u32),
+            };
+        }
+        for position in 1..count {
+            if dominator[position] != semis[position] {
+                dominator[position] = dominator[dominator[position] as usize];
+            }
+        }
+        Ok(Dominators { nodes, dominator })
+    }
+
+    /// By position, the bytes of the object and all that it dominates.
+    pub(super) fn retained(&self, graph: &Graph) -> Result<Vec<u64>> {
+        let mut retained = zeros::<u64>(self.nodes.len())?;
+        for position in (1..self.nodes.len()).rev() {
+            retained[position] += graph.bytes(self.nodes[position]);
+            retained[self.dominator[position] as usize] += retained[position];
+        }
+        Ok(retained)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::fixture::{Heap, any_heap, reached_without, seeded};
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn an_object_dominates_just_what_is_lost_without_it(heap in any_heap()) {
+            let graph = heap.graph();
+            let tree = Dominators::of(&graph).unwrap();
+            let retained = tree.retained(&graph).unwrap();
+
+            prop_assert_eq!(tree.nodes.len(), graph.kinds.len());
+            for (position, &node) in tree.nodes.iter().enumerate().skip(1) {
+                let reached = reached_without(&graph, &[node]);
+                for (other, held) in tree.nodes.iter().enumerate().skip(1) {
+                    let up = |&at: &usize| (at != 0).then(|| tree.dominator[at] as usize);
+                    let dominates = std::iter::successors(Some(other), up).any(|at| at == position);
+                    prop_assert_eq!(dominates, !reached.contains(held));
+                }
+                prop_assert_eq!(retained[position], graph.retained_bytes([node]).unwrap());
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_list_linked_both_ways_needs_no_stack() {
+        let mut heap = Heap::default();
+        let list = heap.rooted("List", 16);
+        let links: Vec<_> = (0..200_000).map(|_| heap.object("Link", 24)).collect();
+        for pair in links.windows(2) {
+            heap.set(pair[0], "next", pair[1]).set(pair[1], "previous", pair[0]);
+        }
+        heap.set(list, "first", links[0]).set(list, "last", links[links.len() - 1]);
+
+        let tree = Dominators::of(&heap.graph()).unwrap();
+        assert!(tree.dominator[2..].iter().all(|&position| tree.nodes[position as usize] == list));
+    }
+}

@@ -1,0 +1,151 @@
+//! A copy of the object graph, and what is computed from it. Nothing here recurses.
+//!
+//! | step | module |
+//! |---|---|
+//! | an engine writes down what it meets, in any order | `recording` |
+//! | that becomes arrays, indexed by object | `build` |
+//! | what only these objects keep alive | `retained`, `dominators` |
+//! | the best path to each object, and which paths are alike | `search`, `shapes` |
+//! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
+
+mod build;
+mod dominators;
+#[cfg(test)]
+mod fixture;
+mod growth;
+mod holders;
+mod memory;
+mod merged;
+mod recording;
+mod retained;
+mod search;
+mod shapes;
+mod suspects;
+mod trace;
+
+pub use growth::Footprint;
+pub use memory::NoMemory;
+pub use recording::{Key, Link, Origin, RecordedClass, Recording, RootKind, Stream};
+pub use search::Ignored;
+pub use suspects::Suspect;
+pub use trace::{Field, Fields, Hop, Trace, Via, WeakKey};
+
+use crate::{Class, Id, Loader, Tally};
+use memory::Result;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// An object's number in one graph. 0 is no object, and stands for all roots together.
+pub type Node = u32;
+
+/// Sizes are kept in this unit.
+const WORD: u64 = 8;
+
+/// The objects that were reachable at one moment.
+pub struct Graph {
+    /// By node, a position in `types`.
+    kinds: Vec<u32>,
+    words: Vec<u32>,
+    /// By node, where its references start in `targets` and `links`.
+    first: Vec<u32>,
+    targets: Vec<Node>,
+    links: Vec<Link>,
+    /// Each weak reference with its referent, in order.
+    referents: Vec<(Node, Node)>,
+    /// Each with a position in `origins`, best first.
+    roots: Vec<(Node, u32)>,
+    origins: Vec<Origin>,
+    types: Vec<Type>,
+    /// For each `Class` object, a position in `types`.
+    mirrors: FxHashMap<Node, u32>,
+    loaders: FxHashMap<Node, Arc<Loader>>,
+    /// The objects that the caller asked about, where they were reached.
+    pub wanted: Vec<Option<Node>>,
+}
+
+/// A class, as the graph knows it.
+struct Type {
+    class: Option<Arc<Class>>,
+    /// The same for all classes of one name.
+    name: u32,
+    mirror: Node,
+    /// The `Class` object that each instance keeps alive; 0 if that is a root anyway.
+    held: Node,
+}
+
+impl Graph {
+    /// The most native memory that a graph of this size takes, with any analysis.
+    pub fn bytes_for(objects: u64, references: u64) -> u64 {
+        44 * objects + 14 * references
+    }
+
+    /// All its objects.
+    pub fn total(&self) -> Tally {
+        let bytes = self.nodes().map(|node| self.bytes(node)).sum();
+        Tally { count: self.nodes().len() as u64, bytes }
+    }
+
+    /// The names of the threads that are roots.
+    pub fn threads(&self) -> impl Iterator<Item = &str> {
+        let threads = self.origins.iter().filter(|origin| origin.kind == RootKind::Thread);
+        threads.filter_map(|origin| origin.thread.as_deref())
+    }
+
+    /// The object of the loader with that id, if it was reached.
+    pub fn loader(&self, id: Id) -> Option<Node> {
+        self.loaders.iter().find(|(_, loader)| loader.id == id).map(|(&node, _)| node)
+    }
+
+    /// The instances of the classes that pass `test`.
+    pub fn instances(&self, test: impl Fn(&Class) -> bool) -> impl Iterator<Item = Node> + Clone {
+        let passed: Arc<[bool]> =
+            self.types.iter().map(|kind| kind.class.as_deref().is_some_and(&test)).collect();
+        self.nodes().filter(move |&node| passed[self.kinds[node as usize] as usize])
+    }
+
+    fn nodes(&self) -> std::ops::Range<Node> {
+        1..self.kinds.len() as Node
+    }
+
+    fn bytes(&self, node: Node) -> u64 {
+        u64::from(self.words[node as usize]) * WORD
+    }
+
+    fn kind(&self, node: Node) -> &Type {
+        &self.types[self.kinds[node as usize] as usize]
+    }
+
+    fn class_name(&self, node: Node) -> &str {
+        self.kind(node).class.as_ref().map_or("", |class| &class.name)
+    }
+
+    /// The class that `node` is the `Class` object of.
+    fn mirrored(&self, node: Node) -> Option<&Arc<Class>> {
+        self.types[*self.mirrors.get(&node)? as usize].class.as_ref()
+    }
+
+    fn referent(&self, reference: Node) -> Option<Node> {
+        let found = self.referents.binary_search_by_key(&reference, |&(node, _)| node);
+        found.ok().map(|position| self.referents[position].1)
+    }
+
+    fn origin(&self, position: u32) -> &Origin {
+        &self.origins[position as usize]
+    }
+
+    fn edges(&self, node: Node) -> std::ops::Range<usize> {
+        self.first[node as usize] as usize..self.first[node as usize + 1] as usize
+    }
+
+    /// Gives `each` all that `node` keeps alive.
+    #[inline(always)]
+    fn each_held(&self, node: Node, mut each: impl FnMut(Node, Link) -> Result<()>) -> Result<()> {
+        for edge in self.edges(node) {
+            each(self.targets[edge], self.links[edge])?;
+        }
+        match self.kind(node).held {
+            0 => Ok(()),
+            mirror => each(mirror, Link::CLASS),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Where memory piles up.
+//!
+//! An object is large if it retains a fiftieth of the heap. It is a pile if it still does without
+//! the large objects below it: the memory is spread over many small ones there. So the objects that
+//! merely lead to a pile are none.
+
+use super::dominators::Dominators;
+use super::memory::{Result, TryPush, zeros};
+use super::shapes::{Shape, Shapes};
+use super::trace::Tracer;
+use super::{Fields, Graph, Ignored, Node, Trace};
+use crate::{Class, Tally};
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+const SHARE: u64 = 50;
+const MAX_CONTENTS: usize = 5;
+
+/// One pile, or several at the ends of like paths.
+pub struct Suspect {
+    /// To the largest of them, with their count and what they retain.
+    pub trace: Trace,
+    /// The classes with the most bytes in them.
+    pub contents: Vec<(Arc<Class>, Tally)>,
+}
+
+/// Objects go by their position in `tree`.
+struct Piles<'g> {
+    graph: &'g Graph,
+    tree: Dominators,
+    retained: Vec<u64>,
+    large: u64,
+}
+
+/// The piles at the ends of like paths.
+#[derive(Default)]
+struct Group {
+    members: Vec<u32>,
+    /// The bytes that made them piles.
+    piled: u64,
+}
+
+impl Graph {
+    /// Largest first.
+    pub fn suspects(&self, fields: Fields) -> Result<Vec<Suspect>> {
+        let tree = Dominators::of(self)?;
+        let retained = tree.retained(self)?;
+        let piles = Piles { graph: self, large: (retained[0] / SHARE).max(1), tree, retained };
+        let paths = self.search([], &Ignored::default(), fields)?;
+
+        let mut shapes = Shapes::new(self, &paths)?;
+        let mut groups = FxHashMap::<Shape, Group>::default();
+        let mut add = |(position, piled): (u32, u64)| {
+            let group = groups.entry(shapes.of(piles.node(position))?).or_default();
+            group.piled += piled;
+            group.members.try_push(position)
+        };
+        piles.owned()?.into_iter().try_for_each(&mut add)?;
+        piles.unowned().try_for_each(&mut add)?;
+        drop(shapes);
+
+        let mut groups: Vec<_> =
+            groups.into_values().filter(|group| group.piled >= piles.large).collect();
+        groups.sort_unstable_by_key(|group| (Reverse(group.piled), group.members[0]));
+        let tracer = Tracer { graph: self, tree: &paths, fields };
+        let mut suspects = piles.describe(&groups, &tracer)?;
+        suspects.sort_by_key(|suspect| Reverse(suspect.trace.retained));
+        Ok(suspects)
+    }
+}
+
+impl Piles<'_> {
+    fn node(&self, position: u32) -> Node {
+        self.tree.nodes[position as usize]
+    }
+
+    fn above(&self, position: u32) -> u32 {
+        self.tree.dominator[position as usize]
+    }
+
+    fn positions(&self) -> std::ops::Range<u32> {
+        1..self.tree.nodes.len() as u32
+    }
+
+    fn is_large(&self, position: u32) -> bool {
+        self.retained[position as usize] >= self.large
+    }
+
+    /// Each pile's owner, with the bytes that it has piled up.
+    fn owned(&self) -> Result<Vec<(u32, u64)>> {
+        // For a large object, the first of the linked structure that it is in.
+        let mut heads = zeros::<u32>(self.tree.nodes.len())?;
+        let mut piled = FxHashMap::<u32, u64>::default();
+        for position in self.positions().filter(|&position| self.is_large(position)) {
+            let (above, bytes) = (self.above(position), self.retained[position as usize]);
+            heads[position as usize] = heads[above as usize];
+            if !self.continues(position) {
+                piled.entry(heads[above as usize]).and_modify(|piled| *piled -= bytes);
+                piled.try_reserve(1).map_err(|_| super::NoMemory)?;
+                piled.insert(position, bytes);
+                heads[position as usize] = position;
+            }
+        }
+        let mut owners = FxHashMap::<u32, u64>::default();
+        for (position, bytes) in piled.into_iter().filter(|&(_, bytes)| bytes >= self.large) {
+            *owners.entry(self.owner(position)).or_default() += bytes;
+        }
+        let mut owners = Vec::from_iter(owners);
+        owners.sort_unstable();
+        Ok(owners)
+    }
+
+    /// Whether it is a further link of a list or tree, whose classes repeat.
+    fn continues(&self, position: u32) -> bool {
+        let mut kinds = [None; 8];
+        let lineage = std::iter::successors(Some(position), |&at| Some(self.above(at)));
+        for (kind, at) in kinds.iter_mut().zip(lineage.take_while(|&at| at != 0)) {
+            *kind = Some(self.graph.kinds[self.node(at) as usize]);
+        }
+        (1..=4).any(|period| kinds[..period] == kinds[period..2 * period])
+            && !self.graph.mirrors.contains_key(&self.node(position))
+    }
+
+    /// The JDK's collection or buffer that the object is an array or an inner part of; else itself.
+    fn owner(&self, mut position: u32) -> u32 {
+        let name = |position| self.graph.class_name(self.node(position));
+        let is_container = |name: &str| {
+            ["java.util.", "[Ljava.util.", "[Ljava.lang.Object;", "java.lang.String", "java.io."]
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
+        };
+        let is_part =
+            |name: &str| name.starts_with('[') || (is_container(name) && name.contains('$'));
+        while is_part(name(position))
+            && self.above(position) != 0
+            && is_container(name(self.above(position)))
+        {
+            position = self.above(position);
+        }
+        position
+    }
+
+    /// The small objects that several roots share, of the classes in which they add up.
+    fn unowned(&self) -> impl Iterator<Item = (u32, u64)> {
+        let kind = |position| self.graph.kinds[self.node(position) as usize] as usize;
+        let small = self.positions().filter(|&position| {
+            self.above(position) == 0
+                && !self.is_large(position)
+                && !self.graph.mirrors.contains_key(&self.node(position))
+        });
+        let small = small.map(|position| (position, self.retained[position as usize]));
+        let mut sums = vec![0; self.graph.types.len()];
+        small.clone().for_each(|(position, bytes)| sums[kind(position)] += bytes);
+        small.filter(move |&(position, _)| sums[kind(position)] >= self.large)
+    }
+
+    /// A group inside a larger pile is only its contents. `groups` come largest first.
+    fn describe(&self, groups: &[Group], tracer: &Tracer) -> Result<Vec<Suspect>> {
+        // Each group has a fiftieth of the heap for its own, so a byte is enough.
+        let mut labels = zeros::<u8>(self.tree.nodes.len())?;
+        for (group, label) in groups.iter().zip(1..) {
+            group.members.iter().for_each(|&member| labels[member as usize] = label);
+        }
+        let mut retained = vec![0; groups.len() + 1];
+        let mut contents = vec![FxHashMap::<u32, Tally>::default(); groups.len() + 1];
+        for position in self.positions() {
+            let (own, above) = (labels[position as usize], labels[self.above(position) as usize]);
+            let label = if own == 0 || (1..=own).contains(&above) { above } else { own };
+            labels[position as usize] = label;
+            if label != above {
+                retained[usize::from(label)] += self.retained[position as usize];
+            }
+            if label != 0 {
+                let node = self.node(position);
+                let tally = contents[usize::from(label)].entry(self.graph.kinds[node as usize]);
+                *tally.or_default() += Tally { count: 1, bytes: self.graph.bytes(node) };
+            }
+        }
+        let suspect = |(group, label): (&Group, u8)| {
+            let members = group.members.iter().filter(|&&member| labels[member as usize] == label);
+            let largest = *members.clone().max_by_key(|&&member| self.retained[member as usize])?;
+            let bytes = members.clone().map(|&member| self.graph.bytes(self.node(member))).sum();
+            let tally = Tally { count: members.count() as u64, bytes };
+            let trace = tracer.to(self.node(largest), tally, retained[usize::from(label)]);
+            Some(Suspect { trace, contents: self.top(&contents[usize::from(label)]) })
+        };
+        Ok(groups.iter().zip(1..).filter_map(suspect).collect())
+    }
+
+    fn top(&self, tallies: &FxHashMap<u32, Tally>) -> Vec<(Arc<Class>, Tally)> {
+        let class = |kind: u32| self.graph.types[kind as usize].class.clone();
+        let mut rows: Vec<_> =
+            tallies.iter().filter_map(|(&kind, &tally)| Some((class(kind)?, tally))).collect();
+        rows.sort_unstable_by_key(|(class, tally)| (Reverse(tally.bytes), class.id));
+        rows.truncate(MAX_CONTENTS);
+        rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::graph::fixture::Heap;
+    use crate::graph::{Link, Node};
+
+    fn suspects(heap: &Heap) -> Vec<(String, u64)> {
+        let suspects = heap.graph().suspects(&heap.fields()).unwrap();
+        suspects.iter().map(|it| (Heap::words(&it.trace), it.trace.retained)).collect()
+    }
+
+    fn list(heap: &mut Heap, holder: Node, field: &'static str, items: &[Node]) {
+        let (list, array) =
+            (heap.object("java.util.ArrayList", 8), heap.object("[Ljava.lang.Object;", 8));
+        heap.set(holder, field, list).set(list, "elementData", array);
+        items.iter().for_each(|&item| _ = heap.link(array, Link::ELEMENT, item));
+    }
+
+    fn objects(heap: &mut Heap, class: &'static str, count: usize, bytes: u64) -> Vec<Node> {
+        (0..count).map(|_| heap.object(class, bytes)).collect()
+    }
+
+    #[test]
+    fn the_collections_are_suspects_and_not_the_root_above_them() {
+        let mut heap = Heap::default();
+        let (context, shop) = (heap.rooted("Context", 16), heap.object("Shop", 16));
+        heap.set(context, "shop", shop);
+        let (orders, buffers) =
+            (objects(&mut heap, "Order", 500, 16), objects(&mut heap, "[B", 4, 4000));
+        list(&mut heap, shop, "orders", &orders);
+        list(&mut heap, shop, "buffers", &buffers);
+
+        let expected =
+            [("Jvm: Context shop buffers x1", 16_016), ("Jvm: Context shop orders x1", 8016)];
+        assert_eq!(suspects(&heap), expected.map(|(words, bytes)| (words.to_string(), bytes)));
+    }
+
+    #[test]
+    fn a_linked_list_is_one_suspect_at_its_head() {
+        let mut heap = Heap::default();
+        let (shop, links) = (heap.rooted("Shop", 16), objects(&mut heap, "Link", 1000, 24));
+        heap.set(shop, "first", links[0]);
+        links.windows(2).for_each(|pair| _ = heap.set(pair[0], "next", pair[1]));
+
+        assert_eq!(suspects(&heap), [("Jvm: Shop first x1".into(), 24_000)]);
+    }
+
+    #[test]
+    fn objects_that_two_roots_share_are_found_by_their_class() {
+        let mut heap = Heap::default();
+        let (one, other) = (heap.rooted("A", 16), heap.rooted("B", 16));
+        let orders = objects(&mut heap, "Order", 500, 16);
+        list(&mut heap, one, "open", &orders);
+        list(&mut heap, other, "all", &orders);
+
+        assert_eq!(suspects(&heap), [("Jvm: A open elementData [] x500".into(), 8000)]);
+    }
+}

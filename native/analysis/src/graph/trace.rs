@@ -1,0 +1,210 @@
+//! A path from a root, with the names of its classes and fields.
+
+use super::search::{Holder, Tree};
+use super::{Graph, Link, Node, Origin, RootKind};
+use crate::{Class, Loader, Tally};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// A longer path keeps this many hops at each end.
+const HOPS_AT_AN_END: usize = 100;
+const THREAD_LOCAL: &str = "java.lang.ThreadLocal";
+const CLASS_VALUE: &str = "java.lang.ClassValue";
+
+/// The reference fields of a class's instances, inherited ones too, and its own static ones.
+pub type Fields<'f> = &'f dyn Fn(&Arc<Class>) -> Arc<[Field]>;
+
+/// A field that holds references.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// The engine's number for it.
+    pub link: Link,
+    /// The class that declares it.
+    pub owner: Arc<Class>,
+    /// Its name.
+    pub name: Arc<str>,
+    /// Whether it is in the `Class` object.
+    pub is_static: bool,
+    /// Whether nobody can assign it.
+    pub is_final: bool,
+}
+
+/// How a path gets to its next object.
+#[derive(Clone, Debug)]
+pub enum Via {
+    /// It starts there.
+    Root,
+    /// By a field.
+    Field(Field),
+    /// By an array's element.
+    Element,
+    /// From an instance to its class.
+    Class,
+    /// By a soft reference's referent.
+    Soft,
+    /// By a reference that only the JVM has, or a field whose class has been unloaded since.
+    Jvm,
+    /// By hops that are left out.
+    Gap,
+}
+
+/// What a weak reference on a path refers to, such as the key of a `WeakHashMap`'s entry.
+#[derive(Debug)]
+pub struct WeakKey {
+    /// The referent's class.
+    pub class: Option<Arc<Class>>,
+    /// For a `ThreadLocal` or `ClassValue` the field that has it, a static one if there is any.
+    pub field: Option<Field>,
+    /// Whether it is alive only through what the path leads to.
+    pub is_inside: bool,
+}
+
+/// One object of a path.
+#[derive(Debug)]
+pub struct Hop {
+    /// How the one before holds it.
+    pub via: Via,
+    /// Its class.
+    pub class: Option<Arc<Class>>,
+    /// The class that it is the `Class` object of.
+    pub mirrored: Option<Arc<Class>>,
+    /// The loader that it is.
+    pub loader: Option<Arc<Loader>>,
+    /// How many hops in a row this stands for.
+    pub repeats: u64,
+    /// `None` unless it is a weak reference whose referent is alive.
+    pub key: Option<WeakKey>,
+    /// Whether it is the target, or part of what has to go with the target.
+    pub is_inside: bool,
+}
+
+/// A path that stands for all that are like it.
+#[derive(Debug)]
+pub struct Trace {
+    /// Its root.
+    pub origin: Origin,
+    /// From the root on.
+    pub hops: Vec<Hop>,
+    /// How many paths it stands for, and the bytes of the objects at their ends.
+    pub tally: Tally,
+    /// What those objects keep alive.
+    pub retained: u64,
+}
+
+/// Makes the traces of one search.
+pub(super) struct Tracer<'g> {
+    pub(super) graph: &'g Graph,
+    pub(super) tree: &'g Tree,
+    pub(super) fields: Fields<'g>,
+}
+
+/// A hop before it has names. A gap has no holder.
+#[derive(Clone, Copy)]
+struct Run {
+    holder: Option<Holder>,
+    node: Node,
+    repeats: u64,
+}
+
+impl Tracer<'_> {
+    /// The path to an object that the search reached.
+    pub(super) fn to(&self, node: Node, tally: Tally, retained: u64) -> Trace {
+        self.along(node, |node| self.tree.holder(node), tally, retained)
+    }
+
+    /// The path that `holder` leads back along, from `end` to a root.
+    pub(super) fn along(
+        &self,
+        end: Node,
+        holder: impl Fn(Node) -> Option<Holder>,
+        tally: Tally,
+        retained: u64,
+    ) -> Trace {
+        let (mut near, mut far, mut skipped) = (Vec::new(), VecDeque::<Run>::new(), 0);
+        let mut run = Run { holder: holder(end), node: end, repeats: 1 };
+        while let Some(Holder::Object(node, link)) = run.holder {
+            let above = Run { holder: holder(node), node, repeats: 1 };
+            let is_repeat = matches!(above.holder, Some(Holder::Object(_, its)) if its == link)
+                && self.graph.kinds[node as usize] == self.graph.kinds[run.node as usize]
+                && !self.graph.mirrors.contains_key(&node)
+                && self.tree.is_inside(node) == self.tree.is_inside(run.node);
+            if is_repeat {
+                run = Run { holder: above.holder, repeats: run.repeats + 1, ..run };
+            } else if near.len() < HOPS_AT_AN_END {
+                near.push(std::mem::replace(&mut run, above));
+            } else {
+                far.push_back(std::mem::replace(&mut run, above));
+                if far.len() > HOPS_AT_AN_END {
+                    skipped += far.pop_front().map_or(0, |run| run.repeats);
+                }
+            }
+        }
+        if let (1.., Some(&Run { holder: Some(Holder::Object(node, _)), .. })) =
+            (skipped, near.last())
+        {
+            near.push(Run { holder: None, node, repeats: skipped });
+        }
+        let origin = match run.holder {
+            Some(Holder::Root(origin)) => self.graph.origin(origin).clone(),
+            _ => RootKind::Unknown.into(),
+        };
+        let runs = near.into_iter().chain(far).chain([run]).rev();
+        Trace { origin, hops: runs.map(|run| self.hop(run)).collect(), tally, retained }
+    }
+
+    fn hop(&self, Run { holder, node, repeats }: Run) -> Hop {
+        let graph = self.graph;
+        let via = match holder {
+            None => Via::Gap,
+            Some(Holder::Root(_)) => Via::Root,
+            Some(Holder::Object(_, Link::ELEMENT)) => Via::Element,
+            Some(Holder::Object(_, Link::CLASS)) => Via::Class,
+            Some(Holder::Object(_, Link::SOFT)) => Via::Soft,
+            Some(Holder::Object(parent, link)) => {
+                graph.field(parent, link, self.fields).map_or(Via::Jvm, Via::Field)
+            }
+        };
+        Hop {
+            via,
+            class: graph.kind(node).class.clone(),
+            mirrored: graph.mirrored(node).cloned(),
+            loader: graph.loaders.get(&node).cloned(),
+            repeats,
+            key: graph.referent(node).map(|key| self.key(key)),
+            is_inside: self.tree.is_inside(node),
+        }
+    }
+
+    fn key(&self, referent: Node) -> WeakKey {
+        let graph = self.graph;
+        let edge = |holder, held| graph.edges(holder).find(|&edge| graph.targets[edge] == held);
+        // A `ClassValue` has inner objects that stand for it.
+        let key = graph.class_name(referent).strip_prefix(CLASS_VALUE).and_then(|_| {
+            let mut owners = graph.instances(|class| class.is_subtype_of(CLASS_VALUE));
+            owners.find(|&owner| edge(owner, referent).is_some())
+        });
+        let key = key.unwrap_or(referent);
+        let field_of = |holder| graph.field(holder, graph.links[edge(holder, key)?], self.fields);
+        let is_named =
+            |class: &Class| class.is_subtype_of(THREAD_LOCAL) || class.is_subtype_of(CLASS_VALUE);
+        let class = graph.kind(key).class.clone();
+        let field = class.as_deref().filter(|class| is_named(class)).and_then(|_| {
+            let mirrors = graph.types.iter().map(|kind| kind.mirror);
+            mirrors
+                .chain(graph.nodes())
+                .filter_map(field_of)
+                .find(|field| !field.owner.name.starts_with(CLASS_VALUE))
+        });
+        WeakKey { class, field, is_inside: self.tree.holder(key).is_none() }
+    }
+}
+
+impl Graph {
+    pub(super) fn field(&self, holder: Node, link: Link, fields: Fields) -> Option<Field> {
+        let find = |class: Option<&Arc<Class>>, is_static| {
+            let all = fields(class.filter(|_| link.is_numbered())?);
+            all.iter().find(|field| field.link == link && field.is_static == is_static).cloned()
+        };
+        find(self.mirrored(holder), true).or_else(|| find(self.kind(holder).class.as_ref(), false))
+    }
+}

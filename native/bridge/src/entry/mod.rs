@@ -1,0 +1,55 @@
+//! The native methods of `Native` and `NativeGraph` in `io.heapstats.internal`, which document them.
+
+// The macro's output repeats every parameter, and has no docs.
+#![allow(missing_docs, clippy::too_many_arguments, clippy::needless_lifetimes)]
+
+mod classes;
+mod graphs;
+mod objects;
+mod snapshots;
+
+use crate::boundary::Result;
+use crate::engines::{Request, Wanted};
+use heapstats_hotspot::{Canaries, Unsupported};
+use jni::JNIEnv;
+use jni::objects::JObject;
+use std::time::Duration;
+
+/// Reads what `Core.request` wrote.
+fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
+    let mut values = [0; 6];
+    jni.get_long_array_region(*numbers, 0, &mut values)?;
+    let [engine, threads, memory, deadline, cycle_deadline, inject_panic] = values;
+    Ok(Request {
+        engine: [Wanted::Portable, Wanted::Direct, Wanted::Hook]
+            .get(engine as usize)
+            .copied()
+            .unwrap_or(Wanted::Best),
+        threads: threads as usize,
+        memory: memory as usize,
+        deadline: Duration::from_nanos(deadline as u64),
+        cycle_deadline: Duration::from_nanos(cycle_deadline as u64),
+        inject_panic: inject_panic != 0,
+    })
+}
+
+fn canaries<'j>(
+    jni: &JNIEnv<'j>,
+    target: JObject<'j>,
+    objects: JObject,
+    holds: JObject,
+) -> Result<Canaries<'j>> {
+    let mut counts = vec![0; jni.get_array_length(*holds)? as usize];
+    jni.get_int_array_region(*holds, 0, &mut counts)?;
+    let canary =
+        |(index, holds)| Ok((jni.get_object_array_element(*objects, index)?, holds as usize));
+    Ok(Canaries { target, objects: (0..).zip(counts).map(canary).collect::<Result<_>>()? })
+}
+
+/// Null if there is none.
+fn reason<'j, T>(
+    jni: &JNIEnv<'j>,
+    outcome: std::result::Result<T, Unsupported>,
+) -> Result<JObject<'j>> {
+    outcome.err().map_or(Ok(JObject::null()), |reason| Ok(*jni.new_string(reason.0)?))
+}

@@ -1,0 +1,171 @@
+//! The start, the engines and snapshots.
+
+#[robusta_jni::bridge]
+mod methods {
+    use crate::boundary::{self, guard};
+    use crate::runtime::Runtime;
+    use crate::snapshots::{self, Options};
+    use crate::{cycles, entry};
+    use heapstats_analysis::{Id, Scope};
+    use heapstats_hotspot::{Copier, Direct};
+    use robusta_jni::jni::JNIEnv;
+    use robusta_jni::jni::objects::JObject;
+
+    #[package(io.heapstats.internal)]
+    pub struct Native;
+
+    impl Native {
+        #[call_type(unchecked)]
+        pub extern "jni" fn start<'env>(
+            env: &JNIEnv<'env>,
+            version: JObject<'env>,
+            release: i32,
+            log_level: i32,
+            log_file: JObject<'env>,
+        ) {
+            guard(env, (), || {
+                Runtime::start(
+                    *env,
+                    (boundary::text(env, version)?, release as u32),
+                    log_level as usize,
+                    &boundary::text(env, log_file)?,
+                )
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn whyUntested<'env>(env: &JNIEnv<'env>, release: i32) -> JObject<'env> {
+            guard(env, JObject::null(), || entry::reason(env, Direct::check_tested(release as u32)))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn proveDirect<'env>(
+            env: &JNIEnv<'env>,
+            release: i32,
+            target: JObject<'env>,
+            objects: JObject<'env>,
+            holds: JObject<'env>,
+            for_graphs: bool,
+        ) {
+            guard(env, (), || {
+                let (runtime, canaries) =
+                    (Runtime::get()?, entry::canaries(env, target, objects, holds)?);
+                let (engines, survey, release) =
+                    (&runtime.engines, &runtime.table.survey(*env), release as u32);
+                match for_graphs {
+                    true => engines.copier.prove(|| Copier::prove(survey, release, &canaries)),
+                    false => engines.direct.prove(|| Direct::prove(survey, release, &canaries)),
+                }
+                Ok(())
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn whyNotDirect<'env>(
+            env: &JNIEnv<'env>,
+            for_graphs: bool,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || match for_graphs {
+                true => entry::reason(env, Runtime::get()?.engines.copier.get()),
+                false => entry::reason(env, Runtime::get()?.engines.direct.get()),
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn runId<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || Ok(*env.new_string(&Runtime::get()?.jvm.run_id)?))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn snapshot<'env>(
+            env: &JNIEnv<'env>,
+            scope: i32,
+            references: bool,
+            request: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (runtime, request) = (Runtime::get()?, entry::request(env, request)?);
+                let scope = [Scope::Live, Scope::All, Scope::Marked][scope as usize];
+                boundary::bytes(
+                    env,
+                    &*runtime.snapshot(*env, Options { scope, references }, &request)?,
+                )
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn latest<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                snapshots::latest()
+                    .map_or(Ok(JObject::null()), |latest| boundary::bytes(env, &latest))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn probeHooks<'env>(
+            env: &JNIEnv<'env>,
+            release: i32,
+            canary: JObject<'env>,
+            lie: bool,
+        ) {
+            guard(env, (), || {
+                let runtime = Runtime::get()?;
+                runtime.engines.probe_hooks(
+                    &runtime.table.survey(*env),
+                    release as u32,
+                    canary,
+                    lie,
+                )
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn whyNotHooks<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || entry::reason(env, Runtime::get()?.engines.hooks()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn countsLiveByHook<'env>(env: &JNIEnv<'env>) -> bool {
+            guard(env, false, || Ok(Runtime::get()?.counts_live_by_hook()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn openCycles<'env>(
+            env: &JNIEnv<'env>,
+            references: bool,
+            request: JObject<'env>,
+        ) -> i64 {
+            guard(env, 0, || {
+                Ok(Runtime::get()?.subscribe(*env, references, &entry::request(env, request)?)?.0
+                    as i64)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn awaitCycle<'env>(
+            env: &JNIEnv<'env>,
+            queue: i64,
+            references: bool,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                Ok(Runtime::get()?
+                    .next_cycle(*env, Id(queue as u64), references)?
+                    .unwrap_or(JObject::null()))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn droppedCycles<'env>(env: &JNIEnv<'env>, queue: i64) -> i64 {
+            guard(env, 0, || Ok(cycles::dropped(Id(queue as u64), 0) as i64))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn closeCycles<'env>(env: &JNIEnv<'env>, queue: i64) {
+            guard(env, (), || {
+                let hooks = Runtime::get()?.engines.probed_hooks();
+                hooks.into_iter().for_each(|(hooks, _)| cycles::close(hooks, Id(queue as u64)));
+                Ok(())
+            })
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The collectors whose heap is only traced. Their threads go on during a pause, so it must fall
+//! into a phase in which what the roots lead to stays where it is.
+
+use super::reserved;
+use crate::Unsupported;
+use crate::address::Address;
+use crate::heap::{Barrier, Threads, UsedMemory};
+use crate::vm::{Function, Vm};
+use heapstats_jvmti::Safepoint;
+use std::ops::Range;
+
+/// Shenandoah has forwarded objects, evacuates, updates references or clears weak roots.
+const SHENANDOAH_BUSY: u8 = 0b1_1101;
+/// ZGC reserves 16 times its heap, at the lowest offset that is free.
+const Z_SPREAD: usize = 32;
+
+enum Phase {
+    /// CMS and Epsilon move nothing while others run.
+    Any,
+    /// Its heap, and the function that gives its state.
+    Shenandoah(Address, Function),
+    /// A flag that is set while ZGC clears references and unloads classes.
+    Z { is_busy: Address, base: Address, offset_limit: usize },
+}
+
+pub(crate) struct Concurrent {
+    phase: Phase,
+    /// ZGC's is not used.
+    range: Range<Address>,
+    max_bytes: usize,
+    threads: Threads,
+}
+
+impl Concurrent {
+    pub(super) fn probe(vm: &Vm, name: &str) -> Result<Concurrent, Unsupported> {
+        let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
+        let phase = match name {
+            "CMS" | "Epsilon" => Phase::Any,
+            _ if vm.release < 17 => {
+                return Err(Unsupported(format!("It reads {name}'s heap from JDK 17 on.")));
+            }
+            _ => match Barrier::probe(vm)? {
+                Some(barrier) => Phase::of_z(vm, barrier)?,
+                None => Phase::Shenandoah(
+                    heap,
+                    vm.symbols.function(&["_ZNK14ShenandoahHeap8gc_stateEv"])?,
+                ),
+            },
+        };
+        let max_bytes =
+            vm.flags.size("MaxHeapSize").ok_or_else(|| Unsupported::missing("heap size"))?;
+        Ok(Concurrent {
+            phase,
+            range: reserved(vm, heap)?,
+            max_bytes,
+            threads: Threads::probe(vm)?,
+        })
+    }
+
+    /// See [`super::Collector::open`].
+    ///
+    /// # Safety
+    /// Only the VM thread may call this.
+    pub(super) unsafe fn open(&self, safepoint: &Safepoint) -> Option<UsedMemory> {
+        // SAFETY: by this function's contract. Only a pause can begin one of those phases.
+        unsafe {
+            let range = match self.phase {
+                Phase::Any => self.range.clone(),
+                Phase::Shenandoah(heap, state) => (state.call([heap]).0 as u8 & SHENANDOAH_BUSY
+                    == 0)
+                    .then(|| self.range.clone())?,
+                Phase::Z { is_busy, base, offset_limit } => {
+                    let extent = (self.max_bytes * Z_SPREAD).next_power_of_two().min(offset_limit);
+                    let is_busy = is_busy.pointer::<u8>().read_volatile() != 0;
+                    (!is_busy).then(|| base.follow(0)..base.follow(0).plus(extent))?
+                }
+            };
+            self.threads.finish_stacks(safepoint);
+            Some(UsedMemory::some_of(range, self.max_bytes))
+        }
+    }
+}
+
+impl Phase {
+    fn of_z(vm: &Vm, barrier: &Barrier) -> Result<Phase, Unsupported> {
+        let prefix = barrier.prefix;
+        let base = if barrier.is_generational() { "HeapBase" } else { "GoodMask" };
+        Ok(Phase::Z {
+            is_busy: vm.symbols.data(&[&format!("_ZN13{prefix}Resurrection8_blockedE")])?,
+            base: vm.symbols.data(&[&format!("{prefix}Address{base}")])?,
+            offset_limit: vm.symbols.pointers(&[&format!("{prefix}AddressOffsetMax")])?[0].0,
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! The graph: a trace that writes down each object and reference.
+
+use super::copy_roots::RootCopy;
+use super::marks::Marks;
+use super::pause::Pause;
+use super::trace::{self, Recorder};
+use super::witness::{Witness, Witnesses};
+use super::{Canaries, Direct, self_check};
+use crate::address::Address;
+use crate::collector::Collector;
+use crate::heap::{Frames, Heap, Kind, Object, Threads, link_at};
+use crate::vm::Vm;
+use crate::vm::jni_reference::slot_of;
+use crate::{Failure, Limits, Unsupported};
+use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Stream};
+use heapstats_analysis::{ClassIndex, Histogram, Scope};
+use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+/// For an estimate, where the budget does not even allow a count.
+const USUAL_OBJECT_BYTES: u64 = 40;
+/// A static field's id is a `JNIid`: a class, a link and an offset. Any other's has its offset.
+const STATIC_OFFSET: usize = 16;
+const INSTANCE_SHIFT: u32 = 2;
+
+/// The direct engine for graphs, proved on this JVM. It runs on more collectors than [`Direct`].
+pub struct Copier {
+    direct: Direct,
+    pub(super) threads: Threads,
+    pub(super) frames: Frames,
+}
+
+/// An object's key is its place in the heap.
+#[derive(Clone, Copy)]
+pub(super) struct Keys {
+    start: Address,
+    shift: u32,
+}
+
+impl Keys {
+    pub(super) fn of(self, object: Address) -> Key {
+        self.at(object.0.wrapping_sub(self.start.0)) & (Stream::MAX_KEYS - 1)
+    }
+
+    #[inline(always)]
+    fn at(self, offset: usize) -> Key {
+        (offset >> self.shift) as Key
+    }
+}
+
+/// One thread's part. Past the budget it only counts, so that the refusal can say what is needed.
+pub(super) struct Scribe<'s> {
+    stream: Stream,
+    keys: Keys,
+    loaders: Vec<Address>,
+    /// The bytes that all threads' objects and references will need, and this one's share of them.
+    needed: &'s AtomicU64,
+    share: u64,
+    budget: u64,
+}
+
+impl Recorder for Scribe<'_> {
+    #[inline(always)]
+    fn object(&mut self, offset: usize, object: &Object) {
+        self.stream.object(self.keys.at(offset), object.shape.index(), object.bytes as u64);
+    }
+
+    fn special(&mut self, heap: &Heap, object: &Object) {
+        self.loaders.extend((object.shape.kind == Kind::Loader).then_some(object.address));
+        heap.weak_referent(object)
+            .inspect(|&it| self.stream.reference(self.keys.of(it), Link::WEAK));
+    }
+
+    #[inline(always)]
+    fn resume(&mut self, offset: usize) {
+        self.stream.resume(self.keys.at(offset));
+    }
+
+    #[inline(always)]
+    fn reference(&mut self, offset: usize, link: Link) {
+        self.stream.reference(self.keys.at(offset), link);
+    }
+
+    fn look_around(&mut self) {
+        let more = Graph::bytes_for(self.stream.objects, self.stream.references) - self.share;
+        self.share += more;
+        if self.needed.fetch_add(more, Relaxed) + more > self.budget {
+            self.stream.lose();
+        }
+    }
+}
+
+impl Copier {
+    /// As [`Direct::prove`].
+    pub fn prove(
+        survey: &Survey,
+        release: u32,
+        canaries: &Canaries,
+    ) -> Result<Copier, Unsupported> {
+        let copier = Vm::with(survey.table.jvmti(), release, |vm| {
+            let direct = Direct::probe(vm, survey, Collector::probe_for_tracing(vm)?)?;
+            Ok(Copier { direct, threads: Threads::probe(vm)?, frames: Frames::probe(vm)? })
+        })?;
+        self_check::run(&copier.direct, survey, release, canaries).map_err(Unsupported::doubted)?;
+        Ok(copier)
+    }
+
+    /// This engine's number for a field. The field's class must be loaded.
+    pub fn link(field: &FieldId) -> Link {
+        let id = Address::of(field.raw);
+        link_at(match field.is_static {
+            // SAFETY: a static field's id lives as long as its class.
+            true => unsafe { id.read::<u32>(STATIC_OFFSET) as usize },
+            false => id.0 >> INSTANCE_SHIFT,
+        })
+    }
+
+    /// Records what is reachable, and says how long the application stood still for it.
+    pub fn copy(
+        &self,
+        survey: &Survey,
+        wanted: &[&Tracked],
+        limits: Limits,
+    ) -> Result<(Recording, Duration), Failure> {
+        let witness = Witness::new(survey)?;
+        let witnesses = witness.slots();
+        let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();
+        self.direct.pause(survey, Scope::Live, limits, |pause| {
+            self.record(pause, witnesses, &slots, limits.memory).map_err(|failure| match failure {
+                Failure::Budget(budget) => {
+                    let objects = pause.heap.used.bytes as u64 / USUAL_OBJECT_BYTES;
+                    Error::GraphBudget { needed: Graph::bytes_for(objects, objects), budget }.into()
+                }
+                other => other,
+            })
+        })
+    }
+
+    fn record(
+        &self,
+        pause: &Pause,
+        witnesses: Witnesses,
+        wanted: &[Address],
+        budget: usize,
+    ) -> Result<Recording, Failure> {
+        let heap = pause.heap;
+        let keys = Keys { start: heap.used.start, shift: heap.encoding.min_object_bytes.ilog2() };
+        if keys.at(heap.used.extent()) > Stream::MAX_KEYS
+            || heap.klasses.len() >= Stream::MAX_CLASSES
+        {
+            return Err(Failure::GraphSize);
+        }
+        let needed = &AtomicU64::new(0);
+        let scribe = || {
+            let (stream, loaders) = Default::default();
+            Scribe { stream, keys, loaders, needed, share: 0, budget: budget as u64 }
+        };
+        let mut roots = RootCopy::new(self, pause, keys, witnesses);
+        let (_, scribes, marks) = trace::run::<Histogram, _>(pause, scribe, |frontier, holder| {
+            roots.open(frontier, holder)
+        })?;
+        let mut recording = roots.finish()?;
+
+        let counts = scribes.iter().map(|it| it.stream.objects.max(it.stream.references));
+        if counts.sum::<u64>() > Graph::MAX_COUNT {
+            return Err(Failure::GraphSize);
+        }
+        if scribes.iter().any(|scribe| scribe.stream.is_lost()) {
+            return Err(Error::GraphBudget { needed: needed.load(Relaxed), budget }.into());
+        }
+        let loaders = scribes.iter().flat_map(|scribe| &scribe.loaders);
+        recording.loaders = loaders.filter_map(|&it| Some((pause.id(it)?, keys.of(it)))).collect();
+        recording.streams = scribes.into_iter().map(|scribe| scribe.stream).collect();
+        recording.keys = keys.at(heap.used.extent());
+        recording.classes = classes(pause, &marks, keys);
+        // SAFETY: these are the slots of weak references.
+        let referent = |&slot: &Address| unsafe { pause.referent(slot) }.map(|it| keys.of(it));
+        recording.wanted = wanted.iter().map(referent).collect();
+        Ok(recording)
+    }
+}
+
+fn classes(pause: &Pause, marks: &Marks, keys: Keys) -> Vec<RecordedClass> {
+    let heap = pause.heap;
+    let indices = (0..=heap.klasses.len() as u32).map(ClassIndex);
+    let mirror = |index| heap.mirror(heap.klasses.at(index)?).filter(|&it| marks.contains(it));
+    let mirrors: Vec<_> = indices.clone().map(mirror).collect();
+    let alive: Vec<_> = indices.filter(|index| mirrors[index.0 as usize].is_some()).collect();
+    let class =
+        |(id, mirror): (_, Option<_>)| RecordedClass { id, mirror: mirror.map(|it| keys.of(it)) };
+    pause.ids(&alive).into_iter().zip(mirrors).map(class).collect()
+}

@@ -1,0 +1,196 @@
+//! The graph from JVMTI's roots. A walk knows an object again only by its tag, so each gets one,
+//! and a second walk takes them off.
+
+use super::clock::Clock;
+use super::strength::WeakFields;
+use crate::heap_walk::{Edge, Holder, Step};
+use crate::{Error, Result, Survey, Tag, Tracked, frame};
+use heapstats_analysis::ClassIndex;
+use heapstats_analysis::graph::{
+    Graph, Key, Link, Origin, RecordedClass, Recording, RootKind, Stream,
+};
+use jvmti_sys::JVMTI_HEAP_FILTER_UNTAGGED;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Each tag takes about a microsecond of the pause, and the JVM's table of them never shrinks.
+const MAX_OBJECTS: u64 = 2_000_000;
+const TAG_BYTES: u64 = 64;
+
+#[derive(Default)]
+struct Scribe {
+    objects: Stream,
+    references: Stream,
+    /// The object whose references were written last.
+    holder: Option<Key>,
+    /// By key, whether the object has been written.
+    written: Vec<bool>,
+    /// Of the objects whose tag is an id, and must stay.
+    keys: FxHashMap<Tag, Key>,
+    classes: FxHashMap<Tag, ClassIndex>,
+    /// Each with its holder, which for a thread's object has that tag.
+    roots: Vec<(Key, Holder, Tag)>,
+}
+
+/// Records what is reachable, and says how long the application stood still for it.
+pub fn copy(
+    survey: &Survey,
+    wanted: &[&Tracked],
+    deadline: Duration,
+    budget: usize,
+) -> Result<(Recording, Duration)> {
+    survey.sweep()?;
+    let (jvmti, mut copy, mut clock) =
+        (survey.table.jvmti(), Scribe::default(), Clock::new(deadline));
+    let walked = copy.walk(survey, &mut clock);
+    let mut untagging = Clock::new(Duration::MAX);
+    untagging.time(|_| {
+        jvmti.each_object(JVMTI_HEAP_FILTER_UNTAGGED, |_, _, tag| {
+            *tag = if tag.key().is_some() { Tag::NONE } else { *tag };
+            Step::Follow
+        })
+    })?;
+    let threads = walked?;
+    let (objects, references) = (copy.objects.objects, copy.references.references);
+    let needed = Graph::bytes_for(objects, references) + TAG_BYTES * objects;
+    if objects > MAX_OBJECTS {
+        return Err(Error::TooManyTags);
+    }
+    if needed > budget as u64 || copy.objects.is_lost() || copy.references.is_lost() {
+        return Err(Error::GraphBudget { needed, budget });
+    }
+    Ok((copy.finish(survey, &threads, wanted), clock.paused() + untagging.paused()))
+}
+
+/// By tag, each thread's name and the kind of its frames.
+type Threads = FxHashMap<Tag, (Arc<str>, RootKind)>;
+
+impl Scribe {
+    fn walk(&mut self, survey: &Survey, clock: &mut Clock) -> Result<Threads> {
+        let (jvmti, weak_fields) = (survey.table.jvmti(), WeakFields::find(survey)?);
+        let (caller, mut threads) = (jvmti.current_thread(survey.jni)?, Threads::default());
+        jvmti.threads(survey.jni)?.each(|thread| {
+            let mut tag = jvmti.tag(thread)?;
+            self.key(&mut tag);
+            let is_caller = survey.jni.is_same_object(thread, caller)?;
+            let kind = if is_caller { RootKind::Caller } else { RootKind::Frame };
+            threads.insert(tag, (jvmti.thread_name(thread)?.into(), kind));
+            jvmti.set_tag(thread, tag)
+        })?;
+        clock.time(|watch| {
+            jvmti.each_edge(0, |edge| {
+                match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {
+                    _ if self.objects.objects > MAX_OBJECTS => Step::Abort,
+                    (None, true) => watch.allow(Step::Skip),
+                    (strength, _) => watch.allow(self.add(edge, strength)),
+                }
+            })
+        })?;
+        Ok(threads)
+    }
+
+    /// The key of the object with that tag, given now if it has none.
+    fn key(&mut self, tag: &mut Tag) -> Key {
+        let next = self.written.len() as Key;
+        let key = match (tag.key(), tag.id()) {
+            (Some(key), _) => key,
+            (_, Some(_)) => *self.keys.entry(*tag).or_insert(next),
+            _ => {
+                *tag = Tag::of_key(next);
+                next
+            }
+        };
+        self.written.extend((key == next).then_some(false));
+        key
+    }
+
+    fn class(&mut self, tag: Tag) -> ClassIndex {
+        let next = ClassIndex(self.classes.len() as u32);
+        *self.classes.entry(tag).or_insert(next)
+    }
+
+    fn add(&mut self, edge: Edge, strength: Option<Link>) -> Step {
+        let to = self.key(edge.to);
+        let is_held = strength != Some(Link::WEAK);
+        if is_held && !std::mem::replace(&mut self.written[to as usize], true) {
+            let class = self.class(edge.to_class);
+            self.objects.object(to, class, edge.to_bytes);
+        }
+        let link = strength.unwrap_or(match edge.holder {
+            Holder::Instance => return Step::Follow,
+            Holder::Field(index) | Holder::StaticField(index) => Link::field(index as usize),
+            Holder::Element => Link::ELEMENT,
+            _ => Link::JVM,
+        });
+        match edge.from {
+            Some(mut from) => {
+                let from = self.key(&mut from);
+                self.reference(from, to, link);
+            }
+            None => self.roots.push((to, edge.holder, *edge.to)),
+        }
+        if is_held { Step::Follow } else { Step::Skip }
+    }
+
+    fn reference(&mut self, from: Key, to: Key, link: Link) {
+        if self.holder.replace(from) != Some(from) {
+            self.references.resume(from);
+        }
+        self.references.reference(to, link);
+    }
+
+    fn reached(&self, tag: Tag) -> Option<Key> {
+        tag.key().or(self.keys.get(&tag).copied()).filter(|&key| self.written[key as usize])
+    }
+
+    fn finish(mut self, survey: &Survey, threads: &Threads, wanted: &[&Tracked]) -> Recording {
+        let mut recording = Recording::default();
+        for class in survey.table.classes() {
+            let Some(mirror) = self.reached(Tag::of(class.id)) else { continue };
+            self.class(Tag::of(class.id));
+            // HotSpot reports no edge from a class that is not linked.
+            if let Some(loader) = self.reached(Tag::of(class.loader.id)) {
+                self.reference(mirror, loader, Link::JVM);
+            }
+        }
+        recording.classes = vec![RecordedClass::default(); self.classes.len()];
+        for (&tag, index) in &self.classes {
+            recording.classes[index.0 as usize] =
+                RecordedClass { id: tag.id(), mirror: self.reached(tag) };
+        }
+        let loaders = survey.table.loaders().into_iter().map(|loader| loader.id);
+        recording.loaders =
+            loaders.filter_map(|id| Some((id, self.reached(Tag::of(id))?))).collect();
+        recording.wanted = wanted.iter().map(|object| self.reached(Tag::of(object.id))).collect();
+
+        let mut origins = FxHashMap::default();
+        for &(key, holder, tag) in &self.roots {
+            let thread = (holder == Holder::Thread).then_some(tag);
+            let origin = || recording.origin(origin(survey, threads, holder, tag));
+            let origin = *origins.entry((holder, thread)).or_insert_with(origin);
+            recording.roots.push((key, origin));
+        }
+        recording.keys = self.written.len() as Key;
+        recording.streams = vec![self.objects, self.references];
+        recording
+    }
+}
+
+fn origin(survey: &Survey, threads: &Threads, holder: Holder, object: Tag) -> Origin {
+    let name = |thread| threads.get(&thread).map(|(name, _)| name.clone());
+    match holder {
+        Holder::Thread => Origin { kind: RootKind::Thread, thread: name(object), method: None },
+        Holder::Frame(thread, method) => {
+            let method_name =
+                || frame(survey.jni, || survey.table.jvmti().method_name(method as _));
+            Origin {
+                kind: threads.get(&thread).map_or(RootKind::Frame, |&(_, kind)| kind),
+                thread: name(thread),
+                method: (method != 0).then(method_name).and_then(Result::ok).map(Arc::from),
+            }
+        }
+        Holder::JniGlobal => RootKind::JniGlobal.into(),
+        _ => RootKind::Jvm.into(),
+    }
+}

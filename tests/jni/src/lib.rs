@@ -1,16 +1,23 @@
 //! The native methods of `scenarios.fixture.Jni`.
 
 use jni::JNIEnv;
-use jni::objects::{JClass, JObject};
+use jni::objects::{GlobalRef, JClass, JObject};
 
-/// Holds `object` by a global reference, for good.
+/// Holds `object` by a global reference, until the result is released.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_scenarios_fixture_Jni_holdGlobally(
     jni: JNIEnv,
     _: JClass,
     object: JObject,
-) {
-    std::mem::forget(jni.new_global_ref(object).unwrap());
+) -> i64 {
+    Box::into_raw(Box::new(jni.new_global_ref(object).unwrap())) as i64
+}
+
+/// Deletes a reference of `holdGlobally`'s.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_release(_: JNIEnv, _: JClass, reference: i64) {
+    // SAFETY: it is a box of `holdGlobally`'s, and a scenario releases it once.
+    drop(unsafe { Box::from_raw(reference as *mut GlobalRef) });
 }
 
 /// Makes an instance of `class`, and holds it by a local reference alone while `task` runs.

@@ -46,6 +46,7 @@ final class Fork implements AutoCloseable {
     command.add("-Dexpected.collector=" + jvm.collector());
     command.add("-Dexpected.hooks=" + jvm.hasHooks());
     command.add("-Dexpected.engine=" + jvm.engine());
+    command.add("-Dexpected.graph=" + jvm.graphEngine());
     command.add("-Djni.fixture=" + System.getProperty("jni.fixture"));
     command.add("-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("tmp")));
     command.addAll(List.of("-cp", System.getProperty("fork.path"), scenario.getName()));

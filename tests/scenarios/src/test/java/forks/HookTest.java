@@ -90,12 +90,13 @@ class HookTest {
         Matrix.collectors()
             .map(
                 jvm ->
-                    "| %d | %s | `%s` | %s |"
+                    "| %d | %s | `%s` | %s | `%s` |"
                         .formatted(
                             jvm.release(),
                             jvm.variant(),
                             jvm.engine(),
-                            jvm.hasHooks() ? "yes" : "no"));
+                            jvm.hasHooks() ? "yes" : "no",
+                            jvm.graphEngine()));
     assertThat(Files.readAllLines(Path.of(System.getProperty("docs"), "support.md")))
         .filteredOn(line -> line.matches("\\| \\d+ \\|.*"))
         .containsExactlyElementsOf(rows.toList());

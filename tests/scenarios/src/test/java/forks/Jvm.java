@@ -30,6 +30,12 @@ record Jvm(int release, String collector, List<String> flags) {
     return hasHooks() ? Engine.GC_HOOK : Engine.PORTABLE;
   }
 
+  Engine graphEngine() {
+    boolean isPortable =
+        (collector.equals("ZGC") && release == 11) || flags.contains("-Dheapstats.engine=portable");
+    return isPortable ? Engine.PORTABLE : Engine.DIRECT;
+  }
+
   boolean hasHooks() {
     return release >= 17 && !variant().equals("Shenandoah, generational");
   }

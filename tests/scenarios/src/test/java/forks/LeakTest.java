@@ -1,0 +1,40 @@
+package forks;
+
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.Graphs;
+import scenarios.Growth;
+import scenarios.Holders;
+import scenarios.LoaderLeaks;
+import scenarios.Several;
+
+class LeakTest {
+  /** So that no soft reference is cleared for its age. */
+  private static final String KEEP_SOFT = "-XX:SoftRefLRUPolicyMSPerMB=1000000";
+
+  private static final String PORTABLE = "-Dheapstats.engine=portable";
+
+  @TestFactory
+  Stream<DynamicTest> tracesAndSizesAreRight() {
+    Stream<Jvm> portable = Matrix.releases().map(jvm -> jvm.with(PORTABLE));
+    return Fork.each(
+        Stream.concat(Matrix.all(), portable),
+        jvm ->
+            Fork.run(
+                jvm.with(KEEP_SOFT),
+                Several.class,
+                Holders.class.getName(),
+                Graphs.class.getName()));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> loaderLeaksAreNamed() {
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, LoaderLeaks.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> growthIsToldFromSteadyLoad() {
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, Growth.class));
+  }
+}

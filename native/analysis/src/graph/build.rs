@@ -95,8 +95,12 @@ impl Graph {
         let finalizable = graph.add_references(recording.streams, &numbering)?;
         drop(numbering);
         graph.root_the_rest(finalizable)?;
-        let origins = &graph.origins;
-        graph.roots.sort_by_key(|&(_, origin)| origins[origin as usize].kind);
+        // The oldest class first, so that what many share keeps its path from graph to graph.
+        let mut roots = std::mem::take(&mut graph.roots);
+        roots.sort_by_cached_key(|&(root, origin)| {
+            (graph.origin(origin).kind, graph.mirrored(root).map(|class| class.id))
+        });
+        graph.roots = roots;
         Ok(graph)
     }
 

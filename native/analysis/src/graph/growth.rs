@@ -2,7 +2,7 @@
 
 use super::memory::Result;
 use super::merged::Kind;
-use super::shapes::Shapes;
+use super::shapes::{PathName, Shapes};
 use super::trace::Tracer;
 use super::{Fields, Graph, Ignored, Node, Trace};
 use crate::Tally;
@@ -13,10 +13,10 @@ const MIN_OBJECTS: u64 = 3;
 const MAX_RUNS_PER_OBJECT: u64 = 100;
 
 /// What lies at the ends of each kind of path, in a form that outlasts its graph.
-pub struct Footprint(FxHashMap<u64, Tally>);
+pub struct Footprint(FxHashMap<PathName, Tally>);
 
 impl Footprint {
-    fn of(kinds: &[Kind], names: &[u64]) -> Footprint {
+    fn of(kinds: &[Kind], names: &[PathName]) -> Footprint {
         let mut tallies = FxHashMap::<_, Tally>::default();
         kinds
             .iter()
@@ -24,8 +24,22 @@ impl Footprint {
         Footprint(tallies)
     }
 
-    fn get(&self, name: u64) -> Tally {
+    fn get(&self, name: PathName) -> Tally {
         self.0.get(&name).copied().unwrap_or_default()
+    }
+
+    /// By class, what paths have lost for good. Shared objects that have got a better path are
+    /// among that, and they are no gain of the new one's.
+    fn lost(&self, after: &Footprint, idle: &Footprint) -> FxHashMap<u64, Tally> {
+        let mut lost = FxHashMap::<_, Tally>::default();
+        for (&name, before) in self.0.iter().filter(|it| after.get(*it.0) == idle.get(*it.0)) {
+            let after = after.get(name);
+            *lost.entry(name.class).or_default() += Tally {
+                count: before.count.saturating_sub(after.count),
+                bytes: before.bytes.saturating_sub(after.bytes),
+            };
+        }
+        lost
     }
 }
 
@@ -68,10 +82,13 @@ impl Graph {
         let kinds = self.kinds(targets.clone(), &mut shapes)?;
         let names = shapes.lasting_names();
         let mut after = Footprint::of(&kinds, &names);
+        let lost = before.lost(&after, idle);
         let grown = kinds.into_iter().filter_map(|kind| {
             let name = names[kind.shape as usize];
-            let tally = leaked([before.get(name), after.0.remove(&name)?, idle.get(name)], runs)?;
-            Some(Kind { tally, ..kind })
+            let (after, mut with_moved) = (after.0.remove(&name)?, before.get(name));
+            with_moved += lost.get(&name.class).copied().unwrap_or_default();
+            leaked([with_moved, after, idle.get(name)], runs)?;
+            Some(Kind { tally: leaked([before.get(name), after, idle.get(name)], runs)?, ..kind })
         });
         self.traces(grown.collect(), targets, &shapes, &Tracer { graph: self, tree: &tree, fields })
     }
@@ -97,20 +114,27 @@ mod tests {
         heap
     }
 
-    #[test]
-    fn only_what_grows_with_the_runs_and_rests_without_them_has_leaked() {
-        let (after, ignored) = (heap([150, 2, 150]), &Ignored::default());
+    fn grown(lengths: [[usize; 3]; 3]) -> Vec<String> {
+        let ([before, after, idle], ignored) = (lengths.map(heap), &Ignored::default());
         let orders = |graph: &Graph| {
             Vec::from_iter(graph.instances(|class| &*class.name == "Order")).into_iter()
         };
-        let [before, idle] = [[50, 0, 50], [150, 2, 250]].map(heap).map(|heap| {
+        let [before, idle] = [before, idle].map(|heap| {
             let graph = heap.graph();
             graph.footprint(orders(&graph), ignored, &heap.fields()).unwrap()
         });
-
         let graph = after.graph();
-        let grown =
-            graph.grown(orders(&graph), [&before, &idle], 100, ignored, &after.fields()).unwrap();
-        assert_eq!(Vec::from_iter(grown.iter().map(Heap::words)), ["Jvm: Shop leak [] x100"]);
+        let grown = graph.grown(orders(&graph), [&before, &idle], 100, ignored, &after.fields());
+        grown.unwrap().iter().map(Heap::words).collect()
+    }
+
+    #[test]
+    fn only_what_grows_with_the_runs_and_rests_without_them_has_leaked() {
+        assert_eq!(grown([[50, 0, 50], [150, 2, 150], [150, 2, 250]]), ["Jvm: Shop leak [] x100"]);
+    }
+
+    #[test]
+    fn objects_that_have_changed_their_path_have_not_leaked() {
+        assert!(grown([[0, 80, 5], [80, 0, 5], [80, 0, 5]]).is_empty());
     }
 }

@@ -16,6 +16,13 @@ const THREAD_LOCAL_ENTRY: &str = "java.lang.ThreadLocal$ThreadLocalMap$Entry";
 
 pub(super) type Shape = u32;
 
+/// Numbers that a path and the class at its end have in any graph of this JVM.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct PathName {
+    path: u64,
+    pub(super) class: u64,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Step {
     link: Link,
@@ -74,17 +81,19 @@ impl<'g> Shapes<'g> {
         self.known[node as usize]
     }
 
-    /// By shape, a number that the same path has in any graph of this JVM.
-    pub(super) fn lasting_names(&self) -> Vec<u64> {
-        let mut names = vec![0; self.shapes.len()];
-        self.roots
-            .iter()
-            .for_each(|(root, &shape)| names[shape as usize] = FxBuildHasher.hash_one(root));
+    /// By shape.
+    pub(super) fn lasting_names(&self) -> Vec<PathName> {
+        let mut names = vec![PathName::default(); self.shapes.len()];
+        for (root, &shape) in &self.roots {
+            names[shape as usize].path = FxBuildHasher.hash_one(root);
+        }
         for (shape, &(above, step)) in self.shapes.iter().enumerate() {
             if let Some(Step { link, name, is_mirror, .. }) = step {
                 let class = self.graph.types[name as usize].class.as_ref().map(|class| &class.name);
-                names[shape] =
-                    FxBuildHasher.hash_one((names[above as usize], link, class, is_mirror));
+                names[shape] = PathName {
+                    path: FxBuildHasher.hash_one((names[above as usize], link, class, is_mirror)),
+                    class: FxBuildHasher.hash_one(class.filter(|_| !is_mirror)),
+                };
             }
         }
         names

@@ -77,6 +77,11 @@ mod methods {
         }
 
         #[call_type(unchecked)]
+        pub extern "jni" fn collector<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || Ok(*env.new_string(&Runtime::get()?.jvm.collector)?))
+        }
+
+        #[call_type(unchecked)]
         pub extern "jni" fn snapshot<'env>(
             env: &JNIEnv<'env>,
             scope: i32,

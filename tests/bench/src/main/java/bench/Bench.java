@@ -18,6 +18,8 @@ import java.util.stream.Collectors;
 public final class Bench {
   private static final int LOADING_RUNS = 15;
 
+  private static final String KINDS = System.getProperty("kinds");
+
   private Bench() {}
 
   public static void main(String[] args) throws Exception {
@@ -55,7 +57,14 @@ public final class Bench {
 
   private static List<String> pauses(List<String> jvm, String jdk, String collector, String heap)
       throws Exception {
-    List<String> rows = new ArrayList<>(fork(jvm, Pauses.class, heap));
+    List<String> rows = new ArrayList<>();
+    if (KINDS.contains("graphs")) {
+      rows.addAll(fork(jvm, GraphPauses.class, heap));
+    }
+    if (!KINDS.contains("snapshots")) {
+      return rows;
+    }
+    rows.addAll(fork(jvm, Pauses.class, heap));
     if (collector.equals("G1") && Integer.parseInt(jdk) >= 17) {
       // G1 runs a concurrent cycle on request only under this flag.
       jvm.add("-XX:+ExplicitGCInvokesConcurrent");

@@ -38,6 +38,8 @@ final class Heaps {
     switch (name) {
       case "entries":
         return entries(ENTRIES);
+      case "small":
+        return entries(ENTRIES / 20);
       case "large":
         return entries(10 * ENTRIES);
       case "shuffled":

@@ -1,14 +1,10 @@
 package bench;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.heapstats.Engine;
 import io.heapstats.Feature;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import scenarios.oracle.Histogram;
@@ -64,16 +60,14 @@ public final class Pauses {
     HeapStats.snapshot(options);
     for (int run = 0; run < RUNS; run++) {
       peer.add(TICKER.stallDuring(() -> Histogram.command("gcClassHistogram", peerOptions)));
-      // This resets the peak.
-      Files.write(Paths.get("/proc/self/clear_refs"), "5".getBytes(US_ASCII));
-      double resident = peakResidentMegabytes();
+      double resident = Resident.resetPeak();
       ours.add(
           TICKER.stallDuring(
               () -> {
                 reported.add(HeapStats.snapshot(options).pause().toNanos() / 1e6);
                 return null;
               }));
-      memory.add(peakResidentMegabytes() - resident);
+      memory.add(Resident.peak() - resident);
     }
     System.out.printf(
         Locale.ROOT,
@@ -84,10 +78,5 @@ public final class Pauses {
         peer.over(ours),
         reported.median(),
         memory.median());
-  }
-
-  private static double peakResidentMegabytes() throws IOException {
-    String status = new String(Files.readAllBytes(Paths.get("/proc/self/status")), US_ASCII);
-    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1")) / 1024.0;
   }
 }

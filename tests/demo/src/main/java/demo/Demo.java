@@ -1,6 +1,7 @@
 package demo;
 
 import io.heapstats.ClassTracker;
+import io.heapstats.HeapGraph;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import java.lang.management.ManagementFactory;
@@ -38,6 +39,10 @@ public final class Demo {
             last.pause().toNanos() / 1e6,
             last.engine(),
             histogramMillis()));
+
+    try (HeapGraph graph = HeapStats.graph()) {
+      section("Who holds it", graph.suspects().get(0));
+    }
   }
 
   private static void section(String title, Object content) {

@@ -5,16 +5,22 @@ import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 import static scenarios.Scenario.fails;
 import static scenarios.Scenario.holds;
+import static scenarios.oracle.Traces.failureOf;
 
 import io.heapstats.Capabilities;
 import io.heapstats.ClassTracker;
 import io.heapstats.Engine;
 import io.heapstats.Feature;
+import io.heapstats.HeapGraph;
 import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
+import io.heapstats.LeakOptions;
+import io.heapstats.Leaks;
 import io.heapstats.SnapshotOptions;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.time.Duration;
 import java.util.Arrays;
 
 /** A JVM whose settings break something. The arguments are the kind of outcome and its message. */
@@ -34,6 +40,9 @@ public final class Faults {
       case "walk fails":
         check("the walk throws and the JVM goes on", () -> walkFails(message));
         break;
+      case "no graph":
+        check("the graph is refused and the JVM goes on", () -> noGraph(message));
+        break;
       default:
         check("each call gives the same clear exception", () -> nothingWorks(message));
     }
@@ -45,6 +54,10 @@ public final class Faults {
     Capabilities capabilities = HeapStats.capabilities();
     holds(capabilities.has(Feature.SNAPSHOTS), capabilities);
     holds(capabilities.whyNot(Feature.DIRECT_ENGINE).orElse("").contains(message), capabilities);
+    fails(HeapStatsException.class, message, () -> HeapStats.onCollection(snapshot -> {}));
+    try (HeapGraph graph = HeapStats.graph()) {
+      equal("graph's engine", graph.engine(), Engine.PORTABLE);
+    }
     if (System.getProperty("heapstats.log.file") != null) {
       String log = new String(Files.readAllBytes(Paths.get("log")), UTF_8);
       holds(log.contains(message), log);
@@ -60,6 +73,17 @@ public final class Faults {
     fails(HeapStatsException.class, message, () -> HeapStats.snapshot(LIVE.withReferences()));
     System.gc();
     holds(ClassTracker.loaded().size() > 100, "the class table works");
+  }
+
+  private static void noGraph(String message) throws Exception {
+    Object[] more = new Object[1_100_000];
+    Arrays.setAll(more, i -> new Object());
+    fails(HeapStatsException.class, message, HeapStats::graph);
+    equal("instances", HeapStats.snapshot().instancesOf(Faults.class), HELD.length);
+    LeakOptions atOnce = LeakOptions.defaults().within(Duration.ZERO);
+    String leak = failureOf(() -> Leaks.assertCollected(new WeakReference<>(HELD), atOnce));
+    holds(leak.contains("still alive") && leak.contains(message), leak + more.length);
+    Leaks.assertCollected(new WeakReference<>(new Object()));
   }
 
   private static void nothingWorks(String message) {

@@ -22,6 +22,8 @@ public final class FullHeap {
   }
 
   public static void main(String[] args) throws Exception {
+    // Linking that call needs room too.
+    free();
     check("a snapshot at 95 percent succeeds or throws", () -> snapshotWithFree(5));
     check("a snapshot with no room at all succeeds or throws", () -> snapshotWithFree(0));
   }

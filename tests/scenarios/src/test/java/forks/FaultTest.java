@@ -18,6 +18,8 @@ class FaultTest {
         + " -Dheapstats.engine=portable",
     "walk fails, DisableExplicitGC, -XX:+UseShenandoahGC -XX:+DisableExplicitGC"
         + " -Dheapstats.engine=portable",
+    "no graph, needs about, -Dheapstats.memory.budget=20m",
+    "no graph, '2,000,000', -Dheapstats.engine=portable",
     "nothing works, no native library for Plan9, -Dos.name=Plan9",
     "nothing works, heapstats.tmpdir, -Dheapstats.tmpdir=missing",
     "nothing works, heapstats.log.file, -Dheapstats.log.file=tmp",

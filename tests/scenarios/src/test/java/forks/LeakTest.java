@@ -1,5 +1,6 @@
 package forks;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -8,6 +9,8 @@ import scenarios.Growth;
 import scenarios.Holders;
 import scenarios.LoaderLeaks;
 import scenarios.Several;
+import scenarios.Steady;
+import scenarios.Unshared;
 
 class LeakTest {
   /** So that no soft reference is cleared for its age. */
@@ -31,6 +34,25 @@ class LeakTest {
   @TestFactory
   Stream<DynamicTest> loaderLeaksAreNamed() {
     return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, LoaderLeaks.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> retainedSizesEqualJols() {
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, Unshared.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> whatIsMendedNeverFails() {
+    Stream<Jvm> jvms =
+        Matrix.collectors()
+            .filter(jvm -> List.of(8, 17, 25).contains(jvm.release()))
+            .filter(jvm -> Matrix.FULL || !jvm.collector().matches("Parallel|Serial"))
+            .flatMap(
+                jvm ->
+                    Stream.of(
+                        jvm.with("-XX:+DisableExplicitGC"),
+                        jvm.with("-XX:+ExplicitGCInvokesConcurrent")));
+    return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.FULL ? "1000" : "30"));
   }
 
   @TestFactory

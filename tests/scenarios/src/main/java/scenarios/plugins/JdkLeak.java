@@ -69,7 +69,7 @@ public enum JdkLeak implements Host.Plugin {
       ((Timer) own).cancel();
     }
   },
-  EXECUTOR("thread \"pool-", "shutdownNow()") {
+  EXECUTOR("thread \"pool-", "executor") {
     @Override
     public void start() throws Exception {
       own = Executors.newFixedThreadPool(1);

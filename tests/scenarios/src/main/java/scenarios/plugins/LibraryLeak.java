@@ -5,12 +5,16 @@ import brave.propagation.ThreadLocalCurrentTraceContext;
 import brave.propagation.TraceContext;
 import com.mysql.cj.jdbc.AbandonedConnectionCleanupThread;
 import io.netty.util.concurrent.FastThreadLocal;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.JdkLoggerFactory;
 import io.reactivex.Single;
 import io.reactivex.schedulers.Schedulers;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.util.Collections;
 import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.LifeCycle;
+import org.apache.logging.log4j.core.impl.Log4jContextFactory;
 import scenarios.fixture.Host;
 
 /** Leaks that people have reported, with the libraries that they were reported of. */
@@ -19,6 +23,7 @@ public enum LibraryLeak implements Host.Plugin {
   NETTY("thread \"http-worker\"", "InternalThreadLocalMap.slowThreadLocalMap", "remove()") {
     @Override
     public void start() {
+      InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
       new FastThreadLocal<String>().set("request");
     }
 
@@ -28,7 +33,7 @@ public enum LibraryLeak implements Host.Plugin {
     }
   },
   /** https://github.com/ReactiveX/RxJava/issues/6973 */
-  RXJAVA("thread \"Rx", "shutdownNow()") {
+  RXJAVA("thread \"RxComputationThreadPool-1", "thread \"RxSchedulerPurge-1", "shutdownNow()") {
     @Override
     public void start() {
       own = Single.just(1).subscribeOn(Schedulers.computation()).blockingGet();
@@ -49,6 +54,8 @@ public enum LibraryLeak implements Host.Plugin {
     @Override
     public void stop() throws Exception {
       AbandonedConnectionCleanupThread.uncheckedShutdown();
+      // Asking for the drivers loads those of other loaders into this one.
+      DriverManager.getDrivers();
       for (Driver driver : Collections.list(DriverManager.getDrivers())) {
         DriverManager.deregisterDriver(driver);
       }
@@ -66,6 +73,8 @@ public enum LibraryLeak implements Host.Plugin {
     @Override
     public void stop() {
       LogManager.shutdown();
+      Log4jContextFactory factory = (Log4jContextFactory) LogManager.getFactory();
+      ((LifeCycle) factory.getShutdownCallbackRegistry()).stop();
     }
   },
   /** https://github.com/openzipkin/brave/issues/785 */

@@ -1,6 +1,7 @@
 package io.heapstats;
 
 import io.heapstats.internal.Core;
+import io.heapstats.internal.Native;
 import io.heapstats.internal.NativeGraph;
 import java.time.Duration;
 import java.util.Optional;
@@ -15,7 +16,13 @@ final class Collector {
 
   interface Check {
     /** What is wrong, if anything. Only the last one is shown. */
-    Optional<String> complaint(boolean collected, boolean isLast);
+    Optional<String> complaint(boolean isLast);
+  }
+
+  /** Whether {@link #collect} would hide a soft holder. */
+  static boolean clearsSoftReferences() {
+    Core.start();
+    return Native.collector().equals("Shenandoah");
   }
 
   /** Runs a collection of the whole heap; false if the collector does none. */
@@ -31,13 +38,13 @@ final class Collector {
     return HeapStats.snapshot(SnapshotOptions.marked()).collection().isPresent();
   }
 
-  /** Collects until {@code check} passes, and fails with its complaint when the time is up. */
+  /** Waits until {@code check} passes, and fails with its complaint when the time is up. */
   static void await(Duration timeout, Check check) {
     long start = System.nanoTime();
     for (long wait = FIRST_WAIT; ; wait = Math.min(2 * wait, LONGEST_WAIT)) {
       Duration left = timeout.minusNanos(System.nanoTime() - start);
       boolean isLast = left.isNegative() || Thread.currentThread().isInterrupted();
-      Optional<String> complaint = check.complaint(collect(), isLast);
+      Optional<String> complaint = check.complaint(isLast);
       if (isLast || !complaint.isPresent()) {
         complaint.ifPresent(Leaks::fail);
         return;

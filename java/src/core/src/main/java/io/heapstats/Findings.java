@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 
@@ -75,18 +76,19 @@ final class Findings {
   }
 
   private List<LeakTrace> holders(List<Found> found) {
-    List<Found> distinct = new ArrayList<>();
-    Set<String> runningThreads = new HashSet<>();
-    for (List<Found> alike : byForm(found)) {
-      LeakPath path = alike.get(0).path;
-      // What a thread runs is on its stack many times over.
-      boolean isRun =
-          path.root.kind() == LeakRoot.Kind.FRAME
-              || (path.root.kind() == LeakRoot.Kind.THREAD && path.isByTask());
-      if (!isRun || runningThreads.add(path.root.thread().orElse(""))) {
-        distinct.add(alike.get(0));
+    // A thread that has to end takes all else that it holds with it.
+    Map<Optional<String>, Found> ending = new HashMap<>();
+    for (Found it : found) {
+      if (it.path.isByWholeThread()) {
+        ending.putIfAbsent(it.path.root.thread(), it);
       }
     }
+    Set<String> fixes = new HashSet<>();
+    List<Found> distinct =
+        found.stream()
+            .filter(it -> ending.getOrDefault(it.path.root.thread(), it) == it)
+            .filter(it -> fixes.add(it.path.formUpToLeak()))
+            .collect(toList());
     List<LeakTrace> traces =
         distinct.stream().map(it -> holder(it, Collections.emptyList())).collect(toList());
     if (!traces.isEmpty()) {

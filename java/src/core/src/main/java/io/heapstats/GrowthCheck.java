@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds what keeps growing when an action is repeated.
  *
- * <p>Each interval has twice the runs of the one before, so an array that doubles grows in each,
- * and a cache stops. A class that has grown in all of them gets a trial: one more interval between
- * two graphs, and then as much idle time. Only a path that grows in the one and rests in the other
- * is a leak, so neither other threads nor slow cleaners can fail the check.
+ * <p>Each interval has as many runs as all before it, so an array that doubles grows in each, and a
+ * cache stops. A class that has grown in all of them gets a trial: one more interval between two
+ * graphs, and then as much idle time. Only a path that grows in the one and rests in the other is a
+ * leak, so neither other threads nor slow cleaners can fail the check.
  *
  * <p>The action is passed along and kept in no field, so that no trace goes through this class.
  */
 final class GrowthCheck {
   static final int INTERVALS = 4;
 
-  private static final int FIRST_RUNS = 10;
-  private static final int SURE_STREAK = 7;
+  private static final int FIRST_RUNS = 20;
+  private static final int SURE_STREAK = 6;
   private static final int MAX_INTERVALS = 12;
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
   private static final long SETTLING = TimeUnit.MILLISECONDS.toNanos(2);
@@ -45,7 +45,7 @@ final class GrowthCheck {
     long runs =
         isFixed
             ? Math.max(1, options.runs / 15)
-            : Math.max(FIRST_RUNS, Math.min(options.warmUp / 2, affordable));
+            : Math.max(FIRST_RUNS, Math.min(options.warmUp, affordable));
     long left = options.runs;
     Trend trend = new Trend(sample(action, 0));
     for (int interval = 1; ; interval++) {
@@ -137,8 +137,8 @@ final class GrowthCheck {
     traces.removeIf(trace -> trace.path.hops.stream().anyMatch(GrowthCheck::isOurs));
     traces.sort(
         Comparator.comparing((LeakTrace trace) -> trace.path.endsInCollection())
-            .thenComparing(trace -> trace.steps().size())
-            .thenComparing(trace -> !trace.path.end().isApplicationClass()));
+            .thenComparing(trace -> !trace.path.end().isApplicationClass())
+            .thenComparing(trace -> trace.steps().size()));
     Set<String> seen = new HashSet<>();
     return traces.stream()
         .filter(trace -> seen.add(trace.path.formUpToCollection()))

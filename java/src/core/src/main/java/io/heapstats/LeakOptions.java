@@ -114,7 +114,7 @@ public final class LeakOptions {
 
   /**
    * The most runs that {@link Leaks#assertNoGrowth} makes after the warm-up; at least 4. Without
-   * this it makes 150, and more for as long as something keeps growing.
+   * this it makes 300, and more for as long as something keeps growing.
    */
   public LeakOptions runs(int runs) {
     require(

@@ -41,16 +41,26 @@ final class LeakPath {
     return hops.get(hops.size() - 1);
   }
 
-  /** Whether a thread at its root holds by what it is and runs, and not by what it was given. */
-  boolean isByTask() {
-    String given =
-        "java\\.lang\\.Thread\\.(contextClassLoader|.*hreadLocals|inheritedAccessControlContext)";
-    return hops.size() < 2 || !hops.get(1).field.matches(given);
-  }
-
   /** The same for paths that read alike, whichever thread and however long their lists. */
   String form() {
     return form(steps.size());
+  }
+
+  /** The same for paths that one fix would break. */
+  String formUpToLeak() {
+    if (leak == NOWHERE) {
+      return form();
+    }
+    return isByWholeThread() ? root.toString() : form(leak + 1);
+  }
+
+  /** Whether the fix is to end the thread at its root. */
+  boolean isByWholeThread() {
+    return leak == ROOT && root.thread().isPresent();
+  }
+
+  boolean isSoft() {
+    return hops.stream().anyMatch(hop -> hop.via == Via.SOFT);
   }
 
   /** The same for paths through one collection. */
@@ -79,8 +89,7 @@ final class LeakPath {
   /** The path on indented lines, and then its cause. */
   @Override
   public String toString() {
-    boolean isSoft =
-        cause != LeakPatterns.SOFT && hops.stream().anyMatch(hop -> hop.via == Via.SOFT);
+    boolean isSoft = cause != LeakPatterns.SOFT && isSoft();
     return lines(leak)
         + (cause == null ? "" : "\n\n" + cause)
         + (isSoft ? "\n" + LeakPatterns.SOFT.description() : "");

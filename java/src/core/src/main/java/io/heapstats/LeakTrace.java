@@ -74,6 +74,11 @@ public final class LeakTrace {
     return count;
   }
 
+  /** Whether any of its holders needs a soft reference. */
+  boolean isSoft() {
+    return path.isSoft() || otherHolders.stream().anyMatch(LeakTrace::isSoft);
+  }
+
   @Override
   public String toString() {
     StringBuilder text = new StringBuilder(Text.printable(headline)).append("\n\n").append(path);

@@ -73,27 +73,36 @@ public final class Leaks {
 
   /** As {@link #assertCollected(Reference)}, with a timeout and holders to ignore. */
   public static void assertCollected(Reference<?> reference, LeakOptions options) {
-    boolean isWeak = Objects.requireNonNull(reference, "reference") instanceof WeakReference;
-    if (isCleared(reference)) {
-      return;
+    if (!isCleared(Objects.requireNonNull(reference, "reference"))) {
+      Collector.await(options.timeout, isLast -> whyAlive(reference, options, isLast));
     }
-    Collector.await(
-        options.timeout,
-        (collected, isLast) -> {
-          boolean isKnownAlive = collected && isWeak && !options.ignoresAny();
-          if (isCleared(reference) || (isKnownAlive && !isLast)) {
-            return isCleared(reference) ? Optional.empty() : Optional.of("");
-          }
-          try {
-            return explain(reference, options).map(LeakTrace::toString);
-          } catch (HeapStatsException refusal) {
-            if (!isKnownAlive) {
-              throw refusal;
-            }
-            return Optional.of(
-                "The object is still alive, and has no trace. " + refusal.getMessage());
-          }
-        });
+  }
+
+  private static Optional<String> whyAlive(
+      Reference<?> reference, LeakOptions options, boolean isLast) {
+    if (!options.soft && Collector.clearsSoftReferences()) {
+      try (HeapGraph graph = HeapGraph.of(reference, options)) {
+        Optional<LeakTrace> soft = graph.holderOfSubject().filter(LeakTrace::isSoft);
+        if (soft.isPresent()) {
+          return soft.map(LeakTrace::toString);
+        }
+      } catch (HeapStatsException refusal) {
+        // The collection still tells whether anything else holds it.
+      }
+    }
+    boolean isKnownAlive =
+        Collector.collect() && reference instanceof WeakReference && !options.ignoresAny();
+    if (isCleared(reference) || (isKnownAlive && !isLast)) {
+      return isCleared(reference) ? Optional.empty() : Optional.of("");
+    }
+    try {
+      return explain(reference, options).map(LeakTrace::toString);
+    } catch (HeapStatsException refusal) {
+      if (!isKnownAlive) {
+        throw refusal;
+      }
+      return Optional.of("The object is still alive, and has no trace. " + refusal.getMessage());
+    }
   }
 
   /**
@@ -112,19 +121,28 @@ public final class Leaks {
     }
     Collector.await(
         options.timeout,
-        (collected, isLast) -> {
-          try (HeapGraph graph = HeapGraph.of(null, options)) {
-            List<LeakTrace> paths = graph.paths(NativeGraph.SUBTYPES, type);
-            String shown =
-                paths.stream()
-                    .limit(SHOWN_PATHS)
-                    .map(LeakTrace::toString)
-                    .collect(Collectors.joining("\n\n"));
-            return paths.isEmpty()
-                ? Optional.empty()
-                : Optional.of(shown + Text.more(paths.size() - SHOWN_PATHS));
+        isLast -> {
+          List<LeakTrace> paths = pathsTo(type, options);
+          boolean wouldHide =
+              Collector.clearsSoftReferences() && paths.stream().anyMatch(LeakTrace::isSoft);
+          if (!paths.isEmpty() && !wouldHide && Collector.collect()) {
+            paths = pathsTo(type, options);
           }
+          String shown =
+              paths.stream()
+                  .limit(SHOWN_PATHS)
+                  .map(LeakTrace::toString)
+                  .collect(Collectors.joining("\n\n"));
+          return paths.isEmpty()
+              ? Optional.empty()
+              : Optional.of(shown + Text.more(paths.size() - SHOWN_PATHS));
         });
+  }
+
+  private static List<LeakTrace> pathsTo(Class<?> type, LeakOptions options) {
+    try (HeapGraph graph = HeapGraph.of(null, options)) {
+      return graph.paths(NativeGraph.SUBTYPES, type);
+    }
   }
 
   /**
@@ -150,7 +168,7 @@ public final class Leaks {
   }
 
   /**
-   * Repeats {@code action}, at least 170 times, and checks that the heap does not keep growing with
+   * Repeats {@code action}, at least 320 times, and checks that the heap does not keep growing with
    * it. A cache that fills up, lazy initialization, a sawtooth and one large step are no growth.
    *
    * @throws AssertionError if it does; the message names what grows and who holds it

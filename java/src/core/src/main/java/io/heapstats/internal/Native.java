@@ -21,6 +21,8 @@ public final class Native {
 
   static native String runId();
 
+  public static native String collector();
+
   /** Why the direct engine is not a default on this release and platform, if it is not. */
   static native @Nullable String whyUntested(int release);
 

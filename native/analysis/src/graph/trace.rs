@@ -170,9 +170,19 @@ impl Tracer<'_> {
             mirrored: graph.mirrored(node).cloned(),
             loader: graph.loaders.get(&node).cloned(),
             repeats,
-            key: graph.referent(node).map(|key| self.key(key)),
+            key: self.weakly_held(node).map(|key| self.key(key)),
             is_inside: self.tree.is_inside(node),
         }
+    }
+
+    /// From JDK 25 on, a `ClassValue`'s entry has a weak reference, in place of being one.
+    fn weakly_held(&self, node: Node) -> Option<Node> {
+        let graph = self.graph;
+        let is_entry = graph.class_name(node).strip_prefix(CLASS_VALUE) == Some("$Entry");
+        let parts = graph.edges(node).take_while(|_| is_entry).map(|edge| graph.targets[edge]);
+        let versions = parts.filter_map(|part| graph.referent(part));
+        let mut versions = versions.filter(|&it| graph.class_name(it).starts_with(CLASS_VALUE));
+        graph.referent(node).or_else(|| versions.next())
     }
 
     fn key(&self, referent: Node) -> WeakKey {

@@ -1,6 +1,5 @@
 package bench;
 
-
 import io.heapstats.Engine;
 import io.heapstats.Feature;
 import io.heapstats.HeapStats;

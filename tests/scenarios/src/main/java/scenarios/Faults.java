@@ -54,6 +54,7 @@ public final class Faults {
     Capabilities capabilities = HeapStats.capabilities();
     holds(capabilities.has(Feature.SNAPSHOTS), capabilities);
     holds(capabilities.whyNot(Feature.DIRECT_ENGINE).orElse("").contains(message), capabilities);
+    fails(HeapStatsException.class, message, () -> HeapStats.snapshot(SnapshotOptions.marked()));
     fails(HeapStatsException.class, message, () -> HeapStats.onCollection(snapshot -> {}));
     try (HeapGraph graph = HeapStats.graph()) {
       equal("graph's engine", graph.engine(), Engine.PORTABLE);

@@ -100,6 +100,7 @@ public final class Holders {
     equal(trace, trace.otherHolders(), Collections.emptyList());
   }
 
+  @SuppressWarnings("JdkObsolete") // Users have linked lists.
   private static void collections() throws Exception {
     Map<String, Function<Order, Object>> holders = new LinkedHashMap<>();
     holders.put("HashMap value", it -> new HashMap<>(Collections.singletonMap(1, it)));

@@ -33,7 +33,7 @@ public enum LibraryLeak implements Host.Plugin {
     }
   },
   /** https://github.com/ReactiveX/RxJava/issues/6973 */
-  RXJAVA("thread \"RxComputationThreadPool-1", "thread \"RxSchedulerPurge-1", "shutdownNow()") {
+  RXJAVA("thread \"Rx", "shutdownNow()") {
     @Override
     public void start() {
       own = Single.just(1).subscribeOn(Schedulers.computation()).blockingGet();

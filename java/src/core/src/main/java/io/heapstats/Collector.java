@@ -49,7 +49,7 @@ final class Collector {
         complaint.ifPresent(Leaks::fail);
         return;
       }
-      sleep(left.getSeconds() > 0 ? wait : Math.min(wait, left.toNanos()));
+      sleep(left.compareTo(Duration.ofNanos(wait)) > 0 ? wait : left.toNanos());
     }
   }
 

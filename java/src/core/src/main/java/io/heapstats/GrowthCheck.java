@@ -3,9 +3,11 @@ package io.heapstats;
 import io.heapstats.internal.NativeGraph;
 import io.heapstats.internal.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -18,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each interval has as many runs as all before it, so an array that doubles grows in each, and a
  * cache stops. A class that has grown in all of them gets a trial: one more interval between two
- * graphs, and then as much idle time. Only a path that grows in the one and rests in the other is a
- * leak, so neither other threads nor slow cleaners can fail the check.
+ * graphs, and then as much idle time. Only a path that grows in the one and rests in the other, in
+ * two trials in a row, is a leak. So neither other threads, nor slow cleaners, nor late
+ * initialization can fail the check.
  *
  * <p>The action is passed along and kept in no field, so that no trace goes through this class.
  */
@@ -27,12 +30,13 @@ final class GrowthCheck {
   static final int INTERVALS = 4;
 
   private static final int FIRST_RUNS = 20;
-  private static final int SURE_STREAK = 6;
+  private static final int SURE_STREAK = 5;
   private static final int MAX_INTERVALS = 12;
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
   private static final long SETTLING = TimeUnit.MILLISECONDS.toNanos(2);
   private static final long LEAST_IDLE = TimeUnit.MILLISECONDS.toNanos(200);
   private static final int SHOWN_HOLDERS = 3;
+  private static final String NO_GRAPH = "";
 
   private GrowthCheck() {}
 
@@ -55,25 +59,33 @@ final class GrowthCheck {
       left -= runs;
 
       int streak = trend.longestStreak();
-      long room = (Runtime.getRuntime().maxMemory() - trend.totalBytes) / 2;
-      if (streak > 0 && 4 * trend.totalGained > room) {
-        long fitting = Math.max(1, Math.min(2 * runs, runs * room / trend.totalGained));
-        trial(action, options, trend, isFixed ? Math.min(fitting, left) : fitting);
+      if (streak > 0 && isCramped(trend)) {
+        long fitting = Math.max(1, Math.min(2 * runs, runs * room(trend) / trend.totalGained));
+        judge(action, options, trend, isFixed ? Math.min(fitting, left) : fitting, 0);
         return;
       }
-      boolean isSlow = interval >= INTERVALS - 1 && 2 * (System.nanoTime() - start) > PATIENCE / 2;
-      if (isFixed
-          ? interval == INTERVALS - 1
-          : streak >= SURE_STREAK || isSlow || interval == MAX_INTERVALS) {
-        if (streak >= 2) {
-          trial(action, options, trend, isFixed ? left : 2 * runs);
-        }
+      boolean isSlow = interval >= INTERVALS - 2 && 2 * (System.nanoTime() - start) > PATIENCE / 4;
+      if (isFixed && interval == INTERVALS - 2) {
+        long first = Math.max(1, left / 3);
+        judge(action, options, trend, first, left - first);
+        return;
+      } else if (!isFixed && (streak >= SURE_STREAK || isSlow || interval == MAX_INTERVALS)) {
+        judge(action, options, trend, 2 * runs, 4 * runs);
         return;
       } else if (interval >= INTERVALS && streak < 2) {
         return;
       }
       runs *= 2;
     }
+  }
+
+  private static long room(Trend trend) {
+    return (Runtime.getRuntime().maxMemory() - trend.totalBytes) / 2;
+  }
+
+  /** Whether two more intervals like the last might exhaust the heap. */
+  private static boolean isCramped(Trend trend) {
+    return 4 * trend.totalGained > room(trend);
   }
 
   private static long repeat(Runnable action, long runs) {
@@ -85,71 +97,110 @@ final class GrowthCheck {
   }
 
   /** The last run comes after the collection: a weak map drops its dead entries only when used. */
-  private static void repeatAndSettle(Runnable action, long runs) {
+  private static SnapshotOptions repeatAndSettle(Runnable action, long runs) {
     repeat(action, runs - 1);
-    Collector.collect();
+    boolean isCollected = Collector.collect();
     Collector.sleep(SETTLING);
     repeat(action, Math.min(runs, 1));
+    return isCollected ? SnapshotOptions.live() : SnapshotOptions.all();
   }
 
   private static HeapSnapshot sample(Runnable action, long runs) {
-    repeatAndSettle(action, runs);
-    return HeapStats.snapshot();
+    return HeapStats.snapshot(repeatAndSettle(action, runs));
   }
 
-  private static void trial(Runnable action, LeakOptions options, Trend earlier, long runs) {
+  /** One trial must do where the heap has no room for a second. */
+  private static void judge(
+      Runnable action, LeakOptions options, Trend trend, long firstRuns, long secondRuns) {
+    Verdict verdict = trend.longestStreak() == 0 ? null : trial(action, options, trend, firstRuns);
+    if (verdict != null && secondRuns > 0 && !isCramped(verdict.trend)) {
+      Set<String> accused = verdict.holders.keySet();
+      verdict = trial(action, options, verdict.trend, secondRuns);
+      if (verdict != null
+          && !accused.contains(NO_GRAPH)
+          && !verdict.holders.containsKey(NO_GRAPH)) {
+        verdict.holders.keySet().retainAll(accused);
+      }
+    }
+    if (verdict != null && !verdict.holders.isEmpty()) {
+      Leaks.fail(verdict.toString());
+    }
+  }
+
+  /** Null if nothing has grown. */
+  private static @Nullable Verdict trial(
+      Runnable action, LeakOptions options, Trend earlier, long runs) {
     int streak = Math.min(earlier.longestStreak(), INTERVALS - 1) + 1;
     try (GraphOrRefusal before = new GraphOrRefusal(options)) {
       long start = System.nanoTime();
       // In parts, or a weak map's table would grow with the distance between collections.
-      for (int part = 0; part < INTERVALS; part++) {
+      for (int part = 0; part < INTERVALS - 1; part++) {
         repeatAndSettle(action, (runs + part) / INTERVALS);
       }
-      Trend trend = new Trend(earlier, HeapStats.snapshot(), runs);
+      SnapshotOptions scope = repeatAndSettle(action, (runs + INTERVALS - 1) / INTERVALS);
+      Trend trend = new Trend(earlier, HeapStats.snapshot(scope), runs);
       long[] classes = trend.growing(streak);
       if (classes.length == 0) {
-        return;
+        return null;
       }
-      String holders;
+      Map<String, String> holders;
       try (GraphOrRefusal after = new GraphOrRefusal(options)) {
         Collector.sleep(Math.max(LEAST_IDLE, System.nanoTime() - start));
         try (GraphOrRefusal idle = new GraphOrRefusal(options)) {
           holders = holders(after.get().grown(before.get(), idle.get(), classes, runs));
         }
       } catch (HeapStatsException refusal) {
-        holders = "There is no trace. " + refusal.getMessage();
+        holders = Collections.singletonMap(NO_GRAPH, "There is no trace. " + refusal.getMessage());
       }
-      if (!holders.isEmpty()) {
-        String table = trend.table(streak, HeapStats.snapshot());
-        Leaks.fail(
-            Text.format(
-                "The heap keeps growing. In the last %s:\n\n%s\n\n%s",
-                Text.count(runs, "run"), table, holders));
-      }
+      return holders.isEmpty()
+          ? null
+          : new Verdict(trend, runs, trend.table(streak, HeapStats.snapshot(scope)), holders);
     } finally {
       NativeGraph.keep(action);
     }
   }
 
-  /** The most telling path of each holder: the shortest that leads out of its collection. */
-  private static String holders(List<LeakTrace> grown) {
+  /** By holder, its most telling path: the shortest that leads out of its collection. */
+  private static Map<String, String> holders(List<LeakTrace> grown) {
     List<LeakTrace> traces = new ArrayList<>(grown);
     traces.removeIf(trace -> trace.path.hops.stream().anyMatch(GrowthCheck::isOurs));
     traces.sort(
         Comparator.comparing((LeakTrace trace) -> trace.path.endsInCollection())
             .thenComparing(trace -> !trace.path.end().isApplicationClass())
             .thenComparing(trace -> trace.steps().size()));
-    Set<String> seen = new HashSet<>();
-    return traces.stream()
-        .filter(trace -> seen.add(trace.path.formUpToCollection()))
-        .limit(SHOWN_HOLDERS)
-        .map(LeakTrace::toString)
-        .collect(Collectors.joining("\n\n"));
+    Map<String, String> holders = new LinkedHashMap<>();
+    traces.forEach(
+        it -> holders.computeIfAbsent(it.path.formUpToCollection(), key -> it.toString()));
+    return holders;
   }
 
   private static boolean isOurs(Hop hop) {
-    return Stream.of(Trend.class, HeapGraph.class, GraphOrRefusal.class)
+    return Stream.of(Trend.class, Verdict.class, HeapGraph.class, GraphOrRefusal.class)
         .anyMatch(type -> type.getName().equals(hop.type));
+  }
+
+  /** What has grown in a trial. */
+  private static final class Verdict {
+    final Trend trend;
+    final Map<String, String> holders;
+    private final long runs;
+    private final String table;
+
+    Verdict(Trend trend, long runs, String table, Map<String, String> holders) {
+      this.trend = trend;
+      this.runs = runs;
+      this.table = table;
+      this.holders = holders;
+    }
+
+    @Override
+    public String toString() {
+      return Text.format(
+          "The heap keeps growing. In the last %s:\n\n%s\n\n%s",
+          Text.count(runs, "run"),
+          table,
+          holders.values().stream().limit(SHOWN_HOLDERS).collect(Collectors.joining("\n\n")));
+    }
   }
 
   /** A refusal matters only once something has grown. */

@@ -45,7 +45,9 @@ final class Snapshots {
     int snapshot =
         Snapshot.createSnapshot(
             out, scope, 1, 0, 1_500_000, jvm, list, 0, instances, 16 * instances, 0);
-    Message.finishMessageBuffer(out, Message.createMessage(out, snapshot, 0));
+    Message.startMessage(out);
+    Message.addSnapshot(out, snapshot);
+    Message.finishMessageBuffer(out, Message.endMessage(out));
     return new HeapSnapshot(out.sizedByteArray());
   }
 

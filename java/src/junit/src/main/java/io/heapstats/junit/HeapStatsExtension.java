@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
@@ -65,9 +64,7 @@ public final class HeapStatsExtension
 
   @Override
   public void interceptTestMethod(
-      Invocation<@Nullable Void> first,
-      ReflectiveInvocationContext<Method> call,
-      ExtensionContext context)
+      Invocation<Void> first, ReflectiveInvocationContext<Method> call, ExtensionContext context)
       throws Throwable {
     first.proceed();
     annotations(context, NoGrowth.class).findFirst().ifPresent(it -> repeat(it, call, context));
@@ -75,9 +72,7 @@ public final class HeapStatsExtension
 
   @Override
   public void interceptTestTemplateMethod(
-      Invocation<@Nullable Void> first,
-      ReflectiveInvocationContext<Method> call,
-      ExtensionContext context)
+      Invocation<Void> first, ReflectiveInvocationContext<Method> call, ExtensionContext context)
       throws Throwable {
     interceptTestMethod(first, call, context);
   }

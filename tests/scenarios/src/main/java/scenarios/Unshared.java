@@ -21,6 +21,7 @@ import org.openjdk.jol.info.GraphLayout;
 public final class Unshared {
   private Unshared() {}
 
+  @SuppressWarnings("JdkObsolete") // Users have linked lists.
   public static void main(String[] args) throws Exception {
     // JOL is to use no agent, and remarks on that.
     for (String way : Arrays.asList("Install", "Dynamic", "HotspotSA")) {

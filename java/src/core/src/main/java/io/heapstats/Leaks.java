@@ -204,7 +204,7 @@ public final class Leaks {
   }
 
   @SuppressWarnings("unchecked") // The cast is what lets a checked exception through.
-  static <T extends Throwable> T unchecked(Throwable thrown) throws T {
+  static <T extends Throwable> Error unchecked(Throwable thrown) throws T {
     throw (T) thrown;
   }
 }

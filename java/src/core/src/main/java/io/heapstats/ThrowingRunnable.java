@@ -7,6 +7,7 @@ public interface ThrowingRunnable extends Runnable {
   void runOrThrow() throws Throwable;
 
   @Override
+  @SuppressWarnings("FunctionalInterfaceMethodChanged") // So that one overload takes any lambda.
   default void run() {
     try {
       runOrThrow();

@@ -10,10 +10,12 @@ pub mod graph;
 mod histogram;
 mod references;
 mod snapshot;
+mod stack;
 mod visitor;
 
 pub use class::{Class, Hierarchy, Id, Loader};
 pub use histogram::Histogram;
 pub use references::{References, TooManyPairs};
 pub use snapshot::{ClassCount, Collection, Counts, Engine, Jvm, ReferenceCount, Scope, Snapshot};
+pub use stack::{Frames, Site, ThreadStack};
 pub use visitor::{ClassIndex, Tally, Visitor};

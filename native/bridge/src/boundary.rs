@@ -87,3 +87,9 @@ pub(crate) fn numbers(jni: &JNIEnv, longs: JObject) -> Result<Vec<i64>> {
     jni.get_long_array_region(*longs, 0, &mut numbers)?;
     Ok(numbers)
 }
+
+pub(crate) fn longs<'j>(jni: &JNIEnv<'j>, numbers: &[i64]) -> Result<JObject<'j>> {
+    let longs = jni.new_long_array(numbers.len() as i32)?;
+    jni.set_long_array_region(longs, 0, numbers)?;
+    Ok(longs.into())
+}

@@ -17,6 +17,7 @@ use std::time::Duration;
 const MAX_DEFAULT_THREADS: usize = 16;
 
 /// How one walk is to run. Zero threads or memory mean the default.
+#[derive(Clone, Copy)]
 pub(crate) struct Request {
     pub(crate) engine: Wanted,
     pub(crate) threads: usize,
@@ -146,11 +147,12 @@ impl Engines {
         survey: &Survey,
         scope: Scope,
         request: &Request,
+        shows_doomed: bool,
     ) -> Result<((Counts, Duration), Engine)> {
         self.direct.walk(
             request,
             |direct, limits| direct.snapshot::<V>(survey, scope, limits),
-            |deadline| portable::snapshot::<V>(survey, scope, deadline),
+            |deadline| portable::snapshot::<V>(survey, scope, deadline, shows_doomed),
         )
     }
 

@@ -63,12 +63,10 @@ pub(crate) fn open<'j>(
         GRAPHS.lock().extract_if(.., |_, (owner, _)| owner.is_cleared(jni)).collect();
     abandoned.into_iter().for_each(|(_, (owner, _))| owner.delete(jni));
 
-    let (graph, engine, pause) = copy(runtime, jni, tracker, request)?;
-    log::debug!("A graph on {engine:?} paused for {pause:?}.");
+    let (open, pause) = Open::take(runtime, jni, tracker, request)?;
     let id = runtime.table.fresh_id();
-    let facts = boundary::bytes(&jni, &encode_graph(id, &graph, engine, pause))?;
-    let open = Arc::new(Open { graph, engine, ignored: Mutex::default() });
-    GRAPHS.lock().insert(id, (Weak::new(jni, owner)?, open));
+    let facts = boundary::bytes(&jni, &encode_graph(id, &open.graph, open.engine, pause))?;
+    GRAPHS.lock().insert(id, (Weak::new(jni, owner)?, Arc::new(open)));
     Ok(facts)
 }
 
@@ -118,6 +116,21 @@ fn findings(traces: Vec<Trace>) -> Vec<Finding> {
 }
 
 impl Open {
+    pub(crate) fn take(
+        runtime: &Runtime,
+        jni: JNIEnv,
+        tracker: Option<Id>,
+        request: &Request,
+    ) -> Result<(Open, Duration)> {
+        let (graph, engine, pause) = copy(runtime, jni, tracker, request)?;
+        log::debug!("A graph on {engine:?} paused for {pause:?}.");
+        Ok((Open { graph, engine, ignored: Mutex::default() }, pause))
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.graph.total().bytes
+    }
+
     /// `fields` has a class's name and a field's in turn. The first `tracked` objects are ignored.
     pub(crate) fn ignore(
         &self,

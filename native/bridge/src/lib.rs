@@ -3,6 +3,7 @@
 //! Every class loader that brings the jar loads this same library, so its statics exist once in a
 //! JVM.
 
+mod agent;
 mod boundary;
 mod classes;
 mod cycles;
@@ -10,6 +11,7 @@ mod engines;
 mod entry;
 mod field_names;
 mod graphs;
+mod incidents;
 mod logging;
 mod memory;
 mod objects;

@@ -1,4 +1,4 @@
-//! How much memory this process can still take. Past a cgroup's limit `malloc` succeeds and the
+//! How much memory this process has, and can still take. Past a cgroup's limit `malloc` succeeds and the
 //! kernel kills, so the limit must be read beforehand.
 
 use std::fs::read_to_string;
@@ -26,10 +26,33 @@ const V2: Files = Files {
     reclaimable: "inactive_file",
 };
 
+/// A cgroup that has a limit.
+#[derive(Clone, Copy)]
+pub(crate) struct Container {
+    /// Without the page cache that the kernel would give up.
+    pub(crate) used: usize,
+    pub(crate) limit: usize,
+}
+
+impl Container {
+    fn free(&self) -> usize {
+        self.limit.saturating_sub(self.used)
+    }
+}
+
 /// The least of what the machine and each enclosing cgroup have free; `None` if nothing says.
 pub(crate) fn free_bytes(root: &Path) -> Option<usize> {
     let machine =
         entry(&root.join("proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
+    container(root).iter().map(Container::free).chain(machine).min()
+}
+
+pub(crate) fn resident(root: &Path) -> Option<usize> {
+    entry(&root.join("proc/self/status"), "VmRSS:").map(|kilobytes| kilobytes << 10)
+}
+
+/// The enclosing cgroup that has the least free.
+pub(crate) fn container(root: &Path) -> Option<Container> {
     let membership = read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
     let groups = membership.lines().filter_map(|line| {
         let (controllers, path) = line.split_once(':')?.1.split_once(':')?;
@@ -39,16 +62,17 @@ pub(crate) fn free_bytes(root: &Path) -> Option<usize> {
         };
         // A container may see its own group at the mount point, under a path that is not there.
         let enclosing = Path::new(path.trim_start_matches('/')).ancestors();
-        enclosing.filter_map(|path| free_in(&root.join(files.mount).join(path), files)).min()
+        Some(enclosing.filter_map(|path| read(&root.join(files.mount).join(path), files)))
     });
-    groups.chain(machine).min()
+    groups.flatten().min_by_key(Container::free)
 }
 
-fn free_in(group: &Path, files: &Files) -> Option<usize> {
+fn read(group: &Path, files: &Files) -> Option<Container> {
     let number = |name| read_to_string(group.join(name)).ok()?.trim().parse::<usize>().ok();
-    let (limit, usage) = (number(files.limit)?, number(files.usage)?);
+    // Version 1 gives a huge number for no limit.
+    let limit = number(files.limit).filter(|&limit| limit < 1 << 60)?;
     let reclaimable = entry(&group.join("memory.stat"), files.reclaimable).unwrap_or(0);
-    Some(limit.saturating_sub(usage.saturating_sub(reclaimable)))
+    Some(Container { used: number(files.usage)?.saturating_sub(reclaimable), limit })
 }
 
 fn entry(file: &Path, key: &str) -> Option<usize> {

@@ -19,6 +19,7 @@ pub(crate) struct Runtime {
     /// `None` if this is not HotSpot.
     pub(crate) identity: Option<Identity>,
     pub(crate) jvm: Jvm,
+    pub(crate) release: u32,
     pub(crate) engines: Engines,
 }
 
@@ -46,7 +47,13 @@ impl Runtime {
             layout: identity.as_ref().map_or("unknown", |identity| &identity.layout).into(),
         };
         log::info!("Started on JDK {} with {}; {}.", jvm.version, jvm.collector, jvm.layout);
-        RUNTIME.get_or_init(|| Runtime { table, identity, jvm, engines: Engines::default() });
+        RUNTIME.get_or_init(|| Runtime {
+            table,
+            identity,
+            jvm,
+            release,
+            engines: Engines::default(),
+        });
         Ok(())
     }
 

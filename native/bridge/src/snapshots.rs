@@ -74,9 +74,20 @@ impl Runtime {
 
     fn by_walk(&self, jni: JNIEnv, options: Options, request: &Request) -> Result<Arc<Encoded>> {
         let survey = self.table.survey(jni);
+        let shows_doomed = match self.jvm.collector.as_str() {
+            "G1" => self.release == 8,
+            other => ["CMS", "unknown"].contains(&other),
+        };
         let ((counts, pause), engine) = match options.references {
-            true => self.engines.snapshot::<References>(&survey, options.scope, request)?,
-            false => self.engines.snapshot::<Histogram>(&survey, options.scope, request)?,
+            true => self.engines.snapshot::<References>(
+                &survey,
+                options.scope,
+                request,
+                shows_doomed,
+            )?,
+            false => {
+                self.engines.snapshot::<Histogram>(&survey, options.scope, request, shows_doomed)?
+            }
         };
         Ok(self.encode(
             jni,

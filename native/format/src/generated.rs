@@ -788,6 +788,167 @@ impl<'a> ContentRow {
 
 }
 
+/// A class that a Delta's base has too, with other counts.
+// struct CountRow, aligned to 8
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct CountRow(pub [u8; 24]);
+impl Default for CountRow { 
+  fn default() -> Self { 
+    Self([0; 24])
+  }
+}
+impl core::fmt::Debug for CountRow {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    f.debug_struct("CountRow")
+      .field("id", &self.id())
+      .field("instances", &self.instances())
+      .field("bytes", &self.bytes())
+      .finish()
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for CountRow {}
+impl<'a> flatbuffers::Follow<'a> for CountRow {
+  type Inner = &'a CountRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    <&'a CountRow>::follow(buf, loc)
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for &'a CountRow {
+  type Inner = &'a CountRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    flatbuffers::follow_cast_ref::<CountRow>(buf, loc)
+  }
+}
+impl<'b> flatbuffers::Push for CountRow {
+    type Output = CountRow;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        let src = ::core::slice::from_raw_parts(self as *const CountRow as *const u8, <Self as flatbuffers::Push>::size());
+        dst.copy_from_slice(src);
+    }
+    #[inline]
+    fn alignment() -> flatbuffers::PushAlignment {
+        flatbuffers::PushAlignment::new(8)
+    }
+}
+
+impl<'a> flatbuffers::Verifiable for CountRow {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.in_buffer::<Self>(pos)
+  }
+}
+
+impl<'a> CountRow {
+  #[allow(clippy::too_many_arguments)]
+  pub fn new(
+    id: i64,
+    instances: i64,
+    bytes: i64,
+  ) -> Self {
+    let mut s = Self([0; 24]);
+    s.set_id(id);
+    s.set_instances(instances);
+    s.set_bytes(bytes);
+    s
+  }
+
+  pub fn id(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[0..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_id(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[0..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn instances(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[8..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_instances(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[8..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn bytes(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[16..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_bytes(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[16..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+}
+
 pub enum JvmOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
@@ -2873,6 +3034,1296 @@ impl core::fmt::Debug for GraphFacts<'_> {
       ds.finish()
   }
 }
+pub enum DeltaOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// A snapshot, as what differs from an earlier one of the same run.
+pub struct Delta<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for Delta<'a> {
+  type Inner = Delta<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> Delta<'a> {
+  pub const VT_HEAD: flatbuffers::VOffsetT = 4;
+  pub const VT_COUNTS: flatbuffers::VOffsetT = 6;
+  pub const VT_GONE_LOADERS: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    Delta { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args DeltaArgs<'args>
+  ) -> flatbuffers::WIPOffset<Delta<'bldr>> {
+    let mut builder = DeltaBuilder::new(_fbb);
+    if let Some(x) = args.gone_loaders { builder.add_gone_loaders(x); }
+    if let Some(x) = args.counts { builder.add_counts(x); }
+    if let Some(x) = args.head { builder.add_head(x); }
+    builder.finish()
+  }
+
+
+  /// With only the classes and loaders that are new, or that differ in more than a class's counts,
+  /// and those that they refer to.
+  #[inline]
+  pub fn head(&self) -> Snapshot<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Snapshot>>(Delta::VT_HEAD, None).unwrap()}
+  }
+  #[inline]
+  pub fn counts(&self) -> flatbuffers::Vector<'a, CountRow> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, CountRow>>>(Delta::VT_COUNTS, None).unwrap()}
+  }
+  #[inline]
+  pub fn gone_loaders(&self) -> flatbuffers::Vector<'a, i64> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, i64>>>(Delta::VT_GONE_LOADERS, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for Delta<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Snapshot>>("head", Self::VT_HEAD, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, CountRow>>>("counts", Self::VT_COUNTS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, i64>>>("gone_loaders", Self::VT_GONE_LOADERS, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct DeltaArgs<'a> {
+    pub head: Option<flatbuffers::WIPOffset<Snapshot<'a>>>,
+    pub counts: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, CountRow>>>,
+    pub gone_loaders: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, i64>>>,
+}
+impl<'a> Default for DeltaArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    DeltaArgs {
+      head: None, // required field
+      counts: None, // required field
+      gone_loaders: None, // required field
+    }
+  }
+}
+
+pub struct DeltaBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> DeltaBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_head(&mut self, head: flatbuffers::WIPOffset<Snapshot<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Snapshot>>(Delta::VT_HEAD, head);
+  }
+  #[inline]
+  pub fn add_counts(&mut self, counts: flatbuffers::WIPOffset<flatbuffers::Vector<'b , CountRow>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Delta::VT_COUNTS, counts);
+  }
+  #[inline]
+  pub fn add_gone_loaders(&mut self, gone_loaders: flatbuffers::WIPOffset<flatbuffers::Vector<'b , i64>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Delta::VT_GONE_LOADERS, gone_loaders);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> DeltaBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    DeltaBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<Delta<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, Delta::VT_HEAD,"head");
+    self.fbb_.required(o, Delta::VT_COUNTS,"counts");
+    self.fbb_.required(o, Delta::VT_GONE_LOADERS,"gone_loaders");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for Delta<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("Delta");
+      ds.field("head", &self.head());
+      ds.field("counts", &self.counts());
+      ds.field("gone_loaders", &self.gone_loaders());
+      ds.finish()
+  }
+}
+pub enum PackedOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// A snapshot in a recording.
+pub struct Packed<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for Packed<'a> {
+  type Inner = Packed<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> Packed<'a> {
+  pub const VT_RUN_ID: flatbuffers::VOffsetT = 4;
+  pub const VT_TAKEN_AT_MILLIS: flatbuffers::VOffsetT = 6;
+  pub const VT_NUMBER: flatbuffers::VOffsetT = 8;
+  pub const VT_BASE: flatbuffers::VOffsetT = 10;
+  pub const VT_DEFLATED: flatbuffers::VOffsetT = 12;
+  pub const VT_INFLATED_LENGTH: flatbuffers::VOffsetT = 14;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    Packed { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args PackedArgs<'args>
+  ) -> flatbuffers::WIPOffset<Packed<'bldr>> {
+    let mut builder = PackedBuilder::new(_fbb);
+    builder.add_base(args.base);
+    builder.add_number(args.number);
+    builder.add_taken_at_millis(args.taken_at_millis);
+    builder.add_inflated_length(args.inflated_length);
+    if let Some(x) = args.deflated { builder.add_deflated(x); }
+    if let Some(x) = args.run_id { builder.add_run_id(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn run_id(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(Packed::VT_RUN_ID, None).unwrap()}
+  }
+  #[inline]
+  pub fn taken_at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Packed::VT_TAKEN_AT_MILLIS, Some(0)).unwrap()}
+  }
+  /// Counts the snapshots of one monitor, from 1.
+  #[inline]
+  pub fn number(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Packed::VT_NUMBER, Some(0)).unwrap()}
+  }
+  /// For a Delta, the number of an earlier frame in this file that is none. Otherwise 0.
+  #[inline]
+  pub fn base(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Packed::VT_BASE, Some(0)).unwrap()}
+  }
+  /// A Message with snapshot or delta set, in the zlib format.
+  #[inline]
+  pub fn deflated(&self) -> flatbuffers::Vector<'a, u8> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, u8>>>(Packed::VT_DEFLATED, None).unwrap()}
+  }
+  #[inline]
+  pub fn inflated_length(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(Packed::VT_INFLATED_LENGTH, Some(0)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for Packed<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("run_id", Self::VT_RUN_ID, true)?
+     .visit_field::<i64>("taken_at_millis", Self::VT_TAKEN_AT_MILLIS, false)?
+     .visit_field::<i64>("number", Self::VT_NUMBER, false)?
+     .visit_field::<i64>("base", Self::VT_BASE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("deflated", Self::VT_DEFLATED, true)?
+     .visit_field::<i32>("inflated_length", Self::VT_INFLATED_LENGTH, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct PackedArgs<'a> {
+    pub run_id: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub taken_at_millis: i64,
+    pub number: i64,
+    pub base: i64,
+    pub deflated: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
+    pub inflated_length: i32,
+}
+impl<'a> Default for PackedArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    PackedArgs {
+      run_id: None, // required field
+      taken_at_millis: 0,
+      number: 0,
+      base: 0,
+      deflated: None, // required field
+      inflated_length: 0,
+    }
+  }
+}
+
+pub struct PackedBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> PackedBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_run_id(&mut self, run_id: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Packed::VT_RUN_ID, run_id);
+  }
+  #[inline]
+  pub fn add_taken_at_millis(&mut self, taken_at_millis: i64) {
+    self.fbb_.push_slot::<i64>(Packed::VT_TAKEN_AT_MILLIS, taken_at_millis, 0);
+  }
+  #[inline]
+  pub fn add_number(&mut self, number: i64) {
+    self.fbb_.push_slot::<i64>(Packed::VT_NUMBER, number, 0);
+  }
+  #[inline]
+  pub fn add_base(&mut self, base: i64) {
+    self.fbb_.push_slot::<i64>(Packed::VT_BASE, base, 0);
+  }
+  #[inline]
+  pub fn add_deflated(&mut self, deflated: flatbuffers::WIPOffset<flatbuffers::Vector<'b , u8>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Packed::VT_DEFLATED, deflated);
+  }
+  #[inline]
+  pub fn add_inflated_length(&mut self, inflated_length: i32) {
+    self.fbb_.push_slot::<i32>(Packed::VT_INFLATED_LENGTH, inflated_length, 0);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> PackedBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    PackedBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<Packed<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, Packed::VT_RUN_ID,"run_id");
+    self.fbb_.required(o, Packed::VT_DEFLATED,"deflated");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for Packed<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("Packed");
+      ds.field("run_id", &self.run_id());
+      ds.field("taken_at_millis", &self.taken_at_millis());
+      ds.field("number", &self.number());
+      ds.field("base", &self.base());
+      ds.field("deflated", &self.deflated());
+      ds.field("inflated_length", &self.inflated_length());
+      ds.finish()
+  }
+}
+pub enum FigureRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct FigureRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for FigureRow<'a> {
+  type Inner = FigureRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> FigureRow<'a> {
+  pub const VT_NAME: flatbuffers::VOffsetT = 4;
+  pub const VT_VALUE: flatbuffers::VOffsetT = 6;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    FigureRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args FigureRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<FigureRow<'bldr>> {
+    let mut builder = FigureRowBuilder::new(_fbb);
+    builder.add_value(args.value);
+    if let Some(x) = args.name { builder.add_name(x); }
+    builder.finish()
+  }
+
+
+  /// A constant of io.heapstats.Figure.
+  #[inline]
+  pub fn name(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(FigureRow::VT_NAME, None).unwrap()}
+  }
+  #[inline]
+  pub fn value(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(FigureRow::VT_VALUE, Some(0)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for FigureRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, true)?
+     .visit_field::<i64>("value", Self::VT_VALUE, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct FigureRowArgs<'a> {
+    pub name: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub value: i64,
+}
+impl<'a> Default for FigureRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    FigureRowArgs {
+      name: None, // required field
+      value: 0,
+    }
+  }
+}
+
+pub struct FigureRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> FigureRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_name(&mut self, name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(FigureRow::VT_NAME, name);
+  }
+  #[inline]
+  pub fn add_value(&mut self, value: i64) {
+    self.fbb_.push_slot::<i64>(FigureRow::VT_VALUE, value, 0);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> FigureRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    FigureRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<FigureRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, FigureRow::VT_NAME,"name");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for FigureRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("FigureRow");
+      ds.field("name", &self.name());
+      ds.field("value", &self.value());
+      ds.finish()
+  }
+}
+pub enum FigureListOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct FigureList<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for FigureList<'a> {
+  type Inner = FigureList<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> FigureList<'a> {
+  pub const VT_RUN_ID: flatbuffers::VOffsetT = 4;
+  pub const VT_AT_MILLIS: flatbuffers::VOffsetT = 6;
+  pub const VT_ROWS: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    FigureList { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args FigureListArgs<'args>
+  ) -> flatbuffers::WIPOffset<FigureList<'bldr>> {
+    let mut builder = FigureListBuilder::new(_fbb);
+    builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.rows { builder.add_rows(x); }
+    if let Some(x) = args.run_id { builder.add_run_id(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn run_id(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(FigureList::VT_RUN_ID, None).unwrap()}
+  }
+  #[inline]
+  pub fn at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(FigureList::VT_AT_MILLIS, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn rows(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<FigureRow<'a>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<FigureRow>>>>(FigureList::VT_ROWS, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for FigureList<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("run_id", Self::VT_RUN_ID, true)?
+     .visit_field::<i64>("at_millis", Self::VT_AT_MILLIS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<FigureRow>>>>("rows", Self::VT_ROWS, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct FigureListArgs<'a> {
+    pub run_id: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub at_millis: i64,
+    pub rows: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<FigureRow<'a>>>>>,
+}
+impl<'a> Default for FigureListArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    FigureListArgs {
+      run_id: None, // required field
+      at_millis: 0,
+      rows: None, // required field
+    }
+  }
+}
+
+pub struct FigureListBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> FigureListBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_run_id(&mut self, run_id: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(FigureList::VT_RUN_ID, run_id);
+  }
+  #[inline]
+  pub fn add_at_millis(&mut self, at_millis: i64) {
+    self.fbb_.push_slot::<i64>(FigureList::VT_AT_MILLIS, at_millis, 0);
+  }
+  #[inline]
+  pub fn add_rows(&mut self, rows: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<FigureRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(FigureList::VT_ROWS, rows);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> FigureListBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    FigureListBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<FigureList<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, FigureList::VT_RUN_ID,"run_id");
+    self.fbb_.required(o, FigureList::VT_ROWS,"rows");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for FigureList<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("FigureList");
+      ds.field("run_id", &self.run_id());
+      ds.field("at_millis", &self.at_millis());
+      ds.field("rows", &self.rows());
+      ds.finish()
+  }
+}
+pub enum AlertRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct AlertRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for AlertRow<'a> {
+  type Inner = AlertRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> AlertRow<'a> {
+  pub const VT_RUN_ID: flatbuffers::VOffsetT = 4;
+  pub const VT_AT_MILLIS: flatbuffers::VOffsetT = 6;
+  pub const VT_KIND: flatbuffers::VOffsetT = 8;
+  pub const VT_MESSAGE: flatbuffers::VOffsetT = 10;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    AlertRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args AlertRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<AlertRow<'bldr>> {
+    let mut builder = AlertRowBuilder::new(_fbb);
+    builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.message { builder.add_message(x); }
+    if let Some(x) = args.kind { builder.add_kind(x); }
+    if let Some(x) = args.run_id { builder.add_run_id(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn run_id(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_RUN_ID, None).unwrap()}
+  }
+  #[inline]
+  pub fn at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(AlertRow::VT_AT_MILLIS, Some(0)).unwrap()}
+  }
+  /// A constant of io.heapstats.Alert.Kind.
+  #[inline]
+  pub fn kind(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_KIND, None).unwrap()}
+  }
+  #[inline]
+  pub fn message(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_MESSAGE, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for AlertRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("run_id", Self::VT_RUN_ID, true)?
+     .visit_field::<i64>("at_millis", Self::VT_AT_MILLIS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("kind", Self::VT_KIND, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("message", Self::VT_MESSAGE, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct AlertRowArgs<'a> {
+    pub run_id: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub at_millis: i64,
+    pub kind: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub message: Option<flatbuffers::WIPOffset<&'a str>>,
+}
+impl<'a> Default for AlertRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    AlertRowArgs {
+      run_id: None, // required field
+      at_millis: 0,
+      kind: None, // required field
+      message: None, // required field
+    }
+  }
+}
+
+pub struct AlertRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> AlertRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_run_id(&mut self, run_id: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_RUN_ID, run_id);
+  }
+  #[inline]
+  pub fn add_at_millis(&mut self, at_millis: i64) {
+    self.fbb_.push_slot::<i64>(AlertRow::VT_AT_MILLIS, at_millis, 0);
+  }
+  #[inline]
+  pub fn add_kind(&mut self, kind: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_KIND, kind);
+  }
+  #[inline]
+  pub fn add_message(&mut self, message: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_MESSAGE, message);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> AlertRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    AlertRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<AlertRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, AlertRow::VT_RUN_ID,"run_id");
+    self.fbb_.required(o, AlertRow::VT_KIND,"kind");
+    self.fbb_.required(o, AlertRow::VT_MESSAGE,"message");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for AlertRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("AlertRow");
+      ds.field("run_id", &self.run_id());
+      ds.field("at_millis", &self.at_millis());
+      ds.field("kind", &self.kind());
+      ds.field("message", &self.message());
+      ds.finish()
+  }
+}
+pub enum ThreadRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct ThreadRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for ThreadRow<'a> {
+  type Inner = ThreadRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> ThreadRow<'a> {
+  pub const VT_NAME: flatbuffers::VOffsetT = 4;
+  pub const VT_STATE: flatbuffers::VOffsetT = 6;
+  pub const VT_FRAMES: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    ThreadRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args ThreadRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<ThreadRow<'bldr>> {
+    let mut builder = ThreadRowBuilder::new(_fbb);
+    if let Some(x) = args.frames { builder.add_frames(x); }
+    if let Some(x) = args.state { builder.add_state(x); }
+    if let Some(x) = args.name { builder.add_name(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn name(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(ThreadRow::VT_NAME, None).unwrap()}
+  }
+  #[inline]
+  pub fn state(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(ThreadRow::VT_STATE, None).unwrap()}
+  }
+  /// Innermost first.
+  #[inline]
+  pub fn frames(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(ThreadRow::VT_FRAMES, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for ThreadRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("state", Self::VT_STATE, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("frames", Self::VT_FRAMES, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct ThreadRowArgs<'a> {
+    pub name: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub state: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub frames: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+}
+impl<'a> Default for ThreadRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    ThreadRowArgs {
+      name: None, // required field
+      state: None, // required field
+      frames: None, // required field
+    }
+  }
+}
+
+pub struct ThreadRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> ThreadRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_name(&mut self, name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(ThreadRow::VT_NAME, name);
+  }
+  #[inline]
+  pub fn add_state(&mut self, state: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(ThreadRow::VT_STATE, state);
+  }
+  #[inline]
+  pub fn add_frames(&mut self, frames: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<&'b  str>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(ThreadRow::VT_FRAMES, frames);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> ThreadRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    ThreadRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<ThreadRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, ThreadRow::VT_NAME,"name");
+    self.fbb_.required(o, ThreadRow::VT_STATE,"state");
+    self.fbb_.required(o, ThreadRow::VT_FRAMES,"frames");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for ThreadRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("ThreadRow");
+      ds.field("name", &self.name());
+      ds.field("state", &self.state());
+      ds.field("frames", &self.frames());
+      ds.finish()
+  }
+}
+pub enum IncidentRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// Of two with the same run, time and kind, the later frame is the more complete.
+pub struct IncidentRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for IncidentRow<'a> {
+  type Inner = IncidentRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> IncidentRow<'a> {
+  pub const VT_JVM: flatbuffers::VOffsetT = 4;
+  pub const VT_AT_MILLIS: flatbuffers::VOffsetT = 6;
+  pub const VT_KIND: flatbuffers::VOffsetT = 8;
+  pub const VT_IS_PROVISIONAL: flatbuffers::VOffsetT = 10;
+  pub const VT_DESCRIPTION: flatbuffers::VOffsetT = 12;
+  pub const VT_GAPS: flatbuffers::VOffsetT = 14;
+  pub const VT_FLAGS: flatbuffers::VOffsetT = 16;
+  pub const VT_THREADS: flatbuffers::VOffsetT = 18;
+  pub const VT_SNAPSHOT: flatbuffers::VOffsetT = 20;
+  pub const VT_SUSPECTS: flatbuffers::VOffsetT = 22;
+  pub const VT_GRAPH_BYTES: flatbuffers::VOffsetT = 24;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    IncidentRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args IncidentRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<IncidentRow<'bldr>> {
+    let mut builder = IncidentRowBuilder::new(_fbb);
+    builder.add_graph_bytes(args.graph_bytes);
+    builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.suspects { builder.add_suspects(x); }
+    if let Some(x) = args.snapshot { builder.add_snapshot(x); }
+    if let Some(x) = args.threads { builder.add_threads(x); }
+    if let Some(x) = args.flags { builder.add_flags(x); }
+    if let Some(x) = args.gaps { builder.add_gaps(x); }
+    if let Some(x) = args.description { builder.add_description(x); }
+    if let Some(x) = args.kind { builder.add_kind(x); }
+    if let Some(x) = args.jvm { builder.add_jvm(x); }
+    builder.add_is_provisional(args.is_provisional);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn jvm(&self) -> Jvm<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Jvm>>(IncidentRow::VT_JVM, None).unwrap()}
+  }
+  #[inline]
+  pub fn at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(IncidentRow::VT_AT_MILLIS, Some(0)).unwrap()}
+  }
+  /// A constant of io.heapstats.Incident.Kind.
+  #[inline]
+  pub fn kind(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(IncidentRow::VT_KIND, None).unwrap()}
+  }
+  #[inline]
+  pub fn is_provisional(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(IncidentRow::VT_IS_PROVISIONAL, Some(false)).unwrap()}
+  }
+  #[inline]
+  pub fn description(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(IncidentRow::VT_DESCRIPTION, None).unwrap()}
+  }
+  /// What is missing, and why.
+  #[inline]
+  pub fn gaps(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(IncidentRow::VT_GAPS, None).unwrap()}
+  }
+  #[inline]
+  pub fn flags(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(IncidentRow::VT_FLAGS, None).unwrap()}
+  }
+  #[inline]
+  pub fn threads(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<ThreadRow<'a>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<ThreadRow>>>>(IncidentRow::VT_THREADS, None).unwrap()}
+  }
+  /// A Message with snapshot set.
+  #[inline]
+  pub fn snapshot(&self) -> Option<flatbuffers::Vector<'a, u8>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, u8>>>(IncidentRow::VT_SNAPSHOT, None)}
+  }
+  /// A Message with findings set: the suspects of a graph of graph_bytes.
+  #[inline]
+  pub fn suspects(&self) -> Option<flatbuffers::Vector<'a, u8>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, u8>>>(IncidentRow::VT_SUSPECTS, None)}
+  }
+  #[inline]
+  pub fn graph_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(IncidentRow::VT_GRAPH_BYTES, Some(0)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for IncidentRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Jvm>>("jvm", Self::VT_JVM, true)?
+     .visit_field::<i64>("at_millis", Self::VT_AT_MILLIS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("kind", Self::VT_KIND, true)?
+     .visit_field::<bool>("is_provisional", Self::VT_IS_PROVISIONAL, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("description", Self::VT_DESCRIPTION, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("gaps", Self::VT_GAPS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("flags", Self::VT_FLAGS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<ThreadRow>>>>("threads", Self::VT_THREADS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("snapshot", Self::VT_SNAPSHOT, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("suspects", Self::VT_SUSPECTS, false)?
+     .visit_field::<i64>("graph_bytes", Self::VT_GRAPH_BYTES, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct IncidentRowArgs<'a> {
+    pub jvm: Option<flatbuffers::WIPOffset<Jvm<'a>>>,
+    pub at_millis: i64,
+    pub kind: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub is_provisional: bool,
+    pub description: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub gaps: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+    pub flags: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+    pub threads: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<ThreadRow<'a>>>>>,
+    pub snapshot: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
+    pub suspects: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
+    pub graph_bytes: i64,
+}
+impl<'a> Default for IncidentRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    IncidentRowArgs {
+      jvm: None, // required field
+      at_millis: 0,
+      kind: None, // required field
+      is_provisional: false,
+      description: None, // required field
+      gaps: None, // required field
+      flags: None, // required field
+      threads: None, // required field
+      snapshot: None,
+      suspects: None,
+      graph_bytes: 0,
+    }
+  }
+}
+
+pub struct IncidentRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> IncidentRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_jvm(&mut self, jvm: flatbuffers::WIPOffset<Jvm<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Jvm>>(IncidentRow::VT_JVM, jvm);
+  }
+  #[inline]
+  pub fn add_at_millis(&mut self, at_millis: i64) {
+    self.fbb_.push_slot::<i64>(IncidentRow::VT_AT_MILLIS, at_millis, 0);
+  }
+  #[inline]
+  pub fn add_kind(&mut self, kind: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_KIND, kind);
+  }
+  #[inline]
+  pub fn add_is_provisional(&mut self, is_provisional: bool) {
+    self.fbb_.push_slot::<bool>(IncidentRow::VT_IS_PROVISIONAL, is_provisional, false);
+  }
+  #[inline]
+  pub fn add_description(&mut self, description: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_DESCRIPTION, description);
+  }
+  #[inline]
+  pub fn add_gaps(&mut self, gaps: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<&'b  str>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_GAPS, gaps);
+  }
+  #[inline]
+  pub fn add_flags(&mut self, flags: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<&'b  str>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_FLAGS, flags);
+  }
+  #[inline]
+  pub fn add_threads(&mut self, threads: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<ThreadRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_THREADS, threads);
+  }
+  #[inline]
+  pub fn add_snapshot(&mut self, snapshot: flatbuffers::WIPOffset<flatbuffers::Vector<'b , u8>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_SNAPSHOT, snapshot);
+  }
+  #[inline]
+  pub fn add_suspects(&mut self, suspects: flatbuffers::WIPOffset<flatbuffers::Vector<'b , u8>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_SUSPECTS, suspects);
+  }
+  #[inline]
+  pub fn add_graph_bytes(&mut self, graph_bytes: i64) {
+    self.fbb_.push_slot::<i64>(IncidentRow::VT_GRAPH_BYTES, graph_bytes, 0);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> IncidentRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    IncidentRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<IncidentRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, IncidentRow::VT_JVM,"jvm");
+    self.fbb_.required(o, IncidentRow::VT_KIND,"kind");
+    self.fbb_.required(o, IncidentRow::VT_DESCRIPTION,"description");
+    self.fbb_.required(o, IncidentRow::VT_GAPS,"gaps");
+    self.fbb_.required(o, IncidentRow::VT_FLAGS,"flags");
+    self.fbb_.required(o, IncidentRow::VT_THREADS,"threads");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for IncidentRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("IncidentRow");
+      ds.field("jvm", &self.jvm());
+      ds.field("at_millis", &self.at_millis());
+      ds.field("kind", &self.kind());
+      ds.field("is_provisional", &self.is_provisional());
+      ds.field("description", &self.description());
+      ds.field("gaps", &self.gaps());
+      ds.field("flags", &self.flags());
+      ds.field("threads", &self.threads());
+      ds.field("snapshot", &self.snapshot());
+      ds.field("suspects", &self.suspects());
+      ds.field("graph_bytes", &self.graph_bytes());
+      ds.finish()
+  }
+}
+pub enum SiteRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// The sampled objects of one class and stack that are still alive.
+pub struct SiteRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for SiteRow<'a> {
+  type Inner = SiteRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> SiteRow<'a> {
+  pub const VT_CLASS_ID: flatbuffers::VOffsetT = 4;
+  pub const VT_BYTES: flatbuffers::VOffsetT = 6;
+  pub const VT_SAMPLES: flatbuffers::VOffsetT = 8;
+  pub const VT_FRAMES: flatbuffers::VOffsetT = 10;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    SiteRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args SiteRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<SiteRow<'bldr>> {
+    let mut builder = SiteRowBuilder::new(_fbb);
+    builder.add_samples(args.samples);
+    builder.add_bytes(args.bytes);
+    builder.add_class_id(args.class_id);
+    if let Some(x) = args.frames { builder.add_frames(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn class_id(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(SiteRow::VT_CLASS_ID, Some(0)).unwrap()}
+  }
+  /// An estimate for all objects that the samples stand for.
+  #[inline]
+  pub fn bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(SiteRow::VT_BYTES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn samples(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(SiteRow::VT_SAMPLES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn frames(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(SiteRow::VT_FRAMES, None).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for SiteRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<i64>("class_id", Self::VT_CLASS_ID, false)?
+     .visit_field::<i64>("bytes", Self::VT_BYTES, false)?
+     .visit_field::<i64>("samples", Self::VT_SAMPLES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("frames", Self::VT_FRAMES, true)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct SiteRowArgs<'a> {
+    pub class_id: i64,
+    pub bytes: i64,
+    pub samples: i64,
+    pub frames: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+}
+impl<'a> Default for SiteRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    SiteRowArgs {
+      class_id: 0,
+      bytes: 0,
+      samples: 0,
+      frames: None, // required field
+    }
+  }
+}
+
+pub struct SiteRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> SiteRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_class_id(&mut self, class_id: i64) {
+    self.fbb_.push_slot::<i64>(SiteRow::VT_CLASS_ID, class_id, 0);
+  }
+  #[inline]
+  pub fn add_bytes(&mut self, bytes: i64) {
+    self.fbb_.push_slot::<i64>(SiteRow::VT_BYTES, bytes, 0);
+  }
+  #[inline]
+  pub fn add_samples(&mut self, samples: i64) {
+    self.fbb_.push_slot::<i64>(SiteRow::VT_SAMPLES, samples, 0);
+  }
+  #[inline]
+  pub fn add_frames(&mut self, frames: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<&'b  str>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(SiteRow::VT_FRAMES, frames);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> SiteRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    SiteRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<SiteRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, SiteRow::VT_FRAMES,"frames");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for SiteRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("SiteRow");
+      ds.field("class_id", &self.class_id());
+      ds.field("bytes", &self.bytes());
+      ds.field("samples", &self.samples());
+      ds.field("frames", &self.frames());
+      ds.finish()
+  }
+}
 pub enum MessageOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
@@ -2894,6 +4345,12 @@ impl<'a> Message<'a> {
   pub const VT_CLASS_LIST: flatbuffers::VOffsetT = 6;
   pub const VT_FINDINGS: flatbuffers::VOffsetT = 8;
   pub const VT_GRAPH: flatbuffers::VOffsetT = 10;
+  pub const VT_DELTA: flatbuffers::VOffsetT = 12;
+  pub const VT_PACKED: flatbuffers::VOffsetT = 14;
+  pub const VT_FIGURES: flatbuffers::VOffsetT = 16;
+  pub const VT_ALERT: flatbuffers::VOffsetT = 18;
+  pub const VT_INCIDENT: flatbuffers::VOffsetT = 20;
+  pub const VT_SITES: flatbuffers::VOffsetT = 22;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -2905,6 +4362,12 @@ impl<'a> Message<'a> {
     args: &'args MessageArgs<'args>
   ) -> flatbuffers::WIPOffset<Message<'bldr>> {
     let mut builder = MessageBuilder::new(_fbb);
+    if let Some(x) = args.sites { builder.add_sites(x); }
+    if let Some(x) = args.incident { builder.add_incident(x); }
+    if let Some(x) = args.alert { builder.add_alert(x); }
+    if let Some(x) = args.figures { builder.add_figures(x); }
+    if let Some(x) = args.packed { builder.add_packed(x); }
+    if let Some(x) = args.delta { builder.add_delta(x); }
     if let Some(x) = args.graph { builder.add_graph(x); }
     if let Some(x) = args.findings { builder.add_findings(x); }
     if let Some(x) = args.class_list { builder.add_class_list(x); }
@@ -2941,6 +4404,48 @@ impl<'a> Message<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<GraphFacts>>(Message::VT_GRAPH, None)}
   }
+  #[inline]
+  pub fn delta(&self) -> Option<Delta<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Delta>>(Message::VT_DELTA, None)}
+  }
+  #[inline]
+  pub fn packed(&self) -> Option<Packed<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Packed>>(Message::VT_PACKED, None)}
+  }
+  #[inline]
+  pub fn figures(&self) -> Option<FigureList<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<FigureList>>(Message::VT_FIGURES, None)}
+  }
+  #[inline]
+  pub fn alert(&self) -> Option<AlertRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<AlertRow>>(Message::VT_ALERT, None)}
+  }
+  #[inline]
+  pub fn incident(&self) -> Option<IncidentRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<IncidentRow>>(Message::VT_INCIDENT, None)}
+  }
+  #[inline]
+  pub fn sites(&self) -> Option<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow>>>>(Message::VT_SITES, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Message<'_> {
@@ -2954,6 +4459,12 @@ impl flatbuffers::Verifiable for Message<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<ClassList>>("class_list", Self::VT_CLASS_LIST, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<Findings>>("findings", Self::VT_FINDINGS, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<GraphFacts>>("graph", Self::VT_GRAPH, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Delta>>("delta", Self::VT_DELTA, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Packed>>("packed", Self::VT_PACKED, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<FigureList>>("figures", Self::VT_FIGURES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<AlertRow>>("alert", Self::VT_ALERT, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<IncidentRow>>("incident", Self::VT_INCIDENT, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
      .finish();
     Ok(())
   }
@@ -2963,6 +4474,12 @@ pub struct MessageArgs<'a> {
     pub class_list: Option<flatbuffers::WIPOffset<ClassList<'a>>>,
     pub findings: Option<flatbuffers::WIPOffset<Findings<'a>>>,
     pub graph: Option<flatbuffers::WIPOffset<GraphFacts<'a>>>,
+    pub delta: Option<flatbuffers::WIPOffset<Delta<'a>>>,
+    pub packed: Option<flatbuffers::WIPOffset<Packed<'a>>>,
+    pub figures: Option<flatbuffers::WIPOffset<FigureList<'a>>>,
+    pub alert: Option<flatbuffers::WIPOffset<AlertRow<'a>>>,
+    pub incident: Option<flatbuffers::WIPOffset<IncidentRow<'a>>>,
+    pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
 }
 impl<'a> Default for MessageArgs<'a> {
   #[inline]
@@ -2972,6 +4489,12 @@ impl<'a> Default for MessageArgs<'a> {
       class_list: None,
       findings: None,
       graph: None,
+      delta: None,
+      packed: None,
+      figures: None,
+      alert: None,
+      incident: None,
+      sites: None,
     }
   }
 }
@@ -2998,6 +4521,30 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> MessageBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<GraphFacts>>(Message::VT_GRAPH, graph);
   }
   #[inline]
+  pub fn add_delta(&mut self, delta: flatbuffers::WIPOffset<Delta<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Delta>>(Message::VT_DELTA, delta);
+  }
+  #[inline]
+  pub fn add_packed(&mut self, packed: flatbuffers::WIPOffset<Packed<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Packed>>(Message::VT_PACKED, packed);
+  }
+  #[inline]
+  pub fn add_figures(&mut self, figures: flatbuffers::WIPOffset<FigureList<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<FigureList>>(Message::VT_FIGURES, figures);
+  }
+  #[inline]
+  pub fn add_alert(&mut self, alert: flatbuffers::WIPOffset<AlertRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<AlertRow>>(Message::VT_ALERT, alert);
+  }
+  #[inline]
+  pub fn add_incident(&mut self, incident: flatbuffers::WIPOffset<IncidentRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<IncidentRow>>(Message::VT_INCIDENT, incident);
+  }
+  #[inline]
+  pub fn add_sites(&mut self, sites: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<SiteRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Message::VT_SITES, sites);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> MessageBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     MessageBuilder {
@@ -3019,6 +4566,12 @@ impl core::fmt::Debug for Message<'_> {
       ds.field("class_list", &self.class_list());
       ds.field("findings", &self.findings());
       ds.field("graph", &self.graph());
+      ds.field("delta", &self.delta());
+      ds.field("packed", &self.packed());
+      ds.field("figures", &self.figures());
+      ds.field("alert", &self.alert());
+      ds.field("incident", &self.incident());
+      ds.field("sites", &self.sites());
       ds.finish()
   }
 }

@@ -5,8 +5,12 @@ mod findings;
 #[allow(warnings, unsafe_op_in_unsafe_fn, clippy::all, clippy::undocumented_unsafe_blocks)]
 #[rustfmt::skip]
 mod generated;
+mod incident;
 mod message;
+mod sites;
 
 pub use findings::{Finding, encode_findings, encode_graph};
 use generated::io::heapstats::internal::schema;
-pub use message::{Encoded, encode_classes, encode_snapshot};
+pub use incident::{Incident, encode_incident};
+pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot};
+pub use sites::encode_sites;

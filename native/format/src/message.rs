@@ -2,9 +2,12 @@
 
 use crate::class_list::{Rows, epoch_millis};
 use crate::schema;
-use flatbuffers::{FlatBufferBuilder, WIPOffset};
+use flatbuffers::{FlatBufferBuilder, ForwardsUOffset, Vector, WIPOffset};
 use heapstats_analysis::{Class, Collection, Engine, Jvm, Loader, Scope, Snapshot, Tally};
 use std::sync::Arc;
+
+/// The magic and the format version; see `docs/format.md`.
+pub const FILE_HEADER: &[u8] = b"HEAPSTAT\x01\0\0\0";
 
 /// A finished flatbuffer.
 pub struct Encoded(FlatBufferBuilder<'static>);
@@ -13,6 +16,12 @@ impl Encoded {
     /// Its bytes.
     pub fn bytes(&self) -> &[u8] {
         self.0.finished_data()
+    }
+
+    /// Its length, its checksum and its bytes, as a file has them.
+    pub fn frame(&self) -> Vec<u8> {
+        let (length, checksum) = (self.bytes().len() as u32, crc32fast::hash(self.bytes()));
+        [&length.to_le_bytes(), &checksum.to_le_bytes(), self.bytes()].concat()
     }
 
     pub(crate) fn finish(
@@ -93,7 +102,10 @@ fn write_collection<'b>(
     schema::Collection::create(out, &args)
 }
 
-fn write_jvm<'b>(out: &mut FlatBufferBuilder<'b>, jvm: &Jvm) -> WIPOffset<schema::Jvm<'b>> {
+pub(crate) fn write_jvm<'b>(
+    out: &mut FlatBufferBuilder<'b>,
+    jvm: &Jvm,
+) -> WIPOffset<schema::Jvm<'b>> {
     let args = schema::JvmArgs {
         run_id: Some(out.create_string(&jvm.run_id)),
         version: Some(out.create_string(&jvm.version)),
@@ -101,6 +113,14 @@ fn write_jvm<'b>(out: &mut FlatBufferBuilder<'b>, jvm: &Jvm) -> WIPOffset<schema
         layout: Some(out.create_string(&jvm.layout)),
     };
     schema::Jvm::create(out, &args)
+}
+
+pub(crate) fn write_texts<'b>(
+    out: &mut FlatBufferBuilder<'b>,
+    texts: &[impl AsRef<str>],
+) -> WIPOffset<Vector<'b, ForwardsUOffset<&'b str>>> {
+    let texts: Vec<_> = texts.iter().map(|text| out.create_shared_string(text.as_ref())).collect();
+    out.create_vector(&texts)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! What can be said of a HotSpot JVM without walking its heap.
 
-use crate::address::Address;
-use crate::vm::{Flags, Library, Structs, Symbols, jni_reference};
+use crate::address::{Address, WORD};
+use crate::vm::{Flags, Library, Structs, Symbols, jni_reference, text};
 use heapstats_jvmti::{Jvmti, Weak};
 
 const COLLECTORS: [(&str, &str); 7] = [
@@ -52,6 +52,15 @@ impl Identity {
             format!("{header}-byte headers, {reference}-byte references, aligned to {alignment}");
         let array_classes = std::sync::OnceLock::new();
         Some(Identity { collector: collector(&flags), layout, library, array_classes })
+    }
+
+    /// The options that the JVM was started with, from any source. They may hold secrets.
+    pub fn arguments(&self) -> Option<Vec<String>> {
+        let structs = Structs::read(&self.library).ok()?;
+        let array = structs.pointer(&["Arguments::_jvm_args_array"]).ok()?;
+        let count = structs.int(&["Arguments::_num_jvm_args"]).ok()?;
+        // SAFETY: the array has that many C strings, and does not change after start-up.
+        (0..count).map(|index| unsafe { text(array, index * WORD) }).collect()
     }
 
     /// How many array classes there are, where the JVM counts them.

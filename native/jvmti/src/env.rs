@@ -6,8 +6,8 @@ use jni::objects::JObject;
 use jni::sys::{JNI_OK, jfieldID, jint, jmethodID, jobject};
 use jni::{JNIEnv, JavaVM};
 use jvmti_sys::{
-    JVMTI_VERSION_1_2, jvmtiCapabilities, jvmtiEnv, jvmtiError, jvmtiEvent, jvmtiEventCallbacks,
-    jvmtiEventMode, jvmtiThreadInfo,
+    JVMTI_VERSION_1_2, jvmtiCapabilities, jvmtiEnv, jvmtiError, jvmtiEvent, jvmtiEventMode,
+    jvmtiThreadInfo,
 };
 use std::ffi::{CStr, c_char};
 use std::mem::transmute;
@@ -15,8 +15,29 @@ use std::ptr::null_mut;
 
 /// As many as any frame has room for, each with its loader.
 const FEW_INTERFACES: usize = 3;
-const CAN_TAG_OBJECTS: u32 = 0;
-const CAN_GENERATE_OBJECT_FREE_EVENTS: u32 = 32;
+const FIRST_EVENT: usize = 50;
+
+/// Each is its bit in `jvmtiCapabilities`.
+#[derive(Clone, Copy)]
+pub(crate) enum Capability {
+    TagObjects = 0,
+    LineNumbers = 12,
+    ObjectFree = 32,
+    HeapExhaustion = 39,
+    ThreadExhaustion = 40,
+    SampledAllocations = 43,
+}
+
+/// jvmti-sys lacks those after JDK 8.
+#[derive(Clone, Copy)]
+pub(crate) enum Event {
+    VmInit = 50,
+    ClassLoad = 55,
+    ClassPrepare = 56,
+    ResourceExhausted = 80,
+    ObjectFree = 83,
+    SampledObjectAlloc = 86,
+}
 
 /// jvmti-sys returns errors as a Rust enum, for which a code from a newer JDK would be undefined
 /// behaviour. This gives the same function, returning a number.
@@ -54,7 +75,7 @@ pub(crate) fn check(function: &'static str, code: i32) -> Result<()> {
     if code == 0 { Ok(()) } else { Err(Error::Jvmti { function, code }) }
 }
 
-/// An environment that can tag objects. It is never disposed of: doing so while events are in
+/// An environment. It is never disposed of: doing so while events are in
 /// flight has crashed JVMs.
 #[derive(Clone, Copy)]
 pub struct Jvmti(*mut jvmtiEnv);
@@ -65,19 +86,25 @@ unsafe impl Send for Jvmti {}
 unsafe impl Sync for Jvmti {}
 
 impl Jvmti {
-    pub(crate) fn new(vm: &JavaVM) -> Result<Jvmti> {
+    /// A new environment, with no capabilities.
+    pub fn new(vm: &JavaVM) -> Result<Jvmti> {
         let vm = vm.get_java_vm_pointer();
         let mut env = null_mut();
         // SAFETY: `vm` is the running JVM, and `env` receives one pointer.
         let code = unsafe { (**vm).GetEnv.expect("JNI 1.2")(vm, &mut env, JVMTI_VERSION_1_2 as _) };
-        if code != JNI_OK {
-            return Err(Error::NoJvmti);
-        }
-        let jvmti = Jvmti(env.cast());
-        let wanted: u128 = 1 << CAN_TAG_OBJECTS | 1 << CAN_GENERATE_OBJECT_FREE_EVENTS;
+        if code == JNI_OK { Ok(Jvmti(env.cast())) } else { Err(Error::NoJvmti) }
+    }
+
+    pub(crate) fn acquire(self, capabilities: &[Capability]) -> Result<()> {
+        let bits = capabilities.iter().fold(0u128, |bits, &one| bits | 1 << one as u32);
         // SAFETY: the capabilities are 128 bits, which little-endian compilers fill from bit 0.
-        unsafe { call!(jvmti, AddCapabilities, (&raw const wanted).cast::<jvmtiCapabilities>()) }?;
-        Ok(jvmti)
+        unsafe { call!(self, AddCapabilities, (&raw const bits).cast::<jvmtiCapabilities>()) }
+    }
+
+    pub(crate) fn relinquish(self, capability: Capability) -> Result<()> {
+        let bits = 1u128 << capability as u32;
+        // SAFETY: as above.
+        unsafe { call!(self, RelinquishCapabilities, (&raw const bits).cast()) }
     }
 
     /// The `jvmtiEnv*`.
@@ -85,19 +112,32 @@ impl Jvmti {
         self.0
     }
 
-    pub(crate) fn set_callbacks(self, callbacks: &jvmtiEventCallbacks) -> Result<()> {
-        // SAFETY: the JVM copies as many bytes as it is told.
-        unsafe { call!(self, SetEventCallbacks, callbacks, size_of_val(callbacks) as jint) }
+    /// Replaces all of this environment's callbacks.
+    ///
+    /// # Safety
+    /// Each function must have the parameters of its event.
+    pub(crate) unsafe fn set_callbacks(self, callbacks: &[(Event, *const ())]) -> Result<()> {
+        let mut slots = [std::ptr::null(); Event::SampledObjectAlloc as usize + 1 - FIRST_EVENT];
+        callbacks.iter().for_each(|&(event, it)| slots[event as usize - FIRST_EVENT] = it);
+        // SAFETY: the JVM copies no more bytes than it is told, nor than it has events for.
+        unsafe {
+            call!(self, SetEventCallbacks, slots.as_ptr().cast(), size_of_val(&slots) as jint)
+        }
     }
 
-    pub(crate) fn enable(self, event: jvmtiEvent) -> Result<()> {
-        type Returning<T> =
-            unsafe extern "C" fn(*mut jvmtiEnv, jvmtiEventMode, jvmtiEvent, jobject, ...) -> T;
-        // SAFETY: C returns an enum as an int, and a null thread means every thread.
+    pub(crate) fn enable(self, event: Event) -> Result<()> {
+        self.notify(event, true)
+    }
+
+    pub(crate) fn notify(self, event: Event, is_on: bool) -> Result<()> {
+        type Setter<Mode, Event, Code> =
+            unsafe extern "C" fn(*mut jvmtiEnv, Mode, Event, jobject, ...) -> Code;
+        type Declared = Setter<jvmtiEventMode, jvmtiEvent, jvmtiError>;
+        // SAFETY: C passes an enum as an int, and a null thread means every thread.
         let code = unsafe {
             let set = (**self.0).SetEventNotificationMode.expect("JVMTI 1.2");
-            let set = transmute::<Returning<jvmtiError>, Returning<i32>>(set);
-            set(self.0, jvmtiEventMode::JVMTI_ENABLE, event, null_mut())
+            let set = transmute::<Declared, Setter<i32, i32, i32>>(set);
+            set(self.0, is_on.into(), event as i32, null_mut())
         };
         check("SetEventNotificationMode", code)
     }
@@ -106,7 +146,7 @@ impl Jvmti {
     ///
     /// # Safety
     /// On success `call` must have stored a length and such an array of that length.
-    unsafe fn array<T: Copy>(
+    pub(crate) unsafe fn array<T: Copy>(
         self,
         call: impl FnOnce(*mut jint, *mut *mut T) -> Result<()>,
     ) -> Result<Vec<T>> {

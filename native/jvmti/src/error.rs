@@ -26,6 +26,14 @@ pub enum Error {
     /// The JVM was built without JVMTI.
     #[error("This JVM does not offer JVMTI 1.2. Use a full JDK or JRE.")]
     NoJvmti,
+    /// The system refused a thread.
+    #[error("Cannot start a thread: {0}.")]
+    NoThread(std::io::Error),
+    /// Only one environment in a JVM may sample.
+    #[error(
+        "Another agent, such as a profiler, samples allocations in this JVM, and only one may."
+    )]
+    NoSampling,
     /// A walk was abandoned so that the application could go on.
     #[error(
         "The heap walk was abandoned after {0:?}. Raise heapstats.pause.deadline if the \

@@ -1,17 +1,21 @@
 //! What the JVMTI specification alone can do: the class table and the portable engine.
 //!
-//! All of it shares one environment, the [`ClassTable`]'s. JDK 17 posts the frees that a heap walk
+//! All tags and walks share one environment, the [`ClassTable`]'s. JDK 17 posts the frees that a heap walk
 //! discovers to the environment that walks, whichever owns the tags, so a second environment
 //! would swallow unloads.
 
+pub mod allocations;
 mod class_table;
 mod env;
 mod error;
+pub mod exhaustion;
 mod handles;
 mod heap_walk;
 mod pause;
 pub mod portable;
 mod signature;
+mod stacks;
+mod start;
 mod tag;
 mod tracked;
 
@@ -21,5 +25,7 @@ pub use error::{Error, Result};
 pub use handles::{Weak, frame};
 pub use pause::Safepoint;
 pub use signature::decode;
+pub use stacks::stacks;
+pub use start::when_live;
 pub use tag::Tag;
 pub use tracked::{Reachability, Tracked};

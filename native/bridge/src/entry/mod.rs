@@ -1,15 +1,17 @@
-//! The native methods of `Native` and `NativeGraph` in `io.heapstats.internal`, which document them.
+//! The native methods of the `Native*` classes in `io.heapstats.internal`, which document them.
 
 // The macro's output repeats every parameter, and has no docs.
 #![allow(missing_docs, clippy::too_many_arguments, clippy::needless_lifetimes)]
 
 mod classes;
 mod graphs;
+mod monitor;
 mod objects;
 mod snapshots;
 
-use crate::boundary::Result;
+use crate::boundary::{self, Result};
 use crate::engines::{Request, Wanted};
+use heapstats_analysis::Id;
 use heapstats_hotspot::{Canaries, Unsupported};
 use jni::JNIEnv;
 use jni::objects::JObject;
@@ -31,6 +33,10 @@ fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
         cycle_deadline: Duration::from_nanos(cycle_deadline as u64),
         inject_panic: inject_panic != 0,
     })
+}
+
+fn ids(jni: &JNIEnv, longs: JObject) -> Result<Vec<Id>> {
+    Ok(boundary::numbers(jni, longs)?.into_iter().map(|id| Id(id as u64)).collect())
 }
 
 fn canaries<'j>(

@@ -18,6 +18,9 @@ pub(crate) struct G1 {
     iterate: Function,
     /// JDK 8 does not publish them.
     types: Option<Types>,
+    /// On JDK 8, the list of loaders that a remark has unloaded. Until the cleanup empties it, the
+    /// iterator goes by the marks of the cycle before, and so shows their objects.
+    unloading: Option<Address>,
     /// Without it, old regions are left to the collector's own iterator, which is slower.
     pub(crate) marking: Result<G1Marking, Unsupported>,
 }
@@ -79,6 +82,9 @@ impl G1 {
                 "_ZN24G1OffsetTableContigSpace14object_iterateEP13ObjectClosure",
             ])?,
             types,
+            unloading: (vm.release == 8)
+                .then(|| vm.symbols.data(&["_ZN20ClassLoaderDataGraph10_unloadingE"]))
+                .transpose()?,
             marking: G1Marking::probe(vm, heap, layout),
         })
     }
@@ -130,6 +136,11 @@ impl Types {
 }
 
 impl Areas for G1 {
+    fn has_orphans(&self, _: &Safepoint) -> bool {
+        // SAFETY: it is a static pointer, which changes only in a pause.
+        self.unloading.is_some_and(|list| unsafe { list.follow(0) } != Address::NULL)
+    }
+
     fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
         let mut areas: Vec<Area> = Vec::new();
         for Region { record, mut span, kind } in self.regions() {

@@ -64,6 +64,11 @@ pub(crate) enum Walk {
 pub(crate) trait Areas: Send + Sync {
     /// The areas that hold objects. `cut` asks for pieces that threads can share.
     fn areas(&self, safepoint: &Safepoint, cut: bool) -> Vec<Area>;
+
+    /// Whether a scan could meet dead objects of classes that are gone.
+    fn has_orphans(&self, _: &Safepoint) -> bool {
+        false
+    }
 }
 
 pub(crate) enum Collector {
@@ -114,21 +119,23 @@ impl Collector {
     }
 
     /// Makes the heap readable, and returns its areas as far as they are known. `None` if the
-    /// collector is in a phase in which that cannot be done. For `cut`, see [`Areas`].
+    /// collector is in a phase in which that cannot be done. `for_scan` asks for areas that
+    /// threads can share, and all of whose objects can be read.
     ///
     /// # Safety
     /// Only the VM thread may call this.
     pub(crate) unsafe fn open(
         &self,
         safepoint: &Safepoint,
-        cut: bool,
+        for_scan: bool,
     ) -> Option<(Vec<Area>, UsedMemory)> {
         match self {
+            Collector::Parsable { layout, .. } if for_scan && layout.has_orphans(safepoint) => None,
             Collector::Parsable { layout, heap, ensure_parsability } => {
                 // SAFETY: by this function's contract. It fills the unused ends of the threads'
                 // allocation buffers with objects, and false leaves the buffers in use.
                 unsafe { ensure_parsability.call([*heap]) };
-                let areas = layout.areas(safepoint, cut);
+                let areas = layout.areas(safepoint, for_scan);
                 let used = UsedMemory::new(areas.iter().map(|area| area.span.clone()));
                 Some((areas, used))
             }

@@ -11,7 +11,7 @@ mod symbols;
 pub(crate) use flags::Flags;
 pub(crate) use library::Library;
 pub(crate) use memory::Memory;
-pub(crate) use structs::Structs;
+pub(crate) use structs::{Structs, text};
 pub(crate) use symbols::{Function, Symbols};
 
 use crate::Unsupported;

@@ -43,7 +43,7 @@ impl Table<'_> {
 
 /// # Safety
 /// There must be a pointer to a C string, or null, at that offset.
-pub(super) unsafe fn text(record: Address, offset: usize) -> Option<String> {
+pub(crate) unsafe fn text(record: Address, offset: usize) -> Option<String> {
     // SAFETY: by this function's contract.
     let text = unsafe { CStr::from_ptr(record.follow(offset).non_null()?.pointer()) };
     Some(text.to_string_lossy().into_owned())

@@ -34,7 +34,7 @@ impl LoaderFields {
     }
 }
 
-fn text(jni: JNIEnv, string: JObject) -> Result<String> {
+pub(super) fn text(jni: JNIEnv, string: JObject) -> Result<String> {
     Ok(signature::decode(jni.get_string(string.into())?.to_bytes()).into_owned())
 }
 

@@ -2,24 +2,26 @@
 //! it before `ClassLoad`, so both events register. Array classes have neither.
 
 use super::{ClassTable, TABLE};
+use crate::env::Event;
 use crate::error::WRONG_PHASE;
 use crate::{Jvmti, Result, Tag};
 use jni::JNIEnv;
 use jni::sys::{self, jlong, jobject};
-use jvmti_sys::{jvmtiEnv, jvmtiEvent, jvmtiEventCallbacks};
+use jvmti_sys::jvmtiEnv;
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
-    jvmti.set_callbacks(&jvmtiEventCallbacks {
-        ClassLoad: Some(on_class::<false>),
-        ClassPrepare: Some(on_class::<true>),
-        ObjectFree: Some(on_free),
-        ..Default::default()
-    })?;
-
-    jvmti.enable(jvmtiEvent::JVMTI_EVENT_CLASS_PREPARE)?;
-    jvmti.enable(jvmtiEvent::JVMTI_EVENT_CLASS_LOAD)
+    // SAFETY: each has the parameters of its event.
+    unsafe {
+        jvmti.set_callbacks(&[
+            (Event::ClassLoad, on_class::<false> as _),
+            (Event::ClassPrepare, on_class::<true> as _),
+            (Event::ObjectFree, on_free as _),
+        ])
+    }?;
+    jvmti.enable(Event::ClassPrepare)?;
+    jvmti.enable(Event::ClassLoad)
 }
 
 impl ClassTable {
@@ -30,7 +32,7 @@ impl ClassTable {
         static ENABLED: Mutex<bool> = Mutex::new(false);
         let mut enabled = ENABLED.lock();
         if !*enabled {
-            self.jvmti.enable(jvmtiEvent::JVMTI_EVENT_OBJECT_FREE)?;
+            self.jvmti.enable(Event::ObjectFree)?;
             *enabled = true;
         }
         Ok(())

@@ -8,6 +8,7 @@
 //! | `watches` | the weak references that tell of unloads | `IsSameObject` |
 //! | `survey` | heap walks, and tags on anything that no class event names | yes |
 
+mod closed;
 mod describe;
 mod events;
 mod fields;
@@ -21,6 +22,7 @@ pub use fields::{DeclaredField, DeclaredFields, FieldId};
 pub use survey::Survey;
 pub use unloads::UnloadQueue;
 
+use crate::env::Capability;
 use crate::{Jvmti, Result, Tag};
 use describe::LoaderFields;
 use heapstats_analysis::{Class, Id, Loader};
@@ -74,6 +76,7 @@ impl ClassTable {
 
     fn new(jni: JNIEnv) -> Result<ClassTable> {
         let jvmti = Jvmti::new(&jni.get_java_vm()?)?;
+        jvmti.acquire(&[Capability::TagObjects, Capability::ObjectFree])?;
         Ok(ClassTable {
             jvmti,
             loader_fields: LoaderFields::find(jvmti, jni)?,

@@ -17,6 +17,16 @@ pub(super) struct Counting<V> {
     ids: Vec<Option<Id>>,
 }
 
+/// Tags one more stranger, or gives up.
+fn mark(tag: &mut Tag, strangers: &mut usize) -> Step {
+    *strangers += 1;
+    if *strangers > MAX_STRANGERS || *tag != Tag::NONE {
+        return Step::Abort;
+    }
+    *tag = Tag::STRANGER;
+    Step::Follow
+}
+
 impl<V: Visitor> Counting<V> {
     #[inline]
     fn object(&mut self, class: Tag, bytes: u64) {
@@ -32,25 +42,60 @@ impl<V: Visitor> Counting<V> {
     /// A new array class has no tag, as no event announces it. Its instances are strangers: the
     /// walk tags them, and they are counted after it.
     pub(super) fn objects(&mut self, survey: &Survey, clock: &mut Clock) -> Result<bool> {
-        let jvmti = survey.table.jvmti();
         let mut strangers = 0;
-        let walked = clock.time(|watch| {
-            jvmti.each_object(0, |class, bytes, tag| {
-                if class != Tag::NONE {
-                    self.object(class, bytes);
-                    return watch.allow(Step::Follow);
-                }
-                strangers += 1;
-                if strangers > MAX_STRANGERS || *tag != Tag::NONE {
-                    return Step::Abort;
-                }
-                *tag = Tag::STRANGER;
-                Step::Follow
+        let walked = self.walk(survey, clock, |tag| mark(tag, &mut strangers));
+        self.count_strangers(survey, strangers).and_then(|is_whole| walked.map(|()| is_whole))
+    }
+
+    /// As `objects`, where a dead object must not be tagged. Strangers make it false, unless it
+    /// `may_trace` to the reachable ones; the dead ones are then left out.
+    pub(super) fn objects_with_care(
+        &mut self,
+        survey: &Survey,
+        clock: &mut Clock,
+        may_trace: bool,
+    ) -> Result<bool> {
+        let mut has_strangers = false;
+        self.walk(survey, clock, |_| {
+            has_strangers = true;
+            if may_trace { Step::Follow } else { Step::Abort }
+        })?;
+        if !has_strangers || !may_trace {
+            return Ok(!has_strangers);
+        }
+        let mut strangers = 0;
+        let traced = clock.time(|watch| {
+            survey.table.jvmti().each_edge(0, |edge| match edge.to_class {
+                Tag::NONE if *edge.to != Tag::STRANGER => mark(edge.to, &mut strangers),
+                _ => watch.allow(Step::Follow),
             })
         });
-        if strangers == 0 {
-            return walked.map(|()| true);
+        self.count_strangers(survey, strangers).and_then(|is_whole| traced.map(|()| is_whole))
+    }
+
+    fn walk(
+        &mut self,
+        survey: &Survey,
+        clock: &mut Clock,
+        mut stranger: impl FnMut(&mut Tag) -> Step + Send,
+    ) -> Result<()> {
+        clock.time(|watch| {
+            survey.table.jvmti().each_object(0, |class, bytes, tag| {
+                if class == Tag::NONE {
+                    return stranger(tag);
+                }
+                self.object(class, bytes);
+                watch.allow(Step::Follow)
+            })
+        })
+    }
+
+    /// Whether it has found as many as `expected`.
+    fn count_strangers(&mut self, survey: &Survey, expected: usize) -> Result<bool> {
+        if expected == 0 {
+            return Ok(true);
         }
+        let jvmti = survey.table.jvmti();
         let found = jvmti.tagged(survey.jni, &[Tag::STRANGER])?;
         found.each(|object| {
             jvmti.set_tag(object, Tag::NONE)?;
@@ -58,7 +103,7 @@ impl<V: Visitor> Counting<V> {
             self.object(Tag::of(class.id), jvmti.size(object)?);
             Ok(())
         })?;
-        walked.map(|()| found.len() == strangers)
+        Ok(found.len() == expected)
     }
 
     /// Counts the references among reachable objects, in a walk of its own.

@@ -23,18 +23,26 @@ const COLLECTION_REQUESTS: u32 = 5;
 const WALKS: u32 = 4;
 
 /// Counts the heap, and says how long the application stood still for it.
+///
+/// `shows_doomed` is for CMS, and G1 on JDK 8. After a remark their walks show objects that the
+/// cycle will free whatever happens, so a tag on one would dangle.
 pub fn snapshot<V: Visitor>(
     survey: &Survey,
     scope: Scope,
     deadline: Duration,
+    shows_doomed: bool,
 ) -> Result<(Counts, Duration)> {
     let mut clock = Clock::new(deadline);
-    for _ in 0..WALKS {
+    for walk in 0..WALKS {
         if scope == Scope::Live {
             timed_collection(survey, &mut clock)?;
         }
         let mut counting = Counting::<V>::default();
-        if counting.objects(survey, &mut clock)? {
+        let is_whole = match shows_doomed {
+            true => counting.objects_with_care(survey, &mut clock, walk > 0),
+            false => counting.objects(survey, &mut clock),
+        };
+        if is_whole? {
             if V::WANTS_REFERENCES {
                 counting.references(survey, &mut clock)?;
             }

@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Counts;
+import scenarios.DeadObjects;
 import scenarios.FullHeap;
 import scenarios.JarCopies;
 import scenarios.NativeMemory;
@@ -30,6 +31,21 @@ class SnapshotTest {
           int few = !isFast ? 24 : jvm.release() == 17 ? 1000 : 200;
           int snapshots = Matrix.FULL ? (isFast ? 5000 : 1000) : few;
           Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> deadObjectsOfUnloadedClassesAreSurvived() {
+    return Fork.each(
+        Matrix.collectors()
+            .filter(jvm -> Matrix.FULL || jvm.release() <= 11)
+            .filter(jvm -> jvm.collector().matches("G1|CMS"))
+            .map(
+                jvm -> jvm.collector().equals("CMS") ? jvm.with("-XX:-CMSPrecleaningEnabled") : jvm)
+            .map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0")),
+        jvm -> {
+          Fork.run(jvm, DeadObjects.class, jvm.engine().name());
+          Fork.run(jvm, DeadObjects.class, "PORTABLE");
         });
   }
 

@@ -10,6 +10,7 @@ import java.sql.DriverManager;
 import java.util.Timer;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -74,6 +75,10 @@ public enum JdkLeak implements Host.Plugin {
     public void start() throws Exception {
       own = Executors.newFixedThreadPool(1);
       ((ExecutorService) own).submit(() -> LockSupport.parkNanos(1)).get();
+      // Until then its thread is one that runs the task, and is named as such.
+      while (((ThreadPoolExecutor) own).getActiveCount() > 0) {
+        Thread.sleep(1);
+      }
     }
 
     @Override

@@ -59,7 +59,7 @@ final class Findings {
     List<Hop> none = Collections.emptyList();
     LeakPath path = new LeakPath(new LeakRoot(LeakRoot.Kind.UNKNOWN, null, null, className), none);
     return new LeakTrace(
-        className + " is still alive.", path, 1, 0, Collections.emptyList(), caveat);
+        className + " is still alive.", path, 1, 0, 0, Collections.emptyList(), caveat);
   }
 
   /** The holders of one object. The first has the rest as its others. */
@@ -105,7 +105,8 @@ final class Findings {
         end.what() + " is still alive, with " + classes + Text.bytes(row.retainedBytes()) + ".";
     headline +=
         row.count() > 1 ? Text.format(" %,d references hold it like this one:", row.count()) : "";
-    return new LeakTrace(headline, found.path, row.count(), row.retainedBytes(), others, caveat);
+    return new LeakTrace(
+        headline, found.path, row.count(), row.bytes(), row.retainedBytes(), others, caveat);
   }
 
   /** The merged paths to many objects. */
@@ -169,6 +170,7 @@ final class Findings {
         headline,
         alike.get(0).path,
         sum(alike, TraceRow::count),
+        sum(alike, TraceRow::bytes),
         retained,
         Collections.emptyList(),
         caveat);

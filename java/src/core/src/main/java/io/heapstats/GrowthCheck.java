@@ -4,7 +4,6 @@ import io.heapstats.internal.NativeGraph;
 import io.heapstats.internal.Text;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -160,14 +159,11 @@ final class GrowthCheck {
     }
   }
 
-  /** By holder, its most telling path: the shortest that leads out of its collection. */
+  /** By holder, its most telling path. */
   private static Map<String, String> holders(List<LeakTrace> grown) {
     List<LeakTrace> traces = new ArrayList<>(grown);
     traces.removeIf(trace -> trace.path.hops.stream().anyMatch(GrowthCheck::isOurs));
-    traces.sort(
-        Comparator.comparing((LeakTrace trace) -> trace.path.endsInCollection())
-            .thenComparing(trace -> !trace.path.end().isApplicationClass())
-            .thenComparing(trace -> trace.steps().size()));
+    traces.sort(LeakTrace.MOST_TELLING);
     Map<String, String> holders = new LinkedHashMap<>();
     traces.forEach(
         it -> holders.computeIfAbsent(it.path.formUpToCollection(), key -> it.toString()));

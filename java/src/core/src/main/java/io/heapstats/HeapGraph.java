@@ -46,7 +46,11 @@ public final class HeapGraph implements AutoCloseable {
   private boolean closed;
 
   HeapGraph(long tracker) {
-    byte[] message = NativeGraph.open(this, tracker, Core.start().graphRequest());
+    this(tracker, Core.start().graphRequest());
+  }
+
+  HeapGraph(long tracker, long[] request) {
+    byte[] message = NativeGraph.open(this, tracker, request);
     facts = Message.getRootAsMessage(ByteBuffer.wrap(message)).graph();
   }
 
@@ -171,6 +175,10 @@ public final class HeapGraph implements AutoCloseable {
     return findings(NativeGraph.paths(id(), kind, Native.idOf(type))).paths();
   }
 
+  synchronized List<LeakTrace> pathsTo(ClassInfo type) {
+    return findings(NativeGraph.paths(id(), NativeGraph.INSTANCES, type.id())).paths();
+  }
+
   boolean hasSubject() {
     return subject >= 0;
   }
@@ -205,7 +213,7 @@ public final class HeapGraph implements AutoCloseable {
     return isAbstract ? NativeGraph.SUBTYPES : NativeGraph.INSTANCES;
   }
 
-  private synchronized long id() {
+  synchronized long id() {
     if (closed) {
       throw new IllegalStateException("This HeapGraph is closed.");
     }

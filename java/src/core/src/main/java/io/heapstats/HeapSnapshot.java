@@ -3,10 +3,9 @@ package io.heapstats;
 import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Native;
-import io.heapstats.internal.SnapshotFile;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.TextTable;
-import io.heapstats.internal.schema.Jvm;
+import io.heapstats.internal.recording.SnapshotFile;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.ReferenceRow;
 import io.heapstats.internal.schema.Snapshot;
@@ -20,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class HeapSnapshot {
   static final int SHOWN_ROWS = 20;
 
-  private final byte[] message;
+  final byte[] message;
   private final Snapshot root;
 
   /** Decoded at first use, so that keeping a snapshot adds little to the next one. */
@@ -154,8 +154,7 @@ public final class HeapSnapshot {
 
   /** Where. */
   public JvmInfo jvm() {
-    Jvm jvm = root.jvm();
-    return new JvmInfo(jvm.runId(), jvm.version(), jvm.collector(), jvm.layout());
+    return JvmInfo.of(root.jvm());
   }
 
   /**
@@ -222,12 +221,25 @@ public final class HeapSnapshot {
   /** Equal snapshots are the same snapshot, perhaps read back from a file. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof HeapSnapshot && Arrays.equals(message, ((HeapSnapshot) other).message);
+    if (!(other instanceof HeapSnapshot)) {
+      return false;
+    }
+    HeapSnapshot that = (HeapSnapshot) other;
+    // A recording gives the same content back in other bytes.
+    return Arrays.equals(message, that.message)
+        || (facts().equals(that.facts())
+            && new HashSet<>(classes()).equals(new HashSet<>(that.classes()))
+            && new HashSet<>(loaders()).equals(new HashSet<>(that.loaders()))
+            && references().equals(that.references()));
+  }
+
+  private List<Object> facts() {
+    return Arrays.asList(jvm(), takenAt(), scope(), engine(), pause(), collection(), totalBytes());
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(message);
+    return facts().hashCode();
   }
 
   /** A table of the classes with the most bytes. */

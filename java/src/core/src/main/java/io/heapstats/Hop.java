@@ -80,7 +80,11 @@ final class Hop {
   }
 
   boolean isApplicationClass() {
-    return !JDK_CLASS.matcher(type).matches();
+    return isApplicationClass(type);
+  }
+
+  static boolean isApplicationClass(String displayName) {
+    return !JDK_CLASS.matcher(displayName).matches();
   }
 
   /** The object, in words. */

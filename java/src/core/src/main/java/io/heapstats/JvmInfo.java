@@ -1,6 +1,7 @@
 package io.heapstats;
 
 import io.heapstats.internal.Text;
+import io.heapstats.internal.schema.Jvm;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,10 @@ public final class JvmInfo {
     this.version = version;
     this.collector = collector;
     this.layout = layout;
+  }
+
+  static JvmInfo of(Jvm row) {
+    return new JvmInfo(row.runId(), row.version(), row.collector(), row.layout());
   }
 
   /** Tells this run from every other. Ids of classes and loaders hold within one run. */

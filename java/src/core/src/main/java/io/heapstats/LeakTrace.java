@@ -2,6 +2,7 @@ package io.heapstats;
 
 import io.heapstats.internal.Text;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,9 +11,19 @@ import java.util.Optional;
  * object or class of the application.
  */
 public final class LeakTrace {
+  /** Among the paths through one holder, the shortest that leads out of its collection is first. */
+  static final Comparator<LeakTrace> MOST_TELLING =
+      Comparator.comparing((LeakTrace trace) -> trace.path.endsInCollection())
+          .thenComparing(trace -> !trace.path.end().isApplicationClass())
+          .thenComparing(trace -> trace.steps().size());
+
   private static final int SHOWN_HOLDERS = 5;
 
   final LeakPath path;
+
+  /** Of the objects at its end, without what they hold. */
+  final long bytes;
+
   private final String headline;
   private final long count;
   private final long retainedBytes;
@@ -25,12 +36,14 @@ public final class LeakTrace {
       String headline,
       LeakPath path,
       long count,
+      long bytes,
       long retainedBytes,
       List<LeakTrace> otherHolders,
       String caveat) {
     this.headline = headline;
     this.path = path;
     this.count = count;
+    this.bytes = bytes;
     this.retainedBytes = retainedBytes;
     this.otherHolders = Collections.unmodifiableList(otherHolders);
     this.caveat = caveat;

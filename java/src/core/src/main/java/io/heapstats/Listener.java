@@ -36,17 +36,22 @@ final class Listener<T> implements Subscription {
   static <T> Subscription start(String name, Source<T> source, Consumer<? super T> consumer) {
     Listener<T> listener = new Listener<>(source, consumer);
     try {
-      // A new thread would otherwise hold the loaders of all code on this stack, up to JDK 23.
-      PrivilegedAction<Thread> create = () -> new Thread(listener::run, name);
-      Thread thread = AccessController.doPrivileged(create);
-      thread.setContextClassLoader(consumer.getClass().getClassLoader());
-      thread.setDaemon(true);
-      thread.start();
+      daemon(name, listener::run, consumer.getClass().getClassLoader());
     } catch (RuntimeException | Error noThread) {
       source.close();
       throw noThread;
     }
     return listener;
+  }
+
+  static Thread daemon(String name, Runnable work, @Nullable ClassLoader context) {
+    // A new thread would otherwise hold the loaders of all code on this stack, up to JDK 23.
+    PrivilegedAction<Thread> create = () -> new Thread(work, name);
+    Thread thread = AccessController.doPrivileged(create);
+    thread.setContextClassLoader(context);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
   }
 
   private void run() {

@@ -9,7 +9,13 @@ import org.jspecify.annotations.Nullable;
 public final class Core {
   private static final String SWITCHED_OFF = "It is switched off by heapstats.engine=portable.";
 
+  private static final int ROOM_PIECES = 64;
+  private static final int ROOM_PIECE_BYTES = 32 << 10;
+
   private static volatile @Nullable Core started;
+
+  @SuppressWarnings("unused") // The write is what keeps the allocation from being optimized away.
+  private static volatile @Nullable Object room;
 
   private final Settings settings;
   private final String runId;
@@ -34,10 +40,20 @@ public final class Core {
   public static synchronized Core start() {
     Core core = started;
     if (core == null) {
+      requireRoom();
       core = new Core();
       started = core;
     }
     return core;
+  }
+
+  /**
+   * A class whose initializer runs out of memory is broken for good, and starting initializes many,
+   * some of them the JDK's. So the {@code OutOfMemoryError} had better come from here.
+   */
+  private static void requireRoom() {
+    room = new byte[ROOM_PIECES][ROOM_PIECE_BYTES];
+    room = null;
   }
 
   /** Whether the core has been started, and this is the run of that id. It loads nothing. */
@@ -104,6 +120,17 @@ public final class Core {
       settings.cycleDeadlineNanos,
       settings.fault.equals("panic") ? 1 : 0
     };
+  }
+
+  /** {@code request}, with a pause of no more than {@code nanos}. */
+  public static long[] within(long[] request, long nanos) {
+    long[] limited = request.clone();
+    limited[3] = Math.min(request[3], nanos);
+    return limited;
+  }
+
+  public String runId() {
+    return runId;
   }
 
   /** As {@link #request}, for what only the hooks can do. */

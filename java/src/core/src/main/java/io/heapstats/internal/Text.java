@@ -1,7 +1,11 @@
 package io.heapstats.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Words and numbers for people. */
 public final class Text {
@@ -35,6 +39,31 @@ public final class Text {
 
   public static String millis(Duration duration) {
     return format("%,.1f ms", duration.toNanos() / 1e6);
+  }
+
+  /** In the largest unit that fits twice, as {@code 90 minutes}. */
+  public static String time(long millis) {
+    long[] units = {86_400_000, 3_600_000, 60_000, 1000};
+    int unit = 0;
+    while (unit < units.length - 1 && millis < 2 * units[unit]) {
+      unit++;
+    }
+    String noun = new String[] {"day", "hour", "minute", "second"}[unit];
+    return count(Math.max(1, Math.round((double) millis / units[unit])), noun);
+  }
+
+  public static String percent(long part, long whole) {
+    return format("%.0f %%", 100.0 * part / whole);
+  }
+
+  /** Each on an indented line of its own, which starts with a line end. */
+  public static String frames(List<String> frames) {
+    return frames.stream().map(frame -> "\n  at " + printable(frame)).collect(joining());
+  }
+
+  /** As {@link #printable}, but it keeps line ends. */
+  public static String printableLines(String text) {
+    return Stream.of(text.split("\n", -1)).map(Text::printable).collect(joining("\n"));
   }
 
   /** In the largest unit that fits, where 1 KB is 1,024 bytes. */

@@ -38,13 +38,40 @@ public final class Message extends Table {
   public io.heapstats.internal.schema.Findings findings(io.heapstats.internal.schema.Findings obj) { int o = __offset(8); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
   public io.heapstats.internal.schema.GraphFacts graph() { return graph(new io.heapstats.internal.schema.GraphFacts()); }
   public io.heapstats.internal.schema.GraphFacts graph(io.heapstats.internal.schema.GraphFacts obj) { int o = __offset(10); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.Delta delta() { return delta(new io.heapstats.internal.schema.Delta()); }
+  public io.heapstats.internal.schema.Delta delta(io.heapstats.internal.schema.Delta obj) { int o = __offset(12); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.Packed packed() { return packed(new io.heapstats.internal.schema.Packed()); }
+  public io.heapstats.internal.schema.Packed packed(io.heapstats.internal.schema.Packed obj) { int o = __offset(14); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.FigureList figures() { return figures(new io.heapstats.internal.schema.FigureList()); }
+  public io.heapstats.internal.schema.FigureList figures(io.heapstats.internal.schema.FigureList obj) { int o = __offset(16); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.AlertRow alert() { return alert(new io.heapstats.internal.schema.AlertRow()); }
+  public io.heapstats.internal.schema.AlertRow alert(io.heapstats.internal.schema.AlertRow obj) { int o = __offset(18); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.IncidentRow incident() { return incident(new io.heapstats.internal.schema.IncidentRow()); }
+  public io.heapstats.internal.schema.IncidentRow incident(io.heapstats.internal.schema.IncidentRow obj) { int o = __offset(20); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.SiteRow sites(int j) { return sites(new io.heapstats.internal.schema.SiteRow(), j); }
+  public io.heapstats.internal.schema.SiteRow sites(io.heapstats.internal.schema.SiteRow obj, int j) { int o = __offset(22); return o != 0 ? obj.__assign(__indirect(__vector(o) + j * 4), bb) : null; }
+  public int sitesLength() { int o = __offset(22); return o != 0 ? __vector_len(o) : 0; }
+  public io.heapstats.internal.schema.SiteRow.Vector sitesVector() { return sitesVector(new io.heapstats.internal.schema.SiteRow.Vector()); }
+  public io.heapstats.internal.schema.SiteRow.Vector sitesVector(io.heapstats.internal.schema.SiteRow.Vector obj) { int o = __offset(22); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
 
   public static int createMessage(FlatBufferBuilder builder,
       int snapshotOffset,
       int classListOffset,
       int findingsOffset,
-      int graphOffset) {
-    builder.startTable(4);
+      int graphOffset,
+      int deltaOffset,
+      int packedOffset,
+      int figuresOffset,
+      int alertOffset,
+      int incidentOffset,
+      int sitesOffset) {
+    builder.startTable(10);
+    Message.addSites(builder, sitesOffset);
+    Message.addIncident(builder, incidentOffset);
+    Message.addAlert(builder, alertOffset);
+    Message.addFigures(builder, figuresOffset);
+    Message.addPacked(builder, packedOffset);
+    Message.addDelta(builder, deltaOffset);
     Message.addGraph(builder, graphOffset);
     Message.addFindings(builder, findingsOffset);
     Message.addClassList(builder, classListOffset);
@@ -52,11 +79,19 @@ public final class Message extends Table {
     return Message.endMessage(builder);
   }
 
-  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(4); }
+  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(10); }
   public static void addSnapshot(FlatBufferBuilder builder, int snapshotOffset) { builder.addOffset(0, snapshotOffset, 0); }
   public static void addClassList(FlatBufferBuilder builder, int classListOffset) { builder.addOffset(1, classListOffset, 0); }
   public static void addFindings(FlatBufferBuilder builder, int findingsOffset) { builder.addOffset(2, findingsOffset, 0); }
   public static void addGraph(FlatBufferBuilder builder, int graphOffset) { builder.addOffset(3, graphOffset, 0); }
+  public static void addDelta(FlatBufferBuilder builder, int deltaOffset) { builder.addOffset(4, deltaOffset, 0); }
+  public static void addPacked(FlatBufferBuilder builder, int packedOffset) { builder.addOffset(5, packedOffset, 0); }
+  public static void addFigures(FlatBufferBuilder builder, int figuresOffset) { builder.addOffset(6, figuresOffset, 0); }
+  public static void addAlert(FlatBufferBuilder builder, int alertOffset) { builder.addOffset(7, alertOffset, 0); }
+  public static void addIncident(FlatBufferBuilder builder, int incidentOffset) { builder.addOffset(8, incidentOffset, 0); }
+  public static void addSites(FlatBufferBuilder builder, int sitesOffset) { builder.addOffset(9, sitesOffset, 0); }
+  public static int createSitesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
+  public static void startSitesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
   public static int endMessage(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

@@ -1,15 +1,19 @@
-package io.heapstats.internal;
+package io.heapstats.internal.recording;
 
 import io.heapstats.internal.schema.ClassList;
 import io.heapstats.internal.schema.ClassRow;
 import io.heapstats.internal.schema.Collection;
 import io.heapstats.internal.schema.Engine;
+import io.heapstats.internal.schema.FieldRow;
+import io.heapstats.internal.schema.Findings;
+import io.heapstats.internal.schema.HopRow;
 import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.schema.LoaderRow;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.ReferenceRow;
 import io.heapstats.internal.schema.Scope;
 import io.heapstats.internal.schema.Snapshot;
+import io.heapstats.internal.schema.TraceRow;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +22,12 @@ import org.jspecify.annotations.Nullable;
  * Reads every field of a snapshot from a file once, so that no later use of it can fail.
  * flatbuffers-java has no verifier.
  */
-final class SnapshotCheck {
+public final class SnapshotCheck {
   /** The least that a row takes: its place in a list, its header, and its name's. */
   private static final int ROW_BYTES = 16;
+
+  private static final int MAX_TRACES = 100;
+  private static final int MAX_HOPS = 256;
 
   /**
    * What the parts read so far have left of the message. Offsets could all point at one large part,
@@ -33,7 +40,7 @@ final class SnapshotCheck {
   }
 
   /** What is wrong with {@code message}, if anything. */
-  static @Nullable String faultIn(byte[] message) {
+  public static @Nullable String faultIn(byte[] message) {
     try {
       ByteBuffer buffer = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
       require(Message.MessageBufferHasIdentifier(buffer));
@@ -64,17 +71,12 @@ final class SnapshotCheck {
     }
 
     ClassList list = snapshot.classList();
+    check(list);
     int classes = list.classesLength();
-    spend((long) classes * ROW_BYTES);
-    spend((long) list.loadersLength() * ROW_BYTES);
-    for (int i = 0; i < list.loadersLength(); i++) {
-      check(list.loaders(i));
-    }
     long instances = 0;
     long bytes = 0;
     for (int i = 0; i < classes; i++) {
       ClassRow row = list.classes(i);
-      check(row, classes, list.loadersLength());
       instances = Math.addExact(instances, row.instances());
       bytes = Math.addExact(bytes, row.bytes());
     }
@@ -85,6 +87,40 @@ final class SnapshotCheck {
       ReferenceRow row = snapshot.references(i);
       require(isBelow(row.from(), classes) && isBelow(row.to(), classes));
       require(row.count() >= 0 && row.bytes() >= 0);
+    }
+  }
+
+  /** Throws a {@code RuntimeException} unless {@code list} is valid and fits in {@code bytes}. */
+  public static void requireValid(ClassList list, int bytes) {
+    new SnapshotCheck(bytes).check(list);
+  }
+
+  /** Likewise for a message with {@code findings} set, as far as its size is concerned. */
+  public static void requireValidFindings(byte[] message) {
+    Findings findings = Messages.of(message).findings();
+    requireValid(findings.classList(), message.length);
+    Messages.SharedTexts texts = new Messages.SharedTexts(message);
+    require(findings.tracesLength() <= MAX_TRACES);
+    for (int i = 0; i < findings.tracesLength(); i++) {
+      TraceRow trace = findings.traces(i);
+      require(trace.hopsLength() <= MAX_HOPS && trace.contentsLength() <= MAX_HOPS);
+      texts.of(trace.thread() + trace.method());
+      for (int at = 0; at < trace.hopsLength(); at++) {
+        HopRow hop = trace.hops(at);
+        FieldRow key = hop.key() == null ? null : hop.key().field();
+        texts.of((hop.field() == null ? "" : hop.field().name()) + (key == null ? "" : key.name()));
+      }
+    }
+  }
+
+  private void check(ClassList list) {
+    spend((long) list.classesLength() * ROW_BYTES);
+    spend((long) list.loadersLength() * ROW_BYTES);
+    for (int i = 0; i < list.loadersLength(); i++) {
+      check(list.loaders(i));
+    }
+    for (int i = 0; i < list.classesLength(); i++) {
+      check(list.classes(i), list.classesLength(), list.loadersLength());
     }
   }
 
@@ -113,7 +149,7 @@ final class SnapshotCheck {
     return position >= 0 && position < length;
   }
 
-  private static void require(boolean holds) {
+  public static void require(boolean holds) {
     if (!holds) {
       throw new IllegalArgumentException();
     }

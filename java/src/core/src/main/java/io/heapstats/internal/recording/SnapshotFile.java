@@ -1,4 +1,4 @@
-package io.heapstats.internal;
+package io.heapstats.internal.recording;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.heapstats.internal.Text;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,12 +24,12 @@ public final class SnapshotFile {
   private static final byte[] MAGIC = "HEAPSTAT".getBytes(US_ASCII);
   private static final int VERSION = 1;
   private static final int VERSION_AT = 8;
-  private static final int LENGTH_AT = 12;
+  static final int LENGTH_AT = 12;
   private static final int CHECKSUM_AT = 16;
   private static final int MESSAGE_AT = 20;
 
   /** A million classes take about 150 MB. */
-  private static final int MAX_MESSAGE_BYTES = 256 << 20;
+  static final int MAX_MESSAGE_BYTES = 256 << 20;
 
   private SnapshotFile() {}
 
@@ -43,19 +44,28 @@ public final class SnapshotFile {
     if (!Files.isDirectory(target.resolveSibling("."))) {
       throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
     }
-    ByteBuffer head = ByteBuffer.allocate(MESSAGE_AT).order(ByteOrder.LITTLE_ENDIAN);
-    head.put(MAGIC).putInt(VERSION).putInt(message.length).putInt(checksum(message));
     long unique = ThreadLocalRandom.current().nextLong();
     Path draft = target.resolveSibling(Text.format(".heapstats-%016x.tmp", unique));
     try {
       try (OutputStream out = Files.newOutputStream(draft, CREATE_NEW, WRITE, SYNC)) {
-        out.write(head.array());
-        out.write(message);
+        out.write(header());
+        out.write(frame(message));
       }
       Files.move(draft, target, ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
     }
+  }
+
+  static byte[] header() {
+    ByteBuffer header = ByteBuffer.allocate(LENGTH_AT).order(ByteOrder.LITTLE_ENDIAN);
+    return header.put(MAGIC).putInt(VERSION).array();
+  }
+
+  static byte[] frame(byte[] message) {
+    ByteBuffer frame = ByteBuffer.allocate(MESSAGE_AT - LENGTH_AT + message.length);
+    frame.order(ByteOrder.LITTLE_ENDIAN).putInt(message.length).putInt(checksum(message));
+    return frame.put(message).array();
   }
 
   /** The file's message, which has passed {@link SnapshotCheck}. */
@@ -68,7 +78,7 @@ public final class SnapshotFile {
       byte[] start = new byte[(int) Math.min(size, MESSAGE_AT)];
       in.readFully(start);
       ByteBuffer head = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
-      checkHeader(file, head);
+      checkHeader(file, head, MESSAGE_AT);
       byte[] message = new byte[messageLength(file, head, size - MESSAGE_AT)];
       in.readFully(message);
       if (checksum(message) != head.getInt(CHECKSUM_AT)) {
@@ -82,7 +92,7 @@ public final class SnapshotFile {
     }
   }
 
-  private static void checkHeader(Path file, ByteBuffer head) throws IOException {
+  static void checkHeader(Path file, ByteBuffer head, int needed) throws IOException {
     int size = head.capacity();
     if (size == 0) {
       throw unreadable(file, "it is empty");
@@ -103,7 +113,7 @@ public final class SnapshotFile {
     if (version == 0) {
       throw unreadable(file, "it is corrupted, as there is no format version 0");
     }
-    if (size < MESSAGE_AT) {
+    if (size < needed) {
       throw unreadable(file, "it is cut short (truncated) inside its header");
     }
   }
@@ -118,18 +128,22 @@ public final class SnapshotFile {
       throw unreadable(file, lengths + ", so it is cut short (truncated)");
     }
     if (claimed < present) {
-      throw unreadable(file, lengths + ", so it is corrupted or holds more than one snapshot");
+      throw unreadable(
+          file,
+          lengths
+              + ", so it is corrupted or holds more than one snapshot. For a recording, use"
+              + " Recording.read");
     }
     return (int) claimed;
   }
 
-  private static int checksum(byte[] message) {
+  static int checksum(byte[] message) {
     CRC32 crc = new CRC32();
     crc.update(message, 0, message.length);
     return (int) crc.getValue();
   }
 
-  private static IOException unreadable(Path file, String why) {
+  public static IOException unreadable(Path file, String why) {
     return new IOException("Cannot read " + Text.printable(file.toString()) + ": " + why + ".");
   }
 }

@@ -1,0 +1,79 @@
+package io.heapstats;
+
+import io.heapstats.internal.Text;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Alerts when threads wait for each other's locks. */
+final class DeadlockWatch {
+  private static final int DEPTH = 8;
+  private static final int SHOWN_THREADS = 10;
+  private static final long CALM_MILLIS = 5000;
+  private static final long CONFIRM_MILLIS = 1000;
+
+  private final Alarm alarm;
+  private final Set<Long> reported = new HashSet<>();
+  private Set<Long> suspected = new HashSet<>();
+  private long due;
+
+  DeadlockWatch(Alarm alarm, long now) {
+    this.alarm = alarm;
+    this.due = now + CONFIRM_MILLIS;
+  }
+
+  /** A wait with a timeout can look like one for a moment, so it takes two looks. */
+  void check(long now) {
+    if (now < due) {
+      return;
+    }
+    long[] found = ManagementFactory.getThreadMXBean().findDeadlockedThreads();
+    long[] ids = found == null ? new long[0] : found;
+    Set<Long> stuck = Arrays.stream(ids).boxed().collect(Collectors.toSet());
+    reported.retainAll(stuck);
+    stuck.removeAll(reported);
+    if (!stuck.isEmpty() && suspected.containsAll(stuck)) {
+      ThreadInfo[] threads = ManagementFactory.getThreadMXBean().getThreadInfo(ids, DEPTH);
+      List<ThreadInfo> news =
+          Arrays.stream(threads)
+              .filter(it -> it != null && stuck.contains(it.getThreadId()))
+              .collect(Collectors.toList());
+      // One that merely queues behind a known deadlock is no new one.
+      if (news.stream().anyMatch(it -> stuck.contains(it.getLockOwnerId()))) {
+        raise(news);
+      }
+      reported.addAll(stuck);
+      stuck.clear();
+    }
+    suspected = stuck;
+    due = now + (stuck.isEmpty() ? CALM_MILLIS : CONFIRM_MILLIS);
+  }
+
+  private void raise(List<ThreadInfo> threads) {
+    StringJoiner text = new StringJoiner("\n\n");
+    text.add(threads.size() + " threads are in a deadlock.");
+    for (ThreadInfo thread : threads.subList(0, Math.min(SHOWN_THREADS, threads.size()))) {
+      String wait =
+          Text.format(
+              "thread \"%s\" waits for %s, which thread \"%s\" has",
+              thread.getThreadName(), thread.getLockName(), thread.getLockOwnerName());
+      List<String> frames =
+          Arrays.stream(thread.getStackTrace())
+              .map(
+                  it ->
+                      it.getClassName()
+                          + "."
+                          + it.getMethodName()
+                          + (it.getLineNumber() < 0 ? "" : ":" + it.getLineNumber()))
+              .collect(Collectors.toList());
+      text.add(Text.printable(wait) + Text.frames(frames));
+    }
+    alarm.report(Incident.Kind.DEADLOCK, text.toString(), null);
+    alarm.raise(Alert.Kind.DEADLOCK, text.toString());
+  }
+}

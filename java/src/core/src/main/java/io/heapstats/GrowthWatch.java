@@ -1,0 +1,218 @@
+package io.heapstats;
+
+import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.monitor.Ledger;
+import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.internal.monitor.PauseBudget.Need;
+import io.heapstats.internal.monitor.Rise;
+import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.schema.Message;
+import io.heapstats.internal.schema.SiteRow;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/** Finds the classes and loaders that keep growing, and decides when that is worth an alert. */
+final class GrowthWatch {
+  /** The share of a limit that an alert is to come before. */
+  static final double TOO_LATE = 0.8;
+
+  private static final int MOMENTS = 96;
+  private static final int CLASSES = 256;
+  private static final int LOADERS = 32;
+  private static final int EXPLAINED = 5;
+
+  /** An episode ends after so many snapshots in which its class has not been growing. */
+  private static final int CALM_SNAPSHOTS = 12;
+
+  private final MonitorSettings settings;
+  private final MonitorPauses pauses;
+  private final Alarm alarm;
+  private final long maxHeap = Runtime.getRuntime().maxMemory();
+  private final Ledger classes = new Ledger(MOMENTS, CLASSES);
+  private final Ledger loaders = new Ledger(MOMENTS, LOADERS);
+  private final Map<Long, Holders> holders = new HashMap<>();
+
+  /** The classes and loaders that an alert has named, each with its count of calm snapshots. */
+  private final Map<Long, Integer> episodes = new HashMap<>();
+
+  private long gainedAtLastLook;
+  private volatile List<Growth> growing = Collections.emptyList();
+  private volatile Map<LoaderInfo, Long> growingLoaders = Collections.emptyMap();
+
+  GrowthWatch(MonitorSettings settings, MonitorPauses pauses, Alarm alarm) {
+    this.settings = settings;
+    this.pauses = pauses;
+    this.alarm = alarm;
+  }
+
+  List<Growth> growing() {
+    return growing;
+  }
+
+  Map<LoaderInfo, Long> growingLoaders() {
+    return growingLoaders;
+  }
+
+  /**
+   * Takes in one more snapshot.
+   *
+   * @param ownBytes the monitor's own {@code byte[]}s, which are no growth of the application's
+   * @param survivedMillis samples from before this time have been through a collection
+   */
+  void add(HeapSnapshot snapshot, long now, long ownBytes, long survivedMillis) {
+    long ownLongs = classes.footprint() + loaders.footprint();
+    classes.add(
+        now,
+        snapshot.classes(),
+        row -> row.info().id(),
+        row ->
+            row.bytes()
+                - (row.name().equals("[B") ? ownBytes : row.name().equals("[J") ? ownLongs : 0));
+    List<LoaderStats> own = new ArrayList<>(snapshot.loaders());
+    own.removeIf(row -> row.info().id() == 0);
+    loaders.add(now, own, row -> row.info().id(), LoaderStats::bytes);
+
+    Map<Long, Rise> byClass = classes.rises(Ledger.LEAST_GAIN, false);
+    Map<Long, Rise> byLoader = loaders.rises(Ledger.LEAST_GAIN, false);
+    Map<ClassInfo, Rise> rises =
+        named(byClass, snapshot.classes(), ClassStats::info, ClassInfo::id);
+    Map<LoaderInfo, Rise> loaderRises = named(byLoader, own, LoaderStats::info, LoaderInfo::id);
+    episodes.replaceAll(
+        (id, calm) -> byClass.containsKey(id) || byLoader.containsKey(id) ? 0 : calm + 1);
+    episodes.values().removeIf(calm -> calm > CALM_SNAPSHOTS);
+    holders.keySet().removeIf(id -> !byClass.containsKey(id) && !episodes.containsKey(id));
+
+    long live = snapshot.totalBytes();
+    boolean isAlarming = isAlarming(news(byClass), live) || isAlarming(news(byLoader), live);
+    long gained = byClass.values().stream().mapToLong(rise -> rise.gained).sum();
+    // It fades, so that growth that comes and goes gets few looks.
+    gainedAtLastLook -= Math.max(0, gainedAtLastLook - gained) / CALM_SNAPSHOTS;
+    if ((isAlarming || gained > 3 * gainedAtLastLook)
+        && look(rises, isAlarming ? Need.URGENT : Need.OPTIONAL)) {
+      gainedAtLastLook = gained;
+    }
+    publish(rises, loaderRises, survivedMillis);
+    if (isAlarming) {
+      byClass.keySet().forEach(id -> episodes.put(id, 0));
+      byLoader.keySet().forEach(id -> episodes.put(id, 0));
+      String message = GrowthMessage.of(growing, loaderRises, live, maxHeap);
+      alarm.raise(Alert.Kind.GROWTH, message);
+      if (alarm.isRecording() && isDangerous(gained, live)) {
+        alarm.report(Incident.Kind.HEAP, message.split("\n", 2)[0], pauses.graph(Need.URGENT));
+      }
+    }
+  }
+
+  private static <R, I> Map<I, Rise> named(
+      Map<Long, Rise> rises, List<R> rows, Function<R, I> info, ToLongFunction<I> id) {
+    Map<Long, I> infos = new HashMap<>();
+    rows.stream().limit(CLASSES).map(info).forEach(it -> infos.put(id.applyAsLong(it), it));
+    Map<I, Rise> named = new LinkedHashMap<>();
+    rises.forEach((key, rise) -> named.put(Objects.requireNonNull(infos.get(key)), rise));
+    return named;
+  }
+
+  private List<Rise> news(Map<Long, Rise> rises) {
+    Map<Long, Rise> news = new HashMap<>(rises);
+    news.keySet().removeAll(episodes.keySet());
+    return new ArrayList<>(news.values());
+  }
+
+  /**
+   * A cache that is filling looks just like a leak, so the alert waits for as long as is safe: for
+   * the growth period, or until the growth has used up most of the room that there was.
+   */
+  private boolean isAlarming(Collection<Rise> rises, long live) {
+    long gained = 0;
+    long lasting = 0;
+    for (Rise rise : rises) {
+      // An array that doubles needs room for the old one and the new.
+      gained += rise.isInLeaps ? 3 * rise.gained : rise.gained;
+      lasting += rise.millis >= settings.growthPeriodMillis ? rise.gained : 0;
+    }
+    return lasting >= maxHeap / 50 || isDangerous(gained, live);
+  }
+
+  private boolean isDangerous(long gained, long live) {
+    return isDangerous(gained, live, maxHeap);
+  }
+
+  /** Whether {@code gained} is three fifths of the room that there was below {@link #TOO_LATE}. */
+  static boolean isDangerous(long gained, long used, long limit) {
+    return gained >= limit / 50 && gained >= 1.5 * (TOO_LATE * limit - used);
+  }
+
+  /** Finds the holders of the largest gains, and of the application's own. False if it may not. */
+  private boolean look(Map<ClassInfo, Rise> rises, Need need) {
+    Set<ClassInfo> chosen = new LinkedHashSet<>();
+    rises.keySet().stream().limit(EXPLAINED).forEach(chosen::add);
+    rises.keySet().stream()
+        .filter(it -> Hop.isApplicationClass(it.displayName()))
+        .limit(2)
+        .forEach(chosen::add);
+    HeapGraph graph = chosen.isEmpty() ? null : pauses.graph(need);
+    if (graph != null) {
+      try {
+        rises.forEach(
+            (type, rise) -> {
+              if (chosen.contains(type)) {
+                holders.put(
+                    type.id(), Holders.among(graph.pathsTo(type), rise.gained, holdersOf(type)));
+              }
+            });
+        return true;
+      } catch (HeapStatsException noMemory) {
+        NativeMonitor.log(false, "The monitor goes without traces. " + noMemory.getMessage());
+      }
+    }
+    HeapSnapshot snapshot = chosen.isEmpty() ? null : pauses.snapshot(true, need);
+    if (snapshot != null) {
+      List<ReferenceStats> references = snapshot.references();
+      Set<Long> ids = rises.keySet().stream().map(ClassInfo::id).collect(Collectors.toSet());
+      // An earlier trace says more.
+      chosen.removeIf(type -> !holdersOf(type).traces.isEmpty());
+      chosen.forEach(type -> holders.put(type.id(), Holders.byClass(type, references, ids)));
+    }
+    return snapshot != null;
+  }
+
+  private Holders holdersOf(ClassInfo type) {
+    return holders.getOrDefault(type.id(), Holders.UNKNOWN);
+  }
+
+  private void publish(
+      Map<ClassInfo, Rise> rises, Map<LoaderInfo, Rise> loaderRises, long survivedMillis) {
+    List<Growth> all = new ArrayList<>();
+    rises.forEach(
+        (type, rise) ->
+            all.add(new Growth(type, rise, holdersOf(type), sites(type, rise, survivedMillis))));
+    Map<LoaderInfo, Long> rates = new LinkedHashMap<>();
+    loaderRises.forEach((loader, rise) -> rates.put(loader, rise.perMinute));
+    growing = Collections.unmodifiableList(all);
+    growingLoaders = Collections.unmodifiableMap(rates);
+  }
+
+  private static List<AllocationSite> sites(ClassInfo type, Rise rise, long survivedMillis) {
+    long from = System.currentTimeMillis() - rise.millis;
+    Message message =
+        Messages.of(NativeMonitor.sites(new long[] {type.id()}, from, survivedMillis));
+    return Messages.list(
+        Math.min(EXPLAINED, message.sitesLength()),
+        i -> {
+          SiteRow row = message.sites(i);
+          return new AllocationSite(
+              Messages.list(row.framesLength(), row::frames), row.bytes(), row.samples());
+        });
+  }
+}

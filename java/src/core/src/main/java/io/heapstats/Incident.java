@@ -1,0 +1,155 @@
+package io.heapstats;
+
+import static io.heapstats.internal.recording.SnapshotCheck.require;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import io.heapstats.internal.Text;
+import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.recording.SnapshotCheck;
+import io.heapstats.internal.schema.IncidentRow;
+import io.heapstats.internal.schema.ThreadRow;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The state of a JVM that ran out of something, or was about to. Print it. */
+public final class Incident {
+  /** What went wrong. Later releases may add constants. */
+  public enum Kind {
+    /** The Java heap. */
+    HEAP,
+    /** Metaspace, or the space for compressed classes. */
+    METASPACE,
+    /** The system's threads. */
+    THREADS,
+    /** Memory outside the heap, or the container's. */
+    NATIVE_MEMORY,
+    /** Threads wait for each other's locks. */
+    DEADLOCK,
+    /** A kind of a later release. */
+    OTHER
+  }
+
+  private final Kind kind;
+  private final Instant time;
+  private final JvmInfo jvm;
+  private final boolean isProvisional;
+  private final String description;
+  private final List<String> gaps;
+  private final List<String> flags;
+  private final List<ThreadStack> threads;
+  private final @Nullable HeapSnapshot snapshot;
+  private final List<LeakSuspect> suspects;
+
+  /** It reads all of {@code message}, and throws a {@code RuntimeException} if that is invalid. */
+  Incident(byte[] message) {
+    IncidentRow row = Messages.of(message).incident();
+    Messages.SharedTexts texts = new Messages.SharedTexts(message);
+    Kind known = Messages.constant(Kind.class, row.kind());
+    kind = known == null ? Kind.OTHER : known;
+    time = Instant.ofEpochMilli(row.atMillis());
+    jvm = JvmInfo.of(row.jvm());
+    isProvisional = row.isProvisional();
+    description = Text.printableLines(row.description());
+    gaps = texts.list(row.gapsLength(), row::gaps);
+    flags = texts.list(row.flagsLength(), row::flags);
+    threads = Messages.list(row.threadsLength(), i -> thread(row.threads(i), texts));
+    snapshot =
+        row.snapshotLength() == 0 ? null : snapshotOf(Messages.copy(row.snapshotAsByteBuffer()));
+    suspects =
+        row.suspectsLength() == 0
+            ? Collections.emptyList()
+            : suspectsOf(Messages.copy(row.suspectsAsByteBuffer()), row.graphBytes());
+  }
+
+  private static ThreadStack thread(ThreadRow row, Messages.SharedTexts texts) {
+    List<String> frames = texts.list(row.framesLength(), row::frames);
+    return new ThreadStack(texts.of(row.name()), Thread.State.valueOf(row.state()), frames);
+  }
+
+  private static HeapSnapshot snapshotOf(byte[] message) {
+    require(SnapshotCheck.faultIn(message) == null);
+    return new HeapSnapshot(message);
+  }
+
+  private static List<LeakSuspect> suspectsOf(byte[] message, long graphBytes) {
+    SnapshotCheck.requireValidFindings(message);
+    return new Findings(message, "").suspects(graphBytes);
+  }
+
+  /** What went wrong. */
+  public Kind kind() {
+    return kind;
+  }
+
+  /** When. */
+  public Instant time() {
+    return time;
+  }
+
+  /** Where. */
+  public JvmInfo jvm() {
+    return jvm;
+  }
+
+  /** Whether it was written beforehand, in case the JVM would get no chance later. */
+  public boolean isProvisional() {
+    return isProvisional;
+  }
+
+  /** The JVM's words for the error, or the alert's. */
+  public String description() {
+    return description;
+  }
+
+  /** What is missing from it, and why. */
+  public List<String> gaps() {
+    return gaps;
+  }
+
+  /** The JVM's options. Those of system properties and agents have no values. */
+  public List<String> flags() {
+    return flags;
+  }
+
+  /** The platform threads. */
+  public List<ThreadStack> threads() {
+    return threads;
+  }
+
+  /** What was on the heap; see {@link HeapSnapshot#takenAt()} for when. */
+  public Optional<HeapSnapshot> snapshot() {
+    return Optional.ofNullable(snapshot);
+  }
+
+  /** The top holders, as {@link HeapGraph#suspects()} gives them. */
+  public List<LeakSuspect> suspects() {
+    return suspects;
+  }
+
+  /** The whole report. Threads with equal stacks are shown once. */
+  @Override
+  public String toString() {
+    StringJoiner text = new StringJoiner("\n\n");
+    text.add(
+        Text.format(
+            "%s%s incident at %s, on %s", isProvisional ? "Provisional " : "", kind, time, jvm));
+    text.add(description);
+    gaps.forEach(gap -> text.add(Text.printable(gap)));
+    suspects.forEach(suspect -> text.add(suspect.toString()));
+    snapshot().ifPresent(it -> text.add("At " + it.takenAt() + ", " + it));
+    for (List<ThreadStack> alike :
+        threads.stream()
+            .filter(thread -> !thread.frames().isEmpty())
+            .collect(groupingBy(ThreadStack::frames, LinkedHashMap::new, toList()))
+            .values()) {
+      text.add((alike.size() > 1 ? alike.size() + " like " : "") + alike.get(0));
+    }
+    return text.add(Text.printable("Flags: " + String.join(" ", flags))).toString();
+  }
+}

@@ -1,0 +1,141 @@
+package io.heapstats;
+
+import io.heapstats.internal.Core;
+import io.heapstats.internal.Native;
+import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.Text;
+import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.internal.monitor.PauseBudget;
+import io.heapstats.internal.monitor.PauseBudget.Need;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** All that a monitor does that stops the application, within its budget. */
+final class MonitorPauses {
+  /** A concurrent cycle stops nobody, but takes processor time. */
+  private static final int CYCLE_DISCOUNT = 10;
+
+  private final Core core = Core.start();
+  private final PauseBudget budget;
+  private final long longest;
+  private final boolean requests;
+  private final Cost walks;
+  private final Cost graphs;
+
+  /** What the next pause is expected to go through. */
+  private long liveBytes;
+
+  private @Nullable HeapGraph graph;
+  private boolean hasWarned;
+
+  /** The length of one kind of pause, learnt from the last. */
+  private final class Cost {
+    /** Below this the fixed part of a pause would pass for a rate. */
+    private static final long TELLING_BYTES = 32 << 20;
+
+    double nanosPerByte;
+
+    Cost(double nanosPerByte) {
+      this.nanosPerByte = nanosPerByte;
+    }
+
+    long expected() {
+      return (long) (nanosPerByte * liveBytes);
+    }
+
+    /** Null if the budget does not allow it, or it fails. */
+    <T> @Nullable T run(Need need, Supplier<T> work, Function<T, Duration> pause) {
+      long start = System.nanoTime();
+      if (!budget.allows(expected(), need, start)) {
+        return null;
+      }
+      try {
+        T result = work.get();
+        long nanos = pause.apply(result).toNanos();
+        budget.spend(nanos, System.nanoTime());
+        nanosPerByte = liveBytes < TELLING_BYTES ? nanosPerByte : (double) nanos / liveBytes;
+        return result;
+      } catch (HeapStatsException e) {
+        long nanos = Math.min(longest, System.nanoTime() - start);
+        budget.spend(nanos, System.nanoTime());
+        nanosPerByte = Math.max(nanosPerByte, 2.0 * nanos / Math.max(TELLING_BYTES, liveBytes));
+        NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
+        return null;
+      }
+    }
+  }
+
+  MonitorPauses(MonitorSettings settings, long liveBytes) {
+    this.liveBytes = liveBytes;
+    longest = settings.pauseLimitNanos;
+    budget = new PauseBudget(settings.pauseBudget, longest, System.nanoTime());
+    requests =
+        settings.requestSnapshots != null
+            ? settings.requestSnapshots
+            : !Collector.clearsSoftReferences();
+    walks = new Cost(core.whyNotDirect(false).isPresent() ? 5 : 0.5);
+    graphs = new Cost(core.whyNotDirect(true).isPresent() ? 25 : 0.5);
+  }
+
+  /** Whether it asks for snapshots, or only takes those that collections give. */
+  boolean requests() {
+    return requests;
+  }
+
+  /** Each snapshot comes here, whoever asked for it. */
+  void observe(HeapSnapshot snapshot, boolean wasRequested) {
+    liveBytes = snapshot.totalBytes();
+    budget.spend(wasRequested ? 0 : snapshot.pause().toNanos(), System.nanoTime());
+  }
+
+  /** The way that stops the application least. Null if the budget does not allow it. */
+  @Nullable HeapSnapshot snapshot(boolean references, Need need) {
+    if (!requests) {
+      return null;
+    } else if (!Native.collector().matches("Parallel|Serial") && !core.whyNotHooks().isPresent()) {
+      SnapshotOptions marked = SnapshotOptions.marked();
+      long start = System.nanoTime();
+      return new Cost(0)
+          .run(
+              need,
+              () -> HeapStats.snapshot(references ? marked.withReferences() : marked),
+              it -> it.pause().plusNanos((System.nanoTime() - start) / CYCLE_DISCOUNT));
+    }
+    if (walks.expected() > longest && !hasWarned) {
+      hasWarned = true;
+      NativeMonitor.log(
+          true,
+          Text.format(
+              "The monitor asks for no snapshots, as each would pause for about %s. Raise"
+                  + " heapstats.pause.limit to allow that.",
+              Text.millis(Duration.ofNanos(walks.expected()))));
+    }
+    return walks.run(
+        need,
+        () ->
+            new HeapSnapshot(
+                Native.snapshot(0, references, Core.within(core.request(null), longest))),
+        HeapSnapshot::pause);
+  }
+
+  /** One that all share until {@link #release}. Null if the budget does not allow it. */
+  @Nullable HeapGraph graph(Need need) {
+    if (graph == null) {
+      graph =
+          graphs.run(
+              need,
+              () -> new HeapGraph(0, Core.within(core.graphRequest(), longest)),
+              HeapGraph::pause);
+    }
+    return graph;
+  }
+
+  void release() {
+    if (graph != null) {
+      graph.close();
+    }
+    graph = null;
+  }
+}

@@ -1,0 +1,135 @@
+package io.heapstats;
+
+import io.heapstats.internal.Text;
+import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.recording.RecordingIndex;
+import io.heapstats.internal.schema.Message;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * What monitors have written to a file or a folder. Reading loads no native code, and leaves no
+ * file open. All its lists are oldest first.
+ */
+public final class Recording {
+  private final List<JvmInfo> runs;
+  private final List<RecordingIndex.Entry> snapshots;
+  private final List<Alert> alerts;
+  private final List<RecordingIndex.Entry> incidents;
+  private final List<Figures> figures;
+  private final List<String> warnings;
+
+  private Recording(
+      List<JvmInfo> runs,
+      List<RecordingIndex.Entry> snapshots,
+      List<Alert> alerts,
+      List<RecordingIndex.Entry> incidents,
+      List<Figures> figures,
+      List<String> warnings) {
+    this.runs = runs;
+    this.snapshots = snapshots;
+    this.alerts = alerts;
+    this.incidents = incidents;
+    this.figures = figures;
+    this.warnings = warnings;
+  }
+
+  /**
+   * Reads one file, or all {@code *.heapstats} in a folder, even while they are written. A frame
+   * that is cut short or corrupted is left out, and named in {@link #warnings()}.
+   *
+   * @throws IOException if there is no recording there, or it is of a newer release
+   */
+  public static Recording read(Path path) throws IOException {
+    List<Alert> alerts = new ArrayList<>();
+    List<Figures> figures = new ArrayList<>();
+    RecordingIndex index =
+        new RecordingIndex(
+            path,
+            message -> {
+              Message root = Messages.of(message);
+              if (root.alert() != null) {
+                alerts.add(Alert.of(root.alert()));
+              } else if (root.figures() != null) {
+                figures.add(Figures.of(root.figures()));
+              } else if (root.incident() != null) {
+                Objects.requireNonNull(new Incident(message).description());
+              }
+            });
+    alerts.sort(Comparator.comparing(Alert::time));
+    figures.sort(Comparator.comparing(Figures::at));
+    return new Recording(
+        index.runs().stream().map(JvmInfo::of).collect(Collectors.toList()),
+        index.snapshots(),
+        alerts,
+        index.incidents(),
+        figures,
+        index.warnings());
+  }
+
+  /** The runs of JVMs that have a snapshot or an incident in it. */
+  public List<JvmInfo> runs() {
+    return Collections.unmodifiableList(runs);
+  }
+
+  /** The part of it that is of one run. */
+  public Recording only(JvmInfo run) {
+    String id = run.runId();
+    return new Recording(
+        only(runs, JvmInfo::runId, id),
+        only(snapshots, entry -> entry.runId, id),
+        only(alerts, Alert::runId, id),
+        only(incidents, entry -> entry.runId, id),
+        only(figures, Figures::runId, id),
+        warnings);
+  }
+
+  private static <T> List<T> only(List<T> all, Function<T, String> runId, String wanted) {
+    return all.stream().filter(it -> runId.apply(it).equals(wanted)).collect(Collectors.toList());
+  }
+
+  /**
+   * Each is decoded on access. Past the first 16 MB they are read from their files then, and one
+   * that has been deleted since gives an {@link java.io.UncheckedIOException}.
+   */
+  public List<HeapSnapshot> snapshots() {
+    return Messages.view(snapshots, entry -> new HeapSnapshot(entry.snapshot()));
+  }
+
+  /** What the monitors raised. */
+  public List<Alert> alerts() {
+    return Collections.unmodifiableList(alerts);
+  }
+
+  /** Each is decoded on access, as the snapshots are. */
+  public List<Incident> incidents() {
+    return Messages.view(incidents, entry -> new Incident(entry.message()));
+  }
+
+  /** One reading for each minute. */
+  public List<Figures> figures() {
+    return Collections.unmodifiableList(figures);
+  }
+
+  /** What was left out, and why. */
+  public List<String> warnings() {
+    return Collections.unmodifiableList(warnings);
+  }
+
+  @Override
+  public String toString() {
+    return Text.format(
+        "A recording of %s, with %s, %s and %s.",
+        Text.count(runs.size(), "run"),
+        Text.count(snapshots.size(), "snapshot"),
+        Text.count(alerts.size(), "alert"),
+        Text.count(incidents.size(), "incident"));
+  }
+}

@@ -1,0 +1,38 @@
+package io.heapstats.internal;
+
+/** The entry points that only the monitor needs. See {@link Native}. */
+public final class NativeMonitor {
+  private NativeMonitor() {}
+
+  public static native void log(boolean isWarning, String text);
+
+  /** The resident size, and the container's use and limit; -1 for what is unknown. */
+  public static native long[] memory();
+
+  /**
+   * The ids of the loaders that are closed or stopped, other than {@code known}. A concurrent cycle
+   * that is under way keeps alive the loaders that it asks.
+   */
+  public static native long[] closedLoaders(long[] known);
+
+  /** Samples an allocation in about each {@code interval} bytes. Each start needs one stop. */
+  public static native void startSampling(int interval);
+
+  public static native void stopSampling();
+
+  /** Where the samples of these classes from that time, that are not yet freed, were allocated. */
+  public static native byte[] sites(long[] classes, long fromMillis, long toMillis);
+
+  /** With the latest snapshot, and the suspects of {@code graph} unless that is 0. */
+  public static native byte[] incident(
+      String kind, String description, boolean isProvisional, long graph);
+
+  /**
+   * From now on an exhaustion is appended to {@code file}.
+   *
+   * @param id what the call for the previous file returned, or 0
+   */
+  public static native long recordExhaustion(long id, String file, long[] request);
+
+  public static native void stopRecordingExhaustion(long id);
+}

@@ -1,0 +1,44 @@
+package io.heapstats.internal.monitor;
+
+/**
+ * How much the library may stop the application unasked. Credit builds up at a share of the time,
+ * to at most one longest pause. So in any period the pauses add up to no more than that share, and
+ * three longest pauses.
+ */
+public final class PauseBudget {
+  /** How much a pause is needed. */
+  public enum Need {
+    /** It may save work later, so it must be short and leave half of the credit. */
+    OPTIONAL,
+    /** Any credit will do. */
+    ROUTINE,
+    /** It is for an alert, and may go into debt. */
+    URGENT
+  }
+
+  private final double share;
+  private final long longest;
+  private double credit;
+  private long updated;
+
+  /** All times are in nanoseconds. */
+  public PauseBudget(double share, long longest, long now) {
+    this.share = share;
+    this.longest = longest;
+    this.credit = longest;
+    this.updated = now;
+  }
+
+  public boolean allows(long expected, Need need, long now) {
+    spend(0, now);
+    if (need == Need.OPTIONAL) {
+      return expected <= longest / 10 && credit - expected >= longest / 2.0;
+    }
+    return expected <= longest && credit > (need == Need.URGENT ? -longest : 0);
+  }
+
+  public void spend(long pause, long now) {
+    credit = Math.min(longest, credit + share * (now - updated)) - pause;
+    updated = now;
+  }
+}

@@ -1,0 +1,57 @@
+package io.heapstats.internal.monitor;
+
+/**
+ * When a snapshot is due: at the latest after the interval, and sooner while the heap grows, so
+ * that there is one for each few percent of it.
+ */
+public final class Schedule {
+  private static final long SHORTEST_WAIT = 250;
+  private static final int STEPS_PER_HEAP = 32;
+  private static final int MAX_OLD_STEPS = 4;
+
+  private final long interval;
+  private final long step;
+  private long wait = SHORTEST_WAIT;
+  private long last;
+  private long due;
+
+  /** It decays, so that growth after a fall counts again. */
+  private long highestLive;
+
+  private long lowestOld = Long.MAX_VALUE;
+
+  /** Rises while the old generation fills with garbage alone. */
+  private int oldSteps = 1;
+
+  /** Times are in milliseconds. The first snapshot is due at once. */
+  public Schedule(long interval, long maxHeap, long now) {
+    this.interval = interval;
+    this.step = Math.max(1, maxHeap / STEPS_PER_HEAP);
+    this.last = now;
+    this.due = now;
+  }
+
+  public boolean isDue(long now, long oldBytes) {
+    lowestOld = Math.min(lowestOld, oldBytes);
+    return now >= due || oldBytes - lowestOld >= oldSteps * step;
+  }
+
+  /** Makes one due by {@code time}. */
+  public void hasten(long time) {
+    due = Math.min(due, time);
+  }
+
+  /** There has been one, whether asked for or not. */
+  public void taken(long now, long live) {
+    long grown = live - highestLive;
+    highestLive = Math.max(live, highestLive - (highestLive - live) / 8);
+    long forOneStep = grown <= 0 ? interval : (long) ((double) (now - last) * step / grown);
+    // A leap after a long calm needs a second look soon.
+    long longest = grown > 2 * step ? 4 * SHORTEST_WAIT : 2 * wait;
+    wait = Math.min(interval, Math.max(SHORTEST_WAIT, Math.min(longest, forOneStep)));
+    oldSteps = grown > step / 4 ? 1 : Math.min(MAX_OLD_STEPS, oldSteps + 1);
+    lowestOld = Long.MAX_VALUE;
+    last = now;
+    due = now + wait;
+  }
+}

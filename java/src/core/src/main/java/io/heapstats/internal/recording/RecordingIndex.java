@@ -1,0 +1,236 @@
+package io.heapstats.internal.recording;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import io.heapstats.internal.Text;
+import io.heapstats.internal.schema.IncidentRow;
+import io.heapstats.internal.schema.Jvm;
+import io.heapstats.internal.schema.Message;
+import io.heapstats.internal.schema.Packed;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where the snapshots and incidents of a file or folder are. It checks each frame once. */
+public final class RecordingIndex {
+  /** So many bytes of frames are kept, so that a small recording outlasts its files. */
+  private static final long KEPT_BYTES = 16 << 20;
+
+  private static final int MAX_WARNINGS = 100;
+
+  private final Consumer<byte[]> others;
+  private final Map<List<?>, Entry> snapshots = new LinkedHashMap<>();
+  private final Map<List<?>, Entry> incidents = new LinkedHashMap<>();
+  private final Map<String, Run> runs = new HashMap<>();
+  private final List<String> warnings = new ArrayList<>();
+  private long keptBytes;
+  private long frames;
+
+  private static final class Run {
+    final Jvm jvm;
+    long firstMillis = Long.MAX_VALUE;
+
+    Run(Jvm source) {
+      // A copy, as the source would keep its whole snapshot.
+      FlatBufferBuilder out = new FlatBufferBuilder();
+      out.finish(Assembly.writeJvm(out, source));
+      jvm = Jvm.getRootAsJvm(out.dataBuffer());
+    }
+  }
+
+  /** One frame. */
+  public static final class Entry {
+    public final String runId;
+    private final long millis;
+    private final Path file;
+    private final long position;
+    private final @Nullable Entry base;
+    private byte @Nullable [] kept;
+
+    private Entry(String runId, long millis, Path file, long position, @Nullable Entry base) {
+      this.runId = runId.intern();
+      this.millis = millis;
+      this.file = file;
+      this.position = position;
+      this.base = base;
+    }
+
+    public byte[] message() {
+      if (kept != null) {
+        return kept;
+      }
+      try (FrameFile frames = new FrameFile(file)) {
+        byte[] message = frames.messageAt(position);
+        if (message == null) {
+          throw SnapshotFile.unreadable(file, "it has changed since it was opened");
+        }
+        return message;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    /** A valid message with {@code snapshot} set. */
+    public byte[] snapshot() {
+      byte[] message = message();
+      if (Messages.of(message).packed() == null) {
+        return message;
+      }
+      PackedSnapshot whole = base == null ? null : new PackedSnapshot(base.message(), null);
+      try {
+        return new PackedSnapshot(message, whole).unpack();
+      } catch (RuntimeException invalid) {
+        throw new UncheckedIOException(SnapshotFile.unreadable(file, noValid(position)));
+      }
+    }
+  }
+
+  /** {@code others} gets each frame that is no snapshot, and throws if it is invalid. */
+  public RecordingIndex(Path path, Consumer<byte[]> others) throws IOException {
+    this.others = others;
+    if (!Files.isDirectory(path)) {
+      scan(path);
+      if (frames == 0 && !warnings.isEmpty()) {
+        throw new IOException("Cannot read " + warnings.get(0));
+      }
+      return;
+    }
+    List<Path> files;
+    try (Stream<Path> all = Files.list(path)) {
+      files = all.filter(file -> file.toString().endsWith(".heapstats")).sorted().collect(toList());
+    }
+    if (files.isEmpty()) {
+      throw SnapshotFile.unreadable(path, "the folder has no *.heapstats file");
+    }
+    for (Path file : files) {
+      try {
+        scan(file);
+      } catch (FileSystemException e) {
+        // It may have been rotated away since the listing.
+        if (Files.exists(file)) {
+          warn("Cannot read " + e + ".");
+        }
+      } catch (IOException e) {
+        warn(String.valueOf(e.getMessage()));
+      }
+    }
+    if (frames == 0 && !warnings.isEmpty()) {
+      throw new IOException(warnings.get(0));
+    }
+  }
+
+  private static String noValid(long position) {
+    return Text.format("the frame at %,d is corrupted, as its content is not valid", position);
+  }
+
+  private void warn(String warning) {
+    if (warnings.size() < MAX_WARNINGS) {
+      warnings.add(Text.printable(warning));
+    }
+  }
+
+  private void scan(Path file) throws IOException {
+    Map<Long, Entry> bases = new HashMap<>();
+    Consumer<String> skip = why -> warn(file + ": " + why + ".");
+    try (FrameFile source = new FrameFile(file)) {
+      source
+          .scan(
+              (position, message) -> {
+                try {
+                  add(file, position, message, bases);
+                  frames++;
+                } catch (RuntimeException invalid) {
+                  skip.accept(noValid(position));
+                }
+              })
+          .forEach(skip);
+    }
+  }
+
+  private void add(Path file, long position, byte[] message, Map<Long, Entry> bases) {
+    Message root = Messages.of(message);
+    Packed packed = root.packed();
+    IncidentRow incident = root.incident();
+    if (packed != null) {
+      Entry base = packed.base() == 0 ? null : Objects.requireNonNull(bases.get(packed.base()));
+      Entry entry =
+          keep(new Entry(packed.runId(), packed.takenAtMillis(), file, position, base), message);
+      note(entry, () -> Messages.of(entry.snapshot()).snapshot().jvm());
+      if (base == null) {
+        bases.put(packed.number(), entry);
+      }
+      // A file repeats the base of its first delta.
+      snapshots.putIfAbsent(Arrays.asList(entry.runId, entry.millis, packed.number()), entry);
+    } else if (root.snapshot() != null) {
+      SnapshotCheck.require(SnapshotCheck.faultIn(message) == null);
+      Jvm jvm = root.snapshot().jvm();
+      Entry entry =
+          keep(
+              new Entry(jvm.runId(), root.snapshot().takenAtMillis(), file, position, null),
+              message);
+      note(entry, () -> jvm);
+      snapshots.put(Arrays.asList(file, position), entry);
+    } else {
+      others.accept(message);
+      if (incident != null) {
+        Entry entry =
+            keep(
+                new Entry(incident.jvm().runId(), incident.atMillis(), file, position, null),
+                message);
+        note(entry, incident::jvm);
+        incidents.put(Arrays.asList(entry.runId, entry.millis, incident.kind()), entry);
+      }
+    }
+  }
+
+  private Entry keep(Entry entry, byte[] message) {
+    keptBytes += message.length;
+    entry.kept = keptBytes <= KEPT_BYTES ? message : null;
+    return entry;
+  }
+
+  private void note(Entry entry, Supplier<Jvm> jvm) {
+    Run run = runs.computeIfAbsent(entry.runId, id -> new Run(jvm.get()));
+    run.firstMillis = Math.min(run.firstMillis, entry.millis);
+  }
+
+  public List<Jvm> runs() {
+    return runs.values().stream()
+        .sorted(Comparator.comparingLong(run -> run.firstMillis))
+        .map(run -> run.jvm)
+        .collect(toList());
+  }
+
+  public List<Entry> snapshots() {
+    return inOrder(snapshots);
+  }
+
+  public List<Entry> incidents() {
+    return inOrder(incidents);
+  }
+
+  private static List<Entry> inOrder(Map<List<?>, Entry> entries) {
+    return entries.values().stream()
+        .sorted(Comparator.comparingLong(it -> it.millis))
+        .collect(toList());
+  }
+
+  public List<String> warnings() {
+    return warnings;
+  }
+}

@@ -1,0 +1,108 @@
+//! `-agentpath:libheapstats.so=FOLDER`, at start or by attach: the class table, and an incident on
+//! exhaustion. With no Java side there are no canaries, so it runs on the portable engine.
+
+use crate::boundary::{Error, Result};
+use crate::engines::{Request, Wanted};
+use crate::runtime::Runtime;
+use crate::{boundary, incidents, logging};
+use heapstats_format::FILE_HEADER;
+use jni::sys::{self, JNI_ERR, JNI_OK, jint};
+use jni::{JNIEnv, JavaVM};
+use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const WARNINGS: usize = 2;
+const REQUEST: Request = Request {
+    engine: Wanted::Portable,
+    threads: 0,
+    memory: 0,
+    deadline: Duration::from_secs(30),
+    cycle_deadline: Duration::ZERO,
+    inject_panic: false,
+};
+
+/// A failure is logged, and the JVM starts all the same.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn Agent_OnLoad(
+    vm: *mut sys::JavaVM,
+    options: *const c_char,
+    _: *mut c_void,
+) -> jint {
+    let start = |vm: JavaVM, folder: PathBuf| {
+        Ok(heapstats_jvmti::when_live(&vm, move |jni| _ = logged(|| arm(jni, &folder)))?)
+    };
+    // SAFETY: the JVM passes itself and the options.
+    unsafe { enter(vm, options, start) };
+    JNI_OK
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn Agent_OnAttach(
+    vm: *mut sys::JavaVM,
+    options: *const c_char,
+    _: *mut c_void,
+) -> jint {
+    // SAFETY: the JVM passes itself and the options.
+    unsafe { enter(vm, options, |vm, folder| arm(vm.get_env()?, &folder)) }
+}
+
+/// # Safety
+/// `vm` must be the JVM, and `options` a C string or null.
+unsafe fn enter(
+    vm: *mut sys::JavaVM,
+    options: *const c_char,
+    start: impl FnOnce(JavaVM, PathBuf) -> Result<()>,
+) -> jint {
+    // SAFETY: by this function's contract.
+    let (vm, options) =
+        unsafe { (JavaVM::from_raw(vm), (!options.is_null()).then(|| CStr::from_ptr(options))) };
+    logged(|| {
+        logging::start(WARNINGS, "")?;
+        let folder =
+            options.map(CStr::to_bytes).filter(|text| !text.is_empty()).ok_or_else(|| {
+                Error::Other("It needs a folder, as in -agentpath:libheapstats.so=FOLDER.".into())
+            })?;
+        start(vm?, OsStr::from_bytes(folder).into())
+    })
+}
+
+fn logged(work: impl FnOnce() -> Result<()>) -> jint {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).map(|result| {
+        result.inspect_err(|error| log::warn!("The native agent is off. {error}")).is_ok()
+    });
+    if outcome.unwrap_or(false) { JNI_OK } else { JNI_ERR }
+}
+
+fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
+    let version = heapstats_jvmti::frame(jni, || Ok(version(jni)))?;
+    let _ = jni.exception_clear();
+    Runtime::start(jni, version?, WARNINGS, "")?;
+    let runtime = Runtime::get()?;
+    let id = runtime.table.fresh_id();
+    let path = folder.join(format!("heapstats-{}-agent-{}.heapstats", runtime.jvm.run_id, id.0));
+    let create = || {
+        fs::create_dir_all(folder)?;
+        let mut file = File::options().append(true).create_new(true).open(&path)?;
+        file.write_all(FILE_HEADER).map(|()| file)
+    };
+    let file =
+        create().map_err(|error| Error::Other(format!("Cannot write {path:?}: {error}.")))?;
+    incidents::record_to(jni, id, file, REQUEST)
+}
+
+/// `java.version`, and its feature release. JVMTI has only the JVM's own properties.
+fn version(jni: JNIEnv) -> Result<(String, u32)> {
+    let (name, signature) =
+        (jni.new_string("java.version")?, "(Ljava/lang/String;)Ljava/lang/String;");
+    let value =
+        jni.call_static_method("java/lang/System", "getProperty", signature, &[name.into()])?;
+    let version = boundary::text(&jni, value.l()?)?;
+    let digits = version.trim_start_matches("1.").split(|it: char| !it.is_ascii_digit()).next();
+    let release = digits.and_then(|digits| digits.parse().ok()).unwrap_or(0);
+    Ok((version, release))
+}

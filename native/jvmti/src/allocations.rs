@@ -1,0 +1,170 @@
+//! Remembers where sampled objects were allocated, for as long as they live.
+
+use crate::env::{Capability, Event, call, check};
+use crate::stacks::FrameNames;
+use crate::{ClassTable, Error, Jvmti, Result, Weak};
+use heapstats_analysis::{Frames, Id, Site, Tally};
+use jni::JNIEnv;
+use jni::sys::{self, jlong, jobject};
+use jvmti_sys::{jvmtiEnv, jvmtiFrameInfo};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
+use std::time::SystemTime;
+
+const DEPTH: usize = 16;
+const MAX_SAMPLES: usize = 1 << 16;
+const FIRST_PRUNING: usize = 1 << 10;
+const MAX_SITES: usize = 1000;
+/// Its place in the table of functions, which jvmti-sys has only up to JDK 8.
+const SET_HEAP_SAMPLING_INTERVAL: usize = 155;
+
+/// Held across calls into the JVM, so an allocating thread never waits for it.
+static SAMPLER: Mutex<Option<Sampler>> = Mutex::new(None);
+
+struct Sampler {
+    jvmti: Jvmti,
+    table: &'static ClassTable,
+    users: usize,
+    interval: u64,
+    names: FrameNames,
+    samples: Vec<Sample>,
+    prune_at: usize,
+}
+
+struct Sample {
+    object: Weak,
+    class: Id,
+    bytes: u64,
+    at: SystemTime,
+    frames: Frames,
+}
+
+/// Samples about one object in each `interval` bytes, until each `start` has had its [`stop`].
+///
+/// # Safety
+/// The JDK must be 11 or later.
+pub unsafe fn start(table: &'static ClassTable, jni: JNIEnv, interval: u32) -> Result<()> {
+    let mut guard = SAMPLER.lock();
+    let sampler = match &mut *guard {
+        Some(sampler) => sampler,
+        none => none.insert(Sampler {
+            jvmti: Jvmti::new(&jni.get_java_vm()?)?,
+            table,
+            users: 0,
+            interval: 0,
+            names: FrameNames::default(),
+            samples: Vec::new(),
+            prune_at: FIRST_PRUNING,
+        }),
+    };
+    if sampler.users == 0 {
+        let jvmti = sampler.jvmti;
+        let capabilities = [Capability::SampledAllocations, Capability::LineNumbers];
+        jvmti.acquire(&capabilities).map_err(|_| Error::NoSampling)?;
+        // SAFETY: by this function's contract the table has that function; the callback has the
+        // parameters of its event.
+        unsafe {
+            let functions =
+                (*jvmti.raw()).cast::<unsafe extern "C" fn(*mut jvmtiEnv, u32) -> i32>();
+            let set_interval = *functions.add(SET_HEAP_SAMPLING_INTERVAL);
+            check("SetHeapSamplingInterval", set_interval(jvmti.raw(), interval))?;
+            jvmti.set_callbacks(&[(Event::SampledObjectAlloc, on_sample as _)])?;
+        }
+        jvmti.enable(Event::SampledObjectAlloc)?;
+        sampler.interval = interval.into();
+    }
+    sampler.users += 1;
+    Ok(())
+}
+
+/// The last one frees the samples, and leaves the sampling to other agents.
+pub fn stop(jni: JNIEnv) -> Result<()> {
+    let mut guard = SAMPLER.lock();
+    let Some(sampler) = guard.as_mut().filter(|sampler| sampler.users > 0) else { return Ok(()) };
+    sampler.users -= 1;
+    if sampler.users > 0 {
+        return Ok(());
+    }
+    std::mem::take(&mut sampler.samples).into_iter().for_each(|it| it.object.delete(jni));
+    sampler.names = FrameNames::default();
+    sampler.jvmti.notify(Event::SampledObjectAlloc, false)?;
+    sampler.jvmti.relinquish(Capability::SampledAllocations)
+}
+
+/// Where the objects of `classes` that were made `during` that time and are not yet freed came
+/// from, most bytes first.
+pub fn sites(jni: JNIEnv, classes: &[Id], during: Range<SystemTime>) -> Vec<Site> {
+    let mut tallies = FxHashMap::<_, Tally>::default();
+    if let Some(sampler) = SAMPLER.lock().as_mut() {
+        sampler.prune(jni);
+        let is_asked = |it: &&Sample| during.contains(&it.at) && classes.contains(&it.class);
+        for sample in sampler.samples.iter().filter(is_asked) {
+            *tallies.entry((sample.class, sample.frames.clone())).or_default() +=
+                Tally { count: 1, bytes: sample.bytes };
+        }
+    }
+    let site = |((class, frames), tally)| Site { class, frames, tally };
+    let mut sites: Vec<_> = tallies.into_iter().map(site).collect();
+    sites.sort_unstable_by_key(|site| Reverse(site.tally.bytes));
+    sites.truncate(MAX_SITES);
+    sites
+}
+
+impl Sampler {
+    /// Drops the samples of freed objects, and past the limit the oldest.
+    fn prune(&mut self, jni: JNIEnv) {
+        let freed = self.samples.extract_if(.., |sample| sample.object.is_cleared(jni));
+        freed.for_each(|sample| sample.object.delete(jni));
+        let surplus = self.samples.len().saturating_sub(MAX_SAMPLES / 2);
+        self.samples.drain(..surplus).for_each(|sample| sample.object.delete(jni));
+        self.prune_at = FIRST_PRUNING.max(2 * self.samples.len());
+    }
+
+    fn add(&mut self, jni: JNIEnv, object: jobject, class: jobject, size: u64) -> Result<()> {
+        let Some(class) = self.table.id_of(class.into())? else { return Ok(()) };
+        let mut frames = [jvmtiFrameInfo { method: null_mut(), location: 0 }; DEPTH];
+        let (room, mut depth) = (frames.as_mut_ptr(), 0);
+        // SAFETY: a null thread is this one, and there is room for that many frames.
+        unsafe { call!(self.jvmti, GetStackTrace, null_mut(), 0, DEPTH as i32, room, &mut depth) }?;
+        // Named at once: only while they are on the stack are the methods sure to exist.
+        let frames = self.names.of(self.jvmti, jni, &frames[..depth as usize]);
+        // The chance that an object is sampled rises with its size.
+        let chance = -(-(size as f64) / self.interval as f64).exp_m1();
+        let (bytes, at) = ((size as f64 / chance) as u64, SystemTime::now());
+        self.samples.push(Sample {
+            object: Weak::new(jni, object.into())?,
+            class,
+            bytes,
+            at,
+            frames,
+        });
+        if self.samples.len() >= self.prune_at {
+            self.prune(jni);
+        }
+        Ok(())
+    }
+}
+
+unsafe extern "C" fn on_sample(
+    _: *mut jvmtiEnv,
+    jni: *mut sys::JNIEnv,
+    _thread: jobject,
+    object: jobject,
+    class: jobject,
+    size: jlong,
+) {
+    // A failure costs one sample.
+    let _ = catch_unwind(AssertUnwindSafe(|| {
+        // SAFETY: the JVM passes this thread's environment.
+        let jni = unsafe { JNIEnv::from_raw(jni) }.ok()?;
+        let mut guard = SAMPLER.try_lock()?;
+        let sampler = guard.as_mut().filter(|it| it.users > 0)?;
+        // The JVM may be making an exception's parts, and JNI must then be left alone.
+        jni.exception_check().ok().filter(|is_thrown| !is_thrown)?;
+        sampler.add(jni, object, class, size as u64).ok()
+    }));
+}

@@ -147,12 +147,12 @@ impl Engines {
         survey: &Survey,
         scope: Scope,
         request: &Request,
-        shows_doomed: bool,
+        tagging: portable::Tagging,
     ) -> Result<((Counts, Duration), Engine)> {
         self.direct.walk(
             request,
             |direct, limits| direct.snapshot::<V>(survey, scope, limits),
-            |deadline| portable::snapshot::<V>(survey, scope, deadline, shows_doomed),
+            |deadline| portable::snapshot::<V>(survey, scope, deadline, tagging),
         )
     }
 

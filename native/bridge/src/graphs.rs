@@ -83,7 +83,15 @@ fn copy(
             runtime.engines.copier.walk(
                 request,
                 |copier, limits| copier.copy(&survey, wanted, limits),
-                |deadline| portable::copy(&survey, wanted, deadline, request.limits().memory),
+                |deadline| {
+                    portable::copy(
+                        &survey,
+                        wanted,
+                        deadline,
+                        request.limits().memory,
+                        runtime.tagging(),
+                    )
+                },
             )
         };
         let ((recording, pause), engine) = match tracker {

@@ -56,13 +56,17 @@ fn on_exhaustion(jni: JNIEnv, resource: Resource, words: &str) {
     let mut incident = runtime.incident(jni, &kind, &description, false);
     append(&incident);
 
-    match runtime.snapshot(jni, Options { scope: Scope::Live, references: false }, request) {
+    let count = |scope| {
+        let counted = runtime.snapshot(jni, Options { scope, references: false }, request);
+        counted.inspect_err(|_| _ = jni.exception_clear())
+    };
+    // The portable engine's collection needs room. A full heap has just been collected anyway.
+    match count(Scope::Live).or_else(|_| count(Scope::All)) {
         Ok(snapshot) => incident.snapshot = Some(snapshot),
         Err(error) => {
             incident.gaps.push(format!("The histogram, if any, is an earlier one. {error}"))
         }
     }
-    let _ = jni.exception_clear();
     append(&incident);
 
     let graph = Open::take(runtime, jni, None, request);

@@ -6,6 +6,7 @@ use crate::logging;
 use heapstats_analysis::Jvm;
 use heapstats_hotspot::Identity;
 use heapstats_jvmti::ClassTable;
+use heapstats_jvmti::portable::Tagging;
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
@@ -55,6 +56,13 @@ impl Runtime {
             engines: Engines::default(),
         });
         Ok(())
+    }
+
+    pub(crate) fn tagging(&self) -> Tagging {
+        match (self.jvm.collector.as_str(), self.release) {
+            ("CMS" | "unknown", _) | ("G1", ..=8) | ("ZGC", ..=16) => Tagging::OnlyInTraces,
+            _ => Tagging::InAnyWalk,
+        }
     }
 
     pub(crate) fn get() -> Result<&'static Runtime> {

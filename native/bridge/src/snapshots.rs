@@ -74,19 +74,13 @@ impl Runtime {
 
     fn by_walk(&self, jni: JNIEnv, options: Options, request: &Request) -> Result<Arc<Encoded>> {
         let survey = self.table.survey(jni);
-        let shows_doomed = match self.jvm.collector.as_str() {
-            "G1" => self.release == 8,
-            other => ["CMS", "unknown"].contains(&other),
-        };
+        let tagging = self.tagging();
         let ((counts, pause), engine) = match options.references {
-            true => self.engines.snapshot::<References>(
-                &survey,
-                options.scope,
-                request,
-                shows_doomed,
-            )?,
+            true => {
+                self.engines.snapshot::<References>(&survey, options.scope, request, tagging)?
+            }
             false => {
-                self.engines.snapshot::<Histogram>(&survey, options.scope, request, shows_doomed)?
+                self.engines.snapshot::<Histogram>(&survey, options.scope, request, tagging)?
             }
         };
         Ok(self.encode(

@@ -91,6 +91,10 @@ fn work(vm: &JavaVM, handler: Handler) {
         let is_attached = attach(raw, &mut env, (&raw mut args).cast()) == JNI_OK;
         is_attached.then(|| JNIEnv::from_raw(env.cast()).ok()).flatten()
     };
+    // The first time, finding a class runs its loader's code, which needs room too.
+    for name in ["java/lang/Object", "java/lang/Class", "java/lang/ref/Reference"] {
+        jni.inspect(|jni| _ = jni.find_class(name).map_err(|_| jni.exception_clear()));
+    }
     let mut state = STATE.lock();
     while state.worker == Some(thread::current().id()) {
         match (state.pending.clone(), jni) {

@@ -91,6 +91,7 @@ mod methods {
             kind: JObject<'env>,
             description: JObject<'env>,
             is_provisional: bool,
+            at_millis: i64,
             graph: i64,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
@@ -98,8 +99,9 @@ mod methods {
                     (boundary::text(env, kind)?, boundary::text(env, description)?);
                 let runtime = Runtime::get()?;
                 let mut incident = runtime.incident(*env, &kind, &description, is_provisional);
+                incident.at = UNIX_EPOCH + Duration::from_millis(at_millis as u64);
                 let suspects = match graph {
-                    0 => Err(Error::Other("The budgets allowed no graph.".into())),
+                    0 => Err(Error::Other("No graph was taken.".into())),
                     _ => incidents::suspects(runtime, *env, &graphs::get(graph)),
                 };
                 incidents::add_holders(&mut incident, suspects);

@@ -1,6 +1,7 @@
 //! The graph from JVMTI's roots. A walk knows an object again only by its tag, so each gets one,
 //! and a second walk takes them off.
 
+use super::Tagging;
 use super::clock::Clock;
 use super::strength::WeakFields;
 use crate::heap_walk::{Edge, Holder, Step};
@@ -39,18 +40,13 @@ pub fn copy(
     wanted: &[&Tracked],
     deadline: Duration,
     budget: usize,
+    tagging: Tagging,
 ) -> Result<(Recording, Duration)> {
     survey.sweep()?;
-    let (jvmti, mut copy, mut clock) =
-        (survey.table.jvmti(), Scribe::default(), Clock::new(deadline));
+    let (mut copy, mut clock) = (Scribe::default(), Clock::new(deadline));
     let walked = copy.walk(survey, &mut clock);
     let mut untagging = Clock::new(Duration::MAX);
-    untagging.time(|_| {
-        jvmti.each_object(JVMTI_HEAP_FILTER_UNTAGGED, |_, _, tag| {
-            *tag = if tag.key().is_some() { Tag::NONE } else { *tag };
-            Step::Follow
-        })
-    })?;
+    untagging.time(|_| untag(survey, tagging))?;
     let threads = walked?;
     let (objects, references) = (copy.objects.objects, copy.references.references);
     let needed = Graph::bytes_for(objects, references) + TAG_BYTES * objects;
@@ -61,6 +57,21 @@ pub fn copy(
         return Err(Error::GraphBudget { needed, budget });
     }
     Ok((copy.finish(survey, &threads, wanted), clock.paused() + untagging.paused()))
+}
+
+fn untag(survey: &Survey, tagging: Tagging) -> Result<()> {
+    let jvmti = survey.table.jvmti();
+    let replace = |tag: &mut Tag, with| {
+        *tag = if tag.key().is_some() { with } else { *tag };
+        Step::Follow
+    };
+    if tagging == Tagging::InAnyWalk {
+        return jvmti.each_object(JVMTI_HEAP_FILTER_UNTAGGED, |_, _, tag| replace(tag, Tag::NONE));
+    }
+    jvmti.each_edge(0, |edge| replace(edge.to, Tag::NONE))?;
+    // What has died since the copy gets one tag in common, by which it can be found.
+    jvmti.each_object(JVMTI_HEAP_FILTER_UNTAGGED, |_, _, tag| replace(tag, Tag::STRANGER))?;
+    jvmti.tagged(survey.jni, &[Tag::STRANGER])?.each(|object| jvmti.set_tag(object, Tag::NONE))
 }
 
 /// By tag, each thread's name and the kind of its frames.

@@ -22,15 +22,23 @@ use std::time::Duration;
 const COLLECTION_REQUESTS: u32 = 5;
 const WALKS: u32 = 4;
 
+/// Where this JVM survives it if a tag is added or removed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tagging {
+    /// As the specification says.
+    InAnyWalk,
+    /// Not in a walk over all objects. After a remark, those of CMS and of JDK 8's G1 show objects
+    /// that the cycle will free whatever happens, so a tag would dangle. That of JDK 11's ZGC makes
+    /// its callbacks while it is going through the table of tags.
+    OnlyInTraces,
+}
+
 /// Counts the heap, and says how long the application stood still for it.
-///
-/// `shows_doomed` is for CMS, and G1 on JDK 8. After a remark their walks show objects that the
-/// cycle will free whatever happens, so a tag on one would dangle.
 pub fn snapshot<V: Visitor>(
     survey: &Survey,
     scope: Scope,
     deadline: Duration,
-    shows_doomed: bool,
+    tagging: Tagging,
 ) -> Result<(Counts, Duration)> {
     let mut clock = Clock::new(deadline);
     for walk in 0..WALKS {
@@ -38,9 +46,9 @@ pub fn snapshot<V: Visitor>(
             timed_collection(survey, &mut clock)?;
         }
         let mut counting = Counting::<V>::default();
-        let is_whole = match shows_doomed {
-            true => counting.objects_with_care(survey, &mut clock, walk > 0),
-            false => counting.objects(survey, &mut clock),
+        let is_whole = match tagging {
+            Tagging::OnlyInTraces => counting.objects_with_care(survey, &mut clock, walk > 0),
+            Tagging::InAnyWalk => counting.objects(survey, &mut clock),
         };
         if is_whole? {
             if V::WANTS_REFERENCES {

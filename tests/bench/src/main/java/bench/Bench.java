@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * Forks a JVM for each JDK, collector and heap, and prints a Markdown table. The heap {@code
- * classes} stands for the class-loading benchmark.
+ * Forks a JVM for each JDK, collector and heap, and prints a Markdown table. In place of a heap,
+ * {@code classes}, {@code monitor} and {@code recording} each stand for a benchmark of their own.
  */
 public final class Bench {
   private static final int LOADING_RUNS = 15;
@@ -32,12 +32,25 @@ public final class Bench {
       for (String collector : args[2].split(",", -1)) {
         for (String heap : args[3].split(",", -1)) {
           List<String> jvm = command(java, jdk, collector, heap);
-          for (String row :
-              heap.equals("classes") ? loading(jvm) : pauses(jvm, jdk, collector, heap)) {
+          for (String row : rows(jvm, jdk, collector, heap)) {
             System.out.println(String.join(" | ", "| " + jdk, collector, heap, row) + " |");
           }
         }
       }
+    }
+  }
+
+  private static List<String> rows(List<String> jvm, String jdk, String collector, String heap)
+      throws Exception {
+    switch (heap) {
+      case "classes":
+        return loading(jvm);
+      case "monitor":
+        return fork(jvm, Throughput.class);
+      case "recording":
+        return fork(jvm, LongRecording.class, System.getProperty("cli"));
+      default:
+        return pauses(jvm, jdk, collector, heap);
     }
   }
 
@@ -99,7 +112,7 @@ public final class Bench {
     return run(command);
   }
 
-  private static List<String> run(List<String> command) throws IOException, InterruptedException {
+  static List<String> run(List<String> command) throws IOException, InterruptedException {
     Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
     try (BufferedReader out =
         new BufferedReader(new InputStreamReader(process.getInputStream(), UTF_8))) {

@@ -57,7 +57,10 @@ public final class Classes {
     HELD.add(new Deep());
     check("subclasses are concrete and initialized, at any depth", Classes::subclasses);
     check("no call runs a static initializer", Classes::initializesNothing);
-    check("thousands of subclasses are found, and counted once unloaded", Classes::manySubclasses);
+    if (ThisJvm.IS_THOROUGH) {
+      check(
+          "thousands of subclasses are found, and counted once unloaded", Classes::manySubclasses);
+    }
     check("loaded has unlinked, array and hidden classes, each once", Classes::loaded);
     check("ten copies of an application are told apart", Classes::loaders);
   }

@@ -112,7 +112,7 @@ public final class Counts {
   private static void newArrayClasses() {
     for (Engine engine : new TreeSet<>(Arrays.asList(ThisJvm.ENGINE, Engine.PORTABLE))) {
       // Few take one way, and many another.
-      for (int classes : new int[] {1, 4200}) {
+      for (int classes : new int[] {1, ThisJvm.IS_THOROUGH ? 4200 : 200}) {
         PluginLoader loader = new PluginLoader();
         List<Object> arrays = new ArrayList<>();
         for (int i = 0; i < classes; i++) {

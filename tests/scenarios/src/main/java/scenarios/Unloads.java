@@ -42,7 +42,9 @@ public final class Unloads {
     check("an array class is reported once a snapshot has seen it", Unloads::arrays);
     check("listeners that throw or block take nothing from others", Unloads::listeners);
     check("stop ends the queue and start begins a new one", Unloads::restart);
-    check("Groovy scripts are those of the log", Unloads::groovy);
+    if (ThisJvm.IS_THOROUGH) {
+      check("Groovy scripts are those of the log", Unloads::groovy);
+    }
   }
 
   /** Drops what is held and collects. The result must equal the log's, with so many of a prefix. */

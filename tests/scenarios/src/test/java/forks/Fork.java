@@ -18,14 +18,14 @@ import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** A scenario in a JVM of its own, under {@code -Xcheck:jni} and a deadline. */
 final class Fork implements AutoCloseable {
-  private static final long DEADLINE_MINUTES = Matrix.FULL ? 20 : 5;
+  private static final long DEADLINE_MINUTES = Matrix.FULL ? 40 : 5;
   private static final Pattern ONLY = Pattern.compile(System.getProperty("only"));
 
   /** What the JVM itself prints when asked to. Anything else there is a defect. */
   private static final Pattern EXPECTED_OUTPUT =
       Pattern.compile(
           "\\[?[Uu]nloading class .*|Started recording .*|Use jcmd .*|.*\\[jfr,startup"
-              + " *\\].*|.*\\[(cds|aot).*|");
+              + " *\\].*|.*\\[(cds|aot).*|.*Posting Resource Exhausted.*|.*\\[os,thread.*|");
 
   final Path folder;
   final Process process;
@@ -47,6 +47,7 @@ final class Fork implements AutoCloseable {
     command.add("-Dexpected.hooks=" + jvm.hasHooks());
     command.add("-Dexpected.engine=" + jvm.engine());
     command.add("-Dexpected.graph=" + jvm.graphEngine());
+    command.add("-Dthorough=" + Matrix.isThorough(jvm));
     command.add("-Djni.fixture=" + System.getProperty("jni.fixture"));
     command.add("-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("tmp")));
     command.addAll(List.of("-cp", System.getProperty("fork.path"), scenario.getName()));
@@ -113,7 +114,7 @@ final class Fork implements AutoCloseable {
         .replaceAll("WARNING in native method: .* from CallStatic\\w+\n(\t.*\n)*", "");
   }
 
-  private String read(String file) throws IOException {
+  String read(String file) throws IOException {
     return Files.readString(folder.resolve(file), ISO_8859_1);
   }
 

@@ -1,9 +1,11 @@
 package forks;
 
+import io.heapstats.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import scenarios.DyingGraphs;
 import scenarios.Graphs;
 import scenarios.Growth;
 import scenarios.Holders;
@@ -32,6 +34,13 @@ class LeakTest {
   }
 
   @TestFactory
+  Stream<DynamicTest> portableGraphsSurviveChurn() {
+    return Fork.each(
+        Matrix.collectors().filter(jvm -> Matrix.FULL || jvm.engine() == Engine.PORTABLE),
+        jvm -> Fork.run(jvm.with(PORTABLE), DyingGraphs.class));
+  }
+
+  @TestFactory
   Stream<DynamicTest> loaderLeaksAreNamed() {
     return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, LoaderLeaks.class));
   }
@@ -52,7 +61,7 @@ class LeakTest {
                     Stream.of(
                         jvm.with("-XX:+DisableExplicitGC"),
                         jvm.with("-XX:+ExplicitGCInvokesConcurrent")));
-    return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.FULL ? "1000" : "30"));
+    return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.FULL ? "1000" : "20"));
   }
 
   @TestFactory

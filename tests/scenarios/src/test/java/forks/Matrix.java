@@ -67,6 +67,12 @@ final class Matrix {
     return collectors().filter(jvm -> jvm.collector().equals("G1"));
   }
 
+  /** The slowest checks run on G1 with no flag set, unless full. */
+  static boolean isThorough(Jvm jvm) {
+    Stream<String> ofSets = FLAG_SETS.stream().flatMap(set -> set.flags.stream());
+    return FULL || (jvm.collector().equals("G1") && ofSets.noneMatch(jvm.flags()::contains));
+  }
+
   /** Those, and each flag set on each JDK: with G1, Parallel and Serial in turn, unless full. */
   static Stream<Jvm> all() {
     List<Jvm> jvms = new ArrayList<>(collectors().toList());

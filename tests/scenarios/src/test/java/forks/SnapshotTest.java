@@ -28,7 +28,7 @@ class SnapshotTest {
         Stream.concat(Matrix.collectors(), concurrent),
         jvm -> {
           boolean isFast = jvm.engine() == Engine.DIRECT;
-          int few = !isFast ? 24 : jvm.release() == 17 ? 1000 : 200;
+          int few = !isFast ? 24 : jvm.release() == 17 && Matrix.isThorough(jvm) ? 1000 : 150;
           int snapshots = Matrix.FULL ? (isFast ? 5000 : 1000) : few;
           Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
         });

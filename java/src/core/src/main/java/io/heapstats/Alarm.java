@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a monitor's alerts to the recording, the log and the listeners, and records incidents. */
@@ -44,18 +45,25 @@ final class Alarm {
     return raised;
   }
 
-  /** Records an incident, with the suspects of {@code graph} if there is one. */
-  void report(Incident.Kind kind, String description, @Nullable HeapGraph graph) {
-    if (recorder.isOn()) {
-      boolean isProvisional = kind != Incident.Kind.DEADLOCK;
-      long id = graph == null ? 0 : graph.id();
-      recorder.add(NativeMonitor.incident(kind.name(), description, isProvisional, id));
-    }
+  /** Records an incident with no holders. */
+  void report(Incident.Kind kind, String description) {
+    report(kind, description, () -> null);
   }
 
-  /** Whether {@link #report} does anything. */
-  boolean isRecording() {
-    return recorder.isOn();
+  /**
+   * Records it at once, and again with the holders: those may take longer than the JVM has left.
+   */
+  void report(Incident.Kind kind, String description, Supplier<@Nullable HeapGraph> holders) {
+    if (recorder.isOn()) {
+      boolean isProvisional = kind != Incident.Kind.DEADLOCK;
+      long at = System.currentTimeMillis();
+      recorder.add(NativeMonitor.incident(kind.name(), description, isProvisional, at, 0));
+      HeapGraph graph = holders.get();
+      if (graph != null) {
+        recorder.add(
+            NativeMonitor.incident(kind.name(), description, isProvisional, at, graph.id()));
+      }
+    }
   }
 
   /** Each listener still gets what is queued. */

@@ -73,7 +73,7 @@ final class DeadlockWatch {
               .collect(Collectors.toList());
       text.add(Text.printable(wait) + Text.frames(frames));
     }
-    alarm.report(Incident.Kind.DEADLOCK, text.toString(), null);
+    alarm.report(Incident.Kind.DEADLOCK, text.toString());
     alarm.raise(Alert.Kind.DEADLOCK, text.toString());
   }
 }

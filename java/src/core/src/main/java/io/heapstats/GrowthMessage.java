@@ -8,7 +8,6 @@ import io.heapstats.internal.monitor.Rise;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,9 +98,7 @@ final class GrowthMessage {
         .map(
             alike ->
                 new AllocationSite(
-                    Collections.min(
-                            alike, Comparator.comparingInt(AllocationSite::applicationFrame))
-                        .frames(),
+                    Collections.max(alike, comparingLong(AllocationSite::bytes)).frames(),
                     alike.stream().mapToLong(AllocationSite::bytes).sum(),
                     alike.stream().mapToLong(AllocationSite::samples).sum()))
         .map(site -> "It is allocated here: " + site);

@@ -108,8 +108,9 @@ final class GrowthWatch {
       byLoader.keySet().forEach(id -> episodes.put(id, 0));
       String message = GrowthMessage.of(growing, loaderRises, live, maxHeap);
       alarm.raise(Alert.Kind.GROWTH, message);
-      if (alarm.isRecording() && isDangerous(gained, live)) {
-        alarm.report(Incident.Kind.HEAP, message.split("\n", 2)[0], pauses.graph(Need.URGENT));
+      if (isDangerous(gained, live)) {
+        alarm.report(
+            Incident.Kind.HEAP, message.split("\n", 2)[0], () -> pauses.graph(Need.URGENT));
       }
     }
   }

@@ -45,12 +45,8 @@ final class LimitWatch {
   void checkHeap(long live) {
     if (crosses(Alert.Kind.HEAP_THRESHOLD, live, maxHeap, settings.heapThreshold)) {
       String message = "The heap is " + fullness(live, maxHeap);
-      // The graph may take longer than the JVM has left.
-      alarm.report(Incident.Kind.HEAP, message, null);
+      alarm.report(Incident.Kind.HEAP, message, () -> pauses.graph(Need.URGENT));
       HeapGraph graph = pauses.graph(Need.URGENT);
-      if (graph != null) {
-        alarm.report(Incident.Kind.HEAP, message, graph);
-      }
       alarm.raise(Alert.Kind.HEAP_THRESHOLD, message + first(graph, HeapGraph::suspects));
     }
   }
@@ -79,7 +75,7 @@ final class LimitWatch {
           Text.format(
               "Metaspace is %s It has %s.",
               fullness(used, max), Text.count(now.or(Figure.CLASSES, 0), "class"));
-      alarm.report(Incident.Kind.METASPACE, message, null);
+      alarm.report(Incident.Kind.METASPACE, message);
       alarm.raise(Alert.Kind.METASPACE_THRESHOLD, message);
     }
   }
@@ -105,7 +101,7 @@ final class LimitWatch {
             GrowthMessage.timeLeft(limit - used, rise.perMinute),
             Text.bytes(now.or(Figure.RESIDENT, 0)),
             Text.bytes(now.or(Figure.HEAP_COMMITTED, 0)));
-    alarm.report(Incident.Kind.NATIVE_MEMORY, message, null);
+    alarm.report(Incident.Kind.NATIVE_MEMORY, message);
     alarm.raise(Alert.Kind.CONTAINER_LIMIT, message);
   }
 

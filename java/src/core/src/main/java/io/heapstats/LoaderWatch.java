@@ -70,6 +70,8 @@ final class LoaderWatch {
       long[] known = closed.keySet().stream().mapToLong(id -> id).toArray();
       Arrays.stream(NativeMonitor.closedLoaders(known)).forEach(id -> expectUnload(id, now));
     }
+    // Those that were closed at about the same time share a graph and an alert.
+    boolean isDue = closed.values().stream().anyMatch(it -> now >= it.due);
     Set<Long> listed = new HashSet<>();
     List<LoaderStats> overdue = new ArrayList<>();
     for (LoaderStats loader : snapshot.loaders()) {
@@ -77,9 +79,9 @@ final class LoaderWatch {
       if (state != null) {
         listed.add(loader.info().id());
         state.collections += snapshot.collection().isPresent() ? 1 : 0;
-        if (now >= state.due) {
+        if (now + GRACE_MILLIS / 3 >= state.due && isDue) {
           // A slow clean-up or a soft holder gets twice as long each time.
-          state.due = now + (now - state.since);
+          state.due = now + Math.max(GRACE_MILLIS, now - state.since);
           overdue.add(loader);
         }
       }

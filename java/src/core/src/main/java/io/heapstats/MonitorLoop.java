@@ -105,9 +105,7 @@ final class MonitorLoop {
       while (!isStopped || !inbox.isEmpty()) {
         try {
           tick();
-        } catch (InterruptedException notOurs) {
-          continue;
-        } catch (RuntimeException | Error e) {
+        } catch (InterruptedException | RuntimeException | Error e) {
           recover(e);
         }
       }
@@ -127,13 +125,17 @@ final class MonitorLoop {
   private void recover(Throwable failure) {
     try {
       Collector.sleep(TimeUnit.MILLISECONDS.toNanos(FIGURES_MILLIS));
-      if (!hasFailed && !(failure instanceof OutOfMemoryError)) {
+      if (!hasFailed && !(failure instanceof OutOfMemoryError) && !isHeapFull(failure)) {
         hasFailed = true;
         NativeMonitor.log(true, "The monitor goes on after a failure: " + failure);
       }
     } catch (RuntimeException | Error stillFull) {
       return;
     }
+  }
+
+  private static boolean isHeapFull(Throwable failure) {
+    return failure instanceof HeapStatsException && String.valueOf(failure).contains("no room");
   }
 
   private void tick() throws InterruptedException {

@@ -134,7 +134,7 @@ final class OutsideWatch {
     if (isDangerous) {
       Incident.Kind kind =
           part == Part.METASPACE ? Incident.Kind.METASPACE : Incident.Kind.NATIVE_MEMORY;
-      alarm.report(kind, message + cause, null);
+      alarm.report(kind, message + cause);
     }
   }
 

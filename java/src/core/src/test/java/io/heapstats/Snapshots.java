@@ -19,6 +19,7 @@ final class Snapshots {
   String run = "run";
   String layout = "narrow";
   int scope;
+  long millis;
 
   Snapshots add(long id, String name, long count) {
     rows.add(ClassRow.createClassRow(out, id, out.createString(name), 0, count, 16 * count, 0, -1));
@@ -44,7 +45,7 @@ final class Snapshots {
     int jvm = Jvm.createJvm(out, text(run), text("17"), text("G1"), text(layout));
     int snapshot =
         Snapshot.createSnapshot(
-            out, scope, 1, 0, 1_500_000, jvm, list, 0, instances, 16 * instances, 0);
+            out, scope, 1, millis, 1_500_000, jvm, list, 0, instances, 16 * instances, 0);
     Message.startMessage(out);
     Message.addSnapshot(out, snapshot);
     Message.finishMessageBuffer(out, Message.endMessage(out));

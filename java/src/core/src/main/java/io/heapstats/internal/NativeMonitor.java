@@ -25,7 +25,7 @@ public final class NativeMonitor {
 
   /** With the latest snapshot, and the suspects of {@code graph} unless that is 0. */
   public static native byte[] incident(
-      String kind, String description, boolean isProvisional, long graph);
+      String kind, String description, boolean isProvisional, long atMillis, long graph);
 
   /**
    * From now on an exhaustion is appended to {@code file}.

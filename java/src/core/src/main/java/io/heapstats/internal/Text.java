@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Words and numbers for people. */
 public final class Text {
@@ -13,7 +14,7 @@ public final class Text {
 
   /** The same in every locale. */
   @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
-  public static String format(String format, Object... arguments) {
+  public static String format(String format, @Nullable Object... arguments) {
     return String.format(Locale.ROOT, format, arguments);
   }
 

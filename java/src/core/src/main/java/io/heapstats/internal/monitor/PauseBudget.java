@@ -38,7 +38,7 @@ public final class PauseBudget {
   }
 
   public void spend(long pause, long now) {
-    credit = Math.min(longest, credit + share * (now - updated)) - pause;
+    credit = Math.min((double) longest, credit + share * (now - updated)) - pause;
     updated = now;
   }
 }

@@ -69,7 +69,7 @@ public final class Rise {
     int steps = values.length - 1;
     long gained = values[steps] - values[0];
     for (int i = 0; i < steps; i++) {
-      if (4 * steps * (values[i + 1] - values[i]) < gained) {
+      if (4L * steps * (values[i + 1] - values[i]) < gained) {
         return null;
       }
     }

@@ -1,0 +1,162 @@
+package io.heapstats.agent;
+
+import io.heapstats.Capabilities;
+import io.heapstats.Feature;
+import io.heapstats.HeapGraph;
+import io.heapstats.HeapMonitor;
+import io.heapstats.HeapStats;
+import io.heapstats.HeapStatsException;
+import io.heapstats.LeakSuspect;
+import io.heapstats.SnapshotOptions;
+import io.heapstats.internal.Text;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** One request of the command line to a JVM. Both sides know it as a folder. */
+public final class Request {
+  /** A watch ends when the command line has not touched its question for this long. */
+  private static final long LEASE_MILLIS = 15_000;
+
+  private final Path folder;
+
+  public Request(Path folder) {
+    this.folder = folder;
+  }
+
+  public Path question() {
+    return folder.resolve("question");
+  }
+
+  public Path answer() {
+    return folder.resolve("answer");
+  }
+
+  public Path snapshot() {
+    return folder.resolve("snapshot");
+  }
+
+  public static Properties read(Path file) throws IOException {
+    Properties properties = new Properties();
+    try (InputStream in = Files.newInputStream(file)) {
+      properties.load(in);
+    }
+    return properties;
+  }
+
+  public static void write(Path file, Properties properties) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      properties.store(out, null);
+    }
+  }
+
+  /** An answer has {@code error}, or else rows of cells, each under the key {@code row.column}. */
+  void serve() throws IOException {
+    Properties answer = new Properties();
+    try {
+      serve(read(question()), answer);
+    } catch (HeapStatsException e) {
+      answer.setProperty("error", String.valueOf(e.getMessage()));
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      answer.setProperty("error", e.toString());
+    }
+    write(answer(), answer);
+  }
+
+  private void serve(Properties question, Properties answer) throws IOException {
+    String argument = question.getProperty("argument", "");
+    switch (question.getProperty("command", "")) {
+      case "snapshot":
+        SnapshotOptions options =
+            argument.startsWith("ALL")
+                ? SnapshotOptions.all()
+                : argument.startsWith("MARKED") ? SnapshotOptions.marked() : SnapshotOptions.live();
+        HeapStats.snapshot(argument.endsWith("+") ? options.withReferences() : options)
+            .writeTo(snapshot());
+        break;
+      case "leaks":
+        leaks(answer);
+        break;
+      case "doctor":
+        capabilities(answer);
+        break;
+      case "watch":
+        watch(Agent.parse(argument));
+        break;
+      case "attach":
+        Agent.keep(Agent.parse(argument));
+        break;
+      case "detach":
+        Agent.stop();
+        break;
+      default:
+        throw new HeapStatsException(
+            "That JVM has the agent of an older release, which lacks this command.");
+    }
+  }
+
+  private static void leaks(Properties answer) {
+    try (HeapGraph graph = HeapStats.graph()) {
+      List<LeakSuspect> suspects = graph.suspects();
+      for (int i = 0; i < suspects.size(); i++) {
+        LeakSuspect suspect = suspects.get(i);
+        row(answer, i, Long.toString(suspect.retainedBytes()), suspect.toString());
+      }
+      answer.setProperty("note", graph.toString());
+    }
+  }
+
+  public static void capabilities(Properties answer) {
+    Capabilities capabilities = HeapStats.capabilities();
+    int row = 0;
+    for (Feature feature : Feature.values()) {
+      String state = capabilities.has(feature) ? "on" : "off";
+      row(answer, row++, feature.name(), state, capabilities.whyNot(feature).orElse(""));
+    }
+    answer.setProperty(
+        "note",
+        Text.format(
+            "%s %s", System.getProperty("java.vm.name"), System.getProperty("java.version")));
+  }
+
+  private static void row(Properties answer, int row, String... cells) {
+    for (int column = 0; column < cells.length; column++) {
+      answer.setProperty(row + "." + column, cells[column]);
+    }
+  }
+
+  private void watch(Map<String, String> settings) {
+    settings.put("record.to", folder.toString());
+    HeapMonitor monitor = Agent.start(settings);
+    Thread lease =
+        new Thread(
+            () -> {
+              try (HeapMonitor watched = monitor) {
+                while (System.currentTimeMillis() - question().toFile().lastModified()
+                    < LEASE_MILLIS) {
+                  LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+                }
+              }
+              delete();
+            },
+            "heapstats-watch");
+    lease.setDaemon(true);
+    lease.start();
+  }
+
+  /** Deletes the folder, as far as the other side has not. */
+  public void delete() {
+    File[] files = folder.toFile().listFiles();
+    Stream.concat(files == null ? Stream.empty() : Stream.of(files), Stream.of(folder.toFile()))
+        .forEach(File::delete);
+  }
+}

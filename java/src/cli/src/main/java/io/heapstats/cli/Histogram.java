@@ -1,0 +1,99 @@
+package io.heapstats.cli;
+
+import io.heapstats.ClassStats;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStatsException;
+import io.heapstats.LoaderInfo;
+import io.heapstats.internal.ClassNames;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Instances and bytes by name, from a snapshot or from the text of the JDK's tools. */
+final class Histogram {
+  /** What rows are summed by. */
+  enum By {
+    CLASS,
+    PACKAGE,
+    LOADER;
+
+    /** It is the same in each run. */
+    String key(Row row) {
+      if (this == LOADER) {
+        return row.loader.replaceAll(" #\\d+$", "");
+      }
+      String name = ClassNames.stable(row.name);
+      int dot = name.lastIndexOf('.');
+      return this == CLASS ? name : dot >= 0 ? name.substring(0, dot) : "(no package)";
+    }
+  }
+
+  static final class Row {
+    final String name;
+
+    /** Empty in text. */
+    final String loader;
+
+    final long instances;
+    final long bytes;
+
+    Row(String name, String loader, long instances, long bytes) {
+      this.name = name;
+      this.loader = loader;
+      this.instances = instances;
+      this.bytes = bytes;
+    }
+
+    Row plus(Row other) {
+      return new Row(name, loader, instances + other.instances, bytes + other.bytes);
+    }
+  }
+
+  /** Most bytes first. */
+  final List<Row> rows;
+
+  /** Null for text. */
+  final @Nullable HeapSnapshot snapshot;
+
+  Histogram(List<Row> rows, @Nullable HeapSnapshot snapshot) {
+    this.rows = new ArrayList<>(rows);
+    this.rows.sort(Comparator.comparingLong(row -> -row.bytes));
+    this.snapshot = snapshot;
+  }
+
+  static Histogram of(HeapSnapshot snapshot) {
+    Map<LoaderInfo, String> loaders = new HashMap<>();
+    List<Row> rows = new ArrayList<>();
+    for (ClassStats row : snapshot.classes()) {
+      String loader = loaders.computeIfAbsent(row.info().loader(), LoaderInfo::toString);
+      rows.add(new Row(row.info().displayName(), loader, row.instances(), row.bytes()));
+    }
+    return new Histogram(rows, snapshot);
+  }
+
+  long instances() {
+    return rows.stream().mapToLong(row -> row.instances).sum();
+  }
+
+  long bytes() {
+    return rows.stream().mapToLong(row -> row.bytes).sum();
+  }
+
+  /** One row for each key. */
+  Histogram by(By by) {
+    Map<String, Row> sums = new LinkedHashMap<>();
+    for (Row row : rows) {
+      String key = by.key(row);
+      if (key.isEmpty() && by == By.LOADER) {
+        throw new HeapStatsException(
+            "The text of a histogram names no loaders. Leave out --by loader.");
+      }
+      sums.merge(key, new Row(key, "", row.instances, row.bytes), Row::plus);
+    }
+    return new Histogram(new ArrayList<>(sums.values()), snapshot);
+  }
+}

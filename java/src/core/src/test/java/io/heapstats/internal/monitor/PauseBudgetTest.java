@@ -1,0 +1,37 @@
+package io.heapstats.internal.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heapstats.internal.monitor.PauseBudget.Need;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class PauseBudgetTest {
+  @Test
+  void greedyCallersGetTheirShareAndThreeLongestPauses() {
+    Random random = new Random(1);
+    PauseBudget budget = new PauseBudget(0.01, 1000, 0);
+    long paused = 0;
+    for (long now = 0; now < 1_000_000; now += 100) {
+      long pause = random.nextInt(1500);
+      if (budget.allows(pause, Need.values()[random.nextInt(3)], now)) {
+        assertThat(pause).isLessThanOrEqualTo(1000);
+        budget.spend(pause, now);
+        paused += pause;
+      }
+      assertThat(paused).isLessThanOrEqualTo(now / 100 + 3000);
+    }
+    assertThat(paused).isGreaterThan(10_000);
+  }
+
+  @Test
+  void routineSnapshotsLeaveRoomForAnAlert() {
+    PauseBudget budget = new PauseBudget(0.01, 1000, 0);
+    while (budget.allows(300, Need.ROUTINE, 0)) {
+      budget.spend(300, 0);
+    }
+
+    assertThat(budget.allows(900, Need.URGENT, 0)).isTrue();
+    assertThat(budget.allows(1, Need.OPTIONAL, 0)).isFalse();
+  }
+}

@@ -1,0 +1,191 @@
+package forks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heapstats.Engine;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.Incident;
+import io.heapstats.JvmInfo;
+import io.heapstats.Recording;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+import scenarios.Exhaustion;
+import scenarios.Idle;
+
+/** The runnable jar and the native library, given to JVMs that know nothing of them. */
+class AgentTest {
+  private static final Path JAR = Path.of(System.getProperty("dist"), "heapstats-cli.jar");
+  private static final Path LIBRARY = JAR.resolveSibling("libheapstats.so");
+  private static final Jvm PLAIN = new Jvm(17, "G1", List.of());
+
+  private record Result(int status, String out, String err) {}
+
+  private static Result cli(Jvm jvm, Object... arguments) throws Exception {
+    List<String> command = new ArrayList<>(List.of(jvm.program("java"), "-jar", JAR.toString()));
+    Stream.of(arguments).map(String::valueOf).forEach(command::add);
+    Process process = new ProcessBuilder(command).start();
+    String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+    String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
+    return new Result(process.waitFor(), out, err);
+  }
+
+  private static String succeeds(Jvm jvm, Object... arguments) throws Exception {
+    Result result = cli(jvm, arguments);
+    assertThat(result.status).as("%s", result).isZero();
+    return result.out;
+  }
+
+  private static Fork started(Jvm jvm, String... arguments) throws Exception {
+    Fork fork = new Fork(jvm, Idle.class, arguments);
+    until(fork, () -> Files.exists(fork.folder.resolve("ready")));
+    return fork;
+  }
+
+  private static void until(Fork fork, Callable<Boolean> condition) throws Exception {
+    while (!condition.call()) {
+      assertThat(fork.process.isAlive()).as("alive in %s", fork.folder).isTrue();
+      Thread.sleep(20);
+    }
+  }
+
+  private static int snapshotsIn(Path folder) {
+    try {
+      return Recording.read(folder).snapshots().size();
+    } catch (IOException notYet) {
+      return 0;
+    }
+  }
+
+  private static void end(Fork fork) throws Exception {
+    fork.process.getOutputStream().close();
+    fork.awaitCleanExit();
+  }
+
+  /** The oldest JDK asks the newest, and the other way round. */
+  @TestFactory
+  Stream<DynamicTest> aRunningJvmAnswersEachCommand() {
+    return Fork.each(
+        Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() % 17 == 8),
+        jvm -> {
+          Jvm asking = new Jvm(jvm.release() == 8 ? 25 : 8, "G1", List.of());
+          try (Fork fork = started(jvm)) {
+            long pid = fork.process.pid();
+            Path file = fork.folder.resolve("idle.heapstats");
+            Path recording = fork.folder.resolve("recording");
+
+            assertThat(succeeds(asking, "ps", "--format", "csv"))
+                .contains(pid + ",scenarios.Idle\n");
+            assertThat(succeeds(asking, "snapshot", pid, "-o", file)).contains("200,000", "DIRECT");
+            assertThat(HeapSnapshot.read(file).instancesOf(Idle.class)).isEqualTo(200_000);
+            assertThat(succeeds(asking, "leaks", pid)).contains("static field scenarios.Idle.HELD");
+            assertThat(succeeds(asking, "doctor", pid)).containsPattern("DIRECT_ENGINE +on");
+            assertThat(succeeds(asking, "watch", "--for", "2s", pid)).contains(" objects (");
+            succeeds(asking, "attach", pid, "recordTo=" + recording);
+            until(fork, () -> snapshotsIn(recording) > 0);
+            succeeds(asking, "attach", "--stop", pid);
+            assertThat(succeeds(asking, "show", recording)).contains("A recording of 1 run");
+            end(fork);
+          }
+        });
+  }
+
+  @Test
+  void aProcessThatIsNoJvmIsLeftAlone() throws Exception {
+    Process cat = new ProcessBuilder("cat").start();
+    try {
+      Result result = cli(PLAIN, "snapshot", cat.pid());
+
+      assertThat(result.status).isEqualTo(3);
+      assertThat(result.err).contains("is no JVM");
+      assertThat(cat.isAlive()).isTrue();
+    } finally {
+      cat.destroy();
+    }
+  }
+
+  @Test
+  void aWrongOptionNamesTheRightOnesAndTheApplicationRuns() throws Exception {
+    try (Fork fork = started(PLAIN.with("-javaagent:" + JAR + "=intervall=1s"))) {
+      end(fork);
+      assertThat(fork.read("stderr")).contains("\"intervall\"", "record.to", "interval,");
+    }
+  }
+
+  @Test
+  void twoJvmsShareAFolderAndAKillLosesNoWholeFrame(@TempDir Path folder) throws Exception {
+    Jvm recording = PLAIN.with("-javaagent:" + JAR + "=record.to=" + folder);
+    int seen;
+    try (Fork one = started(recording, "collect");
+        Fork two = started(recording, "collect")) {
+      until(one, () -> snapshotsIn(folder) > 40 && Recording.read(folder).runs().size() == 2);
+      seen = snapshotsIn(folder);
+      one.process.destroyForcibly().waitFor();
+      two.process.destroyForcibly().waitFor();
+    }
+
+    Recording read = Recording.read(folder);
+    assertThat(read.snapshots()).hasSizeGreaterThanOrEqualTo(seen);
+    for (JvmInfo run : read.runs()) {
+      assertThat(read.only(run).snapshots())
+          .allMatch(it -> it.jvm().equals(run) && it.totalBytes() > 0)
+          .last()
+          .satisfies(last -> assertThat(last.instancesOf(Idle.class)).isEqualTo(200_000));
+    }
+  }
+
+  /** A limit on the size of files fails a write as a full disk does. */
+  @Test
+  void aFullDiskGivesOneWarning() throws Exception {
+    try (Fork fork = started(PLAIN.with("-javaagent:" + JAR + "=record.to=recording"), "collect")) {
+      Path folder = fork.folder.resolve("recording");
+      until(fork, () -> snapshotsIn(folder) > 0);
+      Jvm.output("prlimit", "--pid", "" + fork.process.pid(), "--fsize=20000:");
+      until(fork, () -> fork.read("stderr").contains("Cannot record"));
+      Thread.sleep(500);
+      int before = snapshotsIn(folder);
+      Jvm.output("prlimit", "--pid", "" + fork.process.pid(), "--fsize=unlimited:");
+      until(fork, () -> snapshotsIn(folder) > before);
+      end(fork);
+
+      assertThat(fork.read("stderr")).containsOnlyOnce("Cannot record");
+    }
+  }
+
+  @TestFactory
+  Stream<DynamicTest> theNativeAgentRecordsAnExhaustion() {
+    return Fork.each(
+        Matrix.releases(),
+        jvm -> {
+          Jvm armed = jvm.with("-Xms64m", "-Xmx64m", "-agentpath:" + LIBRARY + "=recording");
+          Incident incident =
+              MonitorTest.lastIncident(Fork.run(armed, Exhaustion.class, "HEAP", "unaware"));
+
+          assertThat(incident.toString()).contains("Java heap space", "Exhaustion.HOARD");
+          assertThat(incident.snapshot().orElseThrow().engine()).isEqualTo(Engine.PORTABLE);
+        });
+  }
+
+  @Test
+  void theNativeAgentCanBeAttached() throws Exception {
+    try (Fork fork = started(PLAIN)) {
+      String pid = "" + fork.process.pid();
+      assertThat(
+              Jvm.output(
+                  PLAIN.program("jcmd"), pid, "JVMTI.agent_load", LIBRARY.toString(), "recording"))
+          .contains("return code: 0");
+      end(fork);
+
+      assertThat(Recording.read(fork.folder.resolve("recording")).incidents()).isEmpty();
+    }
+  }
+}

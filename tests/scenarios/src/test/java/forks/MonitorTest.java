@@ -1,0 +1,119 @@
+package forks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heapstats.Engine;
+import io.heapstats.Incident;
+import io.heapstats.Recording;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.Calm;
+import scenarios.Creep;
+import scenarios.Exhaustion;
+import scenarios.Watches;
+
+class MonitorTest {
+  /** The heap is small, and on Shenandoah the default would leave it nearly unwatched. */
+  private static Jvm monitored(Jvm jvm) {
+    return jvm.with("-Xms192m", "-Xmx192m", "-Dheapstats.request.snapshots=true");
+  }
+
+  /** Unless full, the kinds take turns on the JVMs that have the fast engines. */
+  @TestFactory
+  Stream<DynamicTest> eachLeakIsNamedInTime() {
+    List<Jvm> jvms = Matrix.collectors().filter(jvm -> jvm.engine() != Engine.PORTABLE).toList();
+    List<Creep.Kind> kinds = List.of(Creep.Kind.values());
+    return kinds.stream()
+        .flatMap(
+            kind -> {
+              Jvm one = jvms.get((3 * kinds.indexOf(kind) + 6) % jvms.size());
+              return Fork.each(
+                  (Matrix.FULL ? jvms.stream() : Stream.of(one))
+                      .map(jvm -> monitored(jvm).with("-Dkind=" + kind)),
+                  jvm -> Fork.run(jvm, Creep.class, kind.name()));
+            });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> whatIsNoLeakRaisesNoAlert() {
+    return Fork.each(
+        Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() == 25),
+        jvm -> Fork.run(jvm, Calm.class, Matrix.FULL ? "1800" : "15"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> otherAlertsAndFigures() {
+    return Fork.each(
+        Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() % 17 == 8),
+        jvm -> Fork.run(jvm.with("-XX:NativeMemoryTracking=summary"), Watches.class));
+  }
+
+  static Incident lastIncident(Path folder) throws IOException {
+    Recording recording = Recording.read(folder.resolve("recording"));
+    assertThat(recording.warnings()).isEmpty();
+    assertThat(recording.incidents()).as("in %s", folder).isNotEmpty();
+    return recording.incidents().stream()
+        .max(
+            Comparator.comparing((Incident it) -> !it.isProvisional())
+                .thenComparing(Incident::time))
+        .orElseThrow();
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aFullHeapLeavesAnIncident() {
+    return Fork.each(
+        Matrix.collectors(),
+        jvm -> {
+          Jvm small = jvm.with("-Xms96m", "-Xmx96m", "-Ddb.password=hunter2");
+          Incident incident = lastIncident(Fork.run(small, Exhaustion.class, "HEAP"));
+
+          assertThat(incident.isProvisional()).as("%s", incident).isFalse();
+          assertThat(incident.kind()).isEqualTo(Incident.Kind.HEAP);
+          assertThat(incident.snapshot().orElseThrow().instancesOf("scenarios.Exhaustion$Block"))
+              .isGreaterThan(10_000);
+          assertThat(incident.snapshot().orElseThrow().engine()).isEqualTo(jvm.engine());
+          assertThat(incident.toString())
+              .contains(
+                  "Exhaustion.HOARD", "at scenarios.Exhaustion.exhaust", "-Xmx96m", "-Ddb.password")
+              .doesNotContain("hunter2");
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> otherExhaustionsLeaveOneToo() {
+    return Fork.each(
+        Matrix.releases(),
+        jvm -> {
+          for (Incident.Kind kind : List.of(Incident.Kind.METASPACE, Incident.Kind.THREADS)) {
+            Jvm tight = jvm.with("-XX:MaxMetaspaceSize=24m");
+            Incident incident = lastIncident(Fork.run(tight, Exhaustion.class, kind.name()));
+
+            assertThat(incident.kind()).isEqualTo(kind);
+            assertThat(incident.isProvisional()).isFalse();
+            assertThat(incident.gaps()).isEmpty();
+          }
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aJvmThatExitsAtOnceHasLeftAProvisionalOne() {
+    return Fork.each(
+        Matrix.FULL ? Matrix.collectors().map(MonitorTest::monitored) : Matrix.releases(),
+        jvm -> {
+          Jvm exiting = jvm.with("-Xms64m", "-Xmx64m", "-XX:+ExitOnOutOfMemoryError");
+          try (Fork fork = new Fork(exiting, Exhaustion.class, "SLOW_HEAP")) {
+            assertThat(fork.process.waitFor()).as("in %s", fork.folder).isEqualTo(3);
+
+            assertThat(Recording.read(fork.folder.resolve("recording")).incidents())
+                .as("in %s", fork.folder)
+                .allMatch(Incident::isProvisional)
+                .anyMatch(incident -> incident.toString().contains("Exhaustion.HOARD"));
+          }
+        });
+  }
+}

@@ -16,7 +16,7 @@ public final class DyingGraphs {
   private DyingGraphs() {}
 
   public static void main(String[] args) throws Exception {
-    Churn.start();
+    Churn.startWithoutClasses();
     check(
         "each graph is whole",
         () -> {

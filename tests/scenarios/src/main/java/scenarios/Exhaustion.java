@@ -7,14 +7,18 @@ import static scenarios.Scenario.holds;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapStats;
 import io.heapstats.Incident;
+import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import scenarios.fixture.PluginLoader;
 
 /** Runs out of what its first argument says. With a second, it starts no monitor of its own. */
 public final class Exhaustion {
   private static final List<Object> HOARD = new ArrayList<>();
+
+  private static int hoarded;
 
   private Exhaustion() {}
 
@@ -33,6 +37,7 @@ public final class Exhaustion {
     OutOfMemoryError error = exhaust(kind, args[0].startsWith("SLOW_"));
     // ZGC throws if the cycle that an allocation waits for began while the heap was still full.
     System.gc();
+    Files.write(Paths.get("hoarded"), Collections.singleton("" + hoarded));
     check("the application gets its error", () -> holds(error.getMessage() != null, error));
   }
 
@@ -53,6 +58,7 @@ public final class Exhaustion {
         }
       }
     } catch (OutOfMemoryError error) {
+      hoarded = HOARD.size();
       HOARD.clear();
       return error;
     }

@@ -22,7 +22,8 @@ public final class FullHeap {
   }
 
   public static void main(String[] args) throws Exception {
-    // Linking that call needs room too.
+    // Linking that call, and initializing the scenario's own class, need room too.
+    Class.forName(ThisJvm.class.getName());
     free();
     check("a snapshot at 95 percent succeeds or throws", () -> snapshotWithFree(5));
     check("a snapshot with no room at all succeeds or throws", () -> snapshotWithFree(0));

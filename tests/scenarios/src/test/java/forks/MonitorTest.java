@@ -6,6 +6,7 @@ import io.heapstats.Engine;
 import io.heapstats.Incident;
 import io.heapstats.Recording;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -70,12 +71,15 @@ class MonitorTest {
         Matrix.collectors(),
         jvm -> {
           Jvm small = jvm.with("-Xms96m", "-Xmx96m", "-Ddb.password=hunter2");
-          Incident incident = lastIncident(Fork.run(small, Exhaustion.class, "HEAP"));
+          Path folder = Fork.run(small, Exhaustion.class, "HEAP");
+          Incident incident = lastIncident(folder);
+          long hoarded = Long.parseLong(Files.readString(folder.resolve("hoarded")).strip());
 
           assertThat(incident.isProvisional()).as("%s", incident).isFalse();
           assertThat(incident.kind()).isEqualTo(Incident.Kind.HEAP);
+          // The monitor's thread may be the first to run out.
           assertThat(incident.snapshot().orElseThrow().instancesOf("scenarios.Exhaustion$Block"))
-              .isGreaterThan(10_000);
+              .isBetween(hoarded / 2, hoarded + 1);
           assertThat(incident.snapshot().orElseThrow().engine()).isEqualTo(jvm.engine());
           assertThat(incident.toString())
               .contains(

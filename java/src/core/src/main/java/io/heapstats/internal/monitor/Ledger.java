@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 
@@ -30,7 +31,7 @@ public final class Ledger {
     /** The most that any other had, so that a gain is never overstated. */
     final long others;
 
-    Page(TreeMap<Long, Long> largest, long others) {
+    Page(SortedMap<Long, Long> largest, long others) {
       this.ids = largest.keySet().stream().mapToLong(id -> id).toArray();
       this.bytes = largest.values().stream().mapToLong(size -> size).toArray();
       this.others = others;

@@ -13,11 +13,13 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 const DEPTH: usize = 16;
 const MAX_SAMPLES: usize = 1 << 16;
 const FIRST_PRUNING: usize = 1 << 10;
+/// A sample takes some 30 µs, so past this rate only a share of the small ones is taken.
+const SAMPLES_PER_SECOND: u64 = 150;
 const MAX_SITES: usize = 1000;
 /// Its place in the table of functions, which jvmti-sys has only up to JDK 8.
 const SET_HEAP_SAMPLING_INTERVAL: usize = 155;
@@ -33,6 +35,27 @@ struct Sampler {
     names: FrameNames,
     samples: Vec<Sample>,
     prune_at: usize,
+    throttle: Throttle,
+}
+
+/// Lets one in `stride` through, and sets that each second from the last one's count.
+struct Throttle {
+    stride: u64,
+    offered: u64,
+    since: Instant,
+}
+
+impl Throttle {
+    /// How many samples this one stands for, if it is to be taken.
+    fn weight(&mut self) -> Option<u64> {
+        self.offered += 1;
+        let millis = self.since.elapsed().as_millis() as u64;
+        if millis >= 1000 {
+            let stride = (self.offered * 1000 / millis).div_ceil(SAMPLES_PER_SECOND).max(1);
+            *self = Throttle { stride, offered: 0, since: Instant::now() };
+        }
+        self.offered.is_multiple_of(self.stride).then_some(self.stride)
+    }
 }
 
 struct Sample {
@@ -59,6 +82,7 @@ pub unsafe fn start(table: &'static ClassTable, jni: JNIEnv, interval: u32) -> R
             names: FrameNames::default(),
             samples: Vec::new(),
             prune_at: FIRST_PRUNING,
+            throttle: Throttle { stride: 1, offered: 0, since: Instant::now() },
         }),
     };
     if sampler.users == 0 {
@@ -125,6 +149,8 @@ impl Sampler {
     }
 
     fn add(&mut self, jni: JNIEnv, object: jobject, class: jobject, size: u64) -> Result<()> {
+        let weight = if size >= self.interval { Some(1) } else { self.throttle.weight() };
+        let Some(weight) = weight else { return Ok(()) };
         let Some(class) = self.table.id_of(class.into())? else { return Ok(()) };
         let mut frames = [jvmtiFrameInfo { method: null_mut(), location: 0 }; DEPTH];
         let (room, mut depth) = (frames.as_mut_ptr(), 0);
@@ -134,7 +160,7 @@ impl Sampler {
         let frames = self.names.of(self.jvmti, jni, &frames[..depth as usize]);
         // The chance that an object is sampled rises with its size.
         let chance = -(-(size as f64) / self.interval as f64).exp_m1();
-        let (bytes, at) = ((size as f64 / chance) as u64, SystemTime::now());
+        let (bytes, at) = (weight * (size as f64 / chance) as u64, SystemTime::now());
         self.samples.push(Sample {
             object: Weak::new(jni, object.into())?,
             class,

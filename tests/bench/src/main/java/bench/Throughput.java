@@ -1,5 +1,7 @@
 package bench;
 
+import static scenarios.Scenario.holds;
+
 import io.heapstats.HeapMonitor;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,15 +10,20 @@ import java.util.concurrent.atomic.LongAdder;
 import scenarios.Scenario;
 import scenarios.fixture.Shop;
 
-/** Keeps each core busy with a shop, in turn with and without a monitor in its default settings. */
+/**
+ * Keeps each core busy with a shop, and measures what a monitor costs it: between its snapshots,
+ * and for each snapshot. The machine's own noise needs many short turns.
+ */
 public final class Throughput {
-  private static final int RUNS = 5;
-  private static final int REQUESTS_PER_READING = 1000;
-  private static final long MEASURED_MILLIS = 15_000;
+  private static final int TURNS = 60;
+  private static final int SNAPSHOTS = 7;
+  private static final long TURN_MILLIS = 500;
+  private static final long WARM_UP_MILLIS = 15_000;
 
-  /** A new monitor takes its first snapshots in quick succession. */
-  private static final long SETTLING_MILLIS = 15_000;
+  /** Long enough for a concurrent cycle and the mixed collections after it. */
+  private static final long SNAPSHOT_MILLIS = 4000;
 
+  private static final long DEFAULT_INTERVAL_MILLIS = 300_000;
   private static final LongAdder SERVED = new LongAdder();
 
   private Throughput() {}
@@ -33,30 +40,40 @@ public final class Throughput {
             }
           });
     }
-    Thread.sleep(SETTLING_MILLIS);
-    Samples without = new Samples();
-    Samples with = new Samples();
+    Thread.sleep(WARM_UP_MILLIS);
     Path folder = Files.createTempDirectory("bench");
-    for (int run = 0; run < RUNS; run++) {
-      without.add(millisPerReading());
+    double without = 0;
+    double with = 0;
+    for (int turn = 0; turn < TURNS; turn++) {
+      without += perMilli(TURN_MILLIS);
+      try (HeapMonitor monitor =
+          HeapMonitor.builder().recordTo(folder).requestSnapshots(false).start()) {
+        with += perMilli(TURN_MILLIS);
+      }
+    }
+    Samples lost = new Samples();
+    for (int run = 0; run < SNAPSHOTS; run++) {
+      double usual = perMilli(SNAPSHOT_MILLIS);
       try (HeapMonitor monitor = HeapMonitor.builder().recordTo(folder).start()) {
-        Thread.sleep(SETTLING_MILLIS);
-        with.add(millisPerReading());
+        lost.add(SNAPSHOT_MILLIS * (1 - perMilli(SNAPSHOT_MILLIS) / usual));
+        holds(!monitor.history().isEmpty(), "the snapshot took longer than it was given");
       }
     }
     LongRecording.delete(folder);
+    double between = 100 * with / without;
+    double overall = between * (1 - lost.median() / DEFAULT_INTERVAL_MILLIS);
+    System.out.printf(Locale.ROOT, "throughput between snapshots | | | %.1f %% | |%n", between);
     System.out.printf(
         Locale.ROOT,
-        "1,000 requests, monitored | %s | %s | %.1f %% of the throughput | |%n",
-        without,
-        with,
-        100 * without.median() / with.median());
+        "work lost to a snapshot; throughput in all | | %s | %.1f %% | |%n",
+        lost,
+        overall);
   }
 
-  private static double millisPerReading() throws InterruptedException {
+  private static double perMilli(long millis) throws InterruptedException {
     long before = SERVED.sum();
     long start = System.nanoTime();
-    Thread.sleep(MEASURED_MILLIS);
-    return (System.nanoTime() - start) / 1e6 * REQUESTS_PER_READING / (SERVED.sum() - before);
+    Thread.sleep(millis);
+    return (SERVED.sum() - before) * 1e6 / (System.nanoTime() - start);
   }
 }

@@ -6,11 +6,13 @@ import static scenarios.Scenario.equal;
 
 import io.heapstats.ClassInfo;
 import io.heapstats.ClassTracker;
+import io.heapstats.HeapMonitor;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStatsException;
 import io.heapstats.ObjectTracker;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.Subscription;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -47,6 +49,7 @@ public final class Stress {
       repeat(() -> takeSnapshot(options));
     }
     repeat(Stress::useTrackers);
+    repeat(Stress::useMonitor);
     check(
         "a fixed population is exact in every snapshot",
         () -> Scenario.await(() -> TAKEN.get() >= Integer.parseInt(args[0])));
@@ -83,6 +86,12 @@ public final class Stress {
     equal(options, snapshot.instancesOf(Fixed.class), FIXED.length);
     Churn.verifyNames(snapshot);
     TAKEN.incrementAndGet();
+  }
+
+  private static void useMonitor() throws InterruptedException {
+    try (HeapMonitor monitor = HeapMonitor.builder().recordTo(Paths.get("recording")).start()) {
+      Thread.sleep(700);
+    }
   }
 
   private static void useTrackers() throws InterruptedException {

@@ -127,7 +127,7 @@ class AgentTest {
     int seen;
     try (Fork one = started(recording, "collect");
         Fork two = started(recording, "collect")) {
-      until(one, () -> snapshotsIn(folder) > 40 && Recording.read(folder).runs().size() == 2);
+      until(one, () -> snapshotsIn(folder) > 160 && Recording.read(folder).runs().size() == 2);
       seen = snapshotsIn(folder);
       one.process.destroyForcibly().waitFor();
       two.process.destroyForcibly().waitFor();
@@ -135,6 +135,7 @@ class AgentTest {
 
     Recording read = Recording.read(folder);
     assertThat(read.snapshots()).hasSizeGreaterThanOrEqualTo(seen);
+    assertThat(succeeds(PLAIN, "check", "--min", "1m", folder)).startsWith("Nothing keeps growing");
     for (JvmInfo run : read.runs()) {
       assertThat(read.only(run).snapshots())
           .allMatch(it -> it.jvm().equals(run) && it.totalBytes() > 0)

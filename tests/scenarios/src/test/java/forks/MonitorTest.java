@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heapstats.Engine;
 import io.heapstats.Incident;
 import io.heapstats.Recording;
+import io.heapstats.RisingFigures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Calm;
 import scenarios.Creep;
@@ -52,6 +54,11 @@ class MonitorTest {
     return Fork.each(
         Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() % 17 == 8),
         jvm -> Fork.run(jvm.with("-XX:NativeMemoryTracking=summary"), Watches.class));
+  }
+
+  @Test
+  void figuresThatRiseAreNamed() throws Exception {
+    Fork.run(new Jvm(17, "G1", List.of()), RisingFigures.class);
   }
 
   static Incident lastIncident(Path folder) throws IOException {

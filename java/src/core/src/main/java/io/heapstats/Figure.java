@@ -9,6 +9,8 @@ public enum Figure {
   HEAP_USED,
   /** The total of the latest snapshot. */
   HEAP_LIVE,
+  /** The monitor's own history, which is part of that, as {@code byte[]} and {@code long[]}. */
+  HEAP_MONITOR,
   /** What the JVM has taken from the system for the heap. */
   HEAP_COMMITTED,
   /** The most that the heap can have. */

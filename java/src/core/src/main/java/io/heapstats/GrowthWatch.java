@@ -56,6 +56,11 @@ final class GrowthWatch {
     this.alarm = alarm;
   }
 
+  /** Its own {@code long[]}s. */
+  long footprint() {
+    return classes.footprint() + loaders.footprint();
+  }
+
   List<Growth> growing() {
     return growing;
   }
@@ -71,7 +76,7 @@ final class GrowthWatch {
    * @param survivedMillis samples from before this time have been through a collection
    */
   void add(HeapSnapshot snapshot, long now, long ownBytes, long survivedMillis) {
-    long ownLongs = classes.footprint() + loaders.footprint();
+    long ownLongs = footprint();
     classes.add(
         now,
         snapshot.classes(),

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** A monitor's thread: it gets snapshots and figures, and shows them to each watch. */
 final class MonitorLoop {
@@ -24,6 +23,7 @@ final class MonitorLoop {
   private static final long FIGURES_MILLIS = 1000;
   private static final long RECORDED_FIGURES_MILLIS = 60_000;
   private static final long UNWATCHED_MILLIS = 3000;
+  private static final long SMALL_HEAP = 64 << 20;
   private static final int INBOX = 4;
 
   final Alarm alarm;
@@ -55,6 +55,7 @@ final class MonitorLoop {
   private long lastTickMillis;
   private long figuresDue;
   private long recordedFiguresDue;
+  private long recordedFootprint;
   private boolean hasFailed;
 
   MonitorLoop(MonitorSettings settings) {
@@ -150,7 +151,7 @@ final class MonitorLoop {
       if (given != null) {
         take(given, false);
       } else if (schedule.isDue(now(), gauges.oldBytes()) && !isStopped) {
-        take(pauses.snapshot(false, Need.ROUTINE), true);
+        request();
       }
       if (now() >= figuresDue) {
         figuresDue = now() + FIGURES_MILLIS;
@@ -162,10 +163,17 @@ final class MonitorLoop {
     }
   }
 
-  private void take(@Nullable HeapSnapshot snapshot, boolean wasRequested) {
-    if (snapshot == null) {
-      return;
+  private void request() {
+    long start = now();
+    HeapSnapshot snapshot = pauses.snapshot(false, Need.ROUTINE);
+    if (snapshot != null) {
+      // The first call also proves the engine, which says nothing of the next.
+      schedule.requestTook(liveBytes < 0 && snapshot.totalBytes() < SMALL_HEAP ? 0 : now() - start);
+      take(snapshot, true);
     }
+  }
+
+  private void take(HeapSnapshot snapshot, boolean wasRequested) {
     // A cycle that was asked for also comes by the subscription.
     long cycle = snapshot.collection().map(CollectionInfo::id).orElse(Long.MAX_VALUE);
     if (cycle <= lastCycle) {
@@ -187,11 +195,20 @@ final class MonitorLoop {
     growth.add(snapshot, now, ownBytes, survivedMillis);
     limits.checkClasses(snapshot);
     loaders.add(snapshot, now);
+    // So that a reader of the recording can tell this from the application's growth.
+    if (footprint() > recordedFootprint + Ledger.LEAST_GAIN / 4) {
+      recordFigures(figures());
+    }
+  }
+
+  private long footprint() {
+    return history.footprint() + growth.footprint();
   }
 
   private Figures figures() {
     Map<Figure, Long> known = gauges.read();
     known.put(Figure.HEAP_LIVE, liveBytes);
+    known.put(Figure.HEAP_MONITOR, footprint());
     known.put(Figure.LOADERS, loaderCount);
     return new Figures(Core.start().runId(), System.currentTimeMillis(), known);
   }
@@ -214,6 +231,7 @@ final class MonitorLoop {
 
   private void recordFigures(Figures figures) {
     recordedFiguresDue = now() + RECORDED_FIGURES_MILLIS;
+    recordedFootprint = figures.or(Figure.HEAP_MONITOR, 0);
     recorder.add(figures.toMessage());
   }
 }

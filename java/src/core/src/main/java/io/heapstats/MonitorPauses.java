@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** All that a monitor does that stops the application, within its budget. */
 final class MonitorPauses {
   /** A concurrent cycle stops nobody, but takes processor time. */
-  private static final int CYCLE_DISCOUNT = 10;
+  private static final int CYCLE_DISCOUNT = 4;
 
   private final Core core = Core.start();
   private final PauseBudget budget;

@@ -113,7 +113,7 @@ public final class Recording {
     return Messages.view(incidents, entry -> new Incident(entry.message()));
   }
 
-  /** One reading for each minute. */
+  /** About one reading for each minute. */
   public List<Figures> figures() {
     return Collections.unmodifiableList(figures);
   }

@@ -93,8 +93,8 @@ class RecordingTest {
     List<HeapSnapshot> series = series(4, 60);
     Path file = record(series, 1 << 20).get(0);
     byte[] whole = Files.readAllBytes(file);
-    int frames = 1;
-    int end = 12 + frameLength(whole, 12);
+    int frames = 0;
+    int end = 12;
     for (int length = end; length <= whole.length; length++) {
       if (end < whole.length && length == end + frameLength(whole, end)) {
         end = length;
@@ -102,7 +102,7 @@ class RecordingTest {
       }
       Recording cut = Recording.read(Files.write(file, Arrays.copyOf(whole, length)));
 
-      assertThat(cut.snapshots()).hasSize(frames).last().isEqualTo(series.get(frames - 1));
+      assertThat(cut.snapshots()).containsExactlyElementsOf(series.subList(0, frames));
       assertThat(cut.warnings()).hasSize(length == end ? 0 : 1);
     }
     assertThat(frames).isEqualTo(4);

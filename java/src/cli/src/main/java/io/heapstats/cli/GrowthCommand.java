@@ -3,6 +3,7 @@ package io.heapstats.cli;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.monitor.Ledger;
+import io.heapstats.internal.monitor.Rise;
 import io.heapstats.internal.recording.Messages;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,20 +91,7 @@ class GrowthCommand implements Callable<Integer> {
     columns.addAll(runs.size() > 1 ? Collections.singleton("run") : Collections.emptySet());
     Report report = new Report(rows.plural(), columns.toArray(new String[0]));
     for (List<Histogram> run : runs) {
-      Histogram last = run.get(run.size() - 1).by(rows.by);
-      Map<String, Long> now =
-          last.rows.stream().collect(Collectors.toMap(row -> row.name, row -> row.bytes));
-      String id = last.snapshot == null ? "" : last.snapshot.jvm().runId();
-      ledger(run, isTimed)
-          .rises(leastGain, true)
-          .forEach(
-              (key, rise) -> {
-                String name = names.get(key.intValue());
-                report.add(
-                    Arrays.copyOf(
-                        new Object[] {rise.gained, rise.perMinute, now.get(name), name, id},
-                        columns.size()));
-              });
+      addRises(report, run, ledger(run, isTimed).rises(leastGain, true), leastGain);
     }
     int count = runs.stream().mapToInt(List::size).sum();
     boolean grows = !report.rows.isEmpty();
@@ -116,6 +104,21 @@ class GrowthCommand implements Callable<Integer> {
     report.keepFirst(rows.limit(output));
     output.print(report);
     return grows;
+  }
+
+  private void addRises(Report report, List<Histogram> run, Map<Long, Rise> rises, long leastGain) {
+    Histogram last = run.get(run.size() - 1);
+    Map<String, Long> now =
+        last.by(rows.by).rows.stream().collect(Collectors.toMap(row -> row.name, row -> row.bytes));
+    String id = last.snapshot == null ? "" : last.snapshot.jvm().runId();
+    rises.forEach(
+        (key, rise) -> {
+          String name = names.get(key.intValue());
+          if (rise.gained - last.monitorBytesIn(name, rows.by) >= leastGain) {
+            Object[] cells = {rise.gained, rise.perMinute, now.get(name), name, id};
+            report.add(Arrays.copyOf(cells, report.columns.size()));
+          }
+        });
   }
 
   /** Several files are one series. */

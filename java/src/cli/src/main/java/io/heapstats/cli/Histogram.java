@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Instances and bytes by name, from a snapshot or from the text of the JDK's tools. */
@@ -59,10 +60,25 @@ final class Histogram {
   /** Null for text. */
   final @Nullable HeapSnapshot snapshot;
 
+  /** The most that a monitor had on the heap in that run. */
+  long monitorBytes;
+
   Histogram(List<Row> rows, @Nullable HeapSnapshot snapshot) {
     this.rows = new ArrayList<>(rows);
     this.rows.sort(Comparator.comparingLong(row -> -row.bytes));
     this.snapshot = snapshot;
+  }
+
+  static Histogram of(HeapSnapshot snapshot, long monitorBytes) {
+    Histogram histogram = of(snapshot);
+    histogram.monitorBytes = monitorBytes;
+    return histogram;
+  }
+
+  /** The part of a gain under that key which may be the monitor's own. */
+  long monitorBytesIn(String key, By by) {
+    Stream<Row> own = Stream.of("byte[]", "long[]").map(name -> new Row(name, "bootstrap", 0, 0));
+    return own.map(by::key).anyMatch(key::equals) ? monitorBytes : 0;
   }
 
   static Histogram of(HeapSnapshot snapshot) {

@@ -2,6 +2,7 @@ package io.heapstats.cli;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.heapstats.Figure;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
@@ -47,7 +48,12 @@ final class Inputs {
           incident.snapshot().ifPresent(snapshots::add);
         }
       }
-      runs.add(Messages.view(snapshots, Histogram::of));
+      long own =
+          run.figures().stream()
+              .mapToLong(it -> it.get(Figure.HEAP_MONITOR).orElse(0))
+              .max()
+              .orElse(0);
+      runs.add(Messages.view(snapshots, snapshot -> Histogram.of(snapshot, own)));
     }
     runs.removeIf(List::isEmpty);
     if (runs.isEmpty()) {

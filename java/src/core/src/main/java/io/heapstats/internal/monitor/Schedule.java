@@ -9,6 +9,9 @@ public final class Schedule {
   private static final int STEPS_PER_HEAP = 32;
   private static final int MAX_OLD_STEPS = 4;
 
+  /** While nothing grows, it waits at least so many times as long as a snapshot takes. */
+  private static final int CALM_FACTOR = 30;
+
   private final long interval;
   private final long step;
   private long wait = SHORTEST_WAIT;
@@ -16,7 +19,9 @@ public final class Schedule {
   private long due;
 
   /** It decays, so that growth after a fall counts again. */
-  private long highestLive;
+  private long highestLive = -1;
+
+  private long cost;
 
   private long lowestOld = Long.MAX_VALUE;
 
@@ -41,14 +46,20 @@ public final class Schedule {
     due = Math.min(due, time);
   }
 
+  /** Asking for one has taken that long. */
+  public void requestTook(long millis) {
+    cost = millis;
+  }
+
   /** There has been one, whether asked for or not. */
   public void taken(long now, long live) {
-    long grown = live - highestLive;
+    long grown = highestLive < 0 ? 0 : live - highestLive;
     highestLive = Math.max(live, highestLive - (highestLive - live) / 8);
     long forOneStep = grown <= 0 ? interval : (long) ((double) (now - last) * step / grown);
     // A leap after a long calm needs a second look soon.
     long longest = grown > 2 * step ? 4 * SHORTEST_WAIT : 2 * wait;
-    wait = Math.min(interval, Math.max(SHORTEST_WAIT, Math.min(longest, forOneStep)));
+    long shortest = Math.max(SHORTEST_WAIT, grown > step / 4 ? 0 : CALM_FACTOR * cost);
+    wait = Math.min(interval, Math.max(shortest, Math.min(longest, forOneStep)));
     oldSteps = grown > step / 4 ? 1 : Math.min(MAX_OLD_STEPS, oldSteps + 1);
     lowestOld = Long.MAX_VALUE;
     last = now;

@@ -46,7 +46,8 @@ public final class FrameFile implements Closeable {
 
   /** Returns what it has skipped, in words. */
   public List<String> scan(Visitor visitor) throws IOException {
-    SnapshotFile.checkHeader(file, read(0, SnapshotFile.LENGTH_AT), SnapshotFile.LENGTH_AT);
+    SnapshotFile.checkHeader(
+        file, numbers(read(0, SnapshotFile.LENGTH_AT)), SnapshotFile.LENGTH_AT);
     List<String> skipped = new ArrayList<>();
     int failures = 0;
     long gapStart = -1;
@@ -70,21 +71,22 @@ public final class FrameFile implements Closeable {
 
   /** Null unless a whole frame starts there. */
   public byte @Nullable [] messageAt(long position) throws IOException {
-    ByteBuffer head = read(position, IDENTIFIER_AT + IDENTIFIER.length);
-    if (!hasIdentifier(head.array(), 0)) {
+    byte[] start = read(position, IDENTIFIER_AT + IDENTIFIER.length);
+    if (!hasIdentifier(start, 0)) {
       return null;
     }
+    ByteBuffer head = numbers(start);
     long length = Integer.toUnsignedLong(head.getInt(0));
     if (length > Math.min(SnapshotFile.MAX_MESSAGE_BYTES, size - position - HEAD_BYTES)) {
       return null;
     }
-    byte[] message = read(position + HEAD_BYTES, (int) length).array();
+    byte[] message = read(position + HEAD_BYTES, (int) length);
     return length > 0 && SnapshotFile.checksum(message) == head.getInt(4) ? message : null;
   }
 
   private long nextCandidate(long from) throws IOException {
     for (long start = from; start < size; start += SEARCH_BYTES) {
-      byte[] window = read(start, SEARCH_BYTES + IDENTIFIER_AT + IDENTIFIER.length).array();
+      byte[] window = read(start, SEARCH_BYTES + IDENTIFIER_AT + IDENTIFIER.length);
       for (int i = 0; i < SEARCH_BYTES; i++) {
         if (hasIdentifier(window, i)) {
           return start + i;
@@ -102,7 +104,7 @@ public final class FrameFile implements Closeable {
   }
 
   /** Fewer bytes at the file's end. */
-  private ByteBuffer read(long position, int length) throws IOException {
+  private byte[] read(long position, int length) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate((int) Math.max(0, Math.min(length, size - position)));
     channel.position(position);
     while (buffer.hasRemaining()) {
@@ -110,7 +112,11 @@ public final class FrameFile implements Closeable {
         throw SnapshotFile.unreadable(file, "it was cut short while it was read");
       }
     }
-    return ByteBuffer.wrap(buffer.array()).order(ByteOrder.LITTLE_ENDIAN);
+    return buffer.array();
+  }
+
+  private static ByteBuffer numbers(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   @Override

@@ -39,7 +39,6 @@ public final class RecordingIndex {
   private final Map<String, Run> runs = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
   private long keptBytes;
-  private long frames;
 
   private static final class Run {
     final Jvm jvm;
@@ -105,9 +104,6 @@ public final class RecordingIndex {
     this.others = others;
     if (!Files.isDirectory(path)) {
       scan(path);
-      if (frames == 0 && !warnings.isEmpty()) {
-        throw new IOException("Cannot read " + warnings.get(0));
-      }
       return;
     }
     List<Path> files;
@@ -117,9 +113,11 @@ public final class RecordingIndex {
     if (files.isEmpty()) {
       throw SnapshotFile.unreadable(path, "the folder has no *.heapstats file");
     }
+    int opened = 0;
     for (Path file : files) {
       try {
         scan(file);
+        opened++;
       } catch (FileSystemException e) {
         // It may have been rotated away since the listing.
         if (Files.exists(file)) {
@@ -129,7 +127,10 @@ public final class RecordingIndex {
         warn(String.valueOf(e.getMessage()));
       }
     }
-    if (frames == 0 && !warnings.isEmpty()) {
+    // A JVM may have been killed before it wrote its first header.
+    if (opened == 0
+        && !warnings.isEmpty()
+        && files.stream().anyMatch(file -> file.toFile().length() > 0)) {
       throw new IOException(warnings.get(0));
     }
   }
@@ -153,7 +154,6 @@ public final class RecordingIndex {
               (position, message) -> {
                 try {
                   add(file, position, message, bases);
-                  frames++;
                 } catch (RuntimeException invalid) {
                   skip.accept(noValid(position));
                 }

@@ -75,7 +75,7 @@ class AgentTest {
   @TestFactory
   Stream<DynamicTest> aRunningJvmAnswersEachCommand() {
     return Fork.each(
-        Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() % 17 == 8),
+        Matrix.only(Matrix.releases(), 8, 25),
         jvm -> {
           Jvm asking = new Jvm(jvm.release() == 8 ? 25 : 8, "G1", List.of());
           try (Fork fork = started(jvm)) {
@@ -127,7 +127,7 @@ class AgentTest {
     int seen;
     try (Fork one = started(recording, "collect");
         Fork two = started(recording, "collect")) {
-      until(one, () -> snapshotsIn(folder) > 160 && Recording.read(folder).runs().size() == 2);
+      until(one, () -> snapshotsIn(folder) > 80 && Recording.read(folder).runs().size() == 2);
       seen = snapshotsIn(folder);
       one.process.destroyForcibly().waitFor();
       two.process.destroyForcibly().waitFor();

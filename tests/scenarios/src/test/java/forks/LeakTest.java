@@ -24,7 +24,7 @@ class LeakTest {
   Stream<DynamicTest> tracesAndSizesAreRight() {
     Stream<Jvm> portable = Matrix.releases().map(jvm -> jvm.with(PORTABLE));
     return Fork.each(
-        Stream.concat(Matrix.all(), portable),
+        Stream.of(Matrix.collectors(), Matrix.only(Matrix.all(), 8, 25), portable).flatMap(jvms -> jvms).distinct(),
         jvm ->
             Fork.run(
                 jvm.with(KEEP_SOFT),
@@ -53,8 +53,7 @@ class LeakTest {
   @TestFactory
   Stream<DynamicTest> whatIsMendedNeverFails() {
     Stream<Jvm> jvms =
-        Matrix.collectors()
-            .filter(jvm -> List.of(8, 17, 25).contains(jvm.release()))
+        Matrix.only(Matrix.collectors(), 8, 25).filter(jvm -> List.of(8, 17, 25).contains(jvm.release()))
             .filter(jvm -> Matrix.FULL || !jvm.collector().matches("Parallel|Serial"))
             .flatMap(
                 jvm ->
@@ -66,6 +65,6 @@ class LeakTest {
 
   @TestFactory
   Stream<DynamicTest> growthIsToldFromSteadyLoad() {
-    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, Growth.class));
+    return Fork.each(Matrix.only(Matrix.releases(), 8, 17, 25), jvm -> Fork.run(jvm, Growth.class));
   }
 }

@@ -67,6 +67,11 @@ final class Matrix {
     return collectors().filter(jvm -> jvm.collector().equals("G1"));
   }
 
+  /** Of {@code jvms}, those of these releases, unless full. */
+  static Stream<Jvm> only(Stream<Jvm> jvms, Integer... releases) {
+    return jvms.filter(jvm -> FULL || List.of(releases).contains(jvm.release()));
+  }
+
   /** The slowest checks run on G1 with no flag set, unless full. */
   static boolean isThorough(Jvm jvm) {
     Stream<String> ofSets = FLAG_SETS.stream().flatMap(set -> set.flags.stream());

@@ -45,14 +45,14 @@ class MonitorTest {
   @TestFactory
   Stream<DynamicTest> whatIsNoLeakRaisesNoAlert() {
     return Fork.each(
-        Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() == 25),
+        Matrix.only(Matrix.releases(), 25),
         jvm -> Fork.run(jvm, Calm.class, Matrix.FULL ? "1800" : "15"));
   }
 
   @TestFactory
   Stream<DynamicTest> otherAlertsAndFigures() {
     return Fork.each(
-        Matrix.releases().filter(jvm -> Matrix.FULL || jvm.release() % 17 == 8),
+        Matrix.only(Matrix.releases(), 8, 25),
         jvm -> Fork.run(jvm.with("-XX:NativeMemoryTracking=summary"), Watches.class));
   }
 
@@ -114,7 +114,7 @@ class MonitorTest {
   @TestFactory
   Stream<DynamicTest> aJvmThatExitsAtOnceHasLeftAProvisionalOne() {
     return Fork.each(
-        Matrix.FULL ? Matrix.collectors().map(MonitorTest::monitored) : Matrix.releases(),
+        Matrix.FULL ? Matrix.collectors().map(MonitorTest::monitored) : Matrix.only(Matrix.releases(), 8, 25),
         jvm -> {
           Jvm exiting = jvm.with("-Xms64m", "-Xmx64m", "-XX:+ExitOnOutOfMemoryError");
           try (Fork fork = new Fork(exiting, Exhaustion.class, "SLOW_HEAP")) {

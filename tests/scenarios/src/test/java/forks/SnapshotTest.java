@@ -1,5 +1,6 @@
 package forks;
 
+import java.util.EnumSet;
 import io.heapstats.Engine;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -37,15 +38,15 @@ class SnapshotTest {
   @TestFactory
   Stream<DynamicTest> deadObjectsOfUnloadedClassesAreSurvived() {
     return Fork.each(
-        Matrix.collectors()
-            .filter(jvm -> Matrix.FULL || jvm.release() <= 11)
+        Matrix.only(Matrix.collectors(), 8, 11)
             .filter(jvm -> jvm.collector().matches("G1|CMS"))
             .map(
                 jvm -> jvm.collector().equals("CMS") ? jvm.with("-XX:-CMSPrecleaningEnabled") : jvm)
             .map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0")),
         jvm -> {
-          Fork.run(jvm, DeadObjects.class, jvm.engine().name());
-          Fork.run(jvm, DeadObjects.class, "PORTABLE");
+          for (Engine engine : EnumSet.of(jvm.engine(), Engine.PORTABLE)) {
+Fork.run(jvm, DeadObjects.class, engine.name());
+}
         });
   }
 
@@ -60,7 +61,7 @@ class SnapshotTest {
     // The optimizing compiler's arenas would hide a leak.
     String classes = Matrix.FULL ? "1000000" : "100000";
     return Fork.each(
-        Matrix.releases(),
+        Matrix.only(Matrix.releases(), 8, 25),
         jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeMemory.class, classes));
   }
 

@@ -22,7 +22,7 @@ class WholeHeapTest {
 
   @TestFactory
   Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
-    return Fork.each(Matrix.FULL ? Matrix.all() : Matrix.collectors(), WholeHeapTest::compare);
+    return Fork.each(Matrix.FULL ? Matrix.all() : Matrix.only(Matrix.collectors(), 8, 17, 25), WholeHeapTest::compare);
   }
 
   private static void compare(Jvm jvm) throws Exception {

@@ -67,6 +67,8 @@ public enum LibraryLeak implements Host.Plugin {
     public void start() {
       // Else it leaves objects of its own on the thread too.
       System.setProperty("log4j2.enable.threadlocals", "false");
+      // With the servlet API in sight it would leave its shutdown to a container.
+      System.setProperty("log4j2.isWebapp", "false");
       own = LogManager.getLogger("shop");
     }
 

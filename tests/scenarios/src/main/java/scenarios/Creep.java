@@ -9,11 +9,13 @@ import static scenarios.oracle.Traces.says;
 import io.heapstats.Alert;
 import io.heapstats.Engine;
 import io.heapstats.HeapMonitor;
+import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.Recording;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Paths;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -94,6 +96,11 @@ public final class Creep {
       this.holder = holder;
       this.site = site;
     }
+
+    /** Whether each tick shows on the heap, and so soon brings a snapshot. */
+    boolean isSmooth() {
+      return this != ARRAY && this != DIRECT;
+    }
   }
 
   private static void takeOrder() {
@@ -143,7 +150,16 @@ public final class Creep {
     List<Alert> alerts = new CopyOnWriteArrayList<>();
     try (HeapMonitor monitor =
         HeapMonitor.builder().recordTo(Paths.get("recording")).onAlert(alerts::add).start()) {
+      Instant seen = Instant.MIN;
       for (int tick = 0; alerts.isEmpty(); tick++) {
+        // On a slow machine the leak is slow too, so that no time decides the outcome.
+        while (kind.isSmooth()
+            && tick % (TICKS / 20) == 0
+            && !lastSnapshot(monitor).isAfter(seen)
+            && alerts.isEmpty()) {
+          Thread.sleep(100);
+        }
+        seen = tick % (TICKS / 20) == 0 ? lastSnapshot(monitor) : seen;
         for (long i = 0; i < MAX / TICKS / kind.bytes && tick < 0.8 * TICKS; i++) {
           kind.leak.run();
         }
@@ -158,6 +174,11 @@ public final class Creep {
               equal(
                   "alert", Recording.read(Paths.get("recording")).alerts().get(0), alerts.get(0)));
     }
+  }
+
+  private static Instant lastSnapshot(HeapMonitor monitor) {
+    List<HeapSnapshot> history = monitor.history();
+    return history.isEmpty() ? Instant.MIN : history.get(history.size() - 1).takenAt();
   }
 
   static void busyShop() throws Exception {

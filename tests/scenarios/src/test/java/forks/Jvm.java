@@ -23,6 +23,12 @@ record Jvm(int release, String collector, List<String> flags) {
     return new Jvm(release, collector, all);
   }
 
+  /** JDK 11's ZGC needs 32 MB in reserve, and 32 more for any array over 256 KB. */
+  Jvm withHeap(int megabytes) {
+    int size = megabytes + (release == 11 && collector.equals("ZGC") ? 96 : 0);
+    return with("-Xms" + size + "m", "-Xmx" + size + "m");
+  }
+
   Engine engine() {
     if (Set.of("G1", "Parallel", "Serial").contains(collector)) {
       return Engine.DIRECT;

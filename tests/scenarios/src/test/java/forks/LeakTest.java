@@ -24,7 +24,9 @@ class LeakTest {
   Stream<DynamicTest> tracesAndSizesAreRight() {
     Stream<Jvm> portable = Matrix.releases().map(jvm -> jvm.with(PORTABLE));
     return Fork.each(
-        Stream.of(Matrix.collectors(), Matrix.only(Matrix.all(), 8, 25), portable).flatMap(jvms -> jvms).distinct(),
+        Stream.of(Matrix.collectors(), Matrix.only(Matrix.all(), 8, 25), portable)
+            .flatMap(jvms -> jvms)
+            .distinct(),
         jvm ->
             Fork.run(
                 jvm.with(KEEP_SOFT),
@@ -53,7 +55,8 @@ class LeakTest {
   @TestFactory
   Stream<DynamicTest> whatIsMendedNeverFails() {
     Stream<Jvm> jvms =
-        Matrix.only(Matrix.collectors(), 8, 25).filter(jvm -> List.of(8, 17, 25).contains(jvm.release()))
+        Matrix.only(Matrix.collectors(), 8, 25)
+            .filter(jvm -> List.of(8, 17, 25).contains(jvm.release()))
             .filter(jvm -> Matrix.FULL || !jvm.collector().matches("Parallel|Serial"))
             .flatMap(
                 jvm ->

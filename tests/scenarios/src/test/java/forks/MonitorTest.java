@@ -77,7 +77,7 @@ class MonitorTest {
     return Fork.each(
         Matrix.collectors(),
         jvm -> {
-          Jvm small = jvm.with("-Xms96m", "-Xmx96m", "-Ddb.password=hunter2");
+          Jvm small = jvm.withHeap(96).with("-Ddb.password=hunter2");
           Path folder = Fork.run(small, Exhaustion.class, "HEAP");
           Incident incident = lastIncident(folder);
           long hoarded = Long.parseLong(Files.readString(folder.resolve("hoarded")).strip());
@@ -90,7 +90,7 @@ class MonitorTest {
           assertThat(incident.snapshot().orElseThrow().engine()).isEqualTo(jvm.engine());
           assertThat(incident.toString())
               .contains(
-                  "Exhaustion.HOARD", "at scenarios.Exhaustion.exhaust", "-Xmx96m", "-Ddb.password")
+                  "Exhaustion.HOARD", "at scenarios.Exhaustion.exhaust", "-Xmx", "-Ddb.password")
               .doesNotContain("hunter2");
         });
   }
@@ -114,9 +114,11 @@ class MonitorTest {
   @TestFactory
   Stream<DynamicTest> aJvmThatExitsAtOnceHasLeftAProvisionalOne() {
     return Fork.each(
-        Matrix.FULL ? Matrix.collectors().map(MonitorTest::monitored) : Matrix.only(Matrix.releases(), 8, 25),
+        Matrix.FULL
+            ? Matrix.collectors().map(MonitorTest::monitored)
+            : Matrix.only(Matrix.releases(), 8, 25),
         jvm -> {
-          Jvm exiting = jvm.with("-Xms64m", "-Xmx64m", "-XX:+ExitOnOutOfMemoryError");
+          Jvm exiting = jvm.withHeap(64).with("-XX:+ExitOnOutOfMemoryError");
           try (Fork fork = new Fork(exiting, Exhaustion.class, "SLOW_HEAP")) {
             assertThat(fork.process.waitFor()).as("in %s", fork.folder).isEqualTo(3);
 

@@ -1,7 +1,7 @@
 package forks;
 
-import java.util.EnumSet;
 import io.heapstats.Engine;
+import java.util.EnumSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -45,15 +45,14 @@ class SnapshotTest {
             .map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0")),
         jvm -> {
           for (Engine engine : EnumSet.of(jvm.engine(), Engine.PORTABLE)) {
-Fork.run(jvm, DeadObjects.class, engine.name());
-}
+            Fork.run(jvm, DeadObjects.class, engine.name());
+          }
         });
   }
 
   @TestFactory
   Stream<DynamicTest> aFullHeapIsSurvived() {
-    return Fork.each(
-        Matrix.collectors(), jvm -> Fork.run(jvm.with("-Xms64m", "-Xmx64m"), FullHeap.class));
+    return Fork.each(Matrix.collectors(), jvm -> Fork.run(jvm.withHeap(64), FullHeap.class));
   }
 
   @TestFactory

@@ -38,7 +38,8 @@ class TrackingTest {
 
   @TestFactory
   Stream<DynamicTest> nothingIsPinnedDuringConcurrentCycles() {
-    Stream<Jvm> concurrent = Matrix.only(Matrix.collectors(), 8, 21, 25)
+    Stream<Jvm> concurrent =
+        Matrix.only(Matrix.collectors(), 8, 21, 25)
             .filter(
                 jvm ->
                     jvm.collector().matches("G1|CMS|Shenandoah")

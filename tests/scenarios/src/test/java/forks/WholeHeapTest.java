@@ -22,7 +22,9 @@ class WholeHeapTest {
 
   @TestFactory
   Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
-    return Fork.each(Matrix.FULL ? Matrix.all() : Matrix.only(Matrix.collectors(), 8, 17, 25), WholeHeapTest::compare);
+    return Fork.each(
+        Matrix.FULL ? Matrix.all() : Matrix.only(Matrix.collectors(), 8, 17, 25),
+        WholeHeapTest::compare);
   }
 
   private static void compare(Jvm jvm) throws Exception {

@@ -107,7 +107,7 @@ final class GrowthWatch {
         && look(rises, isAlarming ? Need.URGENT : Need.OPTIONAL)) {
       gainedAtLastLook = gained;
     }
-    publish(rises, loaderRises, survivedMillis);
+    publish(rises, loaderRises, snapshot.takenAt().toEpochMilli(), survivedMillis);
     if (isAlarming) {
       byClass.keySet().forEach(id -> episodes.put(id, 0));
       byLoader.keySet().forEach(id -> episodes.put(id, 0));
@@ -198,19 +198,26 @@ final class GrowthWatch {
   }
 
   private void publish(
-      Map<ClassInfo, Rise> rises, Map<LoaderInfo, Rise> loaderRises, long survivedMillis) {
+      Map<ClassInfo, Rise> rises,
+      Map<LoaderInfo, Rise> loaderRises,
+      long takenMillis,
+      long survivedMillis) {
     List<Growth> all = new ArrayList<>();
     rises.forEach(
         (type, rise) ->
-            all.add(new Growth(type, rise, holdersOf(type), sites(type, rise, survivedMillis))));
+            all.add(
+                new Growth(
+                    type,
+                    rise,
+                    holdersOf(type),
+                    sites(type, takenMillis - rise.millis, survivedMillis))));
     Map<LoaderInfo, Long> rates = new LinkedHashMap<>();
     loaderRises.forEach((loader, rise) -> rates.put(loader, rise.perMinute));
     growing = Collections.unmodifiableList(all);
     growingLoaders = Collections.unmodifiableMap(rates);
   }
 
-  private static List<AllocationSite> sites(ClassInfo type, Rise rise, long survivedMillis) {
-    long from = System.currentTimeMillis() - rise.millis;
+  private static List<AllocationSite> sites(ClassInfo type, long from, long survivedMillis) {
     Message message =
         Messages.of(NativeMonitor.sites(new long[] {type.id()}, from, survivedMillis));
     return Messages.list(

@@ -165,7 +165,8 @@ final class MonitorLoop {
 
   private void request() {
     long start = now();
-    HeapSnapshot snapshot = pauses.snapshot(false, Need.ROUTINE);
+    Need need = growth.growing().isEmpty() ? Need.ROUTINE : Need.PRESSING;
+    HeapSnapshot snapshot = pauses.snapshot(false, need);
     if (snapshot != null) {
       // The first call also proves the engine, which says nothing of the next.
       schedule.requestTook(liveBytes < 0 && snapshot.totalBytes() < SMALL_HEAP ? 0 : now() - start);

@@ -17,6 +17,8 @@ final class MonitorPauses {
   /** A concurrent cycle stops nobody, but takes processor time. */
   private static final int CYCLE_DISCOUNT = 4;
 
+  private static final int PRESSING_DISCOUNT = 10;
+
   private final Core core = Core.start();
   private final PauseBudget budget;
   private final long longest;
@@ -96,12 +98,13 @@ final class MonitorPauses {
       return null;
     } else if (!Native.collector().matches("Parallel|Serial") && !core.whyNotHooks().isPresent()) {
       SnapshotOptions marked = SnapshotOptions.marked();
+      int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
       long start = System.nanoTime();
       return new Cost(0)
           .run(
               need,
               () -> HeapStats.snapshot(references ? marked.withReferences() : marked),
-              it -> it.pause().plusNanos((System.nanoTime() - start) / CYCLE_DISCOUNT));
+              it -> it.pause().plusNanos((System.nanoTime() - start) / discount));
     }
     if (walks.expected() > longest && !hasWarned) {
       hasWarned = true;

@@ -12,6 +12,8 @@ public final class PauseBudget {
     OPTIONAL,
     /** Any credit will do. */
     ROUTINE,
+    /** Something grows, so it may use half of the debt. */
+    PRESSING,
     /** It is for an alert, and may go into debt. */
     URGENT
   }
@@ -34,7 +36,8 @@ public final class PauseBudget {
     if (need == Need.OPTIONAL) {
       return expected <= longest / 10 && credit - expected >= longest / 2.0;
     }
-    return expected <= longest && credit > (need == Need.URGENT ? -longest : 0);
+    double debt = need == Need.URGENT ? longest : need == Need.PRESSING ? 0.5 * longest : 0;
+    return expected <= longest && credit > -debt;
   }
 
   public void spend(long pause, long now) {

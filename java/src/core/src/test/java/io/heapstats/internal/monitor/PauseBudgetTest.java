@@ -15,7 +15,7 @@ class PauseBudgetTest {
     long paused = 0;
     for (long now = 0; now < 1_000_000; now += 100) {
       long pause = random.nextInt(1500);
-      if (budget.allows(pause, List.of(Need.values()).get(random.nextInt(3)), now)) {
+      if (budget.allows(pause, List.of(Need.values()).get(random.nextInt(4)), now)) {
         assertThat(pause).isLessThanOrEqualTo(1000);
         budget.spend(pause, now);
         paused += pause;

@@ -22,7 +22,7 @@ final class MonitorLoop {
   private static final long TICK_MILLIS = 100;
   private static final long FIGURES_MILLIS = 1000;
   private static final long RECORDED_FIGURES_MILLIS = 60_000;
-  private static final long UNWATCHED_MILLIS = 3000;
+  private static final long UNWATCHED_MILLIS = 60_000;
   private static final long SMALL_HEAP = 64 << 20;
   private static final int INBOX = 4;
 
@@ -223,11 +223,15 @@ final class MonitorLoop {
     outside.add(figures, now());
     limits.checkContainer(
         figures, () -> outside.rise(it -> it.or(Figure.CONTAINER_USED, 0), Ledger.LEAST_GAIN));
-    if (schedule.isDue(now() - UNWATCHED_MILLIS, gauges.oldBytes())
-        && now() - lastSnapshot > UNWATCHED_MILLIS) {
-      // The budget may allow no snapshot, and then the collector's own figure has to do.
+    if (liveBytes < 0 ? now() - lastSnapshot > FIGURES_MILLIS * 3 : isOverdue()) {
+      // The budget may allow no snapshot, and then the collector's own figure has to do,
+      // though it has garbage and waste.
       limits.checkHeap(Math.max(liveBytes, gauges.collectedOldBytes()));
     }
+  }
+
+  private boolean isOverdue() {
+    return now() - lastSnapshot > UNWATCHED_MILLIS && schedule.isDue(now(), gauges.oldBytes());
   }
 
   private void recordFigures(Figures figures) {

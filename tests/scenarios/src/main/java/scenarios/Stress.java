@@ -57,7 +57,8 @@ public final class Stress {
   }
 
   static void abortUnlessExiting(Thread thread, Throwable failure) {
-    if (!exiting || !failure.toString().contains("shutting down")) {
+    // The collector stops before JVMTI does.
+    if (!exiting || !failure.toString().matches("(?s).*(shutting down|the collector ran none).*")) {
       Scenario.abort(thread, failure);
     }
   }

@@ -220,12 +220,14 @@ final class GrowthWatch {
   private static List<AllocationSite> sites(ClassInfo type, long from, long survivedMillis) {
     Message message =
         Messages.of(NativeMonitor.sites(new long[] {type.id()}, from, survivedMillis));
-    return Messages.list(
-        Math.min(EXPLAINED, message.sitesLength()),
-        i -> {
-          SiteRow row = message.sites(i);
-          return new AllocationSite(
-              Messages.list(row.framesLength(), row::frames), row.bytes(), row.samples());
-        });
+    List<AllocationSite> sites = new ArrayList<>();
+    for (int i = 0; i < message.sitesLength() && sites.size() < EXPLAINED; i++) {
+      SiteRow row = message.sites(i);
+      List<String> frames = Messages.list(row.framesLength(), row::frames);
+      if (frames.stream().noneMatch(frame -> frame.startsWith("io.heapstats."))) {
+        sites.add(new AllocationSite(frames, row.bytes(), row.samples()));
+      }
+    }
+    return sites;
   }
 }

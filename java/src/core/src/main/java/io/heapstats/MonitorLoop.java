@@ -53,6 +53,7 @@ final class MonitorLoop {
   private long survivedMillis;
 
   private long lastTickMillis;
+  private long lastTakenMillis;
   private long figuresDue;
   private long recordedFiguresDue;
   private long recordedFootprint;
@@ -143,7 +144,7 @@ final class MonitorLoop {
     HeapSnapshot given = inbox.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
     if (gauges.collections() != collections) {
       collections = gauges.collections();
-      survivedMillis = lastTickMillis;
+      survivedMillis = Math.max(survivedMillis, lastTickMillis);
     }
     lastTickMillis = System.currentTimeMillis();
     try {
@@ -183,6 +184,11 @@ final class MonitorLoop {
     long now = now();
     lastCycle = cycle == Long.MAX_VALUE ? lastCycle : cycle;
     lastSnapshot = now;
+    if (cycle != Long.MAX_VALUE) {
+      // The cycle began after this tick did, or else after the snapshot before.
+      survivedMillis = Math.max(survivedMillis, wasRequested ? lastTickMillis : lastTakenMillis);
+    }
+    lastTakenMillis = snapshot.takenAt().toEpochMilli();
     liveBytes = snapshot.totalBytes();
     loaderCount = snapshot.loaders().size();
     pauses.observe(snapshot, wasRequested);

@@ -70,15 +70,19 @@ pub fn collect(survey: &Survey) -> Result<()> {
 
 fn timed_collection(survey: &Survey, clock: &mut Clock) -> Result<()> {
     let jni = survey.jni;
-    for request in 0..COLLECTION_REQUESTS {
-        let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
-        let requested = clock.time(|_| survey.table.jvmti().force_collection());
-        let collected = canary.is_cleared(jni);
-        canary.delete(jni);
-        if requested.map(|()| collected)? {
-            return Ok(());
+    // One for all requests: each may end with a cycle that was under way, and spare a new one.
+    let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
+    let mut request_all = || {
+        for request in 0..COLLECTION_REQUESTS {
+            clock.time(|_| survey.table.jvmti().force_collection())?;
+            if canary.is_cleared(jni) {
+                return Ok(());
+            }
+            std::thread::sleep(Duration::from_millis(2 << request));
         }
-        std::thread::sleep(Duration::from_millis(2 << request));
-    }
-    Err(Error::NoCollection)
+        Err(Error::NoCollection)
+    };
+    let outcome = request_all();
+    canary.delete(jni);
+    outcome
 }

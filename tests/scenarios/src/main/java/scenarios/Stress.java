@@ -57,8 +57,7 @@ public final class Stress {
   }
 
   static void abortUnlessExiting(Thread thread, Throwable failure) {
-    // The collector stops before JVMTI does.
-    if (!exiting || !failure.toString().matches("(?s).*(shutting down|the collector ran none).*")) {
+    if (!exiting || !failure.toString().contains("shutting down")) {
       Scenario.abort(thread, failure);
     }
   }

@@ -20,8 +20,13 @@ class TrackingTest {
         "-XX:SoftRefLRUPolicyMSPerMB=0");
   }
 
+  /**
+   * While it runs, an optimizing compilation holds the classes that its type profiles have seen. So
+   * with it the JVM itself may keep a dropped class through a collection.
+   */
   private static void run(Jvm jvm, Class<?>... scenarios) throws Exception {
-    Fork.run(jvm, Several.class, Stream.of(scenarios).map(Class::getName).toArray(String[]::new));
+    String[] names = Stream.of(scenarios).map(Class::getName).toArray(String[]::new);
+    Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), Several.class, names);
   }
 
   @TestFactory

@@ -3,11 +3,11 @@
 use crate::boundary::{self, Error, Result};
 use crate::engines::Request;
 use crate::field_names::FieldNames;
-use crate::objects;
 use crate::runtime::Runtime;
+use crate::{objects, pauses};
 use heapstats_analysis::graph::{Fields, Graph, Ignored, Node, Trace};
 use heapstats_analysis::{Class, Engine, Id};
-use heapstats_format::{Encoded, Finding, encode_findings, encode_graph};
+use heapstats_format::{Encoded, Finding, encode_findings, encode_graph, encode_groups};
 use heapstats_jvmti::{Tracked, Weak, portable};
 use jni::JNIEnv;
 use jni::objects::JObject;
@@ -99,6 +99,7 @@ fn copy(
             None => copy(&[]),
         }?;
         paused += pause;
+        pauses::add(pause);
         let ids: Vec<_> = recording.classes.iter().map(|class| class.id).collect();
         if let Some(classes) = survey.resolve(&ids)? {
             let loaders = runtime.table.loaders();
@@ -234,6 +235,10 @@ impl Open {
             let suspects = self.graph.suspects(fields)?.into_iter();
             Ok(suspects.map(|it| Finding { contents: it.contents, ..it.trace.into() }).collect())
         })
+    }
+
+    pub(crate) fn groups(&self) -> Result<Encoded> {
+        Ok(encode_groups(&self.graph.groups()?))
     }
 
     /// See [`Graph::grown`]. `others` are the graphs from before and after this one.

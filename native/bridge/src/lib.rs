@@ -15,5 +15,6 @@ mod incidents;
 mod logging;
 mod memory;
 mod objects;
+mod pauses;
 mod runtime;
 mod snapshots;

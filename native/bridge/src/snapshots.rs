@@ -10,7 +10,7 @@ use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// Kept here, as on the Java heap it would be a part of the next one.
 static LATEST: Mutex<Option<(SystemTime, Arc<Encoded>)>> = Mutex::new(None);
@@ -31,6 +31,12 @@ struct Taken<'a> {
 
 pub(crate) fn latest() -> Option<Arc<Encoded>> {
     LATEST.lock().as_ref().map(|(_, encoded)| encoded.clone())
+}
+
+/// When the latest was taken, in milliseconds since 1970; 0 if there is none.
+pub(crate) fn latest_millis() -> i64 {
+    let at = LATEST.lock().as_ref().and_then(|(at, _)| at.duration_since(UNIX_EPOCH).ok());
+    at.unwrap_or_default().as_millis() as i64
 }
 
 impl Runtime {
@@ -150,6 +156,10 @@ impl Runtime {
         self.table.flush(jni);
         let Taken { engine, at: taken_at, pause, collection } = taken;
         log::debug!("A snapshot of {:?} on {engine:?} paused for {pause:?}.", options.scope);
+        match collection {
+            Some(collection) => crate::pauses::add_cycle(collection.id, pause),
+            None => crate::pauses::add(pause),
+        }
         let encoded = Arc::new(encode_snapshot(&Snapshot {
             scope: options.scope,
             engine,

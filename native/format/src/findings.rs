@@ -4,7 +4,7 @@ use crate::class_list::Rows;
 use crate::message::engine;
 use crate::{Encoded, schema};
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
-use heapstats_analysis::graph::{Field, Graph, Hop, RootKind, Trace, Via};
+use heapstats_analysis::graph::{Field, Graph, Group, Hop, RootKind, Trace, Via};
 use heapstats_analysis::{Class, Engine, Id, Tally};
 use std::sync::Arc;
 use std::time::Duration;
@@ -43,12 +43,23 @@ pub fn encode_graph(id: Id, graph: &Graph, taken_by: Engine, pause: Duration) ->
 
 /// Encodes `findings` in their order.
 pub fn encode_findings(findings: &[Finding]) -> Encoded {
+    encode(findings, &[])
+}
+
+/// Encodes `groups` in their order.
+pub fn encode_groups(groups: &[Group]) -> Encoded {
+    encode(&[], groups)
+}
+
+fn encode(findings: &[Finding], groups: &[Group]) -> Encoded {
     let mut writer = Writer { out: FlatBufferBuilder::new(), rows: Rows::default() };
     let traces: Vec<_> = findings.iter().map(|finding| writer.finding(finding)).collect();
+    let groups: Vec<_> = groups.iter().map(|group| writer.group(group)).collect();
     let Writer { mut out, rows } = writer;
     let args = schema::FindingsArgs {
         class_list: Some(rows.write(&mut out)),
         traces: Some(out.create_vector(&traces)),
+        groups: (!groups.is_empty()).then(|| out.create_vector(&groups)),
     };
     let findings = Some(schema::Findings::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { findings, ..Default::default() })
@@ -65,6 +76,12 @@ impl<'f> Writer<'f> {
             self.rows.add_class(class, Tally::default());
             self.rows.position(class.id)
         })
+    }
+
+    fn group(&mut self, group: &'f Group) -> schema::GroupRow {
+        let (parent, class) = (group.parent as i32, self.class(group.class.as_ref()));
+        let (count, retained) = (group.count as i64, group.retained as i64);
+        schema::GroupRow::new(parent, class, group.is_mirror, count, retained)
     }
 
     fn finding(

@@ -788,6 +788,233 @@ impl<'a> ContentRow {
 
 }
 
+/// Objects of one class in the dominator tree. The first row is the whole heap.
+// struct GroupRow, aligned to 8
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct GroupRow(pub [u8; 32]);
+impl Default for GroupRow { 
+  fn default() -> Self { 
+    Self([0; 32])
+  }
+}
+impl core::fmt::Debug for GroupRow {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    f.debug_struct("GroupRow")
+      .field("parent", &self.parent())
+      .field("type_", &self.type_())
+      .field("is_mirror", &self.is_mirror())
+      .field("count", &self.count())
+      .field("retained_bytes", &self.retained_bytes())
+      .finish()
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for GroupRow {}
+impl<'a> flatbuffers::Follow<'a> for GroupRow {
+  type Inner = &'a GroupRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    <&'a GroupRow>::follow(buf, loc)
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for &'a GroupRow {
+  type Inner = &'a GroupRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    flatbuffers::follow_cast_ref::<GroupRow>(buf, loc)
+  }
+}
+impl<'b> flatbuffers::Push for GroupRow {
+    type Output = GroupRow;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        let src = ::core::slice::from_raw_parts(self as *const GroupRow as *const u8, <Self as flatbuffers::Push>::size());
+        dst.copy_from_slice(src);
+    }
+    #[inline]
+    fn alignment() -> flatbuffers::PushAlignment {
+        flatbuffers::PushAlignment::new(8)
+    }
+}
+
+impl<'a> flatbuffers::Verifiable for GroupRow {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.in_buffer::<Self>(pos)
+  }
+}
+
+impl<'a> GroupRow {
+  #[allow(clippy::too_many_arguments)]
+  pub fn new(
+    parent: i32,
+    type_: i32,
+    is_mirror: bool,
+    count: i64,
+    retained_bytes: i64,
+  ) -> Self {
+    let mut s = Self([0; 32]);
+    s.set_parent(parent);
+    s.set_type_(type_);
+    s.set_is_mirror(is_mirror);
+    s.set_count(count);
+    s.set_retained_bytes(retained_bytes);
+    s
+  }
+
+  /// The position of an earlier row.
+  pub fn parent(&self) -> i32 {
+    let mut mem = core::mem::MaybeUninit::<<i32 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[0..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_parent(&mut self, x: i32) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[0..].as_mut_ptr(),
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn type_(&self) -> i32 {
+    let mut mem = core::mem::MaybeUninit::<<i32 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[4..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_type_(&mut self, x: i32) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[4..].as_mut_ptr(),
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  /// Whether it is the Class object of that type.
+  pub fn is_mirror(&self) -> bool {
+    let mut mem = core::mem::MaybeUninit::<<bool as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[8..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<bool as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_is_mirror(&mut self, x: bool) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[8..].as_mut_ptr(),
+        core::mem::size_of::<<bool as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn count(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[16..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_count(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[16..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn retained_bytes(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[24..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_retained_bytes(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[24..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+}
+
 /// A class that a Delta's base has too, with other counts.
 // struct CountRow, aligned to 8
 #[repr(transparent)]
@@ -2753,6 +2980,7 @@ impl<'a> flatbuffers::Follow<'a> for Findings<'a> {
 impl<'a> Findings<'a> {
   pub const VT_CLASS_LIST: flatbuffers::VOffsetT = 4;
   pub const VT_TRACES: flatbuffers::VOffsetT = 6;
+  pub const VT_GROUPS: flatbuffers::VOffsetT = 8;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -2764,6 +2992,7 @@ impl<'a> Findings<'a> {
     args: &'args FindingsArgs<'args>
   ) -> flatbuffers::WIPOffset<Findings<'bldr>> {
     let mut builder = FindingsBuilder::new(_fbb);
+    if let Some(x) = args.groups { builder.add_groups(x); }
     if let Some(x) = args.traces { builder.add_traces(x); }
     if let Some(x) = args.class_list { builder.add_class_list(x); }
     builder.finish()
@@ -2784,6 +3013,13 @@ impl<'a> Findings<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TraceRow>>>>(Findings::VT_TRACES, None).unwrap()}
   }
+  #[inline]
+  pub fn groups(&self) -> Option<flatbuffers::Vector<'a, GroupRow>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, GroupRow>>>(Findings::VT_GROUPS, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Findings<'_> {
@@ -2795,6 +3031,7 @@ impl flatbuffers::Verifiable for Findings<'_> {
     v.visit_table(pos)?
      .visit_field::<flatbuffers::ForwardsUOffset<ClassList>>("class_list", Self::VT_CLASS_LIST, true)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<TraceRow>>>>("traces", Self::VT_TRACES, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, GroupRow>>>("groups", Self::VT_GROUPS, false)?
      .finish();
     Ok(())
   }
@@ -2802,6 +3039,7 @@ impl flatbuffers::Verifiable for Findings<'_> {
 pub struct FindingsArgs<'a> {
     pub class_list: Option<flatbuffers::WIPOffset<ClassList<'a>>>,
     pub traces: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TraceRow<'a>>>>>,
+    pub groups: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, GroupRow>>>,
 }
 impl<'a> Default for FindingsArgs<'a> {
   #[inline]
@@ -2809,6 +3047,7 @@ impl<'a> Default for FindingsArgs<'a> {
     FindingsArgs {
       class_list: None, // required field
       traces: None, // required field
+      groups: None,
     }
   }
 }
@@ -2825,6 +3064,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> FindingsBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_traces(&mut self, traces: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<TraceRow<'b >>>>) {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Findings::VT_TRACES, traces);
+  }
+  #[inline]
+  pub fn add_groups(&mut self, groups: flatbuffers::WIPOffset<flatbuffers::Vector<'b , GroupRow>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Findings::VT_GROUPS, groups);
   }
   #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> FindingsBuilder<'a, 'b, A> {
@@ -2848,6 +3091,7 @@ impl core::fmt::Debug for Findings<'_> {
     let mut ds = f.debug_struct("Findings");
       ds.field("class_list", &self.class_list());
       ds.field("traces", &self.traces());
+      ds.field("groups", &self.groups());
       ds.finish()
   }
 }

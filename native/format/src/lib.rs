@@ -9,7 +9,7 @@ mod incident;
 mod message;
 mod sites;
 
-pub use findings::{Finding, encode_findings, encode_graph};
+pub use findings::{Finding, encode_findings, encode_graph, encode_groups};
 use generated::io::heapstats::internal::schema;
 pub use incident::{Incident, encode_incident};
 pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot};

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | an engine writes down what it meets, in any order | `recording` |
 //! | that becomes arrays, indexed by object | `build` |
-//! | what only these objects keep alive | `retained`, `dominators` |
+//! | what only these objects keep alive | `retained`, `dominators`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
 //! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
 
@@ -12,6 +12,7 @@ mod build;
 mod dominators;
 #[cfg(test)]
 mod fixture;
+mod groups;
 mod growth;
 mod holders;
 mod memory;
@@ -23,6 +24,7 @@ mod shapes;
 mod suspects;
 mod trace;
 
+pub use groups::Group;
 pub use growth::Footprint;
 pub use memory::NoMemory;
 pub use recording::{Key, Link, Origin, RecordedClass, Recording, RootKind, Stream};

@@ -99,6 +99,11 @@ mod methods {
         }
 
         #[call_type(unchecked)]
+        pub extern "jni" fn groups<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
+            guard(env, JObject::null(), || boundary::bytes(env, &graphs::get(graph).groups()?))
+        }
+
+        #[call_type(unchecked)]
         pub extern "jni" fn grown<'env>(
             env: &JNIEnv<'env>,
             before: i64,

@@ -64,6 +64,7 @@ mod methods {
                 let survey = runtime.table.survey(*env);
                 let (others, pause, engine) =
                     objects::census(runtime, &survey, Id(tracker as u64), &request, states)?;
+                crate::pauses::add(std::time::Duration::from_nanos(pause));
                 Ok(env.set_long_array_region(
                     *totals,
                     0,

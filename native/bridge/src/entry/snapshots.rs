@@ -107,6 +107,19 @@ mod methods {
         }
 
         #[call_type(unchecked)]
+        pub extern "jni" fn latestMillis<'env>(env: &JNIEnv<'env>) -> i64 {
+            guard(env, 0, || Ok(snapshots::latest_millis()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn pauses<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (count, time) = crate::pauses::totals();
+                boundary::longs(env, &[count as i64, time.as_nanos() as i64])
+            })
+        }
+
+        #[call_type(unchecked)]
         pub extern "jni" fn probeHooks<'env>(
             env: &JNIEnv<'env>,
             release: i32,

@@ -2,6 +2,7 @@ package io.heapstats;
 
 import io.heapstats.internal.Core;
 import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.live.Running;
 import io.heapstats.internal.monitor.Recorder;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,6 +40,7 @@ final class Alarm {
         Collections.unmodifiableList(
             all.subList(Math.max(0, all.size() - KEPT_ALERTS), all.size()));
     mailboxes.forEach(mailbox -> mailbox.put(Collections.singletonList(alert)));
+    Running.announce(alert);
   }
 
   List<Alert> raised() {

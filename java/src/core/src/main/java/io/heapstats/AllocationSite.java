@@ -1,5 +1,6 @@
 package io.heapstats;
 
+import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Text;
 import java.util.List;
 
@@ -35,7 +36,7 @@ public final class AllocationSite {
   /** The position of the innermost frame that is not the JDK's; 0 if there is none. */
   int applicationFrame() {
     for (int i = 0; i < frames.size(); i++) {
-      if (Hop.isApplicationClass(frames.get(i))) {
+      if (ClassNames.isApplications(frames.get(i))) {
         return i;
       }
     }

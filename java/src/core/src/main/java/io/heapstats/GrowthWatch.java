@@ -1,5 +1,6 @@
 package io.heapstats;
 
+import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.NativeMonitor;
 import io.heapstats.internal.monitor.Ledger;
 import io.heapstats.internal.monitor.MonitorSettings;
@@ -47,6 +48,7 @@ final class GrowthWatch {
   private final Map<Long, Integer> episodes = new HashMap<>();
 
   private long gainedAtLastLook;
+  private volatile boolean isLeaking;
   private volatile List<Growth> growing = Collections.emptyList();
   private volatile Map<LoaderInfo, Long> growingLoaders = Collections.emptyMap();
 
@@ -59,6 +61,11 @@ final class GrowthWatch {
   /** Its own {@code long[]}s. */
   long footprint() {
     return classes.footprint() + loaders.footprint();
+  }
+
+  /** Whether the episode of an alert lasts. */
+  boolean isLeaking() {
+    return isLeaking;
   }
 
   List<Growth> growing() {
@@ -108,6 +115,7 @@ final class GrowthWatch {
       gainedAtLastLook = gained;
     }
     publish(rises, loaderRises, snapshot.takenAt().toEpochMilli(), survivedMillis);
+    isLeaking = isAlarming || !episodes.isEmpty();
     if (isAlarming) {
       byClass.keySet().forEach(id -> episodes.put(id, 0));
       byLoader.keySet().forEach(id -> episodes.put(id, 0));
@@ -164,10 +172,13 @@ final class GrowthWatch {
     Set<ClassInfo> chosen = new LinkedHashSet<>();
     rises.keySet().stream().limit(EXPLAINED).forEach(chosen::add);
     rises.keySet().stream()
-        .filter(it -> Hop.isApplicationClass(it.displayName()))
+        .filter(it -> ClassNames.isApplications(it.displayName()))
         .limit(2)
         .forEach(chosen::add);
-    HeapGraph graph = chosen.isEmpty() ? null : pauses.graph(need);
+    if (chosen.isEmpty()) {
+      return false;
+    }
+    HeapGraph graph = pauses.graph(need);
     if (graph != null) {
       try {
         rises.forEach(
@@ -182,7 +193,7 @@ final class GrowthWatch {
         NativeMonitor.log(false, "The monitor goes without traces. " + noMemory.getMessage());
       }
     }
-    HeapSnapshot snapshot = chosen.isEmpty() ? null : pauses.snapshot(true, need);
+    HeapSnapshot snapshot = pauses.snapshot(true, need);
     if (snapshot != null) {
       List<ReferenceStats> references = snapshot.references();
       Set<Long> ids = rises.keySet().stream().map(ClassInfo::id).collect(Collectors.toSet());

@@ -103,6 +103,11 @@ public final class HeapGraph implements AutoCloseable {
     return findings(NativeGraph.suspects(id())).suspects(totalBytes());
   }
 
+  /** The whole heap, divided by what keeps what alive. */
+  public synchronized RetainedGroup retainedTree() {
+    return RetainedGroup.treeOf(NativeGraph.groups(id()));
+  }
+
   /** The bytes of all instances of {@code type}, and of all that only they keep alive. */
   public synchronized long retainedBytesOf(Class<?> type) {
     return NativeGraph.retainedBytes(id(), kindOf(type), Native.idOf(type));
@@ -119,6 +124,11 @@ public final class HeapGraph implements AutoCloseable {
    */
   public List<LeakTrace> pathsTo(Class<?> type) {
     return paths(kindOf(type), type);
+  }
+
+  /** As {@link #pathsTo(Class)}, for a class from a snapshot of this JVM. */
+  public synchronized List<LeakTrace> pathsTo(ClassInfo type) {
+    return findings(NativeGraph.paths(id(), NativeGraph.INSTANCES, type.id())).paths();
   }
 
   /** Why this loader is alive: a trace for each of its holders, best first. Empty if it is not. */
@@ -173,10 +183,6 @@ public final class HeapGraph implements AutoCloseable {
 
   synchronized List<LeakTrace> paths(int kind, Class<?> type) {
     return findings(NativeGraph.paths(id(), kind, Native.idOf(type))).paths();
-  }
-
-  synchronized List<LeakTrace> pathsTo(ClassInfo type) {
-    return findings(NativeGraph.paths(id(), NativeGraph.INSTANCES, type.id())).paths();
   }
 
   boolean hasSubject() {

@@ -1,9 +1,11 @@
 package io.heapstats;
 
 import io.heapstats.internal.Core;
+import io.heapstats.internal.Daemons;
 import io.heapstats.internal.NativeMonitor;
 import io.heapstats.internal.SettingReader;
 import io.heapstats.internal.Text;
+import io.heapstats.internal.live.Running;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.recording.Messages;
 import io.heapstats.internal.recording.PackedSnapshot;
@@ -37,6 +39,7 @@ public final class HeapMonitor implements AutoCloseable {
   private static final int MOST_SAMPLING_INTERVAL = 4 << 20;
 
   private final MonitorLoop loop;
+  private final Running running;
   private final List<String> limitations = new ArrayList<>();
   private @Nullable Subscription collections;
   private @Nullable Thread thread;
@@ -44,6 +47,7 @@ public final class HeapMonitor implements AutoCloseable {
 
   private HeapMonitor(MonitorSettings settings) {
     loop = new MonitorLoop(settings);
+    running = new Running(this, loop.pauses.budget, loop::snapshots, loop.growth::isLeaking);
   }
 
   /** What a builder leaves open comes from the {@code heapstats.*} system properties. */
@@ -60,7 +64,7 @@ public final class HeapMonitor implements AutoCloseable {
     } else {
       collections = HeapStats.onCollection(loop::offer);
     }
-    if (!loop.requestsSnapshots() && settings.requestSnapshots == null) {
+    if (!loop.pauses.requests() && settings.requestSnapshots == null) {
       limit(
           whyNotHooks.isPresent(),
           "The monitor asks for no snapshots, as on Shenandoah that clears soft references. Set"
@@ -69,7 +73,9 @@ public final class HeapMonitor implements AutoCloseable {
     if (settings.allocationSites) {
       startSampling();
     }
-    thread = Listener.daemon("heapstats-monitor", loop::run, null);
+    thread = Daemons.create("heapstats-monitor", loop::run, null);
+    thread.start();
+    running.enlist();
   }
 
   private void startSampling() {
@@ -131,6 +137,7 @@ public final class HeapMonitor implements AutoCloseable {
   /** Ends its threads and its recording. What it has found stays. Closing again does nothing. */
   @Override
   public synchronized void close() {
+    running.retire();
     if (collections != null) {
       collections.close();
     }

@@ -2,6 +2,7 @@ package io.heapstats;
 
 import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Core;
+import io.heapstats.internal.Decoding;
 import io.heapstats.internal.Native;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.TextTable;
@@ -35,6 +36,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeapSnapshot {
   static final int SHOWN_ROWS = 20;
+
+  static {
+    Decoding.provide(HeapSnapshot::new, message -> Rows.of(message).classes);
+  }
 
   final byte[] message;
   private final Snapshot root;

@@ -2,6 +2,7 @@ package io.heapstats;
 
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Native;
+import io.heapstats.internal.live.ManagedReadings;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -99,6 +100,14 @@ public final class HeapStats {
    */
   public static long retainedBytes(Object object) {
     return HeapGraph.about(object, HeapGraph::retainedBytesOfSubject);
+  }
+
+  /**
+   * Registers a {@link HeapStatsMXBean} until the result is closed. An application that is
+   * undeployed must close it. It loads and starts nothing.
+   */
+  public static Subscription registerMXBean() {
+    return ManagedReadings.register();
   }
 
   /** What works on this JVM, and why the rest does not. It never throws. */

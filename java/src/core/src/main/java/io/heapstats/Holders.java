@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -92,7 +93,7 @@ final class Holders {
   }
 
   private static boolean isApplications(ClassInfo type) {
-    return Hop.isApplicationClass(type.displayName());
+    return ClassNames.isApplications(type.displayName());
   }
 
   /** Whether it is the inside of some collection, which is then the holder with the most bytes. */

@@ -6,14 +6,11 @@ import io.heapstats.internal.schema.FieldRow;
 import io.heapstats.internal.schema.HopRow;
 import io.heapstats.internal.schema.KeyRow;
 import io.heapstats.internal.schema.Via;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One reference of a path, and the object that it leads to. A missing name is empty. */
 final class Hop {
   private static final String LAMBDA = "$$Lambda";
-  private static final Pattern JDK_CLASS =
-      Pattern.compile("(java|javax|jdk|sun|com\\.sun)\\..*|[a-z]+\\[.*");
 
   /** One of {@link Via}'s constants. */
   final int via;
@@ -76,15 +73,11 @@ final class Hop {
 
   /** Whether the field is of a class that is not the JDK's. */
   boolean isApplicationField() {
-    return via == Via.FIELD && !JDK_CLASS.matcher(owner).matches();
+    return via == Via.FIELD && ClassNames.isApplications(owner);
   }
 
   boolean isApplicationClass() {
-    return isApplicationClass(type);
-  }
-
-  static boolean isApplicationClass(String displayName) {
-    return !JDK_CLASS.matcher(displayName).matches();
+    return ClassNames.isApplications(type);
   }
 
   /** The object, in words. */

@@ -1,10 +1,13 @@
 package io.heapstats;
 
+import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.schema.Via;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +55,16 @@ final class LeakPath {
       return form();
     }
     return isByWholeThread() ? root.toString() : form(leak + 1);
+  }
+
+  /** The last field up to the leak: one of the application's, if there is any. */
+  Optional<String> field() {
+    List<LeakStep> named = new ArrayList<>(leak == NOWHERE ? steps : steps.subList(0, leak + 1));
+    named.removeIf(step -> !step.field().isPresent());
+    Collections.reverse(named);
+    return named.stream()
+        .map(step -> step.field().get())
+        .min(Comparator.comparing(field -> !ClassNames.isApplications(field)));
   }
 
   /** Whether the fix is to end the thread at its root. */

@@ -67,6 +67,14 @@ public final class LeakTrace {
     return Collections.unmodifiableList(Folding.raw(path.hops));
   }
 
+  /**
+   * The field to look at first, as {@code com.shop.Cache.orders}. Empty if the root itself is the
+   * holder, such as a thread that runs on.
+   */
+  public Optional<String> field() {
+    return path.field();
+  }
+
   /** The kind of leak, with its fix, if the path is of a known kind. */
   public Optional<LeakCause> cause() {
     return Optional.ofNullable(path.cause);

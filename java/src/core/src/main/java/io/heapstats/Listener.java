@@ -1,7 +1,6 @@
 package io.heapstats;
 
-import java.security.AccessController;
-import java.security.PrivilegedAction;
+import io.heapstats.internal.Daemons;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -36,22 +35,12 @@ final class Listener<T> implements Subscription {
   static <T> Subscription start(String name, Source<T> source, Consumer<? super T> consumer) {
     Listener<T> listener = new Listener<>(source, consumer);
     try {
-      daemon(name, listener::run, consumer.getClass().getClassLoader());
+      Daemons.create(name, listener::run, consumer.getClass().getClassLoader()).start();
     } catch (RuntimeException | Error noThread) {
       source.close();
       throw noThread;
     }
     return listener;
-  }
-
-  static Thread daemon(String name, Runnable work, @Nullable ClassLoader context) {
-    // A new thread would otherwise hold the loaders of all code on this stack, up to JDK 23.
-    PrivilegedAction<Thread> create = () -> new Thread(work, name);
-    Thread thread = AccessController.doPrivileged(create);
-    thread.setContextClassLoader(context);
-    thread.setDaemon(true);
-    thread.start();
-    return thread;
   }
 
   private void run() {

@@ -30,12 +30,12 @@ final class MonitorLoop {
   final GrowthWatch growth;
   final OutsideWatch outside;
   final LoaderWatch loaders;
+  final MonitorPauses pauses;
 
   private final Gauges gauges = new Gauges();
   private final History history = new History(gauges.maxHeap);
   private final BlockingQueue<HeapSnapshot> inbox = new ArrayBlockingQueue<>(INBOX);
   private final Recorder recorder;
-  private final MonitorPauses pauses;
   private final Schedule schedule;
   private final LimitWatch limits;
   private final DeadlockWatch deadlocks;
@@ -76,10 +76,6 @@ final class MonitorLoop {
   /** Milliseconds on a clock that nobody sets. */
   static long now() {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-  }
-
-  boolean requestsSnapshots() {
-    return pauses.requests();
   }
 
   List<PackedSnapshot> snapshots() {
@@ -142,8 +138,9 @@ final class MonitorLoop {
 
   private void tick() throws InterruptedException {
     HeapSnapshot given = inbox.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
-    if (gauges.collections() != collections) {
-      collections = gauges.collections();
+    long counted = gauges.collections();
+    if (counted != collections) {
+      collections = counted;
       survivedMillis = Math.max(survivedMillis, lastTickMillis);
     }
     lastTickMillis = System.currentTimeMillis();

@@ -7,9 +7,12 @@ import io.heapstats.internal.Text;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.monitor.PauseBudget;
 import io.heapstats.internal.monitor.PauseBudget.Need;
+import io.heapstats.internal.monitor.PauseRate;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** All that a monitor does that stops the application, within its budget. */
@@ -19,55 +22,19 @@ final class MonitorPauses {
 
   private static final int PRESSING_DISCOUNT = 10;
 
+  final PauseBudget budget;
+
   private final Core core = Core.start();
-  private final PauseBudget budget;
   private final long longest;
   private final boolean requests;
-  private final Cost walks;
-  private final Cost graphs;
+  private final PauseRate walks = PauseRate.ofSnapshots(core);
+  private final PauseRate graphs = PauseRate.ofGraphs(core);
 
   /** What the next pause is expected to go through. */
   private long liveBytes;
 
   private @Nullable HeapGraph graph;
   private boolean hasWarned;
-
-  /** The length of one kind of pause, learnt from the last. */
-  private final class Cost {
-    /** Below this the fixed part of a pause would pass for a rate. */
-    private static final long TELLING_BYTES = 32 << 20;
-
-    double nanosPerByte;
-
-    Cost(double nanosPerByte) {
-      this.nanosPerByte = nanosPerByte;
-    }
-
-    long expected() {
-      return (long) (nanosPerByte * liveBytes);
-    }
-
-    /** Null if the budget does not allow it, or it fails. */
-    <T> @Nullable T run(Need need, Supplier<T> work, Function<T, Duration> pause) {
-      long start = System.nanoTime();
-      if (!budget.allows(expected(), need, start)) {
-        return null;
-      }
-      try {
-        T result = work.get();
-        long nanos = pause.apply(result).toNanos();
-        budget.spend(nanos, System.nanoTime());
-        nanosPerByte = liveBytes < TELLING_BYTES ? nanosPerByte : (double) nanos / liveBytes;
-        return result;
-      } catch (HeapStatsException e) {
-        long nanos = Math.min(longest, System.nanoTime() - start);
-        budget.spend(nanos, System.nanoTime());
-        nanosPerByte = Math.max(nanosPerByte, 2.0 * nanos / Math.max(TELLING_BYTES, liveBytes));
-        NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
-        return null;
-      }
-    }
-  }
 
   MonitorPauses(MonitorSettings settings, long liveBytes) {
     this.liveBytes = liveBytes;
@@ -77,8 +44,36 @@ final class MonitorPauses {
         settings.requestSnapshots != null
             ? settings.requestSnapshots
             : !Collector.clearsSoftReferences();
-    walks = new Cost(core.whyNotDirect(false).isPresent() ? 5 : 0.5);
-    graphs = new Cost(core.whyNotDirect(true).isPresent() ? 25 : 0.5);
+  }
+
+  /** Null if the budget does not allow it, or it fails. */
+  private <T> @Nullable T spend(
+      long expected, Need need, Supplier<T> work, ToLongFunction<T> cost, LongConsumer onFailure) {
+    long start = System.nanoTime();
+    if (!budget.allows(expected, need, start)) {
+      return null;
+    }
+    try {
+      T result = work.get();
+      budget.spend(cost.applyAsLong(result), System.nanoTime());
+      return result;
+    } catch (HeapStatsException e) {
+      long nanos = Math.min(longest, System.nanoTime() - start);
+      budget.spend(nanos, System.nanoTime());
+      onFailure.accept(nanos);
+      NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
+      return null;
+    }
+  }
+
+  private <T> @Nullable T walk(
+      PauseRate rate, Need need, Supplier<T> work, Function<T, Duration> pause) {
+    return spend(
+        rate.expected(liveBytes),
+        need,
+        work,
+        result -> rate.learn(pause.apply(result).toNanos(), liveBytes),
+        nanos -> rate.learnFromFailure(nanos, liveBytes));
   }
 
   /** Whether it asks for snapshots, or only takes those that collections give. */
@@ -100,22 +95,24 @@ final class MonitorPauses {
       SnapshotOptions marked = SnapshotOptions.marked();
       int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
       long start = System.nanoTime();
-      return new Cost(0)
-          .run(
-              need,
-              () -> HeapStats.snapshot(references ? marked.withReferences() : marked),
-              it -> it.pause().plusNanos((System.nanoTime() - start) / discount));
+      return spend(
+          0,
+          need,
+          () -> HeapStats.snapshot(references ? marked.withReferences() : marked),
+          it -> it.pause().toNanos() + (System.nanoTime() - start) / discount,
+          nanos -> {});
     }
-    if (walks.expected() > longest && !hasWarned) {
+    if (walks.expected(liveBytes) > longest && !hasWarned) {
       hasWarned = true;
       NativeMonitor.log(
           true,
           Text.format(
               "The monitor asks for no snapshots, as each would pause for about %s. Raise"
                   + " heapstats.pause.limit to allow that.",
-              Text.millis(Duration.ofNanos(walks.expected()))));
+              Text.millis(Duration.ofNanos(walks.expected(liveBytes)))));
     }
-    return walks.run(
+    return walk(
+        walks,
         need,
         () ->
             new HeapSnapshot(
@@ -127,7 +124,8 @@ final class MonitorPauses {
   @Nullable HeapGraph graph(Need need) {
     if (graph == null) {
       graph =
-          graphs.run(
+          walk(
+              graphs,
               need,
               () -> new HeapGraph(0, Core.within(core.graphRequest(), longest)),
               HeapGraph::pause);

@@ -24,7 +24,15 @@ public final class ClassNames {
               "(?<=CGLIB)\\$\\$[0-9a-f]+",
               "(?<=\\$(?:ByteBuddy|HibernateProxy|MockitoMock))\\$\\w+"));
 
+  private static final Pattern JDK_CLASS =
+      Pattern.compile("(java|javax|jdk|sun|com\\.sun)\\..*|[a-z]+\\[.*");
+
   private ClassNames() {}
+
+  /** Whether a class, or the class of a field, is not the JDK's. */
+  public static boolean isApplications(String displayName) {
+    return !JDK_CLASS.matcher(displayName).matches();
+  }
 
   /** 0 unless {@code name} is that of an array class. */
   public static int dimensions(String name) {

@@ -129,6 +129,11 @@ public final class Core {
     return limited;
   }
 
+  /** Whether a live snapshot is a concurrent cycle, with no pause of ours. */
+  public boolean countsLiveByHook() {
+    return hooksServeAllScopes && settings.engine == null && !whyNotHooks().isPresent();
+  }
+
   public String runId() {
     return runId;
   }

@@ -50,6 +50,12 @@ public final class Native {
 
   public static native byte @Nullable [] latest();
 
+  /** When that was taken; 0 if there is none. */
+  public static native long latestMillis();
+
+  /** The count of the library's pauses in this JVM, and their nanoseconds. */
+  public static native long[] pauses();
+
   /** Opens a queue of snapshots from the collector's cycles. */
   public static native long openCycles(boolean references, long[] request);
 

@@ -38,6 +38,8 @@ public final class NativeGraph {
 
   public static native byte[] suspects(long graph);
 
+  public static native byte[] groups(long graph);
+
   /** The paths to these classes that grew in {@code runs}, and not in the idle time after them. */
   public static native byte[] grown(long before, long after, long idle, long[] classes, long runs);
 

@@ -10,10 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads values as people type them. A bad one gives a {@link HeapStatsException} that names it. */
 public final class SettingReader {
@@ -23,16 +21,16 @@ public final class SettingReader {
       Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?)\\s*([a-z%]*)");
 
   private final String prefix;
-  private final Function<String, @Nullable String> source;
+  private final Lookup source;
 
   /** {@code source} is asked for each name with {@code prefix} before it. */
-  public SettingReader(String prefix, Function<String, @Nullable String> source) {
+  public SettingReader(String prefix, Lookup source) {
     this.prefix = prefix;
     this.source = source;
   }
 
   public String text(String name, String fallback) {
-    String value = source.apply(prefix + name);
+    String value = source.get(prefix + name);
     return value == null || value.trim().isEmpty() ? fallback : value.trim();
   }
 
@@ -42,6 +40,10 @@ public final class SettingReader {
       throw refused(name, "one of " + String.join(", ", choices));
     }
     return index;
+  }
+
+  public boolean flag(String name, boolean fallback) {
+    return oneOf(name, Boolean.toString(fallback), Arrays.asList("true", "false")) == 0;
   }
 
   /** In nanoseconds. */

@@ -4,7 +4,6 @@ import io.heapstats.Engine;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code heapstats.*} settings, parsed. {@code docs/settings.md} lists them. */
@@ -47,7 +46,7 @@ public final class Settings {
   /** For tests: {@code self-check}, {@code panic}, or empty. */
   final String fault;
 
-  public Settings(Function<String, @Nullable String> source) {
+  public Settings(Lookup source) {
     SettingReader reader = new SettingReader(SettingReader.PREFIX, source);
     int chosen = reader.oneOf("engine", "auto", Arrays.asList("auto", "portable", "direct"));
     engine = chosen == 0 ? null : chosen == 1 ? Engine.PORTABLE : Engine.DIRECT;
@@ -55,7 +54,7 @@ public final class Settings {
     memoryBudget = reader.bytes("memory.budget", 0);
     pauseDeadlineNanos = reader.time("pause.deadline", 30);
     cycleDeadlineNanos = reader.time("cycle.deadline", 120);
-    tmpdir = reader.text("tmpdir", String.valueOf(source.apply("java.io.tmpdir")));
+    tmpdir = reader.text("tmpdir", String.valueOf(source.get("java.io.tmpdir")));
     logLevel = reader.oneOf("log.level", "warn", LOG_LEVELS);
     logFile = reader.text("log.file", "");
     fault = reader.text("internal.fault", "");

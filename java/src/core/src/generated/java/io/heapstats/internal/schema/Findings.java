@@ -33,21 +33,30 @@ public final class Findings extends Table {
   public int tracesLength() { int o = __offset(6); return o != 0 ? __vector_len(o) : 0; }
   public io.heapstats.internal.schema.TraceRow.Vector tracesVector() { return tracesVector(new io.heapstats.internal.schema.TraceRow.Vector()); }
   public io.heapstats.internal.schema.TraceRow.Vector tracesVector(io.heapstats.internal.schema.TraceRow.Vector obj) { int o = __offset(6); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  public io.heapstats.internal.schema.GroupRow groups(int j) { return groups(new io.heapstats.internal.schema.GroupRow(), j); }
+  public io.heapstats.internal.schema.GroupRow groups(io.heapstats.internal.schema.GroupRow obj, int j) { int o = __offset(8); return o != 0 ? obj.__assign(__vector(o) + j * 32, bb) : null; }
+  public int groupsLength() { int o = __offset(8); return o != 0 ? __vector_len(o) : 0; }
+  public io.heapstats.internal.schema.GroupRow.Vector groupsVector() { return groupsVector(new io.heapstats.internal.schema.GroupRow.Vector()); }
+  public io.heapstats.internal.schema.GroupRow.Vector groupsVector(io.heapstats.internal.schema.GroupRow.Vector obj) { int o = __offset(8); return o != 0 ? obj.__assign(__vector(o), 32, bb) : null; }
 
   public static int createFindings(FlatBufferBuilder builder,
       int classListOffset,
-      int tracesOffset) {
-    builder.startTable(2);
+      int tracesOffset,
+      int groupsOffset) {
+    builder.startTable(3);
+    Findings.addGroups(builder, groupsOffset);
     Findings.addTraces(builder, tracesOffset);
     Findings.addClassList(builder, classListOffset);
     return Findings.endFindings(builder);
   }
 
-  public static void startFindings(FlatBufferBuilder builder) { builder.startTable(2); }
+  public static void startFindings(FlatBufferBuilder builder) { builder.startTable(3); }
   public static void addClassList(FlatBufferBuilder builder, int classListOffset) { builder.addOffset(0, classListOffset, 0); }
   public static void addTraces(FlatBufferBuilder builder, int tracesOffset) { builder.addOffset(1, tracesOffset, 0); }
   public static int createTracesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startTracesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addGroups(FlatBufferBuilder builder, int groupsOffset) { builder.addOffset(2, groupsOffset, 0); }
+  public static void startGroupsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(32, numElems, 8); }
   public static int endFindings(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // class_list

@@ -1,6 +1,7 @@
 package io.heapstats.internal.monitor;
 
 import io.heapstats.HeapStatsException;
+import io.heapstats.internal.Lookup;
 import io.heapstats.internal.SettingReader;
 import io.heapstats.internal.Text;
 import java.util.Arrays;
@@ -8,7 +9,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The monitor's settings, parsed. {@code docs/settings.md} lists them. */
@@ -49,7 +49,7 @@ public final class MonitorSettings {
   public final double containerThreshold;
   public final boolean allocationSites;
 
-  public MonitorSettings(Function<String, @Nullable String> source) {
+  public MonitorSettings(Lookup source) {
     SettingReader reader = new SettingReader(SettingReader.PREFIX, source);
     recordTo = reader.text("record.to", "");
     recordLimit = reader.bytes("record.limit", 256 << 20);
@@ -66,7 +66,7 @@ public final class MonitorSettings {
     classThreshold = reader.percent("class.threshold", 60);
     metaspaceThreshold = reader.percent("metaspace.threshold", 80);
     containerThreshold = reader.percent("container.threshold", 80);
-    allocationSites = reader.oneOf("allocation.sites", "true", Arrays.asList("true", "false")) == 0;
+    allocationSites = reader.flag("allocation.sites", true);
   }
 
   /** Which of {@code names} is meant, whatever its prefix, letter case, dots and dashes. */

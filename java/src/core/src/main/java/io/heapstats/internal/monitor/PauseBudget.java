@@ -1,9 +1,9 @@
 package io.heapstats.internal.monitor;
 
 /**
- * How much the library may stop the application unasked. Credit builds up at a share of the time,
- * to at most one longest pause. So in any period the pauses add up to no more than that share, and
- * three longest pauses.
+ * How much a monitor and the endpoint may stop the application. Credit builds up at a share of the
+ * time, to at most one longest pause. So in any period the pauses add up to no more than that
+ * share, and three longest pauses.
  */
 public final class PauseBudget {
   /** How much a pause is needed. */
@@ -14,6 +14,8 @@ public final class PauseBudget {
     ROUTINE,
     /** Something grows, so it may use half of the debt. */
     PRESSING,
+    /** A person has asked, knowing its length. So it may be longer than the limit. */
+    ASKED,
     /** It is for an alert, and may go into debt. */
     URGENT
   }
@@ -31,17 +33,33 @@ public final class PauseBudget {
     this.updated = now;
   }
 
-  public boolean allows(long expected, Need need, long now) {
+  public long longest() {
+    return longest;
+  }
+
+  public synchronized boolean allows(long expected, Need need, long now) {
     spend(0, now);
     if (need == Need.OPTIONAL) {
       return expected <= longest / 10 && credit - expected >= longest / 2.0;
     }
-    double debt = need == Need.URGENT ? longest : need == Need.PRESSING ? 0.5 * longest : 0;
-    return expected <= longest && credit > -debt;
+    return (expected <= longest || need == Need.ASKED) && credit > -debtFor(need);
   }
 
-  public void spend(long pause, long now) {
-    credit = Math.min((double) longest, credit + share * (now - updated)) - pause;
-    updated = now;
+  /** How long it takes until there is credit for {@code need}. */
+  public synchronized long waitFor(Need need, long now) {
+    spend(0, now);
+    return (long) Math.max(0, (-debtFor(need) - credit) / share);
+  }
+
+  private double debtFor(Need need) {
+    return longest
+        * (need == Need.URGENT ? 1 : need == Need.ASKED ? 0.75 : need == Need.PRESSING ? 0.5 : 0);
+  }
+
+  public synchronized void spend(long pause, long now) {
+    // Two threads may read the clock in one order, and get here in the other.
+    long passed = Math.max(0, now - updated);
+    credit = Math.min((double) longest, credit + share * passed) - pause;
+    updated += passed;
   }
 }

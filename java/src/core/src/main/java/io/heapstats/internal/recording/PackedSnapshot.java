@@ -67,6 +67,10 @@ public final class PackedSnapshot {
     return Messages.finish(out, Message::addPacked, packed);
   }
 
+  public long takenAtMillis() {
+    return row().takenAtMillis();
+  }
+
   private Packed row() {
     return Messages.of(message).packed();
   }

@@ -57,6 +57,12 @@ public final class SnapshotFile {
     }
   }
 
+  /** What {@link #write} would put into a file. */
+  public static byte[] content(byte[] message) {
+    byte[] frame = frame(message);
+    return ByteBuffer.allocate(LENGTH_AT + frame.length).put(header()).put(frame).array();
+  }
+
   static byte[] header() {
     ByteBuffer header = ByteBuffer.allocate(LENGTH_AT).order(ByteOrder.LITTLE_ENDIAN);
     return header.put(MAGIC).putInt(VERSION).array();

@@ -12,10 +12,11 @@ class PauseBudgetTest {
   void greedyCallersGetTheirShareAndThreeLongestPauses() {
     Random random = new Random(1);
     PauseBudget budget = new PauseBudget(0.01, 1000, 0);
+    List<Need> unasked = List.of(Need.OPTIONAL, Need.ROUTINE, Need.PRESSING, Need.URGENT);
     long paused = 0;
     for (long now = 0; now < 1_000_000; now += 100) {
       long pause = random.nextInt(1500);
-      if (budget.allows(pause, List.of(Need.values()).get(random.nextInt(4)), now)) {
+      if (budget.allows(pause, unasked.get(random.nextInt(4)), now)) {
         assertThat(pause).isLessThanOrEqualTo(1000);
         budget.spend(pause, now);
         paused += pause;
@@ -23,6 +24,21 @@ class PauseBudgetTest {
       assertThat(paused).isLessThanOrEqualTo(now / 100 + 3000);
     }
     assertThat(paused).isGreaterThan(10_000);
+  }
+
+  @Test
+  void aPersonMayAskWhileSomethingGrowsAndIsToldWhenToAskAgain() {
+    PauseBudget budget = new PauseBudget(0.01, 1000, 0);
+    while (budget.allows(100, Need.PRESSING, 0)) {
+      budget.spend(100, 0);
+    }
+    assertThat(budget.allows(5000, Need.ASKED, 0)).isTrue();
+    budget.spend(300, 0);
+
+    assertThat(budget.allows(100, Need.URGENT, 0)).isTrue();
+    long wait = budget.waitFor(Need.ASKED, 0);
+    assertThat(budget.allows(1, Need.ASKED, wait - 1)).isFalse();
+    assertThat(budget.allows(1, Need.ASKED, wait + 1)).isTrue();
   }
 
   @Test

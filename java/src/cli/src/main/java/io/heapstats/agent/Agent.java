@@ -1,26 +1,32 @@
 package io.heapstats.agent;
 
 import io.heapstats.HeapMonitor;
+import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
+import io.heapstats.internal.Lookup;
 import io.heapstats.internal.SettingReader;
 import io.heapstats.internal.Settings;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.web.internal.JdkServer;
+import io.heapstats.web.internal.LiveSource;
+import io.heapstats.web.internal.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Paths;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import org.jspecify.annotations.Nullable;
 
 /** Starts a monitor from an agent's options, or serves a request of the command line. */
 public final class Agent {
   /** Followed by the folder of a {@link Request}. */
   public static final String REQUEST = "request:";
 
-  private static @Nullable HeapMonitor lasting;
+  /** What ends each thing that has been left running. */
+  private static final Deque<Runnable> LASTING = new ArrayDeque<>();
 
   private Agent() {}
 
@@ -36,6 +42,8 @@ public final class Agent {
   public static Map<String, String> parse(String options) {
     List<String> names = new ArrayList<>(MonitorSettings.NAMES);
     names.addAll(Settings.NAMES);
+    names.addAll(ServerSettings.NAMES);
+    names.add("jmx");
     Map<String, String> settings = new LinkedHashMap<>();
     for (String option : options.split(",", -1)) {
       String[] parts = option.split("=", 2);
@@ -47,10 +55,19 @@ public final class Agent {
         }
       }
     }
-    Properties given = new Properties();
-    settings.forEach((name, value) -> given.setProperty(SettingReader.PREFIX + name, value));
-    Object[] unused = {new MonitorSettings(given::getProperty), new Settings(given::getProperty)};
+    Lookup given = sourceOf(settings);
+    Object[] unused = {
+      new MonitorSettings(given), new Settings(given), new ServerSettings(given), wantsJmx(given)
+    };
     return settings;
+  }
+
+  private static Lookup sourceOf(Map<String, String> settings) {
+    return name -> settings.get(name.replace(SettingReader.PREFIX, ""));
+  }
+
+  private static boolean wantsJmx(Lookup source) {
+    return new SettingReader(SettingReader.PREFIX, source).flag("jmx", false);
   }
 
   /** The core's settings become system properties, as all copies of the library share one core. */
@@ -60,23 +77,34 @@ public final class Agent {
         (name, value) -> {
           if (Settings.NAMES.contains(name)) {
             System.setProperty(SettingReader.PREFIX + name, value);
-          } else {
+          } else if (MonitorSettings.NAMES.contains(name)) {
             builder.set(name, value);
           }
         });
     return builder.start();
   }
 
-  /** Replaces the monitor that an earlier call has left running. */
+  /** Replaces the monitor, MXBean and endpoint that an earlier call has left running. */
   static synchronized void keep(Map<String, String> settings) {
     stop();
-    lasting = start(settings);
+    LASTING.push(start(settings)::close);
+    Lookup source = sourceOf(settings).orSystemProperty();
+    try {
+      if (wantsJmx(source)) {
+        LASTING.push(HeapStats.registerMXBean()::close);
+      }
+      if (!new SettingReader(SettingReader.PREFIX, source).text("web.port", "").isEmpty()) {
+        LASTING.push(new JdkServer(new ServerSettings(source), new LiveSource())::close);
+      }
+    } catch (HeapStatsException e) {
+      stop();
+      throw e;
+    }
   }
 
   static synchronized void stop() {
-    if (lasting != null) {
-      lasting.close();
+    while (!LASTING.isEmpty()) {
+      LASTING.pop().run();
     }
-    lasting = null;
   }
 }

@@ -35,6 +35,8 @@ import picocli.CommandLine.ScopeType;
       GrowthCommand.class,
       CheckCommand.class,
       ShowCommand.class,
+      ViewCommand.class,
+      ReportCommand.class,
       DoctorCommand.class,
       HelpCommand.class
     },

@@ -1,0 +1,115 @@
+// The answers of openapi.json, as far as the page reads them, and the library that has no global type.
+
+declare const d3: typeof import("d3-hierarchy");
+
+interface Loader {
+  id: number;
+  className: string;
+  name: string;
+}
+interface Class {
+  id: number;
+  displayName: string;
+  loader: Loader;
+}
+interface Row extends Class {
+  instances: number;
+  bytes: number;
+}
+interface Trace {
+  root: string;
+  field: string | null;
+  retainedBytes: number;
+  text: string;
+}
+interface Group {
+  name: string;
+  retainedBytes: number;
+  children: Group[];
+}
+interface Happening {
+  kind: string;
+  time: string;
+  text: string;
+}
+interface Reference {
+  class: Class;
+  count: number;
+  bytes: number;
+}
+interface Pauses {
+  snapshot: number;
+  references: number;
+  graph: number;
+}
+interface Point {
+  id: number;
+  scope: string;
+  totalBytes: number;
+  bytes: number[];
+}
+
+interface Answers {
+  status: {
+    live: boolean;
+    latest: number | null;
+    maxHeapBytes: number;
+    hasGraph: boolean;
+    hasReferences: boolean;
+    tracedClasses: number[];
+    expectedPauseMillis: Pauses | null;
+    limitations: string[];
+    verdict: {
+      level: string;
+      headline: string;
+      detail: string;
+      class: Class | null;
+      field: string | null;
+      evidence: string;
+    };
+  };
+  history: { classes: Class[]; snapshots: Point[] };
+  growth: {
+    growing: {
+      class: Class;
+      bytesPerMinute: number;
+      bytesGained: number;
+      traces: Trace[];
+      allocationSites: { bytes: number; frames: string[] }[];
+    }[];
+  };
+  snapshot: {
+    id: number;
+    jvm: { version: string; collector: string };
+    scope: string;
+    engine: string;
+    pauseMillis: number;
+    totalInstances: number;
+    totalBytes: number;
+    classes: Row[];
+  };
+  diff: { totalInstances: number; totalBytes: number; warnings: string[]; omitted: number; classes: Row[] };
+  references: { id: number; from: Reference[] };
+  paths: { traces: Trace[] };
+  suspects: { takenAt: string; gaps: string[]; suspects: { trace: Trace; contents: Row[] }[]; tree: Group };
+  loaders: {
+    omitted: number;
+    loaders: {
+      loader: Loader;
+      parent: Loader | null;
+      firstSeen: string;
+      classCount: number;
+      unloadedClassCount: number;
+      bytes: number;
+    }[];
+  };
+  unloaded: { classes: Class[] };
+  alerts: { alerts: Happening[]; incidents: Happening[] };
+}
+
+interface Column<T> {
+  title: string;
+  /** What it sorts by. A number is aligned to the right. */
+  value: (row: T) => number | string;
+  show?: (row: T) => Node | string;
+}

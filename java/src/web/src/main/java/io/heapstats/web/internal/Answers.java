@@ -1,0 +1,195 @@
+package io.heapstats.web.internal;
+
+import static io.heapstats.web.internal.Json.array;
+import static io.heapstats.web.internal.Json.object;
+
+import io.heapstats.Capabilities;
+import io.heapstats.ClassInfo;
+import io.heapstats.ClassStats;
+import io.heapstats.Feature;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStats;
+import io.heapstats.HeapStatsException;
+import io.heapstats.LeakTrace;
+import io.heapstats.SnapshotDiff;
+import io.heapstats.internal.live.OnDemand;
+import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.recording.SnapshotFile;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The content of each route. They are made one at a time, so that many clients need no more of the
+ * application's heap and processors than one does.
+ */
+final class Answers {
+  private static final int TRACED_CLASSES = 3;
+
+  final Source source;
+  private final Series series;
+
+  /** Clients that fetch one snapshot together share its JSON. */
+  private WeakReference<byte[]> sharedJson = new WeakReference<>(new byte[0]);
+
+  private long sharedId;
+
+  Answers(Source source) {
+    this.source = source;
+    series = new Series(source);
+  }
+
+  synchronized byte[] status() {
+    List<Moment> moments = source.moments();
+    return Json.bytes(
+        object(
+            "live", source.isLive(),
+            "latest", moments.isEmpty() ? null : moments.get(moments.size() - 1).id,
+            "maxHeapBytes", source.maxHeap(),
+            "hasGraph", source.holdings().isPresent(),
+            "hasReferences", source.withReferences().isPresent(),
+            "tracedClasses", new ArrayList<>(source.paths().keySet()),
+            "expectedPauseMillis", expectedPauses(),
+            "limitations", source.limitations(),
+            "verdict", new Verdict(source, series.rising()).view()));
+  }
+
+  private @Nullable Object expectedPauses() {
+    try {
+      OnDemand pauses = source.isLive() ? OnDemand.get() : null;
+      return pauses == null
+          ? null
+          : object(
+              "snapshot", pauses.expectedPause(false),
+              "references", pauses.expectedPause(true),
+              "graph", pauses.expectedGraphPause());
+    } catch (HeapStatsException amongTheLimitations) {
+      return null;
+    }
+  }
+
+  byte[] capabilities() {
+    if (!source.isLive()) {
+      throw new Refusal(404, "A recording has no capabilities.");
+    }
+    Capabilities all = HeapStats.capabilities();
+    Function<Feature, Object> view =
+        it -> object("name", it, "on", all.has(it), "whyNot", all.whyNot(it).orElse(null));
+    return Json.bytes(object("features", array(Arrays.asList(Feature.values()), view)));
+  }
+
+  synchronized byte[] history() {
+    return Json.bytes(series.view());
+  }
+
+  synchronized byte[] growth() {
+    return Json.bytes(object("growing", array(series.rising(), CauseViews::rising)));
+  }
+
+  /** Those that are worth a search of the graph each. */
+  synchronized List<ClassInfo> growingClasses() {
+    return Rising.mostTellingFirst(series.rising()).stream()
+        .limit(TRACED_CLASSES)
+        .map(it -> it.info)
+        .collect(Collectors.toList());
+  }
+
+  synchronized byte[] alerts() {
+    return Json.bytes(
+        object(
+            "alerts", array(source.alerts(), CauseViews::alert),
+            "incidents", array(source.incidents(), CauseViews::incident)));
+  }
+
+  /** A null {@code id} is the latest, here and below. */
+  synchronized byte[] snapshot(@Nullable Long id) {
+    return json(find(id));
+  }
+
+  synchronized byte[] json(HeapSnapshot snapshot) {
+    return json(new Moment(Moment.idOf(snapshot), () -> snapshot));
+  }
+
+  private byte[] json(Moment moment) {
+    byte[] json = sharedId == moment.id ? sharedJson.get() : null;
+    if (json == null) {
+      json = Json.bytes(SnapshotViews.snapshot(moment.snapshot.get()));
+      sharedJson = new WeakReference<>(json);
+      sharedId = moment.id;
+    }
+    return json;
+  }
+
+  synchronized Response download(@Nullable Long id) {
+    Moment moment = find(id);
+    byte[] file = SnapshotFile.content(Messages.copy(moment.snapshot.get().toByteBuffer()));
+    return new Response(200, "application/octet-stream", file)
+        .savedAs("snapshot-" + moment.id + ".heapstats");
+  }
+
+  synchronized byte[] diff(long from, long to, int limit) {
+    SnapshotDiff diff = find(to).snapshot.get().since(find(from).snapshot.get());
+    return Json.bytes(SnapshotViews.diff(diff, limit));
+  }
+
+  synchronized byte[] references(long classId) {
+    HeapSnapshot snapshot =
+        source
+            .withReferences()
+            .orElseThrow(() -> missing("No snapshot has references"))
+            .snapshot
+            .get();
+    return Json.bytes(
+        SnapshotViews.references(Moment.idOf(snapshot), snapshot.references(), classId));
+  }
+
+  synchronized byte[] loaders(@Nullable Long id, int limit) {
+    return Json.bytes(SnapshotViews.loaders(find(id).snapshot.get(), limit));
+  }
+
+  synchronized byte[] unloaded() {
+    return Json.bytes(object("classes", array(source.unloaded(), SnapshotViews::type)));
+  }
+
+  synchronized byte[] suspects() {
+    return Json.bytes(
+        CauseViews.holdings(source.holdings().orElseThrow(() -> missing("There is no graph"))));
+  }
+
+  synchronized byte[] paths(long classId) {
+    List<LeakTrace> paths =
+        Optional.ofNullable(source.paths().get(classId))
+            .orElseThrow(() -> missing("There are no paths to this class"));
+    return Json.bytes(object("traces", array(paths, CauseViews::trace)));
+  }
+
+  /** A class of the latest snapshot. */
+  synchronized ClassInfo classOf(long id) {
+    return find(null).snapshot.get().classes().stream()
+        .map(ClassStats::info)
+        .filter(info -> info.id() == id)
+        .findAny()
+        .orElseThrow(() -> new Refusal(404, "The latest snapshot has no instance of that class."));
+  }
+
+  private Moment find(@Nullable Long id) {
+    return source.moments().stream()
+        .filter(moment -> id == null || moment.id == id)
+        .reduce((earlier, later) -> later)
+        .orElseThrow(
+            () ->
+                id == null
+                    ? missing("There is no snapshot")
+                    : new Refusal(
+                        404, "That snapshot is not in the history, which thins with age."));
+  }
+
+  private Refusal missing(String what) {
+    return new Refusal(404, what + (source.isLive() ? " yet." : " in this recording."));
+  }
+}

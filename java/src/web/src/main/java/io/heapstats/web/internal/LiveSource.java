@@ -1,0 +1,212 @@
+package io.heapstats.web.internal;
+
+import io.heapstats.Alert;
+import io.heapstats.ClassInfo;
+import io.heapstats.Growth;
+import io.heapstats.HeapGraph;
+import io.heapstats.HeapMonitor;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStats;
+import io.heapstats.HeapStatsException;
+import io.heapstats.Incident;
+import io.heapstats.LeakTrace;
+import io.heapstats.Scope;
+import io.heapstats.internal.Core;
+import io.heapstats.internal.Decoding;
+import io.heapstats.internal.Native;
+import io.heapstats.internal.live.OnDemand;
+import io.heapstats.internal.live.Running;
+import io.heapstats.internal.monitor.History;
+import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.recording.PackedSnapshot;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** This JVM: what the running monitor has found, and what was asked for here. */
+public final class LiveSource extends Source {
+  private static final int KEPT_UNLOADS = 500;
+  private static final int KEPT_PATHS = 20;
+  private static final int TRACED_CLASSES = 16;
+
+  private final History history = new History(Runtime.getRuntime().maxMemory());
+  private final Deque<ClassInfo> unloaded = new ArrayDeque<>();
+  private final Map<Long, List<LeakTrace>> paths = new LinkedHashMap<>();
+  private final List<String> failures = new ArrayList<>();
+
+  /** 0 if the library cannot run. */
+  private long unloadQueue;
+
+  private long lastKept;
+  private @Nullable PackedSnapshot withReferences;
+  private volatile @Nullable Holdings holdings;
+
+  /** It runs the engines' self-checks now, so that no GET has to. */
+  public LiveSource() {
+    try {
+      HeapStats.capabilities();
+      OnDemand.get();
+      unloadQueue = Native.openQueue(this, false);
+    } catch (HeapStatsException e) {
+      failures.add(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static Optional<HeapMonitor> monitor() {
+    return Running.current().map(it -> it.monitor);
+  }
+
+  @Override
+  synchronized List<Moment> moments() {
+    Map<Long, Moment> all = new TreeMap<>();
+    Consumer<PackedSnapshot> add = it -> all.put(it.takenAtMillis(), Moment.of(it));
+    Running.current().ifPresent(it -> it.history.get().forEach(add));
+    // The application may have taken one for itself.
+    long latest = Core.isStarted() ? Native.latestMillis() : 0;
+    if (latest > lastKept && !all.containsKey(latest)) {
+      HeapStats.latest().ifPresent(this::keep);
+    }
+    history.entries().forEach(add);
+    return new ArrayList<>(all.values());
+  }
+
+  private synchronized void keep(HeapSnapshot snapshot) {
+    long id = Moment.idOf(snapshot);
+    boolean hasReferences = !snapshot.references().isEmpty();
+    if (id > lastKept || (id == lastKept && hasReferences && !isKeptWithReferences(id))) {
+      lastKept = id;
+      PackedSnapshot packed = history.add(id, Messages.copy(snapshot.toByteBuffer()));
+      withReferences = hasReferences ? packed : withReferences;
+    }
+  }
+
+  private boolean isKeptWithReferences(long id) {
+    return withReferences != null && withReferences.takenAtMillis() == id;
+  }
+
+  @Override
+  synchronized Optional<Moment> withReferences() {
+    return Optional.ofNullable(withReferences).map(Moment::of);
+  }
+
+  @Override
+  Optional<List<Growth>> growing() {
+    return monitor().map(HeapMonitor::growing);
+  }
+
+  @Override
+  boolean isLeaking() {
+    return Running.current().map(it -> it.isLeaking.getAsBoolean()).orElse(false);
+  }
+
+  @Override
+  synchronized long ownBytes() {
+    return history.footprint();
+  }
+
+  @Override
+  long maxHeap() {
+    return Runtime.getRuntime().maxMemory();
+  }
+
+  @Override
+  List<Alert> alerts() {
+    return monitor().map(HeapMonitor::alerts).orElse(Collections.emptyList());
+  }
+
+  @Override
+  List<Incident> incidents() {
+    return Collections.emptyList();
+  }
+
+  @Override
+  synchronized List<ClassInfo> unloaded() {
+    if (unloadQueue != 0) {
+      Decoding.classList(Native.drain(unloadQueue)).forEach(unloaded::addFirst);
+    }
+    while (unloaded.size() > KEPT_UNLOADS) {
+      unloaded.removeLast();
+    }
+    return new ArrayList<>(unloaded);
+  }
+
+  @Override
+  Optional<Holdings> holdings() {
+    return Optional.ofNullable(holdings);
+  }
+
+  @Override
+  synchronized Map<Long, List<LeakTrace>> paths() {
+    return new HashMap<>(paths);
+  }
+
+  @Override
+  List<String> limitations() {
+    List<String> all = new ArrayList<>(failures);
+    all.addAll(
+        monitor()
+            .map(HeapMonitor::limitations)
+            .orElse(
+                Collections.singletonList(
+                    "No monitor is running, so there are only the snapshots that somebody"
+                        + " takes.")));
+    return all;
+  }
+
+  @Override
+  boolean isLive() {
+    return true;
+  }
+
+  @Override
+  HeapSnapshot takeSnapshot(Scope scope, boolean references) {
+    HeapSnapshot snapshot = OnDemand.get().snapshot(scope, references);
+    keep(snapshot);
+    return snapshot;
+  }
+
+  @Override
+  void findSuspects(List<ClassInfo> classes) {
+    OnDemand.get()
+        .ask(
+            this,
+            graph -> {
+              classes.forEach(type -> trace(graph, type));
+              holdings = new Holdings(graph);
+            });
+  }
+
+  @Override
+  void findPaths(ClassInfo type) {
+    OnDemand.get().ask(Arrays.asList(this, type.id()), graph -> trace(graph, type));
+  }
+
+  private void trace(HeapGraph graph, ClassInfo type) {
+    List<LeakTrace> found = new ArrayList<>(Json.first(KEPT_PATHS, graph.pathsTo(type)));
+    synchronized (this) {
+      paths.remove(type.id());
+      paths.put(type.id(), found);
+      if (paths.size() > TRACED_CLASSES) {
+        paths.remove(paths.keySet().iterator().next());
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (unloadQueue != 0) {
+      Native.closeQueue(unloadQueue);
+    }
+    unloadQueue = 0;
+  }
+}

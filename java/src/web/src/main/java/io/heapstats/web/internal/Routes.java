@@ -1,0 +1,150 @@
+package io.heapstats.web.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.heapstats.HeapStatsException;
+import io.heapstats.internal.live.OnDemand;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Checks a request and finds its answer. {@code openapi.json} describes each route. */
+public final class Routes {
+  private static final int MAX_TARGET_CHARS = 1000;
+  private static final long MAX_BODY_BYTES = 1024;
+
+  /** By path, and then by method. */
+  private final Map<String, Map<String, Route>> table = new TreeMap<>();
+
+  private final Answers answers;
+
+  private static final class Route {
+    final Function<Query, Response> answer;
+    final List<String> parameters;
+
+    Route(Function<Query, Response> answer, List<String> parameters) {
+      this.answer = answer;
+      this.parameters = parameters;
+    }
+  }
+
+  public Routes(Source source) {
+    answers = new Answers(source);
+    add("GET", "", query -> Response.html(Page.html("")));
+    get("api/openapi.json", query -> Page.resource("openapi.json").getBytes(UTF_8));
+    get("api/status", query -> answers.status());
+    get("api/capabilities", query -> answers.capabilities());
+    get("api/history", query -> answers.history());
+    get("api/growth", query -> answers.growth());
+    get("api/alerts", query -> answers.alerts());
+    get("api/snapshot", query -> answers.snapshot(query.optionalNumber("id")), "id");
+    get(
+        "api/diff",
+        query -> answers.diff(query.number("from"), query.number("to"), query.limit()),
+        "from",
+        "to",
+        "limit");
+    get("api/references", query -> answers.references(query.number("class")), "class");
+    get(
+        "api/loaders",
+        query -> answers.loaders(query.optionalNumber("id"), query.limit()),
+        "id",
+        "limit");
+    get("api/unloaded", query -> answers.unloaded());
+    get("api/suspects", query -> answers.suspects());
+    get("api/paths", query -> answers.paths(query.number("class")), "class");
+    add("GET", "api/download", query -> answers.download(query.optionalNumber("id")), "id");
+    add("GET", "api/report", query -> Response.html(report()).savedAs("heapstats.html"));
+    post(
+        "api/snapshot",
+        query -> answers.json(source.takeSnapshot(query.scope(), query.flag("references"))),
+        "scope",
+        "references");
+    post(
+        "api/suspects",
+        query -> {
+          source.findSuspects(answers.growingClasses());
+          return answers.suspects();
+        });
+    post(
+        "api/paths",
+        query -> {
+          source.findPaths(answers.classOf(query.number("class")));
+          return answers.paths(query.number("class"));
+        },
+        "class");
+  }
+
+  private void get(String path, Function<Query, byte[]> json, String... parameters) {
+    add("GET", path, json.andThen(Response::json), parameters);
+  }
+
+  private void post(String path, Function<Query, byte[]> json, String... parameters) {
+    add("POST", path, json.andThen(Response::json), parameters);
+  }
+
+  private void add(
+      String method, String path, Function<Query, Response> answer, String... parameters) {
+    table
+        .computeIfAbsent(path, key -> new TreeMap<>())
+        .put(method, new Route(answer, Arrays.asList(parameters)));
+  }
+
+  /** The page with its answers, as one file. */
+  public String report() {
+    return Report.of(answers);
+  }
+
+  public Response answer(Request request) {
+    try {
+      Route route = routeOf(request);
+      // A link to the page may have anything after it.
+      String query = request.path.isEmpty() ? "" : request.query;
+      return route.answer.apply(new Query(query, route.parameters));
+    } catch (Refusal refusal) {
+      return refusal.response();
+    } catch (OnDemand.OverBudget e) {
+      return refusal(429, e).with("Retry-After", Long.toString(e.retrySeconds)).response();
+    } catch (HeapStatsException | UncheckedIOException | OutOfMemoryError e) {
+      return refusal(503, e).response();
+    } catch (RuntimeException defect) {
+      return new Refusal(500, defect.toString()).response();
+    }
+  }
+
+  /** For a host that allows nothing that pauses. */
+  public Response answerReadOnly(Request request, String why) {
+    return request.method.equals("POST") ? new Refusal(403, why).response() : answer(request);
+  }
+
+  private static Refusal refusal(int status, Throwable cause) {
+    return new Refusal(status, String.valueOf(cause.getMessage()));
+  }
+
+  private Route routeOf(Request request) {
+    if (request.path.length() + request.query.length() > MAX_TARGET_CHARS) {
+      throw new Refusal(414, "The path and query may have 1,000 characters.");
+    }
+    String length = request.header("Content-Length");
+    if (length.matches("\\d+") && Double.parseDouble(length) > MAX_BODY_BYTES) {
+      throw new Refusal(413, "No route takes a body. Give the parameters in the query.");
+    }
+    Map<String, Route> methods = table.get(request.path);
+    if (methods == null) {
+      throw new Refusal(404, "There is no such route. api/openapi.json lists them.");
+    }
+    Route route = methods.get(request.method.equals("HEAD") ? "GET" : request.method);
+    if (route == null) {
+      String allowed = String.join(", ", methods.keySet()).replace("GET", "GET, HEAD");
+      throw new Refusal(405, "This route takes " + allowed + ".").with("Allow", allowed);
+    }
+    // A foreign page cannot add a header to its request.
+    if (request.method.equals("POST") && !request.header("X-HeapStats").equals("1")) {
+      throw new Refusal(403, "This pauses the application, so it needs the header X-HeapStats: 1.");
+    }
+    return route;
+  }
+}

@@ -1,0 +1,159 @@
+package io.heapstats.web.internal;
+
+import static io.heapstats.web.internal.Json.array;
+import static io.heapstats.web.internal.Json.object;
+
+import io.heapstats.ClassInfo;
+import io.heapstats.ClassStats;
+import io.heapstats.Engine;
+import io.heapstats.Growth;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.Scope;
+import io.heapstats.internal.monitor.Ledger;
+import io.heapstats.internal.recording.Messages;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The largest classes of each snapshot. Each snapshot is decoded for it once. */
+final class Series {
+  private static final int CHARTED = 8;
+
+  /** On the application's own heap it must stay small. */
+  private static final int LIVE_ROWS = 96;
+
+  private static final int RECORDED_ROWS = 2048;
+
+  private final Source source;
+  private final int rows;
+  private final Map<Long, ClassInfo> classes = new HashMap<>();
+  private Map<Long, Point> points = new LinkedHashMap<>();
+
+  private final class Point {
+    final long id;
+    final Scope scope;
+    final Engine engine;
+    final Duration pause;
+    final long totalBytes;
+
+    /** Most bytes first. */
+    final long[] ids;
+
+    final long[] bytes;
+
+    Point(HeapSnapshot snapshot) {
+      id = Moment.idOf(snapshot);
+      scope = snapshot.scope();
+      engine = snapshot.engine();
+      pause = snapshot.pause();
+      totalBytes = snapshot.totalBytes();
+      // One more than the ledger keeps tells it how large the rest can be.
+      List<ClassStats> largest = Json.first(rows + 1, snapshot.classes());
+      ids = largest.stream().mapToLong(row -> row.info().id()).toArray();
+      bytes = largest.stream().mapToLong(ClassStats::bytes).toArray();
+      largest.forEach(row -> classes.putIfAbsent(row.info().id(), row.info()));
+    }
+
+    long bytesOf(long classId) {
+      return IntStream.range(0, ids.length)
+          .filter(i -> ids[i] == classId)
+          .mapToLong(i -> bytes[i])
+          .sum();
+    }
+  }
+
+  Series(Source source) {
+    this.source = source;
+    rows = source.isLive() ? LIVE_ROWS : RECORDED_ROWS;
+  }
+
+  private List<Point> update() {
+    Map<Long, Point> now = new LinkedHashMap<>();
+    Set<Long> used = new HashSet<>();
+    for (Moment moment : source.moments()) {
+      Point point = points.get(moment.id);
+      point = point == null ? new Point(moment.snapshot.get()) : point;
+      now.put(moment.id, point);
+      Arrays.stream(point.ids).forEach(used::add);
+    }
+    points = now;
+    classes.keySet().retainAll(used);
+    return new ArrayList<>(now.values());
+  }
+
+  /** The monitor's judgement, or else the same test on these snapshots. Most gained first. */
+  List<Rising> rising() {
+    Optional<List<Growth>> judged = source.growing();
+    if (judged.isPresent()) {
+      return judged.get().stream().map(Rising::new).collect(Collectors.toList());
+    }
+    List<Point> all = update();
+    all.removeIf(point -> point.scope == Scope.ALL);
+    Ledger ledger = new Ledger(all.size(), rows);
+    for (Point point : all) {
+      ledger.add(
+          point.id,
+          Messages.list(point.ids.length, i -> i),
+          i -> point.ids[i],
+          i -> point.bytes[i]);
+    }
+    List<Rising> rising = new ArrayList<>();
+    long own = source.ownBytes();
+    ledger
+        .rises(Ledger.LEAST_GAIN, true)
+        .forEach(
+            (id, rise) -> {
+              ClassInfo info = Objects.requireNonNull(classes.get(id));
+              if (rise.gained - (info.name().matches("\\[[BJ]") ? own : 0) >= Ledger.LEAST_GAIN) {
+                rising.add(new Rising(info, rise));
+              }
+            });
+    return rising;
+  }
+
+  /** For the chart: the classes that grow most, and then the largest. */
+  Object view() {
+    List<Rising> rising = rising();
+    List<Point> all = update();
+    Set<Long> charted = new LinkedHashSet<>();
+    rising.stream()
+        .map(it -> it.info.id())
+        .filter(classes::containsKey)
+        .limit(CHARTED / 2 + 1)
+        .forEach(charted::add);
+    Map<Long, Long> peaks = new HashMap<>();
+    for (Point point : all) {
+      for (int i = 0; i < Math.min(CHARTED, point.ids.length); i++) {
+        peaks.merge(point.ids[i], point.scope == Scope.ALL ? 0 : point.bytes[i], Math::max);
+      }
+    }
+    peaks.entrySet().stream()
+        .sorted(Map.Entry.<Long, Long>comparingByValue().reversed())
+        .forEachOrdered(it -> charted.add(it.getKey()));
+    List<Long> ids = Json.first(CHARTED, new ArrayList<>(charted));
+    return object(
+        "classes", array(ids, id -> SnapshotViews.type(Objects.requireNonNull(classes.get(id)))),
+        "snapshots", array(all, point -> view(point, ids)));
+  }
+
+  private static Object view(Point point, List<Long> ids) {
+    return object(
+        "id", point.id,
+        "scope", point.scope,
+        "engine", point.engine,
+        "pauseMillis", point.pause,
+        "totalBytes", point.totalBytes,
+        "bytes", array(ids, point::bytesOf));
+  }
+}

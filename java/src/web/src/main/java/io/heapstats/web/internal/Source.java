@@ -1,0 +1,75 @@
+package io.heapstats.web.internal;
+
+import io.heapstats.Alert;
+import io.heapstats.ClassInfo;
+import io.heapstats.Growth;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.Incident;
+import io.heapstats.LeakTrace;
+import io.heapstats.Scope;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the page is about: this JVM, or a recording. No method pauses, but those that say so. */
+public abstract class Source implements AutoCloseable {
+  Source() {}
+
+  /** Oldest first. */
+  abstract List<Moment> moments();
+
+  /** The latest snapshot that has references. */
+  abstract Optional<Moment> withReferences();
+
+  /** Empty unless a monitor judges that. */
+  abstract Optional<List<Growth>> growing();
+
+  /** Whether an alert for growth still holds. */
+  abstract boolean isLeaking();
+
+  /** What a monitor's own history has taken, which is no growth of the application's. */
+  abstract long ownBytes();
+
+  /** 0 if it is unknown. */
+  abstract long maxHeap();
+
+  abstract List<Alert> alerts();
+
+  abstract List<Incident> incidents();
+
+  /** Newest first. */
+  abstract List<ClassInfo> unloaded();
+
+  abstract Optional<Holdings> holdings();
+
+  /** By the ids of the classes that have been traced. */
+  abstract Map<Long, List<LeakTrace>> paths();
+
+  /** What is missing, and why. */
+  abstract List<String> limitations();
+
+  /** Whether it is this JVM. */
+  abstract boolean isLive();
+
+  /** It pauses. */
+  HeapSnapshot takeSnapshot(Scope scope, boolean references) {
+    throw notLive();
+  }
+
+  /** It pauses, for {@link #holdings} and the paths to {@code classes}. */
+  void findSuspects(List<ClassInfo> classes) {
+    throw notLive();
+  }
+
+  /** It pauses, for {@link #paths}. */
+  void findPaths(ClassInfo type) {
+    throw notLive();
+  }
+
+  private static Refusal notLive() {
+    return new Refusal(409, "This is a recording, so there is no JVM to ask.");
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,194 @@
+package endpoint;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static com.microsoft.playwright.options.AriaRole.BUTTON;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import com.microsoft.playwright.options.ColorScheme;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The page in headless Chromium. Its screenshots stay in each application's folder. */
+class PageTest {
+  private static final double PATIENCE_MILLIS = 60_000;
+  private static final String FIELD = "apps.Shop.ORDERS";
+
+  private static Playwright playwright;
+  private static Browser browser;
+
+  private final List<String> faults = new ArrayList<>();
+  private Page page;
+
+  @BeforeAll
+  static void launch() throws Exception {
+    Map<String, String> environment =
+        Map.of(
+            "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD",
+            "1",
+            "PLAYWRIGHT_NODEJS_PATH",
+            App.tool("node") + "/bin/node");
+    playwright = Playwright.create(new Playwright.CreateOptions().setEnv(environment));
+    browser =
+        playwright
+            .chromium()
+            .launch(new BrowserType.LaunchOptions().setExecutablePath(App.tool("chromium")));
+    PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
+  }
+
+  @AfterAll
+  static void quit() {
+    playwright.close();
+  }
+
+  @BeforeEach
+  void openTab() {
+    page = browser.newPage(new Browser.NewPageOptions().setViewportSize(1200, 900));
+    page.setDefaultTimeout(PATIENCE_MILLIS);
+    page.onConsoleMessage(message -> faults.add(message.text()));
+    page.onPageError(faults::add);
+    page.onDialog(dialog -> faults.add("a dialog: " + dialog.message()));
+    page.onRequest(
+        request -> {
+          if (!request.url().matches("(http://127.0.0.1:\\d+/|file:|data:).*")) {
+            faults.add("a request for " + request.url());
+          }
+        });
+  }
+
+  @AfterEach
+  void nothingWentWrong() {
+    page.close();
+    Assertions.assertThat(faults).isEmpty();
+  }
+
+  /** By the keyboard. */
+  private void press(String scope, String label) {
+    page.locator(scope)
+        .getByRole(BUTTON, new Locator.GetByRoleOptions().setName(label))
+        .first()
+        .press("Enter");
+  }
+
+  private void photograph(App app, String name) {
+    page.screenshot(
+        new Page.ScreenshotOptions().setFullPage(true).setPath(app.folder.resolve(name + ".png")));
+  }
+
+  /** Before its server ends, which the page would complain of. */
+  private void leave() {
+    assertThat(page.locator("#problem")).isHidden();
+    page.navigate("about:blank");
+  }
+
+  @Test
+  void itLeadsFromTheVerdictToTheField() throws Exception {
+    String flags =
+        " -Dleak=true -Dheapstats.record.to=recording"
+            + " -Dservlet=io.heapstats.web.jakarta.DiagnosticsServlet";
+    try (App app = App.on("tomcat11", "OnTomcat", App.EAGER + flags)) {
+      page.navigate(app.uri().toString().replaceFirst("/$", ""));
+      assertThat(page.locator("#level")).hasText("LEAK");
+      assertThat(page.locator("#headline"))
+          .containsText(Pattern.compile("^apps.Shop.\\w+ keeps growing"));
+      assertThat(page.locator("#field")).hasText(FIELD);
+      assertThat(page.locator("#chart canvas")).isVisible();
+      assertThat(page.locator("#diff")).containsText("apps.Shop$Order");
+
+      press("#verdict", "Find the holders (pauses about");
+      assertThat(
+              page.locator("#suspects summary")
+                  .filter(new Locator.FilterOptions().setHasText(FIELD)))
+          .hasCount(1);
+      press("#verdict", "Take a snapshot");
+      assertThat(page.locator("#classes-note")).containsText("counted on DIRECT");
+      photograph(app, "light");
+      press("#treemap", "class Shop");
+      assertThat(page.locator("#trail button")).hasCount(2);
+
+      press("header", "Dark");
+      page.fill("#search", "shop$order");
+      press("#histogram", "apps.Shop$Order");
+      press("dialog", "Trace the paths");
+      assertThat(page.locator("#paths pre").first()).containsText("static field " + FIELD);
+      press("dialog", "Count the references");
+      assertThat(page.locator("#references")).containsText("java.util.HashMap$Node");
+      photograph(app, "dark");
+      page.keyboard().press("Escape");
+      assertThat(page.locator("dialog")).isHidden();
+      leave();
+
+      page.navigate(app.download("api/report").toUri().toString());
+      assertThat(page.locator("#field")).hasText(FIELD);
+      assertThat(page.locator("#treemap")).isVisible();
+      itShowsTheRecording(app.folder.resolve("recording").toString());
+    }
+  }
+
+  private void itShowsTheRecording(String recording) throws Exception {
+    try (App view = App.java("view", "", "-jar", App.CLI, "view", recording);
+        App report = App.java("report", "", "-jar", App.CLI, "report", recording)) {
+      view.await(() -> view.output().contains("Ctrl-C"));
+      report.awaitSuccess();
+      String served =
+          view.output().lines().filter(line -> line.startsWith("http")).findAny().orElseThrow();
+      for (String uri :
+          List.of(served, report.folder.resolve("heapstats.html").toUri().toString())) {
+        page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(ColorScheme.DARK));
+        page.navigate(uri);
+        assertThat(page.locator("#level")).hasText("LEAK");
+        assertThat(page.locator("#evidence")).containsText(FIELD);
+        assertThat(page.locator("#diff")).containsText("apps.Shop$Order");
+        page.selectOption("#from", new com.microsoft.playwright.options.SelectOption().setIndex(2));
+        press("#growth", "apps.Shop$");
+        assertThat(page.locator("#references")).containsText("not been counted");
+        assertThat(page.locator("button.pausing")).hasCount(0);
+        page.keyboard().press("Escape");
+        photograph(report, "recording");
+        leave();
+      }
+    }
+  }
+
+  @Test
+  void namesStayTextAmong50000Classes() throws Exception {
+    try (App app =
+        App.on(
+            "jdk",
+            "OnJdk",
+            "-Dhostile=true -Dclasses=50000 -Xmx256m -Dheapstats.pause.budget=100%")) {
+      page.navigate(app.uri().toString());
+      assertThat(page.locator("#level")).hasText("UNKNOWN");
+      press("#verdict", "Take a snapshot");
+      assertThat(page.locator("#classes-note"))
+          .containsText(Pattern.compile("of 5\\d,\\d+ classes"));
+      assertThat(page.locator("#histogram tbody tr")).hasCount(15);
+      press("#histogram", "Instances");
+      assertThat(page.locator("#histogram td").first())
+          .containsText("evil.<img src=x onerror=alert(1)>");
+      page.fill("#search", "class4999");
+      assertThat(page.locator("#histogram tbody tr")).hasCount(11);
+
+      press("#verdict", "Find the holders");
+      assertThat(page.locator("#suspects")).containsText("thread \"<img src=x");
+      assertThat(page.locator("#loader-table")).containsText("<img src=x");
+      assertThat(page.locator("#treemap")).containsText("<img src=x");
+      assertThat(page.locator("img")).hasCount(0);
+      photograph(app, "hostile");
+      leave();
+    }
+  }
+}

@@ -1,5 +1,4 @@
-//! The JVM unloads a library with the class loader that loaded it, but JVMTI would go on calling
-//! this one. So it is linked to stay.
+//! Links the library to stay loaded; `resident.rs` says why.
 
 fn main() {
     if std::env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {

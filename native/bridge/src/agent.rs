@@ -8,10 +8,9 @@ use crate::{boundary, incidents, logging};
 use heapstats_format::FILE_HEADER;
 use jni::sys::{self, JNI_ERR, JNI_OK, jint};
 use jni::{JNIEnv, JavaVM};
-use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -67,8 +66,18 @@ unsafe fn enter(
             options.map(CStr::to_bytes).filter(|text| !text.is_empty()).ok_or_else(|| {
                 Error::Other("It needs a folder, as in -agentpath:libheapstats.so=FOLDER.".into())
             })?;
-        start(vm?, OsStr::from_bytes(folder).into())
+        start(vm?, path_of(folder))
     })
+}
+
+#[cfg(unix)]
+fn path_of(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+fn path_of(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 fn logged(work: impl FnOnce() -> Result<()>) -> jint {

@@ -16,5 +16,6 @@ mod logging;
 mod memory;
 mod objects;
 mod pauses;
+mod resident;
 mod runtime;
 mod snapshots;

@@ -38,6 +38,9 @@ impl Runtime {
             return Ok(());
         }
         logging::start(log_level, log_file)?;
+        if !crate::resident::stay() {
+            return Err(Error::Other("The system would unload the native library.".into()));
+        }
         let table = ClassTable::get(jni)?;
         let identity = Identity::of(table.jvmti());
         identity.iter().for_each(|identity| identity.share_weak_references(release));

@@ -6,6 +6,14 @@
 pub struct Unsupported(pub String);
 
 impl Unsupported {
+    pub(crate) fn hooked() -> Unsupported {
+        Unsupported(
+            "Another native core has hooked the collector. Give all applications in this JVM one \
+             release of HeapStats, and a heapstats.tmpdir that no cleaner empties."
+                .into(),
+        )
+    }
+
     /// The engine is off because of `failure`.
     pub fn doubted(failure: Failure) -> Self {
         Unsupported(format!(

@@ -1,7 +1,7 @@
 //! What can be said of a HotSpot JVM without walking its heap.
 
 use crate::address::{Address, WORD};
-use crate::vm::{Flags, Library, Structs, Symbols, jni_reference, text};
+use crate::vm::{Files, Flags, Library, Structs, Symbols, jni_reference, text};
 use heapstats_jvmti::{Jvmti, Weak};
 
 const COLLECTORS: [(&str, &str); 7] = [
@@ -32,7 +32,7 @@ pub(crate) fn collector(flags: &Flags) -> &'static str {
 impl Identity {
     /// Lets the class table look at weak references directly, if this release's are known.
     pub fn share_weak_references(&self, release: u32) {
-        if crate::direct::TESTED_RELEASES.contains(&release) {
+        if cfg!(target_os = "linux") && crate::direct::TESTED_RELEASES.contains(&release) {
             Weak::peek_with(jni_reference::is_cleared);
         }
     }
@@ -64,10 +64,10 @@ impl Identity {
     }
 
     /// How many array classes there are, where the JVM counts them.
-    pub fn array_class_count(&self) -> Option<usize> {
+    pub fn array_class_count(&self, release: u32) -> Option<usize> {
         let counter = self.array_classes.get_or_init(|| {
-            let file = Symbols::map(&self.library).ok()?;
-            let symbols = Symbols::read(&self.library, &file).ok()?;
+            let files = Files::map(&self.library, release).ok()?;
+            let symbols = Symbols::read(&self.library, &files).ok()?;
             symbols.data(&["_ZN20ClassLoaderDataGraph18_num_array_classesE"]).ok()
         });
         // SAFETY: the symbol is a static `size_t`, which the JVM changes atomically.

@@ -52,6 +52,15 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
+        fn any_bytes_give_a_name(bytes in any::<Vec<u8>>(), ends in "[L\\[]{0,2}[/.;0-9]{0,4}") {
+            for signature in [decode(&bytes).into_owned(), format!("{ends}{};", decode(&bytes)), ends] {
+                let name = class_name(&signature);
+                prop_assert!([signature.len(), signature.len().wrapping_sub(2)].contains(&name.len()));
+                prop_assert!(!may_be_anonymous(&signature) || signature.contains('/'));
+            }
+        }
+
+        #[test]
         fn any_name_survives_modified_utf8(name in "[^./;\\[]+") {
             let signature = format!("Lp/{name};");
             let bytes = cesu8::to_java_cesu8(&signature);

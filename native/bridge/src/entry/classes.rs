@@ -35,6 +35,15 @@ mod methods {
         }
 
         #[call_type(unchecked)]
+        pub extern "jni" fn limitQueue<'env>(env: &JNIEnv<'env>, queue: i64, classes: i32) {
+            guard(env, (), || {
+                let queue = Runtime::get()?.table.queue(Id(queue as u64));
+                queue.iter().for_each(|queue| queue.limit(classes as usize));
+                Ok(())
+            })
+        }
+
+        #[call_type(unchecked)]
         pub extern "jni" fn closeQueue<'env>(env: &JNIEnv<'env>, queue: i64) {
             guard(env, (), || {
                 Runtime::get().map(|runtime| runtime.table.close_queue(Id(queue as u64)))

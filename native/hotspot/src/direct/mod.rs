@@ -51,7 +51,8 @@ impl Direct {
         }
         Err(Unsupported(format!(
             "It is tested on Linux x86-64 with JDK {TESTED_RELEASES:?}, and this is JDK {release} on \
-             {}. Set heapstats.engine=direct to let the self-check alone decide.",
+             {} {}. Set heapstats.engine=direct to let the self-check alone decide.",
+            std::env::consts::OS,
             std::env::consts::ARCH
         )))
     }

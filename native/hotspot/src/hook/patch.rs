@@ -5,7 +5,7 @@ use crate::address::Address;
 use crate::vm::{Function, Vm};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// `this`, and up to three integers or pointers. Narrow ones have garbage in their high bits.
 pub(super) type Arguments = [Address; 4];
@@ -86,16 +86,24 @@ impl Patches {
         let mut patches = INSTALLED.get_or_init(|| self.0).iter().zip(ENTRIES);
         patches.try_for_each(|(patch, entry)| {
             // SAFETY: the slot holds a function with the entry's calling convention.
-            unsafe { store(patch.slot, entry as usize) }.map_err(refused)
+            let replaced =
+                unsafe { replace(patch.slot, patch.original.address().0, entry as usize) };
+            replaced.map_err(refused)?.then_some(()).ok_or_else(Unsupported::hooked)
         })
     }
 }
 
-/// Stores a word in one step, and leaves its page as protected as it was.
+#[cfg(not(unix))]
+unsafe fn replace(_: Address, _: usize, _: usize) -> std::io::Result<bool> {
+    Err(std::io::ErrorKind::Unsupported.into())
+}
+
+/// Stores a word in one step if it is still `old`, and leaves its page as protected as it was.
 ///
 /// # Safety
 /// Whoever reads the aligned word at `slot` must be able to take `value`.
-unsafe fn store(slot: Address, value: usize) -> std::io::Result<()> {
+#[cfg(unix)]
+unsafe fn replace(slot: Address, old: usize, value: usize) -> std::io::Result<bool> {
     let maps = std::fs::read("/proc/self/maps")?;
     let is_read_only = String::from_utf8_lossy(&maps).lines().any(|line| {
         let mut parts = line.splitn(3, ['-', ' ']);
@@ -112,12 +120,13 @@ unsafe fn store(slot: Address, value: usize) -> std::io::Result<()> {
                 _ => Err(std::io::Error::last_os_error()),
             };
         is_read_only.then(|| protect(libc::PROT_READ | libc::PROT_WRITE)).transpose()?;
-        AtomicUsize::from_ptr(slot.pointer()).store(value, Ordering::SeqCst);
-        is_read_only.then(|| protect(libc::PROT_READ)).transpose().map(drop)
+        let word = std::sync::atomic::AtomicUsize::from_ptr(slot.pointer());
+        let exchanged = word.compare_exchange(old, value, Ordering::SeqCst, Ordering::SeqCst);
+        is_read_only.then(|| protect(libc::PROT_READ)).transpose().map(|_| exchanged.is_ok())
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
     use memmap2::MmapMut;
@@ -135,8 +144,10 @@ mod tests {
         for (page, was_writable) in [(writable.as_ptr(), true), (read_only.as_ptr(), false)] {
             let slot = Address::of(page).plus(8);
             // SAFETY: the page is this test's.
-            let stored = unsafe { store(slot, 7).map(|()| slot.read::<usize>(0)) };
-            assert_eq!((stored.unwrap(), is_writable(slot)), (7, was_writable));
+            let (first, second, stored) =
+                unsafe { (replace(slot, 0, 7), replace(slot, 0, 8), slot.read::<usize>(0)) };
+            assert_eq!((first.unwrap(), second.unwrap()), (true, false));
+            assert_eq!((stored, is_writable(slot)), (7, was_writable));
         }
     }
 }

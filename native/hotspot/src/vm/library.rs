@@ -3,16 +3,29 @@
 use crate::Unsupported;
 use crate::address::Address;
 use heapstats_jvmti::Jvmti;
-use std::ffi::{CStr, CString, OsStr};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+#[cfg(unix)]
+use std::{ffi::CStr, ffi::CString, ffi::OsStr, os::unix::ffi::OsStrExt};
 
 pub(crate) struct Library {
     pub(super) path: PathBuf,
     pub(super) base: Address,
+    #[cfg(unix)]
     handle: Address,
 }
 
+#[cfg(not(unix))]
+impl Library {
+    pub(crate) fn of(_: Jvmti) -> Result<Library, Unsupported> {
+        Err(Unsupported("It runs on Linux alone.".into()))
+    }
+
+    pub(super) fn exported(&self, name: &str) -> Result<Address, Unsupported> {
+        Err(Unsupported::missing(name))
+    }
+}
+
+#[cfg(unix)]
 impl Library {
     /// The library that implements this environment.
     pub(crate) fn of(jvmti: Jvmti) -> Result<Library, Unsupported> {

@@ -3,7 +3,7 @@
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::io::{Read, Seek, SeekFrom};
 
 /// The kernel does the reading, so a bad address is an error and no crash.
 pub(crate) struct Memory(File);
@@ -17,7 +17,8 @@ impl Memory {
 
     pub(crate) fn words<const N: usize>(&self, at: Address) -> Option<[usize; N]> {
         let mut bytes = [[0; WORD]; N];
-        self.0.read_exact_at(bytes.as_flattened_mut(), at.0 as u64).ok()?;
+        (&self.0).seek(SeekFrom::Start(at.0 as u64)).ok()?;
+        (&self.0).read_exact(bytes.as_flattened_mut()).ok()?;
         Some(bytes.map(usize::from_ne_bytes))
     }
 

@@ -1,6 +1,7 @@
 //! Finds things in `libjvm.so`, and lets its C++ call Rust.
 
 pub(crate) mod closure;
+mod debug_file;
 mod flags;
 pub(crate) mod jni_reference;
 mod library;
@@ -12,7 +13,7 @@ pub(crate) use flags::Flags;
 pub(crate) use library::Library;
 pub(crate) use memory::Memory;
 pub(crate) use structs::{Structs, text};
-pub(crate) use symbols::{Function, Symbols};
+pub(crate) use symbols::{Files, Function, Symbols};
 
 use crate::Unsupported;
 use heapstats_jvmti::Jvmti;
@@ -41,7 +42,7 @@ impl Vm<'_> {
                 "This is a debug build of the JVM. Use a release build.".into(),
             ));
         }
-        let file = Symbols::map(&library)?;
-        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &file)?, release })
+        let files = Files::map(&library, release)?;
+        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &files)?, release })
     }
 }

@@ -1,12 +1,14 @@
-//! The functions, variables and vtables that `libjvm.so` does not export, from its `.symtab`.
+//! The functions, variables and vtables that `libjvm.so` does not export, from its `.symtab` or
+//! that of its debug file.
 
-use super::Library;
+use super::{Library, debug_file};
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use memmap2::Mmap;
 use object::read::elf::{ElfFile64, Sym};
 use object::{Endianness, Object, ObjectSegment};
 use rustc_hash::FxHashMap;
+use std::path::Path;
 
 /// The offset to the top and the type info, which come before a vtable's functions.
 pub(super) const VTABLE_HEADER: usize = 2;
@@ -16,6 +18,10 @@ pub(super) const VTABLE_HEADER: usize = 2;
 pub(crate) struct Function(pub(super) Address);
 
 impl Function {
+    pub(crate) fn address(self) -> Address {
+        self.0
+    }
+
     /// Calls it. The C ABI lets a function ignore arguments past its own, so a parameter that only
     /// some releases have is always zero, null or false.
     ///
@@ -44,27 +50,57 @@ fn replaced() -> Unsupported {
     Unsupported("The JVM's library on disk is not the one that runs. Restart the JVM.".into())
 }
 
-impl<'a> Symbols<'a> {
-    pub(crate) fn map(library: &Library) -> Result<Mmap, Unsupported> {
-        // SAFETY: the JVM runs from a mapping of this file, so nobody changes it in place.
-        let map = std::fs::File::open(&library.path).and_then(|file| unsafe { Mmap::map(&file) });
-        map.map_err(|error| Unsupported(format!("Cannot read {:?}: {error}.", library.path)))
-    }
+pub(super) fn map(path: &Path) -> std::io::Result<Mmap> {
+    // SAFETY: package managers replace the JVM's files, and change none in place.
+    unsafe { Mmap::map(&std::fs::File::open(path)?) }
+}
 
-    pub(crate) fn read(library: &Library, file: &'a [u8]) -> Result<Self, Unsupported> {
-        let elf = ElfFile64::<Endianness>::parse(file).map_err(|_| replaced())?;
+/// The library on disk, and its debug file if it needs one.
+pub(crate) struct Files {
+    library: Mmap,
+    debug: Option<Mmap>,
+}
+
+impl Files {
+    pub(crate) fn map(library: &Library, release: u32) -> Result<Files, Unsupported> {
+        if !cfg!(target_os = "linux") {
+            return Err(Unsupported("It runs on Linux alone.".into()));
+        }
+        let path = &library.path;
+        let file =
+            map(path).map_err(|error| Unsupported(format!("Cannot read {path:?}: {error}.")))?;
         // The ELF header says where the section table is, which differs from build to build.
         // SAFETY: a library's first page is mapped, and starts with that header.
         if file.first_chunk() != Some(&unsafe { library.base.read::<[u8; 64]>(0) }) {
             return Err(replaced());
         }
-        let (endian, symbols) = (elf.endian(), elf.elf_symbol_table());
-        if symbols.is_empty() {
-            return Err(Unsupported(format!(
-                "{:?} is stripped of its symbols. Use a JDK that keeps them, such as Temurin.",
-                library.path
-            )));
-        }
+        let debug = match parse(&file)?.elf_symbol_table().is_empty() {
+            true => Some(debug_file::find(path, &file).ok_or_else(|| stripped(path, release))?),
+            false => None,
+        };
+        Ok(Files { library: file, debug })
+    }
+}
+
+fn parse(file: &[u8]) -> Result<ElfFile64<'_, Endianness>, Unsupported> {
+    ElfFile64::parse(file).map_err(|_| replaced())
+}
+
+fn stripped(path: &Path, release: u32) -> Unsupported {
+    let red_hat = if release == 8 { "1.8.0".into() } else { release.to_string() };
+    Unsupported(format!(
+        "{path:?} is stripped of its symbols, and no debug file of this very build is there. Install \
+         openjdk-{release}-dbg on Debian or Ubuntu, or java-{red_hat}-openjdk-headless-debuginfo on \
+         Red Hat. Or use a JDK that keeps them, such as Temurin, and give jlink \
+         --strip-java-debug-attributes in place of --strip-debug."
+    ))
+}
+
+impl<'a> Symbols<'a> {
+    pub(crate) fn read(library: &Library, files: &'a Files) -> Result<Self, Unsupported> {
+        let (elf, named) =
+            (parse(&files.library)?, parse(files.debug.as_ref().unwrap_or(&files.library))?);
+        let (endian, symbols) = (named.endian(), named.elf_symbol_table());
         let table = symbols.iter().filter_map(|symbol| {
             let place = (symbol.st_value(endian) as usize, symbol.st_size(endian) as usize);
             Some((symbol.name(endian, symbols.strings()).ok()?, place))
@@ -109,8 +145,16 @@ impl<'a> Symbols<'a> {
         let mut holding = (VTABLE_HEADER..slots.len()).filter(|&index| slots[index] == function.0);
         match (holding.next(), holding.next()) {
             (Some(index), None) => Ok(index * WORD),
+            (None, _) if slots.iter().any(|&slot| self.is_foreign(slot)) => {
+                Err(Unsupported::hooked())
+            }
             _ => Err(Unsupported::missing(&format!("slot of the expected kind in {vtable}"))),
         }
+    }
+
+    fn is_foreign(&self, function: Address) -> bool {
+        let end = self.elf.segments().map(|part| part.address() + part.size()).max().unwrap_or(0);
+        function.non_null().is_some() && function.0.wrapping_sub(self.base.0) as u64 >= end
     }
 
     /// A function, once its code in memory has matched its code in the file.

@@ -25,6 +25,8 @@ pub struct UnloadQueue {
 #[derive(Default)]
 struct State {
     classes: VecDeque<Arc<Class>>,
+    /// In place of `CAPACITY`.
+    limit: Option<usize>,
     total: u64,
     dropped: u64,
     by_supertype: FxHashMap<Box<str>, u64>,
@@ -50,7 +52,7 @@ impl State {
 impl UnloadQueue {
     pub(super) fn push(&self, class: &Arc<Class>) {
         let mut state = self.state.lock();
-        if state.classes.len() == CAPACITY {
+        if state.classes.len() >= state.limit.unwrap_or(CAPACITY) {
             state.classes.pop_front();
             state.dropped += 1;
         }
@@ -60,6 +62,11 @@ impl UnloadQueue {
             state.count_supertypes(class);
         }
         self.changed.notify_all();
+    }
+
+    /// For a consumer that wants only the latest few.
+    pub fn limit(&self, classes: usize) {
+        self.state.lock().limit = Some(classes.min(CAPACITY));
     }
 
     pub(super) fn close(&self) {
@@ -81,7 +88,7 @@ impl UnloadQueue {
     /// Undoes a `take` whose result could not be delivered.
     pub fn put_back(&self, classes: Vec<Arc<Class>>) {
         let mut state = self.state.lock();
-        let room = CAPACITY - state.classes.len();
+        let room = state.limit.unwrap_or(CAPACITY).saturating_sub(state.classes.len());
         state.dropped += classes.len().saturating_sub(room) as u64;
         classes.into_iter().rev().take(room).for_each(|class| state.classes.push_front(class));
     }

@@ -48,7 +48,7 @@ public final class Stress {
     for (SnapshotOptions options : OPTIONS) {
       repeat(() -> takeSnapshot(options));
     }
-    repeat(Stress::useTrackers);
+    repeat(() -> useTrackers(FIXED[0]));
     repeat(Stress::useMonitor);
     check(
         "a fixed population is exact in every snapshot",
@@ -60,6 +60,10 @@ public final class Stress {
     if (!exiting || !failure.toString().contains("shutting down")) {
       Scenario.abort(thread, failure);
     }
+  }
+
+  static boolean isExiting() {
+    return exiting;
   }
 
   static void exit() {
@@ -94,10 +98,10 @@ public final class Stress {
     }
   }
 
-  private static void useTrackers() throws InterruptedException {
+  static void useTrackers(Object reachable) throws InterruptedException {
     try (Subscription subscription = ClassTracker.onUnload(info -> {});
         ObjectTracker tracker = ObjectTracker.open()) {
-      tracker.track(FIXED[0], "fixed");
+      tracker.track(reachable, "fixed");
       equal("reachable", tracker.census().reachable(), Collections.singletonList("fixed"));
       Thread.sleep(100);
       List<ClassInfo> unloaded = new ArrayList<>(ClassTracker.unloaded());

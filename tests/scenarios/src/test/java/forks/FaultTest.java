@@ -20,7 +20,7 @@ class FaultTest {
         + " -Dheapstats.engine=portable",
     "no graph, needs about, -Dheapstats.memory.budget=20m",
     "no graph, '2,000,000', -Dheapstats.engine=portable",
-    "nothing works, no native library for Plan9, -Dos.name=Plan9",
+    "nothing works, no native library for plan9, -Dos.name=Plan9",
     "nothing works, heapstats.tmpdir, -Dheapstats.tmpdir=missing",
     "nothing works, heapstats.log.file, -Dheapstats.log.file=tmp",
     "nothing works, heapstats.threads, -Dheapstats.threads=many",

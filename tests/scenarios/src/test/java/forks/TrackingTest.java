@@ -11,7 +11,7 @@ import scenarios.TrackedObjects;
 import scenarios.Unloads;
 
 class TrackingTest {
-  private static final String DEBUGGER =
+  static final String DEBUGGER =
       "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0";
 
   private static Jvm loggingUnloads(Jvm jvm) {

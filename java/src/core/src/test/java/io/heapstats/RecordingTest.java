@@ -181,7 +181,7 @@ class RecordingTest {
     }
     Random random = new Random(1);
     int leftOut = 0;
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < 60 * Integer.getInteger("fuzz"); round++) {
       Path part = folder.resolve("" + round);
       try (RecordingFolder out = new RecordingFolder(part, RUN, 1 << 30, file -> {})) {
         for (byte[] frame : frames) {

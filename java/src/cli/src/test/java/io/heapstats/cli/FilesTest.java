@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The commands that read files. */
 class FilesTest {
   private static final String RELEASED = System.getProperty("released");
-  private static final String CLEAN =
+  static final String CLEAN =
       """
        num     #instances         #bytes  class name (module)
       -------------------------------------------------------

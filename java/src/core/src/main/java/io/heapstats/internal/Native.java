@@ -76,6 +76,9 @@ public final class Native {
    */
   public static native long openQueue(Object owner, boolean awaited);
 
+  /** From then on it keeps only the latest so many. */
+  public static native void limitQueue(long queue, int classes);
+
   /** From then on the queue is empty, and its counts are 0. */
   public static native void closeQueue(long queue);
 

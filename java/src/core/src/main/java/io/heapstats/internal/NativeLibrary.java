@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -21,7 +20,7 @@ import java.util.zip.CheckedInputStream;
  * loader loads a hard link of a new name: the JVM sees a new library, and {@code dlopen} the same.
  */
 final class NativeLibrary {
-  private static final String FILE = "libheapstats.so";
+  private static final String FILE = System.mapLibraryName("heapstats");
 
   /** Followed by the library's checksum, as another release needs a core of its own. */
   private static final String EXTRACTED_PROPERTY = "heapstats.internal.library.";
@@ -42,7 +41,10 @@ final class NativeLibrary {
       try {
         System.load(link.toString());
       } finally {
-        Files.delete(link);
+        // Windows deletes no library that is loaded.
+        if (!link.toFile().delete()) {
+          link.toFile().deleteOnExit();
+        }
       }
       loaded = true;
     } catch (IOException | InvalidPathException | UnsupportedOperationException e) {
@@ -55,7 +57,7 @@ final class NativeLibrary {
     } catch (UnsatisfiedLinkError e) {
       throw new HeapStatsException(
           Text.format(
-              "Cannot load the native library (%s). It needs glibc. If %s is mounted noexec, set"
+              "Cannot load the native library (%s). If %s is mounted noexec, set"
                   + " heapstats.tmpdir to a folder that is not.",
               e, tmpdir),
           e);
@@ -70,16 +72,21 @@ final class NativeLibrary {
   }
 
   private static URL resource() {
-    String os = System.getProperty("os.name");
-    String arch = System.getProperty("os.arch");
-    String platform = (os + "-" + arch).toLowerCase(Locale.ROOT).replace("amd64", "x86_64");
+    // In pieces, or a tool that relocates classes would rewrite this too.
+    if (!Native.class.getName().equals(String.join(".", "io", "heapstats", "internal", "Native"))) {
+      throw new HeapStatsException(
+          "The classes of HeapStats have been relocated, and the native library knows them only by"
+              + " their own names. Exclude them from the relocation.");
+    }
+    String platform = Platform.name();
     URL resource = NativeLibrary.class.getResource("native/" + platform + "/" + FILE);
     if (resource == null) {
       throw new HeapStatsException(
           Text.format(
-              "This HeapStats jar has no native library for %s on %s, so it can only read snapshot"
-                  + " files here. Take snapshots on Linux x86-64.",
-              os, arch));
+              "This HeapStats jar has no native library for %s, so it can only read files here. Use"
+                  + " a jar from scripts/gradle release, or one built on this platform, and keep"
+                  + " its resources when you repackage it.",
+              platform));
     }
     return resource;
   }
@@ -89,13 +96,10 @@ final class NativeLibrary {
     String property = (EXTRACTED_PROPERTY + checksum(resource)).intern();
     synchronized (property) {
       String earlier = System.getProperty(property);
-      if (earlier != null && isOurs(Paths.get(earlier))) {
+      if (earlier != null && isIntact(Paths.get(earlier))) {
         return Paths.get(earlier);
       }
-      // Only its owner can enter a new temporary folder.
-      Path folder = Files.createTempDirectory(Paths.get(tmpdir).toAbsolutePath(), "heapstats-");
-      Path file = folder.resolve(FILE);
-      folder.toFile().deleteOnExit();
+      Path file = TempFolder.create(Paths.get(tmpdir).toAbsolutePath()).resolve(FILE);
       file.toFile().deleteOnExit();
       try (InputStream in = open(resource)) {
         Files.copy(in, file);
@@ -105,10 +109,8 @@ final class NativeLibrary {
     }
   }
 
-  /** Once a cleaner has removed the folder, anyone could make another of that name. */
-  private static boolean isOurs(Path file) throws IOException {
-    return Files.isRegularFile(file)
-        && Files.getOwner(file.getParent()).equals(Files.getOwner(Paths.get("/proc/self/")));
+  private static boolean isIntact(Path file) throws IOException {
+    return Files.isRegularFile(file) && TempFolder.isOurs(file.resolveSibling(".").normalize());
   }
 
   private static long checksum(URL resource) throws IOException {

@@ -57,6 +57,7 @@ public final class LiveSource extends Source {
       HeapStats.capabilities();
       OnDemand.get();
       unloadQueue = Native.openQueue(this, false);
+      Native.limitQueue(unloadQueue, KEPT_UNLOADS);
     } catch (HeapStatsException e) {
       failures.add(String.valueOf(e.getMessage()));
     }

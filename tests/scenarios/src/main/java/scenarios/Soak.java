@@ -1,0 +1,187 @@
+package scenarios;
+
+import static scenarios.Scenario.check;
+import static scenarios.Scenario.daemon;
+import static scenarios.Scenario.equal;
+import static scenarios.Scenario.holds;
+
+import io.heapstats.HeapGraph;
+import io.heapstats.HeapMonitor;
+import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStats;
+import io.heapstats.LeakTrace;
+import io.heapstats.SnapshotOptions;
+import io.heapstats.web.DiagnosticsServer;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import scenarios.fixture.Churn;
+import scenarios.fixture.Jni;
+import scenarios.fixture.ThisJvm;
+
+/** Uses all features at once, for as many seconds as its argument says, in a JVM under strain. */
+public final class Soak {
+  private static final Fixed[] FIXED = new Fixed[100_000];
+  private static final Map<String, AtomicLong> ROUNDS = new ConcurrentHashMap<>();
+  private static final long HANG_MILLIS = 120_000;
+  private static final double FULL = 0.8;
+
+  /** The compilers' arenas and the collectors' tables come and go by about this much. */
+  private static final long NOISE_BYTES = 16 << 20;
+
+  private Soak() {}
+
+  static final class Fixed {}
+
+  public static void main(String[] args) throws Exception {
+    long millis = 1000 * Long.parseLong(args[0]);
+    Arrays.setAll(FIXED, i -> new Fixed());
+    Churn.start();
+    daemon(() -> fillAndEmpty(Math.min(10_000, millis / 8)));
+    if (ThisJvm.RELEASE >= 21) {
+      daemon(Soak::startVirtualThreads);
+    }
+    useAllFeatures();
+
+    check("all keep working and exact, and native memory is flat", () -> watch(millis));
+    Stress.exit();
+  }
+
+  private static void useAllFeatures() {
+    for (SnapshotOptions options : Arrays.asList(SnapshotOptions.live(), SnapshotOptions.all())) {
+      repeat("" + options, () -> verify(ThisJvm.snapshot(options)));
+      repeat(
+          options + " with references", () -> verify(ThisJvm.snapshot(options.withReferences())));
+    }
+    if (ThisJvm.HAS_HOOKS) {
+      repeat("marked", () -> verify(HeapStats.snapshot(SnapshotOptions.marked())));
+      Thread.setDefaultUncaughtExceptionHandler(Stress::abortUnlessExiting);
+      HeapStats.onCollection(SnapshotOptions.marked().withReferences(), Soak::verify);
+    }
+    repeat("graph", Soak::useGraph);
+    repeat("trackers", () -> Stress.useTrackers(FIXED[0]));
+    HeapMonitor.builder()
+        .recordTo(Paths.get("recording"))
+        .recordLimit(4 << 20)
+        .interval(Duration.ofSeconds(2))
+        .pauseBudget(20)
+        .start();
+    URI page = DiagnosticsServer.start(0).uri();
+    repeat("endpoint", () -> useEndpoint(page));
+  }
+
+  private static void repeat(String name, Scenario.Action action) {
+    AtomicLong rounds = new AtomicLong();
+    ROUNDS.put(name, rounds);
+    Stress.repeat(
+        () -> {
+          action.run();
+          rounds.incrementAndGet();
+          Thread.sleep(200);
+        });
+  }
+
+  private static void verify(HeapSnapshot snapshot) {
+    equal(snapshot.engine(), snapshot.instancesOf(Fixed.class), FIXED.length);
+    Churn.verifyNames(snapshot);
+  }
+
+  private static void useGraph() {
+    try (HeapGraph graph = HeapStats.graph()) {
+      equal("engine", graph.engine(), ThisJvm.GRAPH_ENGINE);
+      equal(
+          "traced",
+          graph.pathsTo(Fixed.class).stream().mapToLong(LeakTrace::count).sum(),
+          FIXED.length);
+      equal("tree", graph.retainedTree().retainedBytes(), graph.totalBytes());
+      holds(!graph.suspects().isEmpty(), "there is no suspect");
+    }
+  }
+
+  private static void useEndpoint(URI page) throws IOException {
+    for (String route :
+        Arrays.asList("POST suspects", "POST snapshot", "GET status", "GET history")) {
+      String[] parts = route.split(" ", 2);
+      HttpURLConnection connection =
+          (HttpURLConnection) page.resolve("api/" + parts[1]).toURL().openConnection();
+      connection.setRequestMethod(parts[0]);
+      connection.setRequestProperty("X-HeapStats", "1");
+      int status = connection.getResponseCode();
+      holds(status == 200 || status == 429 || Stress.isExiting(), route + " gives " + status);
+      connection.disconnect();
+    }
+  }
+
+  private static void fillAndEmpty(long millis) throws InterruptedException {
+    // What else is live takes about this much.
+    long bytes = (long) (FULL * Runtime.getRuntime().maxMemory()) - (48 << 20);
+    List<byte[]> ballast = new ArrayList<>();
+    while (true) {
+      while (ballast.size() < bytes / 8000) {
+        ballast.add(new byte[8000]);
+      }
+      Thread.sleep(millis);
+      ballast.clear();
+      Thread.sleep(millis);
+    }
+  }
+
+  private static void startVirtualThreads() throws Exception {
+    Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+    while (true) {
+      List<Thread> threads = new ArrayList<>();
+      for (int i = 0; i < 200; i++) {
+        int depth = i % 20;
+        threads.add((Thread) start.invoke(null, (Runnable) () -> descend(depth, new Object())));
+      }
+      for (Thread thread : threads) {
+        thread.join();
+      }
+    }
+  }
+
+  private static int descend(int depth, Object held) {
+    if (depth == 0) {
+      LockSupport.parkNanos(50_000_000);
+    }
+    return held.hashCode() + (depth == 0 ? 0 : descend(depth - 1, new int[depth]));
+  }
+
+  /** Compares the least of the last quarter with the least of the second. */
+  private static void watch(long millis) throws Exception {
+    long[] least = new long[4];
+    for (int quarter = 0; quarter < least.length; quarter++) {
+      Map<String, Long> before = new HashMap<>();
+      ROUNDS.forEach((name, rounds) -> before.put(name, rounds.get()));
+      least[quarter] = Long.MAX_VALUE;
+      long start = System.nanoTime();
+      for (long passed = 0;
+          passed < millis / 4 || !before.isEmpty();
+          passed = (System.nanoTime() - start) / 1_000_000) {
+        holds(passed < millis / 4 + HANG_MILLIS, before.keySet() + " hang");
+        Thread.sleep(20);
+        least[quarter] = Math.min(least[quarter], Jni.mallocBytes());
+        before.entrySet().removeIf(it -> ROUNDS.get(it.getKey()).get() > it.getValue());
+      }
+    }
+    Files.write(
+        Paths.get("figures"),
+        Arrays.asList("malloc " + Arrays.toString(least), "rounds " + ROUNDS));
+    // A short run is all warm-up.
+    holds(
+        millis < 60_000 || least[3] - least[1] < NOISE_BYTES,
+        "native memory grew: " + Arrays.toString(least));
+  }
+}

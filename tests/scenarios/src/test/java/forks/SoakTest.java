@@ -1,0 +1,55 @@
+package forks;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.Soak;
+
+/** {@code check} takes a few seconds of it, and {@code soak} all. */
+class SoakTest {
+  private static final int SECONDS = Integer.getInteger("soak.seconds");
+
+  private static Stream<DynamicTest> soak(Stream<Jvm> jvms, int percent, String... flags) {
+    return Fork.each(
+        jvms.map(jvm -> jvm.with(flags)),
+        jvm -> {
+          int whole =
+              SECONDS > 0
+                  ? SECONDS
+                  : !Matrix.FULL ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
+          Fork.run(jvm.withHeap(256), Soak.class, "" + whole * percent / 100);
+        });
+  }
+
+  private static Stream<Jvm> ifFull() {
+    return Matrix.collectors().filter(jvm -> Matrix.FULL);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> alone() {
+    return soak(ifFull(), 50);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> besideARecordingADebuggerAndAnAgent() {
+    return soak(
+        Matrix.FULL ? Matrix.collectors() : Matrix.only(Matrix.releases(), 25),
+        35,
+        "-XX:StartFlightRecording=settings=profile,maxsize=20m",
+        TrackingTest.DEBUGGER,
+        "-javaagent:" + System.getProperty("scenarios.jar"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> withTheCollectorsOwnVerification() {
+    return soak(
+        ifFull(),
+        15,
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:+VerifyBeforeGC",
+        "-XX:+VerifyAfterGC",
+        "-XX:+VerifySilently",
+        "-XX:+IgnoreUnrecognizedVMOptions");
+  }
+}

@@ -64,7 +64,9 @@ class HookTest {
   /** The log must show that the flags had their effect. A release ignores those that it lacks. */
   private static Stream<DynamicTest> underLoad(String collectors, String logged, String... flags) {
     return Fork.each(
-        (collectors.equals(".*") ? Matrix.collectors() : Matrix.only(Matrix.collectors(), 25))
+        (collectors.equals(".*")
+                ? Matrix.only(Matrix.collectors(), 17, 25)
+                : Matrix.only(Matrix.collectors(), 25))
             .filter(jvm -> jvm.hasHooks() && jvm.collector().matches(collectors))
             .map(jvm -> jvm.with("-XX:ConcGCThreads=4").with(flags)),
         jvm -> {

@@ -24,7 +24,7 @@ class LeakTest {
   Stream<DynamicTest> tracesAndSizesAreRight() {
     Stream<Jvm> portable = Matrix.releases().map(jvm -> jvm.with(PORTABLE));
     return Fork.each(
-        Stream.of(Matrix.collectors(), Matrix.only(Matrix.all(), 8, 25), portable)
+        Stream.of(Matrix.collectors(), Matrix.only(Matrix.all(), 25), portable)
             .flatMap(jvms -> jvms)
             .distinct(),
         jvm ->

@@ -171,6 +171,17 @@ class LoadingTest {
   }
 
   @Test
+  void theHooksCanBeSwitchedOffAlone() throws Exception {
+    String off = " 1000, It is switched off by heapstats.hooks=false.";
+    for (List<String> expected : List.of(List.of("G1", "DIRECT"), List.of("Z", "PORTABLE"))) {
+      List<String> flags =
+          List.of("-Dheapstats.hooks=false", "-XX:-UseG1GC", "-XX:+Use" + expected.get(0) + "GC");
+      assertThat(linesOf(start(JDK.program("java"), path(jar("heapstats")), flags)))
+          .containsExactly(expected.get(1) + off);
+    }
+  }
+
+  @Test
   void anOldFlatbuffersMayComeFirst() throws Exception {
     String path = System.getProperty("old.flatbuffers") + ":" + path(jar("heapstats"));
     assertThat(linesOf(start(JDK.program("java"), path, List.of()))).containsExactly(WORKS);

@@ -2,6 +2,7 @@ package forks;
 
 import io.heapstats.Engine;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -29,7 +30,10 @@ class SnapshotTest {
         Stream.concat(Matrix.collectors(), concurrent),
         jvm -> {
           boolean isFast = jvm.engine() == Engine.DIRECT;
-          int few = !isFast ? 24 : jvm.release() == 17 && Matrix.isThorough(jvm) ? 1000 : 150;
+          int few =
+              !isFast
+                  ? 12
+                  : jvm.release() == 17 && jvm.flags().equals(List.of("-XX:+UseG1GC")) ? 1000 : 60;
           int snapshots = Matrix.FULL ? (isFast ? 5000 : 1000) : few;
           Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
         });

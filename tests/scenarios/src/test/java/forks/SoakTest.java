@@ -33,10 +33,13 @@ class SoakTest {
 
   @TestFactory
   Stream<DynamicTest> besideARecordingADebuggerAndAnAgent() {
+    // With profile, JFR up to JDK 11 reads methods that a redefinition has freed, and crashes. It
+    // does that without this library too.
+    String recording = "-XX:StartFlightRecording=maxsize=20m,settings=";
     return soak(
-        Matrix.FULL ? Matrix.collectors() : Matrix.only(Matrix.releases(), 25),
+        (Matrix.FULL ? Matrix.collectors() : Matrix.only(Matrix.releases(), 25))
+            .map(jvm -> jvm.with(recording + (jvm.release() > 11 ? "profile" : "default"))),
         35,
-        "-XX:StartFlightRecording=settings=profile,maxsize=20m",
         TrackingTest.DEBUGGER,
         "-javaagent:" + System.getProperty("scenarios.jar"));
   }

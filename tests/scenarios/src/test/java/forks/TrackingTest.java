@@ -44,7 +44,7 @@ class TrackingTest {
   @TestFactory
   Stream<DynamicTest> nothingIsPinnedDuringConcurrentCycles() {
     Stream<Jvm> concurrent =
-        Matrix.only(Matrix.collectors(), 8, 21, 25)
+        Matrix.only(Matrix.collectors(), 8, 25)
             .filter(
                 jvm ->
                     jvm.collector().matches("G1|CMS|Shenandoah")

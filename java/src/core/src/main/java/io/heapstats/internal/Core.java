@@ -83,6 +83,8 @@ public final class Core {
   public Optional<String> whyNotHooks() {
     if (settings.engine == Engine.PORTABLE) {
       return Optional.of(SWITCHED_OFF);
+    } else if (!settings.hooks) {
+      return Optional.of("It is switched off by heapstats.hooks=false.");
     }
     probeHooks();
     return Optional.ofNullable(Native.whyNotHooks());
@@ -95,6 +97,9 @@ public final class Core {
    */
   public long[] request(@Nullable Engine forced) {
     Engine engine = forced != null ? forced : settings.engine;
+    if (engine == null && hooksServeAllScopes && !settings.hooks) {
+      engine = Engine.PORTABLE;
+    }
     if (engine == Engine.GC_HOOK || (engine == null && hooksServeAllScopes)) {
       probeHooks();
     }

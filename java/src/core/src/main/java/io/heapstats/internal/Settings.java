@@ -12,6 +12,7 @@ public final class Settings {
       Collections.unmodifiableList(
           Arrays.asList(
               "engine",
+              "hooks",
               "threads",
               "memory.budget",
               "pause.deadline",
@@ -26,6 +27,8 @@ public final class Settings {
 
   /** Null for the best that works. */
   final @Nullable Engine engine;
+
+  final boolean hooks;
 
   /** 0 for the default, which the native core works out. */
   final long threads;
@@ -50,6 +53,7 @@ public final class Settings {
     SettingReader reader = new SettingReader(SettingReader.PREFIX, source);
     int chosen = reader.oneOf("engine", "auto", Arrays.asList("auto", "portable", "direct"));
     engine = chosen == 0 ? null : chosen == 1 ? Engine.PORTABLE : Engine.DIRECT;
+    hooks = reader.flag("hooks", true);
     threads = threads(reader);
     memoryBudget = reader.bytes("memory.budget", 0);
     pauseDeadlineNanos = reader.time("pause.deadline", 30);

@@ -91,8 +91,7 @@ fn stripped(path: &Path, release: u32) -> Unsupported {
     Unsupported(format!(
         "{path:?} is stripped of its symbols, and no debug file of this very build is there. Install \
          openjdk-{release}-dbg on Debian or Ubuntu, or java-{red_hat}-openjdk-headless-debuginfo on \
-         Red Hat. Or use a JDK that keeps them, such as Temurin, and give jlink \
-         --strip-java-debug-attributes in place of --strip-debug."
+         Red Hat. Or use a JDK that keeps them, such as Temurin."
     ))
 }
 

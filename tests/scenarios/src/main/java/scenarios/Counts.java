@@ -58,7 +58,7 @@ public final class Counts {
     boolean direct = ThisJvm.ENGINE == Engine.DIRECT;
     equal(HeapStats.capabilities(), HeapStats.capabilities().has(Feature.DIRECT_ENGINE), direct);
     equal("collector", snapshot(ALL).jvm().collector(), ThisJvm.COLLECTOR);
-    if (!direct) {
+    if (!ThisJvm.COLLECTOR.matches("G1|Parallel|Serial")) {
       fails(
           HeapStatsException.class,
           ThisJvm.COLLECTOR,

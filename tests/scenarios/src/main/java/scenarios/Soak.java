@@ -21,11 +21,10 @@ import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import scenarios.fixture.Churn;
 import scenarios.fixture.Jni;
@@ -34,8 +33,14 @@ import scenarios.fixture.ThisJvm;
 /** Uses all features at once, for as many seconds as its argument says, in a JVM under strain. */
 public final class Soak {
   private static final Fixed[] FIXED = new Fixed[100_000];
-  private static final Map<String, AtomicLong> ROUNDS = new ConcurrentHashMap<>();
-  private static final long HANG_MILLIS = 120_000;
+  private static final Map<String, Long> ROUNDS = new ConcurrentHashMap<>();
+  private static final Map<String, Long> LAST_ROUND = new ConcurrentHashMap<>();
+  private static final long HANG = TimeUnit.MINUTES.toNanos(2);
+
+  /** After each round, so many times its length. */
+  private static final int REST = 10;
+
+  private static final long MOST_REST = TimeUnit.SECONDS.toNanos(5);
   private static final double FULL = 0.8;
 
   /** The compilers' arenas and the collectors' tables come and go by about this much. */
@@ -83,13 +88,15 @@ public final class Soak {
   }
 
   private static void repeat(String name, Scenario.Action action) {
-    AtomicLong rounds = new AtomicLong();
-    ROUNDS.put(name, rounds);
+    LAST_ROUND.put(name, System.nanoTime());
     Stress.repeat(
         () -> {
+          long start = System.nanoTime();
           action.run();
-          rounds.incrementAndGet();
-          Thread.sleep(200);
+          ROUNDS.merge(name, 1L, Long::sum);
+          LAST_ROUND.put(name, System.nanoTime());
+          // Walks run one at a time, and a trace waits for its turn to name each class's fields.
+          TimeUnit.NANOSECONDS.sleep(Math.min(MOST_REST, REST * (System.nanoTime() - start)));
         });
   }
 
@@ -162,19 +169,15 @@ public final class Soak {
   /** Compares the least of the last quarter with the least of the second. */
   private static void watch(long millis) throws Exception {
     long[] least = new long[4];
-    for (int quarter = 0; quarter < least.length; quarter++) {
-      Map<String, Long> before = new HashMap<>();
-      ROUNDS.forEach((name, rounds) -> before.put(name, rounds.get()));
-      least[quarter] = Long.MAX_VALUE;
-      long start = System.nanoTime();
-      for (long passed = 0;
-          passed < millis / 4 || !before.isEmpty();
-          passed = (System.nanoTime() - start) / 1_000_000) {
-        holds(passed < millis / 4 + HANG_MILLIS, before.keySet() + " hang");
-        Thread.sleep(20);
-        least[quarter] = Math.min(least[quarter], Jni.mallocBytes());
-        before.entrySet().removeIf(it -> ROUNDS.get(it.getKey()).get() > it.getValue());
-      }
+    Arrays.fill(least, Long.MAX_VALUE);
+    long start = System.nanoTime();
+    for (long passed = 0;
+        passed < millis || ROUNDS.size() < LAST_ROUND.size();
+        passed = (System.nanoTime() - start) / 1_000_000) {
+      int quarter = (int) Math.min(3, 4 * passed / millis);
+      least[quarter] = Math.min(least[quarter], Jni.mallocBytes());
+      LAST_ROUND.forEach((name, last) -> holds(System.nanoTime() - last < HANG, name + " hangs"));
+      Thread.sleep(20);
     }
     Files.write(
         Paths.get("figures"),

@@ -24,8 +24,7 @@ impl Unsupported {
     pub(crate) fn missing(what: &str) -> Self {
         Unsupported(format!(
             "This JVM's library has no {what}, so it is not built as the tested ones are. \
-             Use the latest \
-             update of a standard build of OpenJDK."
+             Use the latest update of a standard build of OpenJDK."
         ))
     }
 }

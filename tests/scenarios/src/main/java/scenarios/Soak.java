@@ -46,6 +46,8 @@ public final class Soak {
   /** The compilers' arenas and the collectors' tables come and go by about this much. */
   private static final long NOISE_BYTES = 16 << 20;
 
+  private static volatile boolean isOver;
+
   private Soak() {}
 
   static final class Fixed {}
@@ -55,12 +57,13 @@ public final class Soak {
     Arrays.setAll(FIXED, i -> new Fixed());
     Churn.start();
     daemon(() -> fillAndEmpty(Math.min(10_000, millis / 8)));
-    if (ThisJvm.RELEASE >= 21) {
-      daemon(Soak::startVirtualThreads);
-    }
+    Thread virtual = daemon(Soak::startVirtualThreads);
     useAllFeatures();
 
     check("all keep working and exact, and native memory is flat", () -> watch(millis));
+    // An exit stops ZGC, and a debugger then waits for ever for a virtual thread that needs memory.
+    isOver = true;
+    virtual.join();
     Stress.exit();
   }
 
@@ -146,8 +149,8 @@ public final class Soak {
   }
 
   private static void startVirtualThreads() throws Exception {
-    Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
-    while (true) {
+    while (ThisJvm.RELEASE >= 21 && !isOver) {
+      Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
       List<Thread> threads = new ArrayList<>();
       for (int i = 0; i < 200; i++) {
         int depth = i % 20;

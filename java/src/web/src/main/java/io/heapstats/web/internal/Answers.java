@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ final class Answers {
   /** Clients that fetch one snapshot together share its JSON. */
   private WeakReference<byte[]> sharedJson = new WeakReference<>(new byte[0]);
 
-  private long sharedId;
+  private Object sharedKey = "";
 
   Answers(Source source) {
     this.source = source;
@@ -108,19 +109,21 @@ final class Answers {
 
   /** A null {@code id} is the latest, here and below. */
   synchronized byte[] snapshot(@Nullable Long id) {
-    return json(find(id));
+    Moment moment = find(id);
+    return shared(moment.id, moment.snapshot);
   }
 
   synchronized byte[] json(HeapSnapshot snapshot) {
-    return json(new Moment(Moment.idOf(snapshot), () -> snapshot));
+    // One cycle of the collector can serve several scopes.
+    return shared(Arrays.asList(snapshot.takenAt(), snapshot.scope()), () -> snapshot);
   }
 
-  private byte[] json(Moment moment) {
-    byte[] json = sharedId == moment.id ? sharedJson.get() : null;
+  private byte[] shared(Object key, Supplier<HeapSnapshot> snapshot) {
+    byte[] json = sharedKey.equals(key) ? sharedJson.get() : null;
     if (json == null) {
-      json = Json.bytes(SnapshotViews.snapshot(moment.snapshot.get()));
+      json = Json.bytes(SnapshotViews.snapshot(snapshot.get()));
       sharedJson = new WeakReference<>(json);
-      sharedId = moment.id;
+      sharedKey = key;
     }
     return json;
   }

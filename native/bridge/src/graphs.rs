@@ -14,6 +14,7 @@ use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 const COPIES: u32 = 4;
@@ -76,13 +77,13 @@ fn copy(
     tracker: Option<Id>,
     request: &Request,
 ) -> Result<(Graph, Engine, Duration)> {
-    let mut paused = Duration::ZERO;
+    let (mut paused, expected) = (Duration::ZERO, runtime.live_objects.load(Relaxed));
     for _ in 0..COPIES {
         let survey = runtime.table.survey(jni);
         let copy = |wanted: &[&Tracked]| {
             runtime.engines.copier.walk(
                 request,
-                |copier, limits| copier.copy(&survey, wanted, limits),
+                |copier, limits| copier.copy(&survey, wanted, expected, limits),
                 |deadline| {
                     portable::copy(
                         &survey,
@@ -100,6 +101,7 @@ fn copy(
         }?;
         paused += pause;
         pauses::add(pause);
+        runtime.live_objects.store(recording.streams.iter().map(|it| it.objects).sum(), Relaxed);
         let ids: Vec<_> = recording.classes.iter().map(|class| class.id).collect();
         if let Some(classes) = survey.resolve(&ids)? {
             let loaders = runtime.table.loaders();

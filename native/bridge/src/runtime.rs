@@ -11,6 +11,7 @@ use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 use std::time::SystemTime;
 
 static RUNTIME: OnceLock<Runtime> = OnceLock::new();
@@ -22,6 +23,8 @@ pub(crate) struct Runtime {
     pub(crate) jvm: Jvm,
     pub(crate) release: u32,
     pub(crate) engines: Engines,
+    /// As last counted; 0 before that.
+    pub(crate) live_objects: AtomicU64,
 }
 
 impl Runtime {
@@ -57,6 +60,7 @@ impl Runtime {
             jvm,
             release,
             engines: Engines::default(),
+            live_objects: AtomicU64::new(0),
         });
         Ok(())
     }

@@ -10,6 +10,7 @@ use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// Kept here, as on the Java heap it would be a part of the next one.
@@ -159,6 +160,9 @@ impl Runtime {
         match collection {
             Some(collection) => crate::pauses::add_cycle(collection.id, pause),
             None => crate::pauses::add(pause),
+        }
+        if options.scope != Scope::All {
+            self.live_objects.store(counts.classes.iter().map(|it| it.tally.count).sum(), Relaxed);
         }
         let encoded = Arc::new(encode_snapshot(&Snapshot {
             scope: options.scope,

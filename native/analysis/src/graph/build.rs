@@ -1,7 +1,12 @@
 //! Turns a recording into a graph, in three passes over its streams.
+//!
+//! Objects are numbered in the order in which the engine met them. Each is then near its holder, so
+//! the passes, and every search after them, go through memory mostly in order.
 
-use super::memory::{Result, TryPush, zeros};
-use super::recording::Entry;
+use super::memory::{Array, Result, TryPush};
+use super::numbering::{Keys, Numbering};
+use super::objects::Objects;
+use super::stream::Entry;
 use super::{Graph, Key, Link, Node, Recording, RootKind, Stream, Type};
 use crate::{Class, Id, Loader};
 use rustc_hash::FxHashMap;
@@ -9,49 +14,54 @@ use std::sync::Arc;
 
 /// The JDK's own loaders, which are never collected.
 const PERMANENT_LOADERS: [&str; 2] = ["jdk.internal.loader.ClassLoaders$", "sun.misc.Launcher$"];
-const PAGE_SHIFT: u32 = 16;
-const KEYS_PER_CELL: usize = 32;
-const CELLS_PER_PAGE: usize = (1 << PAGE_SHIFT) / KEYS_PER_CELL;
 
-/// Numbers the keys that have an object, in their order, so that neighbours in the heap stay so.
-struct Numbering {
-    /// Empty where there is no object. A cell has a bit for each key, and the first one's node.
-    pages: Vec<Vec<[u32; 2]>>,
-    nodes: usize,
-}
+/// With how many of its words are written.
+type Block = (Array<u64>, usize);
 
-impl Numbering {
-    fn of(recording: &Recording) -> Result<Numbering> {
-        let mut pages = vec![Vec::new(); (recording.keys >> PAGE_SHIFT) as usize + 1];
-        for &word in recording.streams.iter().flat_map(Stream::blocks).flatten() {
-            if let Entry::Object { key, .. } = Entry::of(word) {
-                let (page, cell, bit) = Numbering::place(key);
-                if pages[page].is_empty() {
-                    pages[page] = zeros::<[u32; 2]>(CELLS_PER_PAGE)?;
+/// The first two passes. `first[node + 1]` is then where the references of `node` are to start, and
+/// the last one is their count.
+fn read_objects(
+    blocks: &[Block],
+    mut keys: Keys,
+    objects: &mut Objects,
+    first: &mut [u32],
+) -> Result<Numbering> {
+    let words = || blocks.iter().map(|(block, used)| &block[..*used]);
+    let (mut node, mut resumed, mut is_resumed) = (0, Vec::<(Key, u32)>::new(), false);
+    for words in words() {
+        for &word in words {
+            match Entry::of(word) {
+                Entry::Object { key, class, words } => {
+                    (node, is_resumed) = (node + 1, false);
+                    keys.add(key);
+                    objects.set(node, class, words)?;
                 }
-                pages[page][cell][0] |= bit;
+                Entry::Size(words) => objects.set(node, objects.kind(node), words)?,
+                Entry::Resumed(key) => resumed.try_push((key, 0)).map(|()| is_resumed = true)?,
+                Entry::Reference(_, Link::WEAK | Link::FINAL) => {}
+                Entry::Reference(..) => match resumed.last_mut().filter(|_| is_resumed) {
+                    Some((_, count)) => *count += 1,
+                    None => first[node as usize + 2] += 1,
+                },
             }
         }
-        let mut next = 1;
-        for [bits, first] in pages.iter_mut().flatten() {
-            *first = next;
-            next += bits.count_ones();
+    }
+    let (mut numbering, mut node) = (Numbering::new(keys)?, 0);
+    words().flatten().for_each(|&word| {
+        if let Entry::Object { key, .. } = Entry::of(word) {
+            node += 1;
+            numbering.set(key, node);
         }
-        Ok(Numbering { pages, nodes: next as usize })
+    });
+    for (key, count) in resumed {
+        first[numbering.node(key).unwrap_or(0) as usize + 2] += count;
     }
-
-    #[inline(always)]
-    fn place(key: Key) -> (usize, usize, u32) {
-        let cell = key as usize / KEYS_PER_CELL;
-        (cell / CELLS_PER_PAGE, cell % CELLS_PER_PAGE, 1 << (key as usize % KEYS_PER_CELL))
+    let mut sum = 0;
+    for first in first {
+        sum += *first;
+        *first = sum;
     }
-
-    #[inline(always)]
-    fn node(&self, key: Key) -> Option<Node> {
-        let (page, cell, bit) = Numbering::place(key);
-        let [bits, first] = *self.pages.get(page)?.get(cell)?;
-        (bits & bit != 0).then(|| first + (bits & (bit - 1)).count_ones())
-    }
+    Ok(numbering)
 }
 
 fn is_permanent(class: &Class) -> bool {
@@ -70,17 +80,21 @@ impl Graph {
         classes: Vec<Option<Arc<Class>>>,
         loaders: &[Arc<Loader>],
     ) -> Result<Graph> {
-        let numbering = Numbering::of(&recording)?;
+        let count = 1 + recording.streams.iter().map(|it| it.objects as usize).sum::<usize>();
+        let blocks: Vec<_> = recording.streams.drain(..).flat_map(Stream::into_blocks).collect();
+        let (mut objects, mut first) = (Objects::new(count)?, Array::dense(count + 2)?);
+        let numbering =
+            read_objects(&blocks, Keys::below(recording.keys)?, &mut objects, &mut first)?;
+        let references = first[count + 1] as usize;
         let node = |key| numbering.node(key);
         let records: FxHashMap<_, _> = loaders.iter().map(|loader| (loader.id, loader)).collect();
         let loader = |(id, key): &(Id, Key)| Some((node(*key)?, Arc::clone(records.get(id)?)));
         let root = |&(key, origin)| Some((node(key)?, origin));
         let mut graph = Graph {
-            kinds: zeros(numbering.nodes)?,
-            words: zeros(numbering.nodes)?,
-            first: zeros(numbering.nodes + 2)?,
-            targets: Vec::new(),
-            links: Vec::new(),
+            objects,
+            first,
+            targets: Array::dense(references)?,
+            links: Array::dense(references)?,
             referents: Vec::new(),
             roots: recording.roots.iter().filter_map(root).collect(),
             origins: std::mem::take(&mut recording.origins),
@@ -91,8 +105,7 @@ impl Graph {
         };
         let mirrors = recording.classes.iter().map(|class| class.mirror.and_then(node));
         graph.add_types(classes.into_iter().zip(mirrors));
-        graph.add_objects(&recording.streams, &numbering);
-        let finalizable = graph.add_references(recording.streams, &numbering)?;
+        let finalizable = graph.add_references(blocks, &numbering)?;
         drop(numbering);
         graph.root_the_rest(finalizable)?;
         // The oldest class first, so that what many share keeps its path from graph to graph.
@@ -123,48 +136,24 @@ impl Graph {
         }
     }
 
-    /// Leaves in `first[node + 1]` where the references of `node` are to start.
-    fn add_objects(&mut self, streams: &[Stream], numbering: &Numbering) {
-        let mut node = 0;
-        for &word in streams.iter().flat_map(Stream::blocks).flatten() {
-            match Entry::of(word) {
-                Entry::Object { key, class, words } => {
-                    node = numbering.node(key).unwrap_or(0) as usize;
-                    (self.kinds[node], self.words[node]) = (class, words);
-                }
-                Entry::Size(words) => self.words[node] = words,
-                Entry::Resumed(key) => node = numbering.node(key).unwrap_or(0) as usize,
-                Entry::Reference(_, Link::WEAK | Link::FINAL) => {}
-                Entry::Reference(..) => self.first[node + 2] += 1,
-            }
-        }
-        let mut sum = 0;
-        for first in &mut self.first {
-            sum += *first;
-            *first = sum;
-        }
-    }
-
-    /// Frees the streams as it goes, and returns the objects that have yet to be finalized.
-    fn add_references(&mut self, streams: Vec<Stream>, numbering: &Numbering) -> Result<Vec<Node>> {
-        let count = self.first.pop().unwrap_or(0) as usize;
-        (self.targets, self.links) = (zeros(count)?, zeros(count)?);
-        let (mut node, mut finalizable) = (0, Vec::new());
-        for block in streams.into_iter().flat_map(Stream::into_blocks) {
-            for word in block {
+    /// Frees the blocks as it goes, and returns the objects that have yet to be finalized.
+    fn add_references(&mut self, blocks: Vec<Block>, numbering: &Numbering) -> Result<Vec<Node>> {
+        let (first, targets, links) = (&mut *self.first, &mut *self.targets, &mut *self.links);
+        let (mut last, mut node, mut finalizable) = (0, 0, Vec::new());
+        for (block, used) in blocks {
+            for &word in &block[..used] {
                 match Entry::of(word) {
-                    Entry::Object { key, .. } | Entry::Resumed(key) => {
-                        node = numbering.node(key).unwrap_or(0);
-                    }
+                    Entry::Object { .. } => (last, node) = (last + 1, last + 1),
+                    Entry::Resumed(key) => node = numbering.node(key).unwrap_or(0),
                     Entry::Size(_) => {}
                     Entry::Reference(key, link) => match (numbering.node(key), link) {
                         (None, Link::WEAK | Link::FINAL) => {}
                         (Some(target), Link::WEAK) => self.referents.try_push((node, target))?,
                         (Some(target), Link::FINAL) => finalizable.try_push(target)?,
                         (target, _) => {
-                            let edge = self.first[node as usize + 1] as usize;
-                            self.first[node as usize + 1] += 1;
-                            (self.targets[edge], self.links[edge]) = (target.unwrap_or(node), link);
+                            let edge = first[node as usize + 1] as usize;
+                            first[node as usize + 1] += 1;
+                            (targets[edge], links[edge]) = (target.unwrap_or(node), link);
                         }
                     },
                 }
@@ -177,16 +166,17 @@ impl Graph {
     /// Makes every object reachable. A finalizer is a holder only of what nothing else holds: as
     /// one of all its objects, it would take each of them from its owner's retained size.
     fn root_the_rest(&mut self, finalizable: Vec<Node>) -> Result<()> {
-        let mut reached = zeros::<bool>(self.kinds.len())?;
+        let mut reached = Array::<u8>::dense(self.objects.len())?;
+        let reached = &mut *reached;
         let mut pending = Vec::new();
         let mut reach = |graph: &Graph, start: Node| {
-            let is_new = !std::mem::replace(&mut reached[start as usize], true);
+            let is_new = std::mem::replace(&mut reached[start as usize], 1) == 0;
             pending.extend(is_new.then_some(start));
             while let Some(node) = pending.pop() {
                 graph.each_held(node, |held, _| {
-                    match std::mem::replace(&mut reached[held as usize], true) {
-                        true => Ok(()),
-                        false => pending.try_push(held),
+                    match std::mem::replace(&mut reached[held as usize], 1) {
+                        0 => pending.try_push(held),
+                        _ => Ok(()),
                     }
                 })?;
             }

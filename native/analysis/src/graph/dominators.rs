@@ -1,50 +1,49 @@
 //! Lengauer and Tarjan's algorithm, with path compression. Objects go by their position in a
 //! depth-first order here, in which 0 is the root above all roots.
 
-use super::memory::{Result, TryPush, room_for, zeros};
-use super::{Graph, Node};
+use super::memory::{Array, Result, TryPush};
+use super::{Graph, Node, WORD};
 
 /// An object's dominator is the nearest one that lies on every path to it.
 pub(super) struct Dominators {
     /// By position, the object. A dominator comes before all that it dominates.
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Array<Node>,
     /// By position, that of the dominator.
-    pub(super) dominator: Vec<u32>,
+    pub(super) dominator: Array<u32>,
 }
 
 /// What the depth-first search leaves. Most objects have one holder, and cost no more than this.
 struct Search {
-    nodes: Vec<Node>,
-    parents: Vec<u32>,
+    nodes: Array<Node>,
+    parents: Array<u32>,
     /// The earliest holder so far; in the end, the semidominator.
-    semis: Vec<u32>,
+    semis: Array<u32>,
     /// For each object, the start of a list in `later` of its holders that come after it.
-    heads: Vec<u32>,
+    heads: Array<u32>,
     /// A holder, and the next in its list. 0 ends a list.
     later: Vec<[u32; 2]>,
 }
 
 impl Search {
     fn of(graph: &Graph) -> Result<Search> {
-        let count = graph.kinds.len();
+        let count = graph.objects.len();
         let mut search = Search {
-            nodes: room_for(count)?,
-            parents: room_for(count)?,
-            semis: room_for(count)?,
-            heads: zeros(count)?,
+            nodes: Array::dense(count)?,
+            parents: Array::dense(count)?,
+            semis: Array::dense(count)?,
+            heads: Array::sparse(count)?,
             later: vec![[0; 2]],
         };
-        let mut positions = zeros::<u32>(count)?;
-        let mut is_root = zeros::<bool>(count)?;
-        graph.roots.iter().for_each(|&(root, _)| is_root[root as usize] = true);
-        let enter = |search: &mut Search, positions: &mut [u32], node: Node, parent: u32| {
-            positions[node as usize] = search.nodes.len() as u32;
-            search.nodes.push(node);
-            search.parents.push(parent);
-            search.semis.push(if is_root[node as usize] { 0 } else { parent });
-            [positions[node as usize], graph.first[node as usize]]
+        let (mut positions, mut is_root) = (Array::dense(count)?, Array::<u8>::sparse(count)?);
+        graph.roots.iter().for_each(|&(root, _)| is_root[root as usize] = 1);
+        let mut last = 0;
+        let mut enter = |search: &mut Search, positions: &mut [u32], node: Node, parent: u32| {
+            last += 1;
+            positions[node as usize] = last as u32;
+            (search.nodes[last], search.parents[last]) = (node, parent);
+            search.semis[last] = if is_root[node as usize] == 1 { 0 } else { parent };
+            [last as u32, graph.first[node as usize]]
         };
-        enter(&mut search, &mut positions, 0, 0);
 
         // A position, and its next reference. The one past its last is to its class.
         let mut path = Vec::new();
@@ -85,9 +84,9 @@ impl Search {
 
 /// The part of the search's tree that comes after the object at hand.
 struct Forest {
-    ancestors: Vec<u32>,
+    ancestors: Array<u32>,
     /// The object with the earliest semidominator on the way to its ancestor; 0 for itself.
-    labels: Vec<u32>,
+    labels: Array<u32>,
     path: Vec<u32>,
 }
 
@@ -119,10 +118,11 @@ impl Dominators {
     pub(super) fn of(graph: &Graph) -> Result<Dominators> {
         let Search { nodes, parents, mut semis, heads, later } = Search::of(graph)?;
         let count = nodes.len();
-        let mut forest = Forest { ancestors: parents, labels: zeros(count)?, path: Vec::new() };
+        let (labels, path) = (Array::sparse(count)?, Vec::new());
+        let mut forest = Forest { ancestors: parents, labels, path };
         // For each object, a list of those whose semidominator it is, linked through `dominator`.
-        let mut waiting = zeros::<u32>(count)?;
-        let mut dominator = zeros::<u32>(count)?;
+        let mut waiting = Array::<u32>::sparse(count)?;
+        let mut dominator = Array::<u32>::dense(count)?;
 
         for position in (0..count).rev() {
             let mut next = waiting[position] as usize;
@@ -151,14 +151,39 @@ impl Dominators {
         Ok(Dominators { nodes, dominator })
     }
 
-    /// By position, the bytes of the object and all that it dominates.
-    pub(super) fn retained(&self, graph: &Graph) -> Result<Vec<u64>> {
-        let mut retained = zeros::<u64>(self.nodes.len())?;
-        for position in (1..self.nodes.len()).rev() {
-            retained[position] += graph.bytes(self.nodes[position]);
-            retained[self.dominator[position] as usize] += retained[position];
+    pub(super) fn retained(&self, graph: &Graph) -> Result<Retained> {
+        let count = self.nodes.len();
+        let mut retained = Retained { low: Array::dense(count)?, high: Array::sparse(count)? };
+        for position in (1..count).rev() {
+            let bytes = retained.add(position, graph.bytes(self.nodes[position]));
+            retained.add(self.dominator[position] as usize, bytes);
         }
         Ok(retained)
+    }
+}
+
+/// By position, the size of the object and all that it dominates.
+pub(super) struct Retained {
+    low: Array<u32>,
+    /// It takes memory only where that is 32 GB or more.
+    high: Array<u8>,
+}
+
+impl Retained {
+    #[inline(always)]
+    pub(super) fn bytes(&self, position: usize) -> u64 {
+        (u64::from(self.high[position]) << 32 | u64::from(self.low[position])) * WORD
+    }
+
+    /// Returns the sum.
+    #[inline(always)]
+    fn add(&mut self, position: usize, bytes: u64) -> u64 {
+        let words = (self.bytes(position) + bytes) / WORD;
+        self.low[position] = words as u32;
+        if words >> 32 != 0 {
+            self.high[position] = (words >> 32) as u8;
+        }
+        words * WORD
     }
 }
 
@@ -177,7 +202,7 @@ mod tests {
             let tree = Dominators::of(&graph).unwrap();
             let retained = tree.retained(&graph).unwrap();
 
-            prop_assert_eq!(tree.nodes.len(), graph.kinds.len());
+            prop_assert_eq!(tree.nodes.len(), graph.objects.len());
             for (position, &node) in tree.nodes.iter().enumerate().skip(1) {
                 let reached = reached_without(&graph, &[node]);
                 for (other, held) in tree.nodes.iter().enumerate().skip(1) {
@@ -185,9 +210,23 @@ mod tests {
                     let dominates = std::iter::successors(Some(other), up).any(|at| at == position);
                     prop_assert_eq!(dominates, !reached.contains(held));
                 }
-                prop_assert_eq!(retained[position], graph.retained_bytes([node]).unwrap());
+                prop_assert_eq!(retained.bytes(position), graph.retained_bytes([node]).unwrap());
             }
         }
+    }
+
+    #[test]
+    fn a_terabyte_is_counted_to_the_byte() {
+        let mut heap = Heap::default();
+        let owner = heap.rooted("Owner", 16);
+        for _ in 0..64 {
+            let array = heap.object("[J", 16 << 30);
+            heap.set(owner, "array", array);
+        }
+
+        let graph = heap.graph();
+        let retained = Dominators::of(&graph).unwrap().retained(&graph).unwrap();
+        assert_eq!((retained.bytes(1), retained.bytes(2)), ((1 << 40) + 16, 16 << 30));
     }
 
     #[test]

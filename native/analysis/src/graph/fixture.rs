@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// So that keys have gaps, and cross pages.
+/// So that keys have gaps, and cross pages. They run against the order of the nodes.
 const KEY_STEP: u64 = 777;
 
 #[derive(Debug, Default)]
@@ -56,9 +56,9 @@ impl Heap {
     }
 
     pub(super) fn graph(&self) -> Graph {
-        let key = |node: Node| u64::from(node) * KEY_STEP;
+        let key = |node: Node| (self.objects.len() as u64 - u64::from(node)) * KEY_STEP;
         let [mut objects, mut references] = [(); 2].map(|()| Stream::default());
-        for (index, &(class, bytes)) in self.objects.iter().enumerate().rev() {
+        for (index, &(class, bytes)) in self.objects.iter().enumerate() {
             objects.object(key(index as Node + 1), ClassIndex(class as u32), bytes);
         }
         for &(from, link, to) in &self.references {
@@ -69,7 +69,7 @@ impl Heap {
         classes[0].mirror = self.mirror.map(key);
         let recording = Recording {
             streams: vec![references, objects],
-            keys: key(self.objects.len() as Node + 1),
+            keys: key(0),
             classes,
             roots: self.roots.iter().map(|root| key(root.0)).zip(0..).collect(),
             origins: self.roots.iter().map(|root| root.1.into()).collect(),

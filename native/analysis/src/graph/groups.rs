@@ -1,7 +1,7 @@
 //! The dominator tree, with the objects of one class below one group merged into one.
 
-use super::dominators::Dominators;
-use super::memory::{NoMemory, Result, TryPush, zeros};
+use super::dominators::{Dominators, Retained};
+use super::memory::{Array, NoMemory, Result, TryPush};
 use super::{Graph, Node};
 use crate::Class;
 use rustc_hash::FxHashMap;
@@ -44,10 +44,10 @@ struct Draft {
 struct Grouping<'g> {
     graph: &'g Graph,
     tree: Dominators,
-    retained: Vec<u64>,
+    retained: Retained,
     least: u64,
     /// By position, the number of the object's draft.
-    homes: Vec<u32>,
+    homes: Array<u32>,
     drafts: Vec<Draft>,
 }
 
@@ -55,10 +55,13 @@ impl Graph {
     /// The groups that retain a thousandth of the heap.
     pub fn groups(&self) -> Result<Vec<Group>> {
         let tree = Dominators::of(self)?;
-        let (retained, mut homes) = (tree.retained(self)?, zeros(tree.nodes.len())?);
-        let whole =
-            Draft { count: homes.len() as u64 - 1, retained: retained[0], ..Draft::default() };
-        let (least, drafts) = ((retained[0] / SHARE).max(1), vec![Draft::default(), whole]);
+        let (retained, mut homes) = (tree.retained(self)?, Array::dense(tree.nodes.len())?);
+        let whole = Draft {
+            count: homes.len() as u64 - 1,
+            retained: retained.bytes(0),
+            ..Draft::default()
+        };
+        let (least, drafts) = ((retained.bytes(0) / SHARE).max(1), vec![Draft::default(), whole]);
         homes[0] = 1;
         let mut grouping = Grouping { graph: self, tree, retained, least, homes, drafts };
         // One level at a time, so that nothing is kept for what lies below a small group.
@@ -72,7 +75,7 @@ impl Graph {
 
     /// Each `Class` object is a group of its own, as its statics are.
     fn group_key(&self, node: Node) -> Key {
-        self.mirrors.get(&node).map_or((self.kinds[node as usize], false), |&kind| (kind, true))
+        self.mirrors.get(&node).map_or((self.objects.kind(node), false), |&kind| (kind, true))
     }
 }
 
@@ -99,7 +102,7 @@ impl Grouping<'_> {
                 if home as usize == self.drafts.len() {
                     self.drafts.try_push(Draft { parent, key, ..Draft::default() })?;
                 }
-                self.drafts[home as usize].retained += self.retained[position];
+                self.drafts[home as usize].retained += self.retained.bytes(position);
                 self.join(position, home);
             } else if key == self.drafts[parent as usize].key {
                 // The links of a list or tree stay together.

@@ -108,7 +108,7 @@ impl Graph {
         let mut known = FxHashMap::default();
         let mut is_fixed = |node: Node, link| {
             !self.mirrors.contains_key(&node)
-                && *known.entry((self.kinds[node as usize], link)).or_insert_with(|| {
+                && *known.entry((self.objects.kind(node), link)).or_insert_with(|| {
                     let field = self.field(node, link, fields);
                     field.is_some_and(|field| {
                         field.is_final && !field.owner.name.starts_with("java.util.")

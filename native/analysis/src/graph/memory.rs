@@ -1,6 +1,9 @@
 //! Allocation that grows with the heap must fail as an error, where Rust's own ends the process.
 
-use bytemuck::Zeroable;
+use bytemuck::Pod;
+use memmap2::{MmapMut, MmapOptions};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
 pub(super) type Result<T> = std::result::Result<T, NoMemory>;
 
@@ -9,15 +12,43 @@ pub(super) type Result<T> = std::result::Result<T, NoMemory>;
 #[error("The system has no native memory left for the heap graph. Raise this process's limit.")]
 pub struct NoMemory;
 
-/// Its pages take memory only once they are written.
-pub(super) fn zeros<T: Zeroable>(length: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(length).map_err(|()| NoMemory)
+/// Zeros at first. Its pages are its own, and not `malloc`'s, so they go back to the system with it.
+pub(super) struct Array<T> {
+    pages: MmapMut,
+    items: PhantomData<T>,
 }
 
-/// An empty vector, whose pages take memory only once they are written.
-pub(super) fn room_for<T>(capacity: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(capacity).map(|()| items).map_err(|_| NoMemory)
+impl<T: Pod> Array<T> {
+    /// Its pages take memory only once they are written.
+    pub(super) fn sparse(length: usize) -> Result<Array<T>> {
+        let pages = MmapOptions::new().len(length * size_of::<T>()).no_reserve_swap().map_anon();
+        Ok(Array { pages: pages.map_err(|_| NoMemory)?, items: PhantomData })
+    }
+
+    /// For one that will be filled. Huge pages save most of the time that this takes, but the
+    /// kernel may stall to find one: never write to a new one in a pause.
+    pub(super) fn dense(length: usize) -> Result<Array<T>> {
+        let array = Array::sparse(length)?;
+        #[cfg(target_os = "linux")]
+        let _ = array.pages.advise(memmap2::Advice::HugePage);
+        Ok(array)
+    }
+}
+
+impl<T: Pod> Deref for Array<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.pages)
+    }
+}
+
+impl<T: Pod> DerefMut for Array<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.pages)
+    }
 }
 
 pub(super) trait TryPush<T> {

@@ -38,10 +38,11 @@ impl Graph {
     pub fn best_paths(&self, targets: &[Node], fields: Fields) -> Result<Vec<Option<Trace>>> {
         let dominators = Dominators::of(self)?;
         let mut retained: FxHashMap<_, _> = targets.iter().map(|&node| (node, 0)).collect();
-        for (node, bytes) in dominators.nodes.iter().zip(dominators.retained(self)?) {
-            retained.entry(*node).and_modify(|retained| *retained = bytes);
+        let sizes = dominators.retained(self)?;
+        for (position, &node) in dominators.nodes.iter().enumerate() {
+            retained.entry(node).and_modify(|retained| *retained = sizes.bytes(position));
         }
-        drop(dominators);
+        drop((dominators, sizes));
         let tree = self.search([], &Ignored::default(), fields)?;
         let tracer = Tracer { graph: self, tree: &tree, fields };
         let trace =

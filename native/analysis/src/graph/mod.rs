@@ -2,8 +2,8 @@
 //!
 //! | step | module |
 //! |---|---|
-//! | an engine writes down what it meets, in any order | `recording` |
-//! | that becomes arrays, indexed by object | `build` |
+//! | an engine writes down what it meets, in any order | `recording`, `stream` |
+//! | that becomes arrays, indexed by object | `build`, `numbering`, `objects` |
 //! | what only these objects keep alive | `retained`, `dominators`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
 //! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
@@ -17,23 +17,28 @@ mod growth;
 mod holders;
 mod memory;
 mod merged;
+mod numbering;
+mod objects;
 mod recording;
 mod retained;
 mod search;
 mod shapes;
+mod stream;
 mod suspects;
 mod trace;
 
 pub use groups::Group;
 pub use growth::Footprint;
 pub use memory::NoMemory;
-pub use recording::{Key, Link, Origin, RecordedClass, Recording, RootKind, Stream};
+pub use recording::{Origin, RecordedClass, Recording, RootKind};
 pub use search::Ignored;
+pub use stream::{Key, Link, Reserve, Stream};
 pub use suspects::Suspect;
 pub use trace::{Field, Fields, Hop, Trace, Via, WeakKey};
 
 use crate::{Class, Id, Loader, Tally};
-use memory::Result;
+use memory::{Array, Result};
+use objects::Objects;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -45,13 +50,11 @@ const WORD: u64 = 8;
 
 /// The objects that were reachable at one moment.
 pub struct Graph {
-    /// By node, a position in `types`.
-    kinds: Vec<u32>,
-    words: Vec<u32>,
+    objects: Objects,
     /// By node, where its references start in `targets` and `links`.
-    first: Vec<u32>,
-    targets: Vec<Node>,
-    links: Vec<Link>,
+    first: Array<u32>,
+    targets: Array<Node>,
+    links: Array<Link>,
     /// Each weak reference with its referent, in order.
     referents: Vec<(Node, Node)>,
     /// Each with a position in `origins`, best first.
@@ -78,7 +81,7 @@ struct Type {
 impl Graph {
     /// The most native memory that a graph of this size takes, with any analysis.
     pub fn bytes_for(objects: u64, references: u64) -> u64 {
-        44 * objects + 14 * references
+        40 * objects + 14 * references
     }
 
     /// All its objects.
@@ -102,19 +105,19 @@ impl Graph {
     pub fn instances(&self, test: impl Fn(&Class) -> bool) -> impl Iterator<Item = Node> + Clone {
         let passed: Arc<[bool]> =
             self.types.iter().map(|kind| kind.class.as_deref().is_some_and(&test)).collect();
-        self.nodes().filter(move |&node| passed[self.kinds[node as usize] as usize])
+        self.nodes().filter(move |&node| passed[self.objects.kind(node) as usize])
     }
 
     fn nodes(&self) -> std::ops::Range<Node> {
-        1..self.kinds.len() as Node
+        1..self.objects.len() as Node
     }
 
     fn bytes(&self, node: Node) -> u64 {
-        u64::from(self.words[node as usize]) * WORD
+        self.objects.bytes(node)
     }
 
     fn kind(&self, node: Node) -> &Type {
-        &self.types[self.kinds[node as usize] as usize]
+        &self.types[self.objects.kind(node) as usize]
     }
 
     fn class_name(&self, node: Node) -> &str {
@@ -142,8 +145,9 @@ impl Graph {
     /// Gives `each` all that `node` keeps alive.
     #[inline(always)]
     fn each_held(&self, node: Node, mut each: impl FnMut(Node, Link) -> Result<()>) -> Result<()> {
-        for edge in self.edges(node) {
-            each(self.targets[edge], self.links[edge])?;
+        let edges = self.edges(node);
+        for (&target, &link) in self.targets[edges.clone()].iter().zip(&self.links[edges]) {
+            each(target, link)?;
         }
         match self.kind(node).held {
             0 => Ok(()),

@@ -1,6 +1,6 @@
 //! What a set of objects keeps alive together. That can be more than each member dominates.
 
-use super::memory::{Result, TryPush, zeros};
+use super::memory::{Array, Result, TryPush};
 use super::{Graph, Node};
 
 /// A label is 0, a group's number from 1, or this.
@@ -20,7 +20,8 @@ impl Graph {
         &self,
         members: impl Iterator<Item = (Node, usize)>,
     ) -> Result<[u64; MAX_GROUPS]> {
-        let mut labels = zeros::<u8>(self.kinds.len())?;
+        let mut labels = Array::<u8>::dense(self.objects.len())?;
+        let labels = &mut *labels;
         members.for_each(|(node, group)| labels[node as usize] = MEMBER | (group as u8 + 1));
 
         // A label changes at most twice.
@@ -41,13 +42,13 @@ impl Graph {
         };
         let mut pending = Vec::new();
         for &(root, _) in &self.roots {
-            offer(&mut labels, &mut pending, root, SHARED)?;
-            spread(&mut labels, &mut pending)?;
+            offer(labels, &mut pending, root, SHARED)?;
+            spread(labels, &mut pending)?;
         }
         for node in self.nodes() {
             if labels[node as usize] & MEMBER != 0 {
                 pending.push(node);
-                spread(&mut labels, &mut pending)?;
+                spread(labels, &mut pending)?;
             }
         }
 

@@ -1,9 +1,10 @@
 //! The best path to each object: from the kind of root that is easiest to break, then the shortest.
 
-use super::memory::{Result, TryPush, room_for, zeros};
+use super::memory::{Array, NoMemory, Result, TryPush};
 use super::{Fields, Graph, Link, Node, RootKind};
 use crate::{Class, Id};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// In place of a parent.
@@ -42,8 +43,8 @@ pub(super) struct Gate {
 }
 
 pub(super) struct Tree {
-    parents: Vec<Node>,
-    links: Vec<Link>,
+    parents: Array<Node>,
+    links: Array<Link>,
     origins: FxHashMap<Node, u32>,
     /// Best first.
     pub(super) gates: Vec<Gate>,
@@ -67,8 +68,7 @@ impl Tree {
 struct Search<'g> {
     graph: &'g Graph,
     tree: Tree,
-    queue: Vec<Node>,
-    done: usize,
+    queue: VecDeque<Node>,
     /// Soft references, which wait until the strong paths of their kind of root are known.
     soft: Vec<(Node, Node, RootKind)>,
     allows_soft: bool,
@@ -85,13 +85,13 @@ impl Graph {
         ignored: &Ignored,
         fields: Fields,
     ) -> Result<Tree> {
-        let count = self.kinds.len();
+        let count = self.objects.len();
+        let (parents, links) = (Array::dense(count)?, Array::dense(count)?);
         let (origins, gates) = Default::default();
         let mut search = Search {
             graph: self,
-            tree: Tree { parents: zeros(count)?, links: zeros(count)?, origins, gates },
-            queue: room_for(count)?,
-            done: 0,
+            tree: Tree { parents, links, origins, gates },
+            queue: VecDeque::new(),
             soft: Vec::new(),
             allows_soft: ignored.soft,
             instance_fields: FxHashSet::default(),
@@ -194,15 +194,13 @@ impl Search<'_> {
             (INSIDE, _) => return self.tree.gates.try_push(gate),
             _ => return Ok(()),
         }
-        self.queue.push(gate.to);
-        Ok(())
+        self.queue.try_reserve(1).map(|()| self.queue.push_back(gate.to)).map_err(|_| NoMemory)
     }
 
     fn drain(&mut self, kind: RootKind, is_soft: bool) -> Result<()> {
         let graph = self.graph;
         let blocks_fields = !(self.instance_fields.is_empty() && self.static_fields.is_empty());
-        while let Some(&node) = self.queue.get(self.done) {
-            self.done += 1;
+        while let Some(node) = self.queue.pop_front() {
             graph.each_held(node, |to, link| match link {
                 Link::SOFT if self.allows_soft => Ok(()),
                 Link::SOFT if !is_soft => self.soft.try_push((node, to, kind)),
@@ -214,7 +212,7 @@ impl Search<'_> {
     }
 
     fn is_blocked(&self, node: Node, link: Link) -> bool {
-        self.instance_fields.contains(&(self.graph.kinds[node as usize], link))
+        self.instance_fields.contains(&(self.graph.objects.kind(node), link))
             || self.static_fields.contains(&(node, link))
     }
 

@@ -1,7 +1,7 @@
 //! Gives like paths one number. Paths are alike if they go through the same classes and fields,
 //! however often a linked structure repeats them.
 
-use super::memory::{Result, TryPush, zeros};
+use super::memory::{Array, Result, TryPush};
 use super::search::{Holder, Tree};
 use super::{Graph, Link, Node, RootKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -37,7 +37,7 @@ pub(super) struct Shapes<'g> {
     graph: &'g Graph,
     tree: &'g Tree,
     /// By node; 0 until it is asked for.
-    known: Vec<Shape>,
+    known: Array<Shape>,
     /// By shape, the one that it continues and its last step. A root alone has no step.
     shapes: Vec<(Shape, Option<Step>)>,
     next: FxHashMap<(Shape, Step), Shape>,
@@ -48,7 +48,7 @@ pub(super) struct Shapes<'g> {
 
 impl<'g> Shapes<'g> {
     pub(super) fn new(graph: &'g Graph, tree: &'g Tree) -> Result<Self> {
-        let (known, shapes) = (zeros(graph.kinds.len())?, vec![(0, None)]);
+        let (known, shapes) = (Array::sparse(graph.objects.len())?, vec![(0, None)]);
         let (next, roots, path) = Default::default();
         Ok(Shapes { graph, tree, known, shapes, next, roots, path })
     }

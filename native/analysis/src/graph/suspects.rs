@@ -4,8 +4,8 @@
 //! the large objects below it: the memory is spread over many small ones there. So the objects that
 //! merely lead to a pile are none.
 
-use super::dominators::Dominators;
-use super::memory::{Result, TryPush, zeros};
+use super::dominators::{Dominators, Retained};
+use super::memory::{Array, Result, TryPush};
 use super::shapes::{Shape, Shapes};
 use super::trace::Tracer;
 use super::{Fields, Graph, Ignored, Node, Trace};
@@ -29,7 +29,7 @@ pub struct Suspect {
 struct Piles<'g> {
     graph: &'g Graph,
     tree: Dominators,
-    retained: Vec<u64>,
+    retained: Retained,
     large: u64,
 }
 
@@ -46,7 +46,8 @@ impl Graph {
     pub fn suspects(&self, fields: Fields) -> Result<Vec<Suspect>> {
         let tree = Dominators::of(self)?;
         let retained = tree.retained(self)?;
-        let piles = Piles { graph: self, large: (retained[0] / SHARE).max(1), tree, retained };
+        let large = (retained.bytes(0) / SHARE).max(1);
+        let piles = Piles { graph: self, large, tree, retained };
         let paths = self.search([], &Ignored::default(), fields)?;
 
         let mut shapes = Shapes::new(self, &paths)?;
@@ -84,16 +85,16 @@ impl Piles<'_> {
     }
 
     fn is_large(&self, position: u32) -> bool {
-        self.retained[position as usize] >= self.large
+        self.retained.bytes(position as usize) >= self.large
     }
 
     /// Each pile's owner, with the bytes that it has piled up.
     fn owned(&self) -> Result<Vec<(u32, u64)>> {
         // For a large object, the first of the linked structure that it is in.
-        let mut heads = zeros::<u32>(self.tree.nodes.len())?;
+        let mut heads = Array::<u32>::sparse(self.tree.nodes.len())?;
         let mut piled = FxHashMap::<u32, u64>::default();
         for position in self.positions().filter(|&position| self.is_large(position)) {
-            let (above, bytes) = (self.above(position), self.retained[position as usize]);
+            let (above, bytes) = (self.above(position), self.retained.bytes(position as usize));
             heads[position as usize] = heads[above as usize];
             if !self.continues(position) {
                 piled.entry(heads[above as usize]).and_modify(|piled| *piled -= bytes);
@@ -116,7 +117,7 @@ impl Piles<'_> {
         let mut kinds = [None; 8];
         let lineage = std::iter::successors(Some(position), |&at| Some(self.above(at)));
         for (kind, at) in kinds.iter_mut().zip(lineage.take_while(|&at| at != 0)) {
-            *kind = Some(self.graph.kinds[self.node(at) as usize]);
+            *kind = Some(self.graph.objects.kind(self.node(at)));
         }
         (1..=4).any(|period| kinds[..period] == kinds[period..2 * period])
             && !self.graph.mirrors.contains_key(&self.node(position))
@@ -143,13 +144,13 @@ impl Piles<'_> {
 
     /// The small objects that several roots share, of the classes in which they add up.
     fn unowned(&self) -> impl Iterator<Item = (u32, u64)> {
-        let kind = |position| self.graph.kinds[self.node(position) as usize] as usize;
+        let kind = |position| self.graph.objects.kind(self.node(position)) as usize;
         let small = self.positions().filter(|&position| {
             self.above(position) == 0
                 && !self.is_large(position)
                 && !self.graph.mirrors.contains_key(&self.node(position))
         });
-        let small = small.map(|position| (position, self.retained[position as usize]));
+        let small = small.map(|position| (position, self.retained.bytes(position as usize)));
         let mut sums = vec![0; self.graph.types.len()];
         small.clone().for_each(|(position, bytes)| sums[kind(position)] += bytes);
         small.filter(move |&(position, _)| sums[kind(position)] >= self.large)
@@ -158,7 +159,7 @@ impl Piles<'_> {
     /// A group inside a larger pile is only its contents. `groups` come largest first.
     fn describe(&self, groups: &[Group], tracer: &Tracer) -> Result<Vec<Suspect>> {
         // Each group has a fiftieth of the heap for its own, so a byte is enough.
-        let mut labels = zeros::<u8>(self.tree.nodes.len())?;
+        let mut labels = Array::<u8>::dense(self.tree.nodes.len())?;
         for (group, label) in groups.iter().zip(1..) {
             group.members.iter().for_each(|&member| labels[member as usize] = label);
         }
@@ -169,17 +170,18 @@ impl Piles<'_> {
             let label = if own == 0 || (1..=own).contains(&above) { above } else { own };
             labels[position as usize] = label;
             if label != above {
-                retained[usize::from(label)] += self.retained[position as usize];
+                retained[usize::from(label)] += self.retained.bytes(position as usize);
             }
             if label != 0 {
                 let node = self.node(position);
-                let tally = contents[usize::from(label)].entry(self.graph.kinds[node as usize]);
+                let tally = contents[usize::from(label)].entry(self.graph.objects.kind(node));
                 *tally.or_default() += Tally { count: 1, bytes: self.graph.bytes(node) };
             }
         }
         let suspect = |(group, label): (&Group, u8)| {
             let members = group.members.iter().filter(|&&member| labels[member as usize] == label);
-            let largest = *members.clone().max_by_key(|&&member| self.retained[member as usize])?;
+            let largest =
+                *members.clone().max_by_key(|&&member| self.retained.bytes(member as usize))?;
             let bytes = members.clone().map(|&member| self.graph.bytes(self.node(member))).sum();
             let tally = Tally { count: members.count() as u64, bytes };
             let trace = tracer.to(self.node(largest), tally, retained[usize::from(label)]);

@@ -125,7 +125,7 @@ impl Tracer<'_> {
         while let Some(Holder::Object(node, link)) = run.holder {
             let above = Run { holder: holder(node), node, repeats: 1 };
             let is_repeat = matches!(above.holder, Some(Holder::Object(_, its)) if its == link)
-                && self.graph.kinds[node as usize] == self.graph.kinds[run.node as usize]
+                && self.graph.objects.kind(node) == self.graph.objects.kind(run.node)
                 && !self.graph.mirrors.contains_key(&node)
                 && self.tree.is_inside(node) == self.tree.is_inside(run.node);
             if is_repeat {

@@ -12,7 +12,7 @@ use crate::heap::{Frames, Heap, Kind, Object, Threads, link_at};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Stream};
+use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Reserve, Stream};
 use heapstats_analysis::{ClassIndex, Histogram, Scope};
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -116,18 +116,23 @@ impl Copier {
         })
     }
 
-    /// Records what is reachable, and says how long the application stood still for it.
+    /// Records what is reachable, and says how long the application stood still for it. It readies
+    /// memory for `expected_objects` beforehand.
     pub fn copy(
         &self,
         survey: &Survey,
         wanted: &[&Tracked],
+        expected_objects: u64,
         limits: Limits,
     ) -> Result<(Recording, Duration), Failure> {
+        let fits = Graph::bytes_for(expected_objects, expected_objects) <= limits.memory as u64;
+        let reserve = &Reserve::new(if fits { expected_objects } else { 0 });
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();
         self.direct.pause(survey, Scope::Live, limits, |pause| {
-            self.record(pause, witnesses, &slots, limits.memory).map_err(|failure| match failure {
+            let recording = self.record(pause, witnesses, &slots, reserve, limits.memory);
+            recording.map_err(|failure| match failure {
                 Failure::Budget(budget) => {
                     let objects = pause.heap.used.bytes as u64 / USUAL_OBJECT_BYTES;
                     Error::GraphBudget { needed: Graph::bytes_for(objects, objects), budget }.into()
@@ -142,6 +147,7 @@ impl Copier {
         pause: &Pause,
         witnesses: Witnesses,
         wanted: &[Address],
+        reserve: &Reserve,
         budget: usize,
     ) -> Result<Recording, Failure> {
         let heap = pause.heap;
@@ -153,7 +159,7 @@ impl Copier {
         }
         let needed = &AtomicU64::new(0);
         let scribe = || {
-            let (stream, loaders) = Default::default();
+            let (stream, loaders) = (Stream::drawing_on(reserve.clone()), Vec::new());
             Scribe { stream, keys, loaders, needed, share: 0, budget: budget as u64 }
         };
         let mut roots = RootCopy::new(self, pause, keys, witnesses);

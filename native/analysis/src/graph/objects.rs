@@ -1,0 +1,63 @@
+//! Each object's class and size, in four bytes.
+
+use super::memory::{Array, NoMemory, Result};
+use super::stream::CLASS_BITS;
+use super::{Node, WORD};
+use rustc_hash::FxHashMap;
+
+const KIND_MASK: u32 = (1 << CLASS_BITS) - 1;
+/// In place of a size of 32 KB or more.
+const LONG: u32 = u32::MAX >> CLASS_BITS;
+
+pub(super) struct Objects {
+    /// By node, its words above its kind.
+    packed: Array<u32>,
+    long: FxHashMap<Node, u32>,
+}
+
+impl Objects {
+    pub(super) fn new(count: usize) -> Result<Objects> {
+        Ok(Objects { packed: Array::dense(count)?, long: FxHashMap::default() })
+    }
+
+    /// Node 0 counts too.
+    pub(super) fn len(&self) -> usize {
+        self.packed.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, node: Node, kind: u32, words: u32) -> Result<()> {
+        self.packed[node as usize] = words.min(LONG) << CLASS_BITS | kind;
+        if words >= LONG {
+            self.long.try_reserve(1).map_err(|_| NoMemory)?;
+            self.long.insert(node, words);
+        }
+        Ok(())
+    }
+
+    /// A position in the graph's types.
+    #[inline(always)]
+    pub(super) fn kind(&self, node: Node) -> u32 {
+        self.packed[node as usize] & KIND_MASK
+    }
+
+    #[inline(always)]
+    pub(super) fn bytes(&self, node: Node) -> u64 {
+        let words = self.packed[node as usize] >> CLASS_BITS;
+        u64::from(if words == LONG { self.long[&node] } else { words }) * WORD
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_size_survives_beside_the_last_kind() {
+        for words in [1, LONG - 1, LONG, LONG + 1, u32::MAX] {
+            let mut objects = Objects::new(2).unwrap();
+            objects.set(1, KIND_MASK, words).unwrap();
+            assert_eq!((objects.kind(1), objects.bytes(1)), (KIND_MASK, u64::from(words) * 8));
+        }
+    }
+}

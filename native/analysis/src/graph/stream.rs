@@ -1,0 +1,213 @@
+//! Objects and references, as one thread writes them down in a pause. It only appends.
+
+use super::WORD;
+use super::memory::{Array, Result};
+use crate::ClassIndex;
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+/// An engine's name for an object, below [`Stream::MAX_KEYS`]. Keys may have gaps.
+pub type Key = u64;
+
+const KEY_BITS: u32 = 38;
+pub(super) const CLASS_BITS: u32 = 20;
+const SIZE_SHIFT: u32 = KEY_BITS + CLASS_BITS;
+const IS_HEADER: u64 = 1 << 63;
+/// In place of a size: more references of an object that has its header elsewhere.
+const RESUMED: u64 = 0;
+/// In place of a size: it follows as a word of its own.
+const LARGE: u64 = 31;
+
+/// 4 MB.
+const BLOCK_WORDS: usize = 1 << 19;
+const PAGE_WORDS: usize = 1 << 9;
+
+/// How one object holds another: a field, by the engine's number for it, or one of the constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Link(u16);
+
+impl Link {
+    /// An array's element.
+    pub const ELEMENT: Link = Link(u16::MAX);
+    /// A reference that only the JVM has.
+    pub const JVM: Link = Link(u16::MAX - 1);
+    /// The referent of a soft reference.
+    pub const SOFT: Link = Link(u16::MAX - 2);
+    /// The referent of a weak or phantom reference, which holds nothing.
+    pub const WEAK: Link = Link(u16::MAX - 3);
+    /// An object that has yet to be finalized.
+    pub const FINAL: Link = Link(u16::MAX - 4);
+    /// From an instance to its class. No engine records it.
+    pub(super) const CLASS: Link = Link(u16::MAX - 5);
+    const SIZE: Link = Link(u16::MAX - 6);
+    /// Any field past the last number. It has no name.
+    const FAR_FIELD: Link = Link(u16::MAX - 7);
+
+    /// The field of that number.
+    #[inline(always)]
+    pub fn field(number: usize) -> Link {
+        Link(number.min(Link::FAR_FIELD.0.into()) as u16)
+    }
+
+    pub(super) fn is_numbered(self) -> bool {
+        self.0 < Link::FAR_FIELD.0
+    }
+}
+
+/// Memory for streams, touched before the pause so that its page faults are no part of it.
+#[derive(Clone, Default)]
+pub struct Reserve(Arc<Mutex<Vec<Array<u64>>>>);
+
+impl Reserve {
+    /// For that many objects with a reference to each, or as many as the system allows.
+    pub fn new(objects: u64) -> Reserve {
+        let count = 2 * objects as usize / BLOCK_WORDS;
+        let mut blocks: Vec<_> = (0..count).map_while(|_| Array::dense(BLOCK_WORDS).ok()).collect();
+        for block in &mut blocks {
+            block.iter_mut().step_by(PAGE_WORDS).for_each(|word| *word = 1);
+        }
+        Reserve(Arc::new(Mutex::new(blocks)))
+    }
+
+    fn take(&self) -> Result<Array<u64>> {
+        let block = self.0.lock().pop();
+        block.map_or_else(|| Array::sparse(BLOCK_WORDS), Ok)
+    }
+}
+
+/// One thread's objects, each followed by its references. All take one word.
+#[derive(Default)]
+pub struct Stream {
+    block: Option<Array<u64>>,
+    /// How many words of `block` are written.
+    used: usize,
+    full: Vec<Array<u64>>,
+    reserve: Reserve,
+    is_lost: bool,
+    /// How many objects it was given.
+    pub objects: u64,
+    /// How many references it was given.
+    pub references: u64,
+}
+
+pub(super) enum Entry {
+    Object {
+        key: Key,
+        class: u32,
+        words: u32,
+    },
+    /// The true size of the object just before.
+    Size(u32),
+    Resumed(Key),
+    Reference(Key, Link),
+}
+
+impl Stream {
+    /// The limit of keys.
+    pub const MAX_KEYS: u64 = 1 << KEY_BITS;
+    /// The limit of class indices.
+    pub const MAX_CLASSES: usize = 1 << CLASS_BITS;
+
+    /// One that uses up `reserve` before it asks the system.
+    pub fn drawing_on(reserve: Reserve) -> Stream {
+        Stream { reserve, ..Stream::default() }
+    }
+
+    /// Each object must be given once, to any stream.
+    #[inline(always)]
+    pub fn object(&mut self, key: Key, class: ClassIndex, bytes: u64) {
+        let words = bytes.div_ceil(WORD);
+        self.objects += 1;
+        self.push(
+            IS_HEADER | words.min(LARGE) << SIZE_SHIFT | u64::from(class.0) << KEY_BITS | key,
+        );
+        if words >= LARGE {
+            self.push(u64::from(Link::SIZE.0) << KEY_BITS | words);
+        }
+    }
+
+    /// The references that follow are of this object.
+    #[inline(always)]
+    pub fn resume(&mut self, key: Key) {
+        self.push(IS_HEADER | RESUMED << SIZE_SHIFT | key);
+    }
+
+    /// A reference of the last object.
+    #[inline(always)]
+    pub fn reference(&mut self, target: Key, link: Link) {
+        self.references += 1;
+        self.push(u64::from(link.0) << KEY_BITS | target);
+    }
+
+    /// Frees what it has, and from now on only counts.
+    pub fn lose(&mut self) {
+        (self.block, self.full, self.is_lost) = (None, Vec::new(), true);
+    }
+
+    /// Whether it was told to `lose`, or the system refused it memory.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    #[inline(always)]
+    fn push(&mut self, word: u64) {
+        match self.block.as_mut().and_then(|block| block.get_mut(self.used)) {
+            Some(place) => (*place, self.used) = (word, self.used + 1),
+            None => self.push_on_new_block(word),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_on_new_block(&mut self, word: u64) {
+        match (!self.is_lost).then(|| self.reserve.take()) {
+            Some(Ok(mut block)) => {
+                (block[0], self.used) = (word, 1);
+                self.full.extend(self.block.replace(block));
+            }
+            Some(Err(_)) => self.lose(),
+            None => {}
+        }
+    }
+
+    /// Its blocks, each with how many of its words are written.
+    pub(super) fn into_blocks(self) -> impl Iterator<Item = (Array<u64>, usize)> {
+        let full = self.full.into_iter().map(|block| (block, BLOCK_WORDS));
+        full.chain(self.block.map(|block| (block, self.used)))
+    }
+}
+
+impl Entry {
+    #[inline(always)]
+    pub(super) fn of(word: u64) -> Entry {
+        let key = word & (Stream::MAX_KEYS - 1);
+        if word & IS_HEADER == 0 {
+            return match Link((word >> KEY_BITS) as u16) {
+                Link::SIZE => Entry::Size(key as u32),
+                link => Entry::Reference(key, link),
+            };
+        }
+        let class = (word >> KEY_BITS) as u32 & (Stream::MAX_CLASSES as u32 - 1);
+        match (word & !IS_HEADER) >> SIZE_SHIFT {
+            RESUMED => Entry::Resumed(key),
+            words => Entry::Object { key, class, words: words as u32 },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_goes_on_past_its_reserve_and_gives_back_just_what_was_written() {
+        let reserve = Reserve::new(BLOCK_WORDS as u64 / 2);
+        let mut stream = Stream::drawing_on(reserve.clone());
+        let keys = 0..2 * BLOCK_WORDS as Key + 5;
+        keys.clone().for_each(|key| stream.reference(key, Link::field(0)));
+
+        assert!(reserve.0.lock().is_empty());
+        assert!(stream.into_blocks().flat_map(|(block, used)| block[..used].to_vec()).eq(keys));
+    }
+}

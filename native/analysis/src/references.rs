@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 /// Large applications have some tens of thousands of pairs.
 const MAX_PAIRS: usize = 1_000_000;
+const RECENT_BITS: u32 = 12;
 
 /// The heap has more pairs of classes than a snapshot may hold.
 #[derive(Debug, thiserror::Error)]
@@ -17,11 +18,20 @@ const MAX_PAIRS: usize = 1_000_000;
 pub struct TooManyPairs;
 
 /// Counts objects by class, and references by the pair of classes at their ends.
-#[derive(Default)]
 pub struct References {
     histogram: Histogram,
+    /// By a hash, the last pair that had it and what is not yet in `pairs`.
+    recent: Box<[(u64, Tally); 1 << RECENT_BITS]>,
     pairs: FxHashMap<u64, Tally>,
     overflowed: bool,
+}
+
+impl Default for References {
+    fn default() -> References {
+        let recent = vec![Default::default(); 1 << RECENT_BITS].try_into().expect("that length");
+        let (histogram, pairs) = Default::default();
+        References { histogram, recent, pairs, overflowed: false }
+    }
 }
 
 impl References {
@@ -29,21 +39,28 @@ impl References {
     pub fn instances(&self) -> u64 {
         self.histogram.instances()
     }
-    #[inline(always)]
-    fn add(&mut self, pair: u64, tally: Tally) {
-        match self.pairs.get_mut(&pair) {
-            Some(sum) => *sum += tally,
-            None => self.insert(pair, tally),
-        }
-    }
 
-    #[cold]
-    fn insert(&mut self, pair: u64, tally: Tally) {
-        if self.pairs.len() < MAX_PAIRS && self.pairs.try_reserve(1).is_ok() {
+    fn add(&mut self, (pair, tally): (u64, Tally)) {
+        if let Some(sum) = self.pairs.get_mut(&pair) {
+            *sum += tally;
+        } else if self.pairs.len() < MAX_PAIRS && self.pairs.try_reserve(1).is_ok() {
             self.pairs.insert(pair, tally);
         } else {
             self.overflowed = true;
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn replace(&mut self, slot: usize, pair: u64) {
+        let old = std::mem::replace(&mut self.recent[slot], (pair, Tally::default()));
+        if old.1.count > 0 {
+            self.add(old);
+        }
+    }
+
+    fn flush(&mut self) {
+        (0..self.recent.len()).for_each(|slot| self.replace(slot, 0));
     }
 }
 
@@ -57,21 +74,23 @@ impl Visitor for References {
 
     #[inline(always)]
     fn reference(&mut self, from: ClassIndex, to: ClassIndex, target_bytes: u64) {
-        self.add(
-            u64::from(from.0) << 32 | u64::from(to.0),
-            Tally { count: 1, bytes: target_bytes },
-        );
+        let pair = u64::from(from.0) << 32 | u64::from(to.0);
+        let slot = (pair.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - RECENT_BITS)) as usize;
+        if self.recent[slot].0 != pair {
+            self.replace(slot, pair);
+        }
+        self.recent[slot].1 += Tally { count: 1, bytes: target_bytes };
     }
 
-    fn merge(&mut self, other: Self) {
+    fn merge(&mut self, mut other: Self) {
+        other.flush();
         self.histogram.merge(other.histogram);
         self.overflowed |= other.overflowed;
-        for (pair, tally) in other.pairs {
-            self.add(pair, tally);
-        }
+        other.pairs.into_iter().for_each(|entry| self.add(entry));
     }
 
-    fn finish(self, classes: &[Option<Arc<Class>>]) -> Result<Counts, TooManyPairs> {
+    fn finish(mut self, classes: &[Option<Arc<Class>>]) -> Result<Counts, TooManyPairs> {
+        self.flush();
         if self.overflowed {
             return Err(TooManyPairs);
         }

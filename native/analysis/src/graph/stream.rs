@@ -136,8 +136,15 @@ impl Stream {
     /// A reference of the last object.
     #[inline(always)]
     pub fn reference(&mut self, target: Key, link: Link) {
-        self.references += 1;
+        self.reference_if(true, target, link);
+    }
+
+    /// The same if `condition` holds, on which it does not branch.
+    #[inline(always)]
+    pub fn reference_if(&mut self, condition: bool, target: Key, link: Link) {
         self.push(u64::from(link.0) << KEY_BITS | target);
+        self.references += u64::from(condition);
+        self.used -= usize::from(!condition);
     }
 
     /// Frees what it has, and from now on only counts.
@@ -161,9 +168,10 @@ impl Stream {
     #[cold]
     #[inline(never)]
     fn push_on_new_block(&mut self, word: u64) {
+        self.used = 1;
         match (!self.is_lost).then(|| self.reserve.take()) {
             Some(Ok(mut block)) => {
-                (block[0], self.used) = (word, 1);
+                block[0] = word;
                 self.full.extend(self.block.replace(block));
             }
             Some(Err(_)) => self.lose(),

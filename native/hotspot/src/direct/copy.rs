@@ -3,7 +3,8 @@
 use super::copy_roots::RootCopy;
 use super::marks::Marks;
 use super::pause::Pause;
-use super::trace::{self, Recorder};
+use super::trace;
+use super::tracer::Recorder;
 use super::witness::{Witness, Witnesses};
 use super::{Canaries, Direct, self_check};
 use crate::address::Address;
@@ -78,8 +79,8 @@ impl Recorder for Scribe<'_> {
     }
 
     #[inline(always)]
-    fn reference(&mut self, offset: usize, link: Link) {
-        self.stream.reference(self.keys.at(offset), link);
+    fn reference(&mut self, is_real: bool, offset: usize, link: Link) {
+        self.stream.reference_if(is_real, self.keys.at(offset), link);
     }
 
     fn look_around(&mut self) {

@@ -3,7 +3,7 @@
 
 use super::copy::{Copier, Keys, Scribe};
 use super::pause::Pause;
-use super::trace::Frontier;
+use super::tracer::Frontier;
 use super::witness::Witnesses;
 use crate::Failure;
 use crate::address::Address;

@@ -11,6 +11,7 @@ mod pool;
 mod self_check;
 mod task;
 mod trace;
+mod tracer;
 mod witness;
 
 pub use copy::Copier;

@@ -99,6 +99,10 @@ impl<'t> Stack<'t> {
         self.top.pop()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.top.is_empty() && self.below.is_empty()
+    }
+
     /// Goes on with `block`. The top block must be empty.
     #[inline(never)]
     pub(super) fn refill(&mut self, block: Vec<Task>) {
@@ -138,7 +142,7 @@ mod tests {
         let task = Task::reference(offset, Some(class));
         assert_eq!((task.offset(), task.holder(), task.as_slice()), (offset, Some(class), None));
         assert_eq!(Task::reference(offset, None).holder(), None);
-        assert_eq!(Task::slice(offset, 1 << 21).as_slice(), Some(1 << 21));
+        assert_eq!(Task::slice(offset, (1 << 23) - 1).as_slice(), Some((1 << 23) - 1));
     }
 
     #[test]

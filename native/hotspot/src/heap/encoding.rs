@@ -140,6 +140,34 @@ impl Encoding {
         (narrow != 0).then(|| Address(self.oop_base).plus((narrow as usize) << self.oop_shift))
     }
 
+    pub(super) fn is_compressed(&self) -> bool {
+        matches!(self.pointers, Pointers::Compressed)
+    }
+
+    /// As `reference`, with whether there is an object. It branches on that only for ZGC.
+    ///
+    /// # Safety
+    /// As `reference`, and `COMPRESSED` must be `is_compressed()`.
+    #[inline(always)]
+    pub(super) unsafe fn slot<const COMPRESSED: bool>(
+        &self,
+        object: Address,
+        offset: usize,
+    ) -> (bool, Address) {
+        // SAFETY: by this function's contract.
+        let target = unsafe {
+            if COMPRESSED {
+                let narrow = object.read::<u32>(offset) as usize;
+                return (narrow != 0, Address(self.oop_base).plus(narrow << self.oop_shift));
+            }
+            match self.pointers {
+                Pointers::Plain => object.follow(offset),
+                _ => self.reference(object, offset).unwrap_or_default(),
+            }
+        };
+        (target != Address::NULL, target)
+    }
+
     /// The object that a field or element holds.
     ///
     /// # Safety

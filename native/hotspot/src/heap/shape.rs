@@ -3,7 +3,7 @@
 use super::Encoding;
 use super::klass::Klass;
 use crate::Unsupported;
-use crate::address::WORD;
+use crate::address::{Address, WORD};
 use crate::vm::{Function, Vm};
 use heapstats_analysis::ClassIndex;
 use heapstats_analysis::graph::Link;
@@ -38,7 +38,6 @@ pub(crate) enum Kind {
     StackChunk,
 }
 
-/// An object's size is `base_bytes + length * element_bytes`, aligned, for all but stack chunks.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(crate) struct Shape {
@@ -52,6 +51,8 @@ pub(crate) struct Shape {
     pub(super) length_offset: u16,
     pub(super) element_bytes: u8,
     pub(crate) kind: Kind,
+    /// Whether `bytes_of` is right. It is not for a stack chunk, or for the default.
+    pub(super) gives_size: bool,
 }
 
 /// Offsets in the objects that the JVM treats specially.
@@ -101,7 +102,7 @@ impl ShapeLayout {
         index: ClassIndex,
     ) -> Shape {
         let helper = klass.layout_helper();
-        let shape = Shape { key, index: index.0, ..Shape::default() };
+        let shape = Shape { key, index: index.0, gives_size: true, ..Shape::default() };
         if helper < 0 {
             let [log2_element, _, header, _] = helper.to_le_bytes();
             return Shape {
@@ -122,7 +123,7 @@ impl ShapeLayout {
                 kind,
                 ..shape
             },
-            (Some(kind), _) => Shape { kind, ..shape },
+            (Some(kind), _) => Shape { kind, gives_size: kind != Kind::StackChunk, ..shape },
             (None, Some(references)) => Shape { references, ..shape },
             (None, None) => Shape { kind: Kind::Wide, ..shape },
         }
@@ -157,6 +158,16 @@ fn reference_mask(klass: Klass, encoding: &Encoding) -> Option<u64> {
 }
 
 impl Shape {
+    /// # Safety
+    /// `object` must have this shape.
+    #[inline(always)]
+    pub(super) unsafe fn bytes_of(&self, object: Address, alignment: usize) -> usize {
+        // SAFETY: a shape's length is inside its objects.
+        let length = unsafe { object.read::<u32>(self.length_offset.into()) } as usize;
+        let bytes = self.base_bytes as usize + length * usize::from(self.element_bytes);
+        (bytes + alignment - 1) & !(alignment - 1)
+    }
+
     #[inline(always)]
     pub(crate) fn index(&self) -> ClassIndex {
         ClassIndex(self.index)

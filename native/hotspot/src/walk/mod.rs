@@ -1,10 +1,10 @@
 //! What both engines count with.
 
-mod ring;
+mod queue;
 mod scan;
 mod team;
 
-pub(crate) use ring::Ring;
+pub(crate) use queue::{AHEAD, Queue};
 pub(crate) use scan::{Scanner, scan};
 pub use team::Limits;
 pub(crate) use team::Team;

@@ -3,11 +3,11 @@
 //! Where each object is found from the one before, that takes a chain of loads, each waiting for
 //! the last. So a thread goes through several areas in turn, a step in each, and the chains overlap.
 
-use super::{Ring, Team, Walked};
+use super::{AHEAD, Queue, Team, Walked};
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::{Area, Walk};
-use crate::heap::{Heap, Kind, Object, Reader};
+use crate::heap::{Heap, Kind, MAX_PLAIN_SLOTS, Object, Reader};
 use crate::vm::closure::with_callback;
 use heapstats_analysis::{ClassIndex, Visitor};
 use std::cmp::Reverse;
@@ -21,6 +21,8 @@ const ROUNDS_PER_LOOK: usize = 1 << 14;
 const PREFETCH_BYTES: usize = 512;
 /// A longer array's references are counted this many at a time.
 const SLICE_ELEMENTS: usize = 1 << 12;
+/// References are counted in batches, soon enough that their neighbours are still in the cache.
+const BATCH: usize = 128;
 
 const NO_CLASS: &str = "the heap has something that has no class.";
 const OVERRUN: &str = "an object runs past the end of its area.";
@@ -70,8 +72,8 @@ pub(crate) struct Scanner<'s, V> {
     reader: Reader<'s>,
     pub(crate) visitor: V,
     team: &'s Team,
-    /// References whose targets are on their way into the cache, each with its holder's class.
-    references: Ring<(u32, Address)>,
+    /// Those that are not yet counted, each with its holder's class.
+    references: Queue,
     /// Long arrays, each with the first element that is not yet counted.
     arrays: Vec<(Object, usize)>,
 }
@@ -79,7 +81,7 @@ pub(crate) struct Scanner<'s, V> {
 impl<'s, V: Visitor> Scanner<'s, V> {
     pub(crate) fn new(heap: &'s Heap<'s>, team: &'s Team) -> Self {
         let (reader, visitor) = (Reader::new(heap), V::default());
-        Scanner { reader, visitor, team, references: Ring::default(), arrays: Vec::new() }
+        Scanner { reader, visitor, team, references: Queue::new(), arrays: Vec::new() }
     }
 
     /// It must have settled.
@@ -133,7 +135,9 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     ) -> Result<(), &'static str> {
         for _ in 0..ROUNDS_PER_LOOK {
             for lane in lanes.iter_mut() {
+                // Two lines, or a longer object would leave a gap with a header in it.
                 lane.start.plus(PREFETCH_BYTES).prefetch();
+                lane.start.plus(PREFETCH_BYTES + 64).prefetch();
                 // SAFETY: the lane is a part of an area, and is not empty.
                 let object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS)?;
                 lane.start = lane.start.plus(object.bytes);
@@ -149,49 +153,76 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     #[inline(always)]
     pub(crate) fn count(&mut self, object: Object) {
         self.visitor.object(object.shape.index(), object.bytes as u64);
-        if V::WANTS_REFERENCES {
-            let heap = self.reader.heap;
-            match object.shape.kind {
-                Kind::Plain => {
-                    heap.each_plain_field(&object, |target, _| self.refer(&object, target))
-                }
-                Kind::ObjectArray if heap.length(&object) > SLICE_ELEMENTS => {
-                    self.arrays.push((object, 0))
-                }
-                _ => heap.each_reference(&object, |target, _| self.refer(&object, target)),
+        if !V::WANTS_REFERENCES {
+            return;
+        }
+        if object.shape.kind != Kind::Plain {
+            return self.count_special(object.address);
+        }
+        let (holder, references) = (object.shape.index().0, &mut self.references);
+        self.reader.heap.each_plain_slot(&object, |is, to, _| references.push_if(is, to, holder));
+        self.count_batch();
+    }
+
+    /// It takes the address alone, so that `count` can keep the object in registers.
+    #[inline(never)]
+    fn count_special(&mut self, address: Address) {
+        // SAFETY: `count` has the object.
+        let Some(object) = (unsafe { self.reader.object(address) }) else { return };
+        let heap = self.reader.heap;
+        match object.shape.kind {
+            Kind::ObjectArray if heap.length(&object) > SLICE_ELEMENTS => {
+                self.arrays.push((object, 0))
             }
+            Kind::ObjectArray => self.count_slice(&object, 0),
+            _ => heap.each_reference(&object, |target, _| {
+                self.references.push_if(true, target, object.shape.index().0);
+                self.count_batch();
+            }),
         }
     }
 
-    #[inline(always)]
-    fn refer(&mut self, holder: &Object, target: Address) {
-        if self.references.is_full() {
-            self.count_reference();
+    fn count_slice(&mut self, array: &Object, first: usize) {
+        let (heap, holder) = (self.reader.heap, array.shape.index().0);
+        for from in (first..heap.length(array).min(first + SLICE_ELEMENTS)).step_by(BATCH) {
+            let references = &mut self.references;
+            heap.each_element(array, from..from + BATCH, |is, to, _| {
+                references.push_if(is, to, holder)
+            });
+            self.count_batch();
         }
-        target.prefetch();
-        self.references.push((holder.shape.index().0, target));
     }
 
     /// Does a little of what `count` has put off; false once nothing is left. It then holds no
     /// address of an object that was merely referred to.
     pub(crate) fn settle(&mut self) -> bool {
         if let Some((array, first)) = self.arrays.pop() {
-            let (heap, end) = (self.reader.heap, first + SLICE_ELEMENTS);
-            heap.each_element(&array, first..end, |target, _| self.refer(&array, target));
-            self.arrays.extend((end < heap.length(&array)).then_some((array, end)));
+            self.count_slice(&array, first);
+            let end = first + SLICE_ELEMENTS;
+            self.arrays.extend((end < self.reader.heap.length(&array)).then_some((array, end)));
         }
-        while self.count_reference() {}
+        self.count_references(0);
         !self.arrays.is_empty()
     }
 
-    /// False if none is waiting.
     #[inline(always)]
-    fn count_reference(&mut self) -> bool {
-        let Some((holder, target)) = self.references.pop() else { return false };
-        // A dead object of JDK 11's CDS archive can point at where an object once was.
-        if let Some(target) = self.reader.checked_object(target) {
-            self.visitor.reference(ClassIndex(holder), target.shape.index(), target.bytes as u64);
+    fn count_batch(&mut self) {
+        const { assert!(BATCH >= MAX_PLAIN_SLOTS && SLICE_ELEMENTS.is_multiple_of(BATCH)) };
+        if self.references.len() >= BATCH {
+            // Those that are left keep the prefetches going.
+            self.count_references(AHEAD);
         }
-        true
+    }
+
+    #[inline(never)]
+    fn count_references(&mut self, left: usize) {
+        for _ in left..self.references.len() {
+            let Some((target, holder)) = self.references.pop(Address::prefetch) else { return };
+            // A dead object of JDK 11's CDS archive can point at where an object once was.
+            if let Some(target) = self.reader.checked_object(target) {
+                let (class, bytes) = (target.shape.index(), target.bytes as u64);
+                self.visitor.reference(ClassIndex(holder), class, bytes);
+            }
+        }
     }
 }

@@ -6,6 +6,7 @@
 use super::memory::{Array, Result, TryPush};
 use super::numbering::{Keys, Numbering};
 use super::objects::Objects;
+use super::pending::Pending;
 use super::stream::Entry;
 use super::{Graph, Key, Link, Node, Recording, RootKind, Stream, Type};
 use crate::{Class, Id, Loader};
@@ -82,7 +83,7 @@ impl Graph {
     ) -> Result<Graph> {
         let count = 1 + recording.streams.iter().map(|it| it.objects as usize).sum::<usize>();
         let blocks: Vec<_> = recording.streams.drain(..).flat_map(Stream::into_blocks).collect();
-        let (mut objects, mut first) = (Objects::new(count)?, Array::dense(count + 2)?);
+        let (mut objects, mut first) = (Objects::new(count)?, Array::touched(count + 2)?);
         let numbering =
             read_objects(&blocks, Keys::below(recording.keys)?, &mut objects, &mut first)?;
         let references = first[count + 1] as usize;
@@ -166,31 +167,36 @@ impl Graph {
     /// Makes every object reachable. A finalizer is a holder only of what nothing else holds: as
     /// one of all its objects, it would take each of them from its owner's retained size.
     fn root_the_rest(&mut self, finalizable: Vec<Node>) -> Result<()> {
-        let mut reached = Array::<u8>::dense(self.objects.len())?;
-        let reached = &mut *reached;
-        let mut pending = Vec::new();
-        let mut reach = |graph: &Graph, start: Node| {
-            let is_new = std::mem::replace(&mut reached[start as usize], 1) == 0;
-            pending.extend(is_new.then_some(start));
-            while let Some(node) = pending.pop() {
-                graph.each_held(node, |held, _| {
-                    match std::mem::replace(&mut reached[held as usize], 1) {
-                        0 => pending.try_push(held),
-                        _ => Ok(()),
-                    }
-                })?;
-            }
-            Ok(is_new)
-        };
-        self.roots.iter().try_for_each(|&(root, _)| reach(self, root).map(drop))?;
+        let mut reached = Array::<u8>::touched(self.objects.len())?;
+        let (reached, pending) = (&mut *reached, &mut Pending::new(self.objects.len())?);
+        for &(root, _) in &self.roots {
+            reached[root as usize] = 1;
+            pending.add(root);
+        }
+        self.reach(reached, pending);
         let [finalizer, unknown] =
             [RootKind::Finalizer, RootKind::Unknown].map(|kind| self.add_origin(kind));
         let finalizable = finalizable.into_iter().map(|node| (node, finalizer));
-        for root in finalizable.chain(self.nodes().map(|node| (node, unknown))) {
-            if reach(self, root.0)? {
-                self.roots.try_push(root)?;
+        finalizable.chain(self.nodes().map(|node| (node, unknown))).try_for_each(
+            |(root, origin)| {
+                if std::mem::replace(&mut reached[root as usize], 1) == 1 {
+                    return Ok(());
+                }
+                pending.add(root);
+                self.reach(reached, pending);
+                self.roots.try_push((root, origin))
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn reach(&self, reached: &mut [u8], pending: &mut Pending) {
+        pending.drain(|pending, node| {
+            for (held, _) in self.held(node) {
+                if std::mem::replace(&mut reached[held as usize], 1) == 0 {
+                    pending.add(held);
+                }
             }
-        }
-        Ok(())
+        });
     }
 }

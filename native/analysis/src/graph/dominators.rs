@@ -28,57 +28,57 @@ impl Search {
     fn of(graph: &Graph) -> Result<Search> {
         let count = graph.objects.len();
         let mut search = Search {
-            nodes: Array::dense(count)?,
-            parents: Array::dense(count)?,
-            semis: Array::dense(count)?,
+            nodes: Array::touched(count)?,
+            parents: Array::touched(count)?,
+            semis: Array::touched(count)?,
             heads: Array::sparse(count)?,
             later: vec![[0; 2]],
         };
-        let (mut positions, mut is_root) = (Array::dense(count)?, Array::<u8>::sparse(count)?);
+        let (mut positions, mut is_root) = (Array::touched(count)?, Array::sparse(count)?);
         graph.roots.iter().for_each(|&(root, _)| is_root[root as usize] = 1);
-        let mut last = 0;
-        let mut enter = |search: &mut Search, positions: &mut [u32], node: Node, parent: u32| {
-            last += 1;
-            positions[node as usize] = last as u32;
-            (search.nodes[last], search.parents[last]) = (node, parent);
-            search.semis[last] = if is_root[node as usize] == 1 { 0 } else { parent };
-            [last as u32, graph.first[node as usize]]
-        };
-
-        // A position, and its next reference. The one past its last is to its class.
-        let mut path = Vec::new();
-        for &(root, _) in &graph.roots {
-            if positions[root as usize] == 0 {
-                path.push(enter(&mut search, &mut positions, root, 0));
-            }
-            while let Some([position, edge]) = path.last_mut() {
-                let (from, node) = (*position, search.nodes[*position as usize]);
-                let target = if *edge < graph.first[node as usize + 1] {
-                    *edge += 1;
-                    graph.targets[*edge as usize - 1]
-                } else {
-                    path.pop();
-                    graph.kind(node).held
-                };
-                match positions[target as usize] {
-                    _ if target == 0 => {}
-                    0 => path.try_push(enter(&mut search, &mut positions, target, from))?,
-                    to => search.add_holder(to as usize, from)?,
-                }
-            }
-        }
-        Ok(search)
+        search.run(graph, &mut positions, &is_root).map(|()| search)
     }
 
-    #[inline(always)]
-    fn add_holder(&mut self, held: usize, holder: u32) -> Result<()> {
-        if holder as usize <= held {
-            self.semis[held] = self.semis[held].min(holder);
-        } else if self.semis[held] != 0 {
-            self.later.try_push([holder, self.heads[held]])?;
-            self.heads[held] = self.later.len() as u32 - 1;
+    fn run(&mut self, graph: &Graph, positions: &mut [u32], is_root: &[u8]) -> Result<()> {
+        let (nodes, parents) = (&mut *self.nodes, &mut *self.parents);
+        let (semis, heads) = (&mut *self.semis, &mut *self.heads);
+        let (first, targets) = (&*graph.first, &*graph.targets);
+        let mut roots = graph.roots.iter().map(|root| root.0);
+        // A position, and its next reference. The one past its last is to its class.
+        let mut path = Vec::<[u32; 2]>::new();
+        let mut last = 0;
+        loop {
+            let (from, target) = match path.last_mut() {
+                Some([from, edge]) if *edge < first[nodes[*from as usize] as usize + 1] => {
+                    *edge += 1;
+                    (*from, targets[*edge as usize - 1])
+                }
+                Some(&mut [from, _]) => {
+                    path.pop();
+                    (from, graph.kind(nodes[from as usize]).held)
+                }
+                None => match roots.next() {
+                    Some(root) => (0, root),
+                    None => return Ok(()),
+                },
+            };
+            match positions[target as usize] as usize {
+                _ if target == 0 => {}
+                0 => {
+                    last += 1;
+                    positions[target as usize] = last as u32;
+                    (nodes[last], parents[last]) = (target, from);
+                    semis[last] = if is_root[target as usize] == 1 { 0 } else { from };
+                    path.try_push([last as u32, first[target as usize]])?;
+                }
+                to if from as usize <= to => semis[to] = semis[to].min(from),
+                to if semis[to] != 0 => {
+                    self.later.try_push([from, heads[to]])?;
+                    heads[to] = self.later.len() as u32 - 1;
+                }
+                _ => {}
+            }
         }
-        Ok(())
     }
 }
 
@@ -122,7 +122,7 @@ impl Dominators {
         let mut forest = Forest { ancestors: parents, labels, path };
         // For each object, a list of those whose semidominator it is, linked through `dominator`.
         let mut waiting = Array::<u32>::sparse(count)?;
-        let mut dominator = Array::<u32>::dense(count)?;
+        let mut dominator = Array::<u32>::touched(count)?;
 
         for position in (0..count).rev() {
             let mut next = waiting[position] as usize;
@@ -153,7 +153,7 @@ impl Dominators {
 
     pub(super) fn retained(&self, graph: &Graph) -> Result<Retained> {
         let count = self.nodes.len();
-        let mut retained = Retained { low: Array::dense(count)?, high: Array::sparse(count)? };
+        let mut retained = Retained { low: Array::touched(count)?, high: Array::sparse(count)? };
         for position in (1..count).rev() {
             let bytes = retained.add(position, graph.bytes(self.nodes[position]));
             retained.add(self.dominator[position] as usize, bytes);

@@ -55,7 +55,7 @@ impl Graph {
     /// The groups that retain a thousandth of the heap.
     pub fn groups(&self) -> Result<Vec<Group>> {
         let tree = Dominators::of(self)?;
-        let (retained, mut homes) = (tree.retained(self)?, Array::dense(tree.nodes.len())?);
+        let (retained, mut homes) = (tree.retained(self)?, Array::touched(tree.nodes.len())?);
         let whole = Draft {
             count: homes.len() as u64 - 1,
             retained: retained.bytes(0),

@@ -5,6 +5,8 @@ use memmap2::{MmapMut, MmapOptions};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+const PAGE_BYTES: usize = 4 << 10;
+
 pub(super) type Result<T> = std::result::Result<T, NoMemory>;
 
 /// The system refused an allocation.
@@ -33,6 +35,14 @@ impl<T: Pod> Array<T> {
         let _ = array.pages.advise(memmap2::Advice::HugePage);
         Ok(array)
     }
+
+    /// As `dense`, with all its pages at once. A page that is first read and then written would cost
+    /// two faults, and interrupt the application's threads.
+    pub(super) fn touched(length: usize) -> Result<Array<T>> {
+        let mut array = Array::dense(length)?;
+        array.pages.iter_mut().step_by(PAGE_BYTES).for_each(|byte| *byte = 0);
+        Ok(array)
+    }
 }
 
 impl<T: Pod> Deref for Array<T> {
@@ -58,6 +68,10 @@ pub(super) trait TryPush<T> {
 impl<T> TryPush<T> for Vec<T> {
     #[inline(always)]
     fn try_push(&mut self, item: T) -> Result<()> {
-        self.try_reserve(1).map(|()| self.push(item)).map_err(|_| NoMemory)
+        if self.len() == self.capacity() {
+            self.try_reserve(1).map_err(|_| NoMemory)?;
+        }
+        self.push(item);
+        Ok(())
     }
 }

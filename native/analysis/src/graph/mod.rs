@@ -4,7 +4,7 @@
 //! |---|---|
 //! | an engine writes down what it meets, in any order | `recording`, `stream` |
 //! | that becomes arrays, indexed by object | `build`, `numbering`, `objects` |
-//! | what only these objects keep alive | `retained`, `dominators`, `groups` |
+//! | what only these objects keep alive | `retained`, `pending`, `dominators`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
 //! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
 
@@ -19,6 +19,7 @@ mod memory;
 mod merged;
 mod numbering;
 mod objects;
+mod pending;
 mod recording;
 mod retained;
 mod search;
@@ -37,7 +38,7 @@ pub use suspects::Suspect;
 pub use trace::{Field, Fields, Hop, Trace, Via, WeakKey};
 
 use crate::{Class, Id, Loader, Tally};
-use memory::{Array, Result};
+use memory::Array;
 use objects::Objects;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -112,10 +113,12 @@ impl Graph {
         1..self.objects.len() as Node
     }
 
+    #[inline(always)]
     fn bytes(&self, node: Node) -> u64 {
         self.objects.bytes(node)
     }
 
+    #[inline(always)]
     fn kind(&self, node: Node) -> &Type {
         &self.types[self.objects.kind(node) as usize]
     }
@@ -138,20 +141,17 @@ impl Graph {
         &self.origins[position as usize]
     }
 
+    #[inline(always)]
     fn edges(&self, node: Node) -> std::ops::Range<usize> {
         self.first[node as usize] as usize..self.first[node as usize + 1] as usize
     }
 
-    /// Gives `each` all that `node` keeps alive.
+    /// All that `node` keeps alive, its class last.
     #[inline(always)]
-    fn each_held(&self, node: Node, mut each: impl FnMut(Node, Link) -> Result<()>) -> Result<()> {
-        let edges = self.edges(node);
-        for (&target, &link) in self.targets[edges.clone()].iter().zip(&self.links[edges]) {
-            each(target, link)?;
-        }
-        match self.kind(node).held {
-            0 => Ok(()),
-            mirror => each(mirror, Link::CLASS),
-        }
+    fn held(&self, node: Node) -> impl Iterator<Item = (Node, Link)> {
+        let (edges, mirror) = (self.edges(node), self.kind(node).held);
+        let (targets, links) = (&self.targets[edges.clone()], &self.links[edges]);
+        let class = (mirror != 0).then_some((mirror, Link::CLASS));
+        targets.iter().copied().zip(links.iter().copied()).chain(class)
     }
 }

@@ -44,7 +44,13 @@ impl Objects {
     #[inline(always)]
     pub(super) fn bytes(&self, node: Node) -> u64 {
         let words = self.packed[node as usize] >> CLASS_BITS;
-        u64::from(if words == LONG { self.long[&node] } else { words }) * WORD
+        u64::from(if words == LONG { self.long_words(node) } else { words }) * WORD
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn long_words(&self, node: Node) -> u32 {
+        self.long[&node]
     }
 }
 

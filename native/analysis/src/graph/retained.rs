@@ -1,6 +1,7 @@
 //! What a set of objects keeps alive together. That can be more than each member dominates.
 
-use super::memory::{Array, Result, TryPush};
+use super::memory::{Array, Result};
+use super::pending::Pending;
 use super::{Graph, Node};
 
 /// A label is 0, a group's number from 1, or this.
@@ -8,6 +9,17 @@ const SHARED: u8 = 0x7f;
 /// In the label of a member, which no other group can claim.
 const MEMBER: u8 = 0x80;
 pub(super) const MAX_GROUPS: usize = SHARED as usize - 1;
+
+/// A label changes at most twice.
+#[inline(always)]
+fn offer(labels: &mut [u8], pending: &mut Pending, node: Node, offered: u8) {
+    labels[node as usize] = match labels[node as usize] {
+        0 => offered,
+        label if label >= SHARED || label == offered => return,
+        _ => SHARED,
+    };
+    pending.add(node);
+}
 
 impl Graph {
     /// The bytes of `members`, and of all that is reached only through them.
@@ -20,37 +32,20 @@ impl Graph {
         &self,
         members: impl Iterator<Item = (Node, usize)>,
     ) -> Result<[u64; MAX_GROUPS]> {
-        let mut labels = Array::<u8>::dense(self.objects.len())?;
+        let mut labels = Array::<u8>::touched(self.objects.len())?;
         let labels = &mut *labels;
-        members.for_each(|(node, group)| labels[node as usize] = MEMBER | (group as u8 + 1));
-
-        // A label changes at most twice.
-        let offer = |labels: &mut [u8], pending: &mut Vec<Node>, node: Node, offered: u8| {
-            labels[node as usize] = match labels[node as usize] {
-                0 => offered,
-                label if label >= SHARED || label == offered => return Ok(()),
-                _ => SHARED,
-            };
-            pending.try_push(node)
-        };
-        let spread = |labels: &mut [u8], pending: &mut Vec<Node>| {
-            while let Some(node) = pending.pop() {
-                let label = labels[node as usize] & !MEMBER;
-                self.each_held(node, |held, _| offer(labels, pending, held, label))?;
-            }
-            Ok(())
-        };
-        let mut pending = Vec::new();
-        for &(root, _) in &self.roots {
-            offer(labels, &mut pending, root, SHARED)?;
-            spread(labels, &mut pending)?;
+        let pending = &mut Pending::new(self.objects.len())?;
+        for (node, group) in members {
+            labels[node as usize] = MEMBER | (group as u8 + 1);
+            pending.add(node);
         }
-        for node in self.nodes() {
-            if labels[node as usize] & MEMBER != 0 {
-                pending.push(node);
-                spread(labels, &mut pending)?;
+        self.roots.iter().for_each(|&(root, _)| offer(labels, pending, root, SHARED));
+        pending.drain(|pending, node| {
+            let label = labels[node as usize] & !MEMBER;
+            for (held, _) in self.held(node) {
+                offer(labels, pending, held, label);
             }
-        }
+        });
 
         let mut bytes = [0; SHARED as usize + 1];
         for node in self.nodes() {

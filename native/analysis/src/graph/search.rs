@@ -86,7 +86,7 @@ impl Graph {
         fields: Fields,
     ) -> Result<Tree> {
         let count = self.objects.len();
-        let (parents, links) = (Array::dense(count)?, Array::dense(count)?);
+        let (parents, links) = (Array::touched(count)?, Array::touched(count)?);
         let (origins, gates) = Default::default();
         let mut search = Search {
             graph: self,
@@ -194,19 +194,25 @@ impl Search<'_> {
             (INSIDE, _) => return self.tree.gates.try_push(gate),
             _ => return Ok(()),
         }
-        self.queue.try_reserve(1).map(|()| self.queue.push_back(gate.to)).map_err(|_| NoMemory)
+        if self.queue.len() == self.queue.capacity() {
+            self.queue.try_reserve(1).map_err(|_| NoMemory)?;
+        }
+        self.queue.push_back(gate.to);
+        Ok(())
     }
 
     fn drain(&mut self, kind: RootKind, is_soft: bool) -> Result<()> {
         let graph = self.graph;
         let blocks_fields = !(self.instance_fields.is_empty() && self.static_fields.is_empty());
         while let Some(node) = self.queue.pop_front() {
-            graph.each_held(node, |to, link| match link {
-                Link::SOFT if self.allows_soft => Ok(()),
-                Link::SOFT if !is_soft => self.soft.try_push((node, to, kind)),
-                _ if blocks_fields && self.is_blocked(node, link) => Ok(()),
-                _ => self.offer(Gate { holder: Holder::Object(node, link), to, kind }),
-            })?;
+            for (to, link) in graph.held(node) {
+                match link {
+                    Link::SOFT if self.allows_soft => {}
+                    Link::SOFT if !is_soft => self.soft.try_push((node, to, kind))?,
+                    _ if blocks_fields && self.is_blocked(node, link) => {}
+                    _ => self.offer(Gate { holder: Holder::Object(node, link), to, kind })?,
+                }
+            }
         }
         Ok(())
     }

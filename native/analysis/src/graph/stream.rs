@@ -20,7 +20,6 @@ const LARGE: u64 = 31;
 
 /// 4 MB.
 const BLOCK_WORDS: usize = 1 << 19;
-const PAGE_WORDS: usize = 1 << 9;
 
 /// How one object holds another: a field, by the engine's number for it, or one of the constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
@@ -63,10 +62,7 @@ impl Reserve {
     /// For that many objects with a reference to each, or as many as the system allows.
     pub fn new(objects: u64) -> Reserve {
         let count = 2 * objects as usize / BLOCK_WORDS;
-        let mut blocks: Vec<_> = (0..count).map_while(|_| Array::dense(BLOCK_WORDS).ok()).collect();
-        for block in &mut blocks {
-            block.iter_mut().step_by(PAGE_WORDS).for_each(|word| *word = 1);
-        }
+        let blocks = (0..count).map_while(|_| Array::touched(BLOCK_WORDS).ok()).collect();
         Reserve(Arc::new(Mutex::new(blocks)))
     }
 

@@ -72,10 +72,12 @@ impl Graph {
 }
 
 impl Piles<'_> {
+    #[inline(always)]
     fn node(&self, position: u32) -> Node {
         self.tree.nodes[position as usize]
     }
 
+    #[inline(always)]
     fn above(&self, position: u32) -> u32 {
         self.tree.dominator[position as usize]
     }
@@ -84,6 +86,7 @@ impl Piles<'_> {
         1..self.tree.nodes.len() as u32
     }
 
+    #[inline(always)]
     fn is_large(&self, position: u32) -> bool {
         self.retained.bytes(position as usize) >= self.large
     }
@@ -159,12 +162,14 @@ impl Piles<'_> {
     /// A group inside a larger pile is only its contents. `groups` come largest first.
     fn describe(&self, groups: &[Group], tracer: &Tracer) -> Result<Vec<Suspect>> {
         // Each group has a fiftieth of the heap for its own, so a byte is enough.
-        let mut labels = Array::<u8>::dense(self.tree.nodes.len())?;
+        let mut labels = Array::<u8>::touched(self.tree.nodes.len())?;
         for (group, label) in groups.iter().zip(1..) {
             group.members.iter().for_each(|&member| labels[member as usize] = label);
         }
         let mut retained = vec![0; groups.len() + 1];
-        let mut contents = vec![FxHashMap::<u32, Tally>::default(); groups.len() + 1];
+        // By label and kind, a count and its bytes.
+        let kinds = self.graph.types.len();
+        let mut contents = Array::<[u64; 2]>::sparse((groups.len() + 1) * kinds)?;
         for position in self.positions() {
             let (own, above) = (labels[position as usize], labels[self.above(position) as usize]);
             let label = if own == 0 || (1..=own).contains(&above) { above } else { own };
@@ -174,8 +179,9 @@ impl Piles<'_> {
             }
             if label != 0 {
                 let node = self.node(position);
-                let tally = contents[usize::from(label)].entry(self.graph.objects.kind(node));
-                *tally.or_default() += Tally { count: 1, bytes: self.graph.bytes(node) };
+                let kind = self.graph.objects.kind(node) as usize;
+                let [count, bytes] = &mut contents[usize::from(label) * kinds + kind];
+                (*count, *bytes) = (*count + 1, *bytes + self.graph.bytes(node));
             }
         }
         let suspect = |(group, label): (&Group, u8)| {
@@ -185,15 +191,18 @@ impl Piles<'_> {
             let bytes = members.clone().map(|&member| self.graph.bytes(self.node(member))).sum();
             let tally = Tally { count: members.count() as u64, bytes };
             let trace = tracer.to(self.node(largest), tally, retained[usize::from(label)]);
-            Some(Suspect { trace, contents: self.top(&contents[usize::from(label)]) })
+            Some(Suspect { trace, contents: self.top(&contents[usize::from(label) * kinds..]) })
         };
         Ok(groups.iter().zip(1..).filter_map(suspect).collect())
     }
 
-    fn top(&self, tallies: &FxHashMap<u32, Tally>) -> Vec<(Arc<Class>, Tally)> {
-        let class = |kind: u32| self.graph.types[kind as usize].class.clone();
-        let mut rows: Vec<_> =
-            tallies.iter().filter_map(|(&kind, &tally)| Some((class(kind)?, tally))).collect();
+    fn top(&self, tallies: &[[u64; 2]]) -> Vec<(Arc<Class>, Tally)> {
+        let rows = self.graph.types.iter().zip(tallies).filter(|(_, [count, _])| *count > 0);
+        let mut rows: Vec<_> = rows
+            .filter_map(|(kind, &[count, bytes])| {
+                Some((kind.class.clone()?, Tally { count, bytes }))
+            })
+            .collect();
         rows.sort_unstable_by_key(|(class, tally)| (Reverse(tally.bytes), class.id));
         rows.truncate(MAX_CONTENTS);
         rows

@@ -131,12 +131,15 @@ unsafe extern "C" fn on_exhausted(
 ) {
     // SAFETY: the JVM passes a C string, or null.
     let words = (!words.is_null()).then(|| unsafe { CStr::from_ptr(words) }.to_string_lossy());
+    let words = words.unwrap_or_default();
     let resource = match flags {
         _ if flags & FLAG_HEAP != 0 => Resource::Heap,
         _ if flags & FLAG_THREADS != 0 => Resource::Threads,
-        _ => Resource::Metaspace,
+        _ if ["Metaspace", "Compressed class space"].contains(&&*words) => Resource::Metaspace,
+        // An array that is too long has the flags of metaspace, though nothing has run out.
+        _ => return,
     };
-    let _ = catch_unwind(|| await_report(resource, &words.unwrap_or_default()));
+    let _ = catch_unwind(|| await_report(resource, &words));
 }
 
 /// Others that run out meanwhile wait too, or one of them might end the JVM.

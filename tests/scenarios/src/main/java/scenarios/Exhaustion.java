@@ -33,12 +33,23 @@ public final class Exhaustion {
       HeapStats.snapshot();
       await(() -> !monitor.figures().isEmpty());
     }
+    if (kind != Incident.Kind.HEAP) {
+      askForTooLongAnArray();
+    }
     System.gc();
     OutOfMemoryError error = exhaust(kind, args[0].startsWith("SLOW_"));
     // ZGC throws if the cycle that an allocation waits for began while the heap was still full.
     System.gc();
     Files.write(Paths.get("hoarded"), Collections.singleton("" + hoarded));
     check("the application gets its error", () -> holds(error.getMessage() != null, error));
+  }
+
+  private static void askForTooLongAnArray() {
+    try {
+      HOARD.add(new long[Integer.MAX_VALUE]);
+    } catch (OutOfMemoryError error) {
+      holds(error.getMessage().contains("exceeds VM limit"), error);
+    }
   }
 
   private static OutOfMemoryError exhaust(Incident.Kind kind, boolean isSlow)

@@ -105,6 +105,7 @@ class MonitorTest {
             Incident incident = lastIncident(Fork.run(tight, Exhaustion.class, kind.name()));
 
             assertThat(incident.kind()).isEqualTo(kind);
+            assertThat(incident.description()).doesNotContain("array size");
             assertThat(incident.isProvisional()).isFalse();
             assertThat(incident.gaps()).isEmpty();
           }

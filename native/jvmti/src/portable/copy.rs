@@ -81,14 +81,15 @@ impl Scribe {
     fn walk(&mut self, survey: &Survey, clock: &mut Clock) -> Result<Threads> {
         let (jvmti, weak_fields) = (survey.table.jvmti(), WeakFields::find(survey)?);
         let (caller, mut threads) = (jvmti.current_thread(survey.jni)?, Threads::default());
-        jvmti.threads(survey.jni)?.each(|thread| {
+        let mut name = |thread, kind| {
             let mut tag = jvmti.tag(thread)?;
             self.key(&mut tag);
-            let is_caller = survey.jni.is_same_object(thread, caller)?;
-            let kind = if is_caller { RootKind::Caller } else { RootKind::Frame };
             threads.insert(tag, (jvmti.thread_name(thread)?.into(), kind));
             jvmti.set_tag(thread, tag)
-        })?;
+        };
+        jvmti.threads(survey.jni)?.each(|thread| name(thread, RootKind::Frame))?;
+        // A virtual thread is not among those.
+        name(caller, RootKind::Caller)?;
         clock.time(|watch| {
             jvmti.each_edge(0, |edge| {
                 match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {

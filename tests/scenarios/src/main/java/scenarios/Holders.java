@@ -31,6 +31,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -72,6 +74,10 @@ public final class Holders {
     check("clean-up on another thread is waited for", Holders::lateCleanUp);
     check("instances of subtypes are found", Holders::instances);
     check("a tracker explains its reachable objects", Holders::tracker);
+    if (ThisJvm.RELEASE >= 21) {
+      check("a virtual thread can be the caller", () -> startVirtual(Holders::caller).get());
+      check("a parked virtual thread is a holder", Holders::virtualFrame);
+    }
   }
 
   /** An order that only what {@code holder} makes of it holds. */
@@ -165,6 +171,34 @@ public final class Holders {
     says(explain(order.get()), "thread \"packer\"", "scenarios.Holders.keepUntil");
     Leaks.assertCollected(order.get(), AT_ONCE.ignoreThread("pack.*"));
     done.countDown();
+    Leaks.assertCollected(order.get());
+  }
+
+  private static Future<?> startVirtual(Scenario.Action action) throws Exception {
+    FutureTask<?> task =
+        new FutureTask<>(
+            () -> {
+              action.run();
+              return null;
+            });
+    Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+    return task;
+  }
+
+  private static void virtualFrame() throws Exception {
+    AtomicReference<Reference<?>> order = new AtomicReference<>();
+    AtomicReference<Thread> thread = new AtomicReference<>();
+    CountDownLatch done = new CountDownLatch(1);
+    Future<?> task =
+        startVirtual(
+            () -> {
+              thread.set(Thread.currentThread());
+              keepUntil(done, order);
+            });
+    await(() -> order.get() != null && thread.get().getState() == Thread.State.WAITING);
+    says(explain(order.get()), "a local variable", "virtual thread", "keeps it.");
+    done.countDown();
+    task.get();
     Leaks.assertCollected(order.get());
   }
 

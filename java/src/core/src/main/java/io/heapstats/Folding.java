@@ -56,6 +56,8 @@ final class Folding {
     } else if (hop.field.equals("java.lang.Thread.holder") && at + 1 < hops.size()) {
       Hop next = hops.get(at + 1);
       return new LeakStep(LeakStep.Kind.PLAIN, next.how(hop), next.field, hops.subList(at, at + 2));
+    } else if (hop.field.equals("java.lang.VirtualThread.cont")) {
+      return virtualStack(at);
     } else if (hop.isCapture()) {
       return single(at, capture(hop));
     } else if (isInCollection(hop)) {
@@ -86,6 +88,22 @@ final class Folding {
       }
     }
     return single(from, hops.get(from).how(hops.get(from - 1)));
+  }
+
+  /** Through a virtual thread's continuation and the chunks of its stack, to what a frame holds. */
+  private LeakStep virtualStack(int from) {
+    int at = from + 1;
+    while (at < hops.size() && hops.get(at).type.equals("jdk.internal.vm.StackChunk")) {
+      at++;
+    }
+    if (at == hops.size() || hops.get(at).via != Via.JVM) {
+      return single(from, hops.get(from).how(hops.get(from - 1)));
+    }
+    return new LeakStep(
+        LeakStep.Kind.VIRTUAL_STACK,
+        "a local variable of this virtual thread",
+        "",
+        hops.subList(from, at + 1));
   }
 
   private static boolean isInCollection(Hop hop) {

@@ -125,6 +125,10 @@ final class LeakPatterns {
         "Native code has a JNI global reference that it has not deleted.",
         "Call DeleteGlobalRef, or use NewWeakGlobalRef.");
     row(
+        path -> path.step(step -> step.kind == LeakStep.Kind.VIRTUAL_STACK),
+        "A virtual thread that still waits keeps it.",
+        "Interrupt the thread or shut its executor down when its owner stops, or have it let go.");
+    row(
         path -> Math.max(path.rootIs(Kind.THREAD), path.rootIs(Kind.FRAME)),
         "A thread that is still running keeps it.",
         "Stop the thread when its owner stops, or have it let go.");

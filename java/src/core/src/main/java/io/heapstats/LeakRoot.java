@@ -66,7 +66,10 @@ public final class LeakRoot {
   }
 
   private String words() {
-    String named = thread == null ? "a new thread" : "thread \"" + thread + "\"";
+    String named =
+        thread == null
+            ? "a new or virtual thread"
+            : thread.isEmpty() ? "a thread with no name" : "thread \"" + thread + "\"";
     String frame = method == null ? "" : " in " + method;
     switch (kind) {
       case CLASS:

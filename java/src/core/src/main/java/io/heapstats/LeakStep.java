@@ -14,7 +14,8 @@ public final class LeakStep {
     /** To a part of a collection. */
     COLLECTION_PART,
     THREAD_LOCAL,
-    CLASS_VALUE
+    CLASS_VALUE,
+    VIRTUAL_STACK
   }
 
   final Kind kind;

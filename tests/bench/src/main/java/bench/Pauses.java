@@ -2,6 +2,7 @@ package bench;
 
 import io.heapstats.Engine;
 import io.heapstats.Feature;
+import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
 import java.util.Locale;
@@ -28,13 +29,19 @@ public final class Pauses {
               () -> Histogram.command("gcRun")));
       return;
     }
-    if (HeapStats.snapshot().engine() != Engine.GC_HOOK) {
+    HeapSnapshot first = HeapStats.snapshot();
+    System.out.printf(
+        Locale.ROOT,
+        "floor for %,d objects | | %s | | |%n",
+        first.totalInstances(),
+        Floor.ofReading(first.totalBytes()));
+    if (first.engine() != Engine.GC_HOOK) {
       compare(SnapshotOptions.live());
       compare(SnapshotOptions.all(), "-all");
       compare(SnapshotOptions.live().withReferences());
     }
     if (HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE)) {
-      compareHooked(HeapStats.snapshot().jvm().collector());
+      compareHooked(first.jvm().collector());
     }
   }
 

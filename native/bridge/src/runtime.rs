@@ -6,7 +6,7 @@ use crate::logging;
 use heapstats_analysis::Jvm;
 use heapstats_hotspot::Identity;
 use heapstats_jvmti::ClassTable;
-use heapstats_jvmti::portable::Tagging;
+use heapstats_jvmti::portable::{Tagging, count_full_collections_with};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
@@ -46,7 +46,10 @@ impl Runtime {
         }
         let table = ClassTable::get(jni)?;
         let identity = Identity::of(table.jvmti());
-        identity.iter().for_each(|identity| identity.share_weak_references(release));
+        if let Some(identity) = &identity {
+            identity.share_weak_references(release);
+            identity.full_collections(release).inspect(|it| count_full_collections_with(it));
+        }
         let jvm = Jvm {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
             version,

@@ -3,6 +3,7 @@
 use crate::address::{Address, WORD};
 use crate::vm::{Files, Flags, Library, Structs, Symbols, jni_reference, text};
 use heapstats_jvmti::{Jvmti, Weak};
+use std::sync::atomic::AtomicU32;
 
 const COLLECTORS: [(&str, &str); 7] = [
     ("UseG1GC", "G1"),
@@ -61,6 +62,18 @@ impl Identity {
         let count = structs.int(&["Arguments::_num_jvm_args"]).ok()?;
         // SAFETY: the array has that many C strings, and does not change after start-up.
         (0..count).map(|index| unsafe { text(array, index * WORD) }).collect()
+    }
+
+    /// The JVM's count of full collections, where it may run a young one in place of a full one.
+    pub fn full_collections(&self, release: u32) -> Option<&'static AtomicU32> {
+        if release > 20 || !["G1", "Parallel", "Serial", "CMS"].contains(&self.collector) {
+            return None;
+        }
+        let structs = Structs::read(&self.library).ok()?;
+        let heap = structs.pointer(&["Universe::_collectedHeap"]).ok()?.non_null()?;
+        let all = heap.plus(structs.get(&["CollectedHeap::_total_collections"]).ok()?);
+        // SAFETY: in these releases it follows the count of all, in a heap that is never freed.
+        Some(unsafe { AtomicU32::from_ptr(all.plus(size_of::<u32>()).pointer()) })
     }
 
     /// How many array classes there are, where the JVM counts them.

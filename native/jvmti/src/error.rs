@@ -43,7 +43,8 @@ pub enum Error {
     /// The collector ignored the request for a collection.
     #[error(
         "A LIVE snapshot needs a collection here, and the collector ran none. Remove \
-         -XX:+DisableExplicitGC, or use SnapshotOptions.all()."
+         -XX:+DisableExplicitGC, try again when fewer threads are in JNI critical sections, or use \
+         SnapshotOptions.all()."
     )]
     NoCollection,
     /// Each walk met classes that were gone before they could be named.

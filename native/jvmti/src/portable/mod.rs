@@ -5,21 +5,21 @@
 
 mod census;
 mod clock;
+mod collection;
 mod copy;
 mod counting;
 mod strength;
 
 pub use census::census;
+pub use collection::{collect, count_full_collections_with};
 pub use copy::copy;
 
-use crate::{Error, Result, Survey, Weak, frame};
+use crate::{Error, Result, Survey};
 use clock::Clock;
 use counting::Counting;
 use heapstats_analysis::{Counts, Scope, Visitor};
 use std::time::Duration;
 
-/// A collection is put off while a thread is in a JNI critical section.
-const COLLECTION_REQUESTS: u32 = 5;
 const WALKS: u32 = 4;
 
 /// Where this JVM survives it if a tag is added or removed.
@@ -43,7 +43,7 @@ pub fn snapshot<V: Visitor>(
     let mut clock = Clock::new(deadline);
     for walk in 0..WALKS {
         if scope == Scope::Live {
-            timed_collection(survey, &mut clock)?;
+            collection::timed(survey, &mut clock)?;
         }
         let mut counting = Counting::<V>::default();
         let is_whole = match tagging {
@@ -61,28 +61,4 @@ pub fn snapshot<V: Visitor>(
         survey.sweep()?;
     }
     Err(Error::Unnamed(WALKS))
-}
-
-/// Forces a collection, and proves with a dropped object that one ran.
-pub fn collect(survey: &Survey) -> Result<()> {
-    timed_collection(survey, &mut Clock::new(Duration::MAX))
-}
-
-fn timed_collection(survey: &Survey, clock: &mut Clock) -> Result<()> {
-    let jni = survey.jni;
-    // One for all requests: each may end with a cycle that was under way, and spare a new one.
-    let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
-    let mut request_all = || {
-        for request in 0..COLLECTION_REQUESTS {
-            clock.time(|_| survey.table.jvmti().force_collection())?;
-            if canary.is_cleared(jni) {
-                return Ok(());
-            }
-            std::thread::sleep(Duration::from_millis(2 << request));
-        }
-        Err(Error::NoCollection)
-    };
-    let outcome = request_all();
-    canary.delete(jni);
-    outcome
 }

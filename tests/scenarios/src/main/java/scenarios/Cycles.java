@@ -77,6 +77,10 @@ public final class Cycles {
                 .anyMatch(line -> line.contains(tag) && line.contains(words)));
   }
 
+  private static void collect() throws Exception {
+    ThisJvm.collect(() -> Histogram.command("gcRun"));
+  }
+
   private static void requested() throws Exception {
     equal("latest at first", HeapStats.latest(), Optional.empty());
     HeapSnapshot snapshot = HeapStats.snapshot(MARKED);
@@ -102,7 +106,7 @@ public final class Cycles {
     // The first rounds load classes, each of which has an int[] for a lock.
     for (int round = 0; round < 4; round++) {
       HELD.clear();
-      Histogram.command("gcRun");
+      collect();
       long before = HeapStats.snapshot(MARKED).instancesOf(int[].class);
       // More than the survivor space takes, so that some are promoted at once.
       Young[] young = new Young[300_000];
@@ -121,7 +125,7 @@ public final class Cycles {
   private static void eachCollection() throws Exception {
     BlockingQueue<HeapSnapshot> plain = new LinkedBlockingQueue<>();
     BlockingQueue<HeapSnapshot> detailed = new LinkedBlockingQueue<>();
-    Histogram.command("gcRun");
+    collect();
     try (Subscription first = HeapStats.onCollection(plain::add);
         Subscription second = HeapStats.onCollection(MARKED.withReferences(), detailed::add)) {
       long last = -1;
@@ -129,7 +133,7 @@ public final class Cycles {
         for (int kilobytes = 0; kilobytes < 100_000 && !ThisJvm.IS_CONCURRENT; kilobytes++) {
           garbage = new byte[1000];
         }
-        Histogram.command("gcRun");
+        collect();
         HeapSnapshot snapshot = plain.take();
         CollectionInfo collection = collection(snapshot);
         equal("cause", collection.cause(), "Diagnostic Command");
@@ -175,7 +179,7 @@ public final class Cycles {
                   gate.acquireUninterruptibly();
                 })) {
       for (int cycles = 1; cycles <= 20; cycles++) {
-        Histogram.command("gcRun");
+        collect();
         int expected = cycles;
         await(() -> thrown.get() == expected && heard.get() == 1);
       }

@@ -50,7 +50,7 @@ public final class Unloads {
   /** Drops what is held and collects. The result must equal the log's, with so many of a prefix. */
   private static List<ClassInfo> collect(String prefix, int expected) throws Exception {
     HELD.clear();
-    System.gc();
+    ThisJvm.collect(System::gc);
     List<ClassInfo> unloaded = ClassTracker.unloaded();
     List<String> ours = unloaded.stream().map(ClassInfo::name).collect(toList());
     List<String> logged = LOG.next();
@@ -86,7 +86,7 @@ public final class Unloads {
     hold("gone.", 2);
     HELD.retainAll(before);
     before.clear();
-    System.gc();
+    ThisJvm.collect(System::gc);
     ClassTracker.start();
     LOG.next();
     equal("count", ClassTracker.unloadedCount(), 0);
@@ -170,7 +170,7 @@ public final class Unloads {
     ClassTracker.stop();
     ClassTracker.stop();
     HELD.clear();
-    System.gc();
+    ThisJvm.collect(System::gc);
     equal("after a stop", ClassTracker.unloaded(), Collections.emptyList());
     equal("count", ClassTracker.unloadedCount(), 0);
     LOG.next();

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Counts;
+import scenarios.CriticalSections;
 import scenarios.DeadObjects;
 import scenarios.FullHeap;
 import scenarios.JarCopies;
@@ -52,6 +53,13 @@ class SnapshotTest {
             Fork.run(jvm, DeadObjects.class, engine.name());
           }
         });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aYoungCollectionDoesNotPassForAFullOne() {
+    return Fork.each(
+        Matrix.collectors().filter(jvm -> Matrix.FULL || jvm.release() <= 17),
+        jvm -> Fork.run(jvm, CriticalSections.class));
   }
 
   @TestFactory

@@ -1,0 +1,47 @@
+//! Forces a collection of the whole heap, and proves that one ran.
+//!
+//! The specification promises that. But up to JDK 20 HotSpot drops the request while a thread is in
+//! a JNI critical section, as one that inflates a jar is, and runs a young collection soon after.
+
+use super::clock::Clock;
+use crate::{Error, Result, Survey, Weak, frame};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Enough for threads that spend most of their time in critical sections.
+const REQUESTS: u32 = 60;
+const BETWEEN_REQUESTS: Duration = Duration::from_millis(1);
+
+static FULL_COLLECTIONS: OnceLock<&AtomicU32> = OnceLock::new();
+
+/// Gives the JVM's own count, on a JVM where a young collection could pass for the one asked for.
+pub fn count_full_collections_with(counter: &'static AtomicU32) {
+    FULL_COLLECTIONS.get_or_init(|| counter);
+}
+
+/// Fails if the collector runs none.
+pub fn collect(survey: &Survey) -> Result<()> {
+    timed(survey, &mut Clock::new(Duration::MAX))
+}
+
+pub(super) fn timed(survey: &Survey, clock: &mut Clock) -> Result<()> {
+    let jni = survey.jni;
+    // One for all requests: each may end with a cycle that was under way, and spare a new one.
+    let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
+    let count = || FULL_COLLECTIONS.get().map(|counter| counter.load(Relaxed));
+    let before = count();
+    let mut request_all = || {
+        for _ in 0..REQUESTS {
+            clock.time(|_| survey.table.jvmti().force_collection())?;
+            if canary.is_cleared(jni) && before.is_none_or(|before| count() != Some(before)) {
+                return Ok(());
+            }
+            std::thread::sleep(BETWEEN_REQUESTS);
+        }
+        Err(Error::NoCollection)
+    };
+    let outcome = request_all();
+    canary.delete(jni);
+    outcome
+}

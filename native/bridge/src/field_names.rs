@@ -43,7 +43,7 @@ impl<'j> FieldNames<'j> {
         let new: Vec<_> =
             lineage.iter().map(|it| it.id).filter(|id| !declared.contains_key(id)).collect();
         let link = |field: &FieldId| (self.engine == Engine::Direct).then(|| Copier::link(field));
-        match self.table.survey(self.jni).declared_fields(&new, link) {
+        match self.table.declared_fields(self.jni, &new, link) {
             Ok(found) => declared.extend(found),
             Err(error) => log::warn!("The fields of {} have no names. {error}", class.name),
         }

@@ -26,7 +26,7 @@ impl<'a> Survey<'a> {
             loaders.filter(|it| closable.contains(&it.class_name) && !known.contains(&it.id));
         let ids: Vec<_> = open.map(|loader| loader.id).take(MAX_LOADERS).collect();
         let mut closed = Vec::new();
-        self.each_class_of(&ids, |loader| {
+        self.table.each_class_of(self.jni, &ids, |loader| {
             if self.is_closed(loader)? || self.is_stopped(loader)? {
                 closed.extend(self.table.id_of(loader)?);
             }

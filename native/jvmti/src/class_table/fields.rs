@@ -1,9 +1,10 @@
 //! The names of the fields that a graph knows only by number.
 
-use super::Survey;
+use super::ClassTable;
 use crate::Result;
 use heapstats_analysis::Id;
 use heapstats_analysis::graph::Link;
+use jni::JNIEnv;
 use jni::sys::jfieldID;
 use jvmti_sys::{JVMTI_CLASS_STATUS_ARRAY, JVMTI_CLASS_STATUS_PREPARED};
 use rustc_hash::FxHashMap;
@@ -43,15 +44,17 @@ pub struct DeclaredField {
     pub is_final: bool,
 }
 
-impl Survey<'_> {
-    /// The fields of those of these classes that are linked and still loaded.
+impl ClassTable {
+    /// The fields of those of these classes that are linked and still loaded. It takes no survey: a
+    /// trace asks about many classes, and would wait behind another walk for each.
     pub fn declared_fields(
         &self,
+        jni: JNIEnv,
         ids: &[Id],
         link: impl Fn(&FieldId) -> Option<Link>,
     ) -> Result<FxHashMap<Id, DeclaredFields>> {
-        let (jvmti, mut found) = (self.table.jvmti, FxHashMap::default());
-        self.each_class_of(ids, |class| {
+        let (jvmti, mut found) = (self.jvmti, FxHashMap::default());
+        self.each_class_of(jni, ids, |class| {
             let status =
                 jvmti.status(class)? & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY);
             if status != JVMTI_CLASS_STATUS_PREPARED {

@@ -39,7 +39,7 @@ impl<'a> Survey<'a> {
         mut work: impl FnMut(JObject<'a>) -> Result<()>,
     ) -> Result<()> {
         const WANTED: u32 = JVMTI_CLASS_STATUS_INITIALIZED;
-        self.each_class_of(ids, |class| {
+        self.table.each_class_of(self.jni, ids, |class| {
             let status = self.table.jvmti.status(class)? & (WANTED | JVMTI_CLASS_STATUS_ERROR);
             if status == WANTED { work(class) } else { Ok(()) }
         })

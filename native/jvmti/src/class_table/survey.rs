@@ -31,6 +31,25 @@ pub struct Survey<'a> {
 }
 
 impl ClassTable {
+    /// Gives `work` each class with one of these ids that is still loaded.
+    pub(super) fn each_class_of<'j>(
+        &self,
+        jni: JNIEnv<'j>,
+        ids: &[Id],
+        mut work: impl FnMut(JObject<'j>) -> Result<()>,
+    ) -> Result<()> {
+        let jvmti = self.jvmti;
+        let tags: Vec<_> = ids.iter().copied().map(Tag::of).collect();
+        if tags.len() <= TAGS_PER_LOOKUP * MAX_LOOKUPS {
+            let mut lookups = tags.chunks(TAGS_PER_LOOKUP);
+            return lookups.try_for_each(|tags| jvmti.tagged(jni, tags)?.each(&mut work));
+        }
+        let tags: FxHashSet<_> = tags.into_iter().collect();
+        jvmti
+            .loaded_classes(jni)?
+            .each(|class| if tags.contains(&jvmti.tag(class)?) { work(class) } else { Ok(()) })
+    }
+
     /// Waits for the survey under way, if any, and begins one.
     pub fn survey<'a>(&'a self, jni: JNIEnv<'a>) -> Survey<'a> {
         let guarded = self.survey.lock();
@@ -69,31 +88,13 @@ impl<'a> Survey<'a> {
         self.table.linked_class(self.jni, class)
     }
 
-    /// Gives `work` each class with one of these ids that is still loaded.
-    pub(super) fn each_class_of(
-        &self,
-        ids: &[Id],
-        mut work: impl FnMut(JObject<'a>) -> Result<()>,
-    ) -> Result<()> {
-        let jvmti = self.table.jvmti;
-        let tags: Vec<_> = ids.iter().copied().map(Tag::of).collect();
-        if tags.len() <= TAGS_PER_LOOKUP * MAX_LOOKUPS {
-            let mut lookups = tags.chunks(TAGS_PER_LOOKUP);
-            return lookups.try_for_each(|tags| jvmti.tagged(self.jni, tags)?.each(&mut work));
-        }
-        let tags: FxHashSet<_> = tags.into_iter().collect();
-        jvmti
-            .loaded_classes(self.jni)?
-            .each(|class| if tags.contains(&jvmti.tag(class)?) { work(class) } else { Ok(()) })
-    }
-
     /// The records for ids that a walk met or gave. `None` if a class was unloaded before it had a
     /// record, in which case the walk must be repeated.
     pub fn resolve(&self, ids: &[Option<Id>]) -> Result<Option<Vec<Option<Arc<Class>>>>> {
         let record = |id| self.table.records.lock().class(id);
         let new: Vec<_> =
             ids.iter().flatten().copied().filter(|&id| record(id).is_none()).collect();
-        self.each_class_of(&new, |class| self.class(class).map(drop))?;
+        self.table.each_class_of(self.jni, &new, |class| self.class(class).map(drop))?;
 
         let records = ids.iter().map(|id| id.map_or(Some(None), |id| record(id).map(Some)));
         let records: Option<Vec<_>> = records.collect();

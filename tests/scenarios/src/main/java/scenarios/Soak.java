@@ -98,7 +98,7 @@ public final class Soak {
           action.run();
           ROUNDS.merge(name, 1L, Long::sum);
           LAST_ROUND.put(name, System.nanoTime());
-          // Walks run one at a time, and a trace waits for its turn to name each class's fields.
+          // Else the application would hardly run between the pauses.
           TimeUnit.NANOSECONDS.sleep(Math.min(MOST_REST, REST * (System.nanoTime() - start)));
         });
   }

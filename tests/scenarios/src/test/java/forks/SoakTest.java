@@ -18,7 +18,9 @@ class SoakTest {
               SECONDS > 0
                   ? SECONDS
                   : !Matrix.FULL ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
-          Fork.run(jvm.withHeap(256), Soak.class, "" + whole * percent / 100);
+          // JDK 11's ZGC takes 32 MB for a reserve, and as much for each page of larger arrays.
+          int megabytes = jvm.release() == 11 && jvm.collector().equals("ZGC") ? 640 : 256;
+          Fork.run(jvm.withHeap(megabytes), Soak.class, "" + whole * percent / 100);
         });
   }
 

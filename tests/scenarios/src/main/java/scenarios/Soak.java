@@ -21,31 +21,41 @@ import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import scenarios.fixture.Churn;
 import scenarios.fixture.Jni;
 import scenarios.fixture.ThisJvm;
+import scenarios.oracle.Histogram;
 
 /** Uses all features at once, for as many seconds as its argument says, in a JVM under strain. */
 public final class Soak {
   private static final Fixed[] FIXED = new Fixed[100_000];
   private static final Map<String, Long> ROUNDS = new ConcurrentHashMap<>();
   private static final Map<String, Long> LAST_ROUND = new ConcurrentHashMap<>();
-  private static final long HANG = TimeUnit.MINUTES.toNanos(2);
+
+  /** How many soaks share a core. Each pause is so many times as long. */
+  private static final int CROWD = Integer.getInteger("crowd");
+
+  private static final long HANG = CROWD * TimeUnit.MINUTES.toNanos(2);
 
   /** After each round, so many times its length. */
   private static final int REST = 10;
 
-  private static final long MOST_REST = TimeUnit.SECONDS.toNanos(5);
+  private static final long MOST_REST = CROWD * TimeUnit.SECONDS.toNanos(5);
   private static final double FULL = 0.8;
 
   /** The compilers' arenas and the collectors' tables come and go by about this much. */
   private static final long NOISE_BYTES = 16 << 20;
 
+  private static final CountDownLatch LAST_CALL = new CountDownLatch(1);
+
+  private static volatile long lastCall;
   private static volatile boolean isOver;
 
   private Soak() {}
@@ -99,7 +109,10 @@ public final class Soak {
           ROUNDS.merge(name, 1L, Long::sum);
           LAST_ROUND.put(name, System.nanoTime());
           // Else the application would hardly run between the pauses.
-          TimeUnit.NANOSECONDS.sleep(Math.min(MOST_REST, REST * (System.nanoTime() - start)));
+          long rest = Math.min(MOST_REST, REST * (System.nanoTime() - start));
+          if (LAST_CALL.await(rest, TimeUnit.NANOSECONDS) && LAST_ROUND.get(name) > lastCall) {
+            TimeUnit.NANOSECONDS.sleep(rest);
+          }
         });
   }
 
@@ -169,18 +182,31 @@ public final class Soak {
     return held.hashCode() + (depth == 0 ? 0 : descend(depth - 1, new int[depth]));
   }
 
+  private static void lookForHangs() throws Exception {
+    for (Map.Entry<String, Long> last : LAST_ROUND.entrySet()) {
+      if (System.nanoTime() - last.getValue() > HANG) {
+        Files.write(Paths.get("threads"), Collections.singleton(Histogram.command("threadPrint")));
+        throw new AssertionError(last.getKey() + " hangs; see the file threads");
+      }
+    }
+    Thread.sleep(20);
+  }
+
   /** Compares the least of the last quarter with the least of the second. */
   private static void watch(long millis) throws Exception {
     long[] least = new long[4];
     Arrays.fill(least, Long.MAX_VALUE);
     long start = System.nanoTime();
-    for (long passed = 0;
-        passed < millis || ROUNDS.size() < LAST_ROUND.size();
-        passed = (System.nanoTime() - start) / 1_000_000) {
-      int quarter = (int) Math.min(3, 4 * passed / millis);
+    for (long passed = 0; passed < millis; passed = (System.nanoTime() - start) / 1_000_000) {
+      int quarter = (int) (4 * passed / millis);
       least[quarter] = Math.min(least[quarter], Jni.mallocBytes());
-      LAST_ROUND.forEach((name, last) -> holds(System.nanoTime() - last < HANG, name + " hangs"));
-      Thread.sleep(20);
+      lookForHangs();
+    }
+    // Each must end another round, or one that hung late would go unseen.
+    lastCall = System.nanoTime();
+    LAST_CALL.countDown();
+    while (Collections.min(LAST_ROUND.values()) < lastCall) {
+      lookForHangs();
     }
     Files.write(
         Paths.get("figures"),

@@ -9,10 +9,12 @@ import scenarios.Soak;
 /** {@code check} takes a few seconds of it, and {@code soak} all. */
 class SoakTest {
   private static final int SECONDS = Integer.getInteger("soak.seconds");
+  private static final int CROWD =
+      Math.max(1, Integer.getInteger("forks") / Runtime.getRuntime().availableProcessors());
 
   private static Stream<DynamicTest> soak(Stream<Jvm> jvms, int percent, String... flags) {
     return Fork.each(
-        jvms.map(jvm -> jvm.with(flags)),
+        jvms.map(jvm -> jvm.with(flags).with("-Dcrowd=" + CROWD)),
         jvm -> {
           int whole =
               SECONDS > 0

@@ -3,13 +3,15 @@
 
 use super::cycle::{Cycle, Cycles};
 use super::patch::{Arguments, Patch, Patches};
-use crate::Unsupported;
 use crate::address::Address;
 use crate::collector::{Area, Areas, Walk};
 use crate::vm::Vm;
+use crate::{Failure, Unsupported, identity};
 use heapstats_jvmti::Safepoint;
 use parking_lot::Mutex;
 use std::sync::Arc;
+
+const NOT_CALLED: &str = "a full collection passed by the hook after its marking.";
 
 /// A call of `trace_heap`.
 pub(super) struct Report {
@@ -37,6 +39,8 @@ pub(super) struct Full {
     cycles: Arc<Cycles>,
     tracer: Address,
     layout: Box<dyn Areas>,
+    /// JDK 17's Parallel and Serial leave it behind in the guise of `int[]`.
+    pub(super) leaves_dead_space: bool,
     cycle: Mutex<Option<Cycle>>,
 }
 
@@ -47,8 +51,10 @@ impl Full {
         tracer: &str,
         layout: impl Areas + 'static,
     ) -> Result<Arc<Full>, Unsupported> {
+        let leaves_dead_space = vm.release == 17 && identity::collector(&vm.flags) != "G1";
         let (tracer, layout) = (vm.symbols.vtable(tracer)?, Box::new(layout));
-        Ok(Arc::new(Full { cycles: cycles.clone(), tracer, layout, cycle: Mutex::new(None) }))
+        let (cycles, cycle) = (cycles.clone(), Mutex::new(None));
+        Ok(Arc::new(Full { cycles, tracer, layout, leaves_dead_space, cycle }))
     }
 
     /// After compaction all that is left is live, so unless the count has been taken by then, it
@@ -63,6 +69,7 @@ impl Full {
         }
         let Some(cycle) = self.cycle.lock().take().filter(Cycle::is_valid) else { return };
         let counted = match cycle.instances() {
+            0 if self.leaves_dead_space => return cycle.fail(Failure::Doubt(NOT_CALLED)),
             // What follows a humongous object in its region is padding.
             0 => self.count(cycle, |area| match area.walk {
                 Walk::Iterate(..) if !area.permanent => Walk::First,
@@ -73,8 +80,7 @@ impl Full {
         counted.into_iter().for_each(Cycle::publish);
     }
 
-    /// Takes the count between marking and compaction. JDK 17's Parallel and Serial need that, as
-    /// they leave dead space behind in the guise of `int[]`.
+    /// Takes the count between marking and compaction, for a collector that `leaves_dead_space`.
     pub(super) fn count_marked(&self, walk: Walk) {
         let mut cycle = self.cycle.lock();
         *cycle = cycle.take().filter(Cycle::is_valid).and_then(|cycle| self.count(cycle, |_| walk));

@@ -16,10 +16,12 @@ pub(super) fn plan(
     patches: &mut Patches,
 ) -> Result<(), Unsupported> {
     let full = Full::new(vm, cycles, "ParallelOldTracer", parallel::probe(vm, cycles.heap)?)?;
-    if vm.release == 17 {
-        // This task adjusts the roots alone, so the objects and their fields are as marked.
+    if full.leaves_dead_space {
+        // The first step after marking. Soon after it the collector writes an object of its own
+        // into dead space and marks it, which leaves the heap unparsable and the marks one too many.
         let (full, bitmap) = (full.clone(), bitmap(vm, cycles)?);
-        patches.slot(vm, ("PSAdjustTask", &[]), ("work", "j"))?.before(move |[_, worker, ..]| {
+        let patch = patches.slot(vm, ("WeakProcessor::GangTask", &[]), ("work", "j"))?;
+        patch.before(move |[_, worker, ..]| {
             if worker.0 as u32 == 0 {
                 full.count_marked(Walk::Marked(bitmap));
             }

@@ -57,7 +57,7 @@ impl Patch {
 pub(super) struct Patches(Vec<Patch>);
 
 fn mangled(name: &str) -> String {
-    format!("{}{name}", name.len())
+    name.split("::").map(|part| format!("{}{part}", part.len())).collect()
 }
 
 impl Patches {
@@ -69,7 +69,10 @@ impl Patches {
         (class, bases): (&str, &[&str]),
         (method, parameters): (&str, &str),
     ) -> Result<&mut Patch, Unsupported> {
-        let vtable = format!("_ZTV{}", mangled(class));
+        let vtable = match class.contains("::") {
+            true => format!("_ZTVN{}E", mangled(class)),
+            false => format!("_ZTV{}", mangled(class)),
+        };
         let name = |owner: &&str| format!("_ZN{}{}E{parameters}", mangled(owner), mangled(method));
         let names: Vec<_> = [class].iter().chain(bases).map(name).collect();
         let original =

@@ -14,7 +14,7 @@ pub(super) fn plan(
     patches: &mut Patches,
 ) -> Result<(), Unsupported> {
     let full = Full::new(vm, cycles, "SerialOldTracer", serial::probe(vm, cycles.heap)?)?;
-    if vm.release == 17 {
+    if full.leaves_dead_space {
         // The first step after marking, which Serial does in the objects' headers.
         let method = ("prepare_for_compaction", "P12CompactPoint");
         let full = full.clone();

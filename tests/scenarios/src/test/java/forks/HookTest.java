@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.CycleStress;
 import scenarios.Cycles;
+import scenarios.DeadSpace;
 
 class HookTest {
   private static final String NO_EXPLICIT = "-XX:+DisableExplicitGC";
@@ -59,6 +60,20 @@ class HookTest {
                 "-XX:+UseCompactObjectHeaders",
                 NO_EXPLICIT))
         .flatMap(tests -> tests);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> deadSpaceThatACollectionLeavesIsNotRead() {
+    return Fork.each(
+        Matrix.collectors()
+            .filter(jvm -> jvm.hasHooks() && jvm.collector().matches("Parallel|Serial")),
+        jvm ->
+            Fork.run(
+                jvm.with(
+                    "-XX:+IgnoreUnrecognizedVMOptions",
+                    "-XX:MarkSweepDeadRatio=20",
+                    "-XX:HeapMaximumCompactionInterval=1000"),
+                DeadSpace.class));
   }
 
   /** The log must show that the flags had their effect. A release ignores those that it lacks. */

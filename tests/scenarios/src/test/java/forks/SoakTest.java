@@ -20,7 +20,7 @@ class SoakTest {
               SECONDS > 0
                   ? SECONDS
                   : !Matrix.FULL ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
-          // JDK 11's ZGC takes 32 MB for a reserve, and as much for each page of larger arrays.
+          // On JDK 11's ZGC each of the threads' larger arrays can take a page of 32 MB.
           int megabytes = jvm.release() == 11 && jvm.collector().equals("ZGC") ? 640 : 256;
           Fork.run(jvm.withHeap(megabytes), Soak.class, "" + whole * percent / 100);
         });

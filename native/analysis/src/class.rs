@@ -154,6 +154,11 @@ impl Class {
         self.name.strip_prefix('[')?.trim_start_matches('[').strip_prefix('L')?.strip_suffix(';')
     }
 
+    /// The name of an array of this class, which must be no array itself.
+    pub fn array_name(&self, dimensions: usize) -> String {
+        format!("{}L{};", "[".repeat(dimensions), self.name)
+    }
+
     /// The direct supertypes; none until the class is linked.
     pub fn supertypes(&self) -> &[Arc<Class>] {
         self.hierarchy.get().map_or(&[], |hierarchy| &hierarchy.supertypes)

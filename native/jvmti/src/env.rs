@@ -302,6 +302,14 @@ impl Jvmti {
         })
     }
 
+    /// Those that `loader` can name, and their arrays. Null is the bootstrap loader.
+    pub(crate) fn classes_of<'j>(self, jni: JNIEnv<'j>, loader: JObject) -> Result<Handles<'j>> {
+        // SAFETY: a valid reference or null; the function allocates the array.
+        Handles::collect(jni, || unsafe {
+            self.array(|length, items| call!(self, GetClassLoaderClasses, *loader, length, items))
+        })
+    }
+
     pub(crate) fn threads(self, jni: JNIEnv<'_>) -> Result<Handles<'_>> {
         // SAFETY: the function allocates the array.
         Handles::collect(jni, || unsafe {

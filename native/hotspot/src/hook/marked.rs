@@ -47,19 +47,36 @@ impl Marked {
             let arrays: Arrays =
                 arrays.map(|class| ((class.loader.id, class.name.clone()), class)).collect();
             let record = |name| record(name, &arrays, registry, survey, after_sweep);
-            names.iter().map(record).collect::<Option<Vec<_>>>()
+            names.iter().map(record).collect::<Vec<_>>()
         };
-        // Only a sweep finds a new array class without initializing its element.
-        let classes = match resolve(false) {
-            Some(classes) => classes,
-            None => survey.sweep().map(|()| resolve(true))?.ok_or(Error::Unnamed(1))?,
-        };
+        let mut records = resolve(false);
+        if records.iter().any(Option::is_none) {
+            let lacking = names.iter().zip(&records).filter(|(_, record)| record.is_none());
+            // Only a sweep finds a new array class without initializing its element. The next cycle
+            // may be marking by now, so it takes in as few loaders as it can.
+            match lacking.map(|(name, _)| listing_loader(name)).collect() {
+                Some(loaders) => survey.sweep_loaders(&loaders)?,
+                None => survey.sweep()?,
+            }
+            records = resolve(true);
+        }
+        let classes: Vec<_> =
+            records.into_iter().collect::<Option<_>>().ok_or(Error::Unnamed(1))?;
         survey.link_arrays(classes.iter().flatten());
         let counts = match tally {
             Tally::Histogram(visitor) => visitor.finish(&classes),
             Tally::References(visitor) => visitor.finish(&classes),
         };
         Ok(counts.map_err(Error::from)?)
+    }
+}
+
+/// The loader among whose classes the JVM lists this one, if there is one and it is known.
+fn listing_loader(name: &Name) -> Option<Id> {
+    match &name.element {
+        Element::Known(class) if !class.is_hidden() => Some(class.loader.id),
+        Element::Primitive(_) => Some(Id::BOOTSTRAP),
+        _ => None,
     }
 }
 
@@ -86,10 +103,7 @@ fn record(
     if name.dimensions == 0 {
         return Some(Some(element));
     }
-    let key = (
-        element.loader.id,
-        format!("{}L{};", "[".repeat(name.dimensions), element.name).into_boxed_str(),
-    );
+    let key = (element.loader.id, element.array_name(name.dimensions).into_boxed_str());
     // What a sweep does not find has been unloaded since, so nothing else will ever name it.
     let unloaded = || {
         let array = Class::new(survey.table.fresh_id(), &key.1, element.loader.clone());

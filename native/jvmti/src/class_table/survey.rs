@@ -72,6 +72,21 @@ impl<'a> Survey<'a> {
         classes.each(|class| self.table.linked_class(self.jni, class).map(drop))
     }
 
+    /// Registers the classes of those of these loaders that are left, without the hidden ones. It
+    /// keeps no other loader alive, unless there are thousands.
+    pub fn sweep_loaders(&self, loaders: &FxHashSet<Id>) -> Result<()> {
+        if loaders.len() > TAGS_PER_LOOKUP * MAX_LOOKUPS {
+            return self.sweep();
+        }
+        let (table, jni) = (self.table, self.jni);
+        let sweep =
+            |loader| table.jvmti.classes_of(jni, loader)?.each(|class| self.class(class).map(drop));
+        loaders.contains(&Id::BOOTSTRAP).then(|| sweep(JObject::null())).transpose()?;
+        let others = loaders.iter().copied().filter(|&id| id != Id::BOOTSTRAP);
+        let tags: Vec<_> = others.map(Tag::of).collect();
+        tags.chunks(TAGS_PER_LOOKUP).try_for_each(|tags| table.jvmti.tagged(jni, tags)?.each(sweep))
+    }
+
     /// Shows `observer` each class that is loaded, now or later, at least once and before it can
     /// have new instances. Only the first observer counts.
     pub fn observe(

@@ -2,6 +2,7 @@ package forks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heapstats.Engine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.CycleStress;
 import scenarios.Cycles;
 import scenarios.DeadSpace;
+import scenarios.LateListener;
 
 class HookTest {
   private static final String NO_EXPLICIT = "-XX:+DisableExplicitGC";
@@ -74,6 +76,14 @@ class HookTest {
                     "-XX:MarkSweepDeadRatio=20",
                     "-XX:HeapMaximumCompactionInterval=1000"),
                 DeadSpace.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aListenerDoesNotPutOffUnloading() {
+    return Fork.each(
+        Matrix.only(Matrix.collectors(), 17, 25)
+            .filter(jvm -> jvm.hasHooks() && jvm.engine() == Engine.GC_HOOK),
+        jvm -> Fork.run(jvm.withHeap(1024).with("-XX:-ZProactive"), LateListener.class));
   }
 
   /** The log must show that the flags had their effect. A release ignores those that it lacks. */

@@ -1,0 +1,68 @@
+package scenarios;
+
+import static scenarios.Scenario.check;
+import static scenarios.Scenario.equal;
+import static scenarios.Scenario.holds;
+
+import io.heapstats.HeapSnapshot;
+import io.heapstats.HeapStats;
+import io.heapstats.Subscription;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.locks.LockSupport;
+import scenarios.fixture.PluginLoader;
+
+/**
+ * A listener that is one cycle behind, so that new array classes are named while the next cycle
+ * marks. That is how it goes when cycles run back to back.
+ */
+public final class LateListener {
+  private static final int ROUNDS = 5;
+  private static final BlockingQueue<HeapSnapshot> HEARD = new SynchronousQueue<>();
+  private static final List<Object> ARRAYS = new ArrayList<>();
+
+  /** Marking it takes long. */
+  static final List<Object> CHAIN = new LinkedList<>(Collections.nCopies(3_000_000, null));
+
+  private LateListener() {}
+
+  public static void main(String[] args) throws Exception {
+    Thread.setDefaultUncaughtExceptionHandler(Scenario::abort);
+    check(
+        "naming a new array class puts off no other class's unloading",
+        () -> {
+          for (int round = 0; round < ROUNDS; round++) {
+            try (Subscription subscription = HeapStats.onCollection(LateListener::hear)) {
+              nameWhileMarking("late.C" + round);
+            }
+          }
+        });
+  }
+
+  private static void hear(HeapSnapshot snapshot) {
+    try {
+      HEARD.put(snapshot);
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+    LockSupport.parkNanos(10_000_000);
+  }
+
+  private static void nameWhileMarking(String name) throws InterruptedException {
+    System.gc();
+    ARRAYS.add(Array.newInstance(new PluginLoader().define(name), 1));
+    System.gc();
+    WeakReference<?> dropped = new WeakReference<>(new PluginLoader().define("late.Dropped"));
+    HEARD.take();
+    System.gc();
+    holds(dropped.get() == null, "a dropped class outlived a cycle");
+    equal(name, HEARD.take().instancesOf(ARRAYS.get(ARRAYS.size() - 1).getClass()), 1);
+    HEARD.take();
+  }
+}

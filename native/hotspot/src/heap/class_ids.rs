@@ -32,8 +32,9 @@ impl ClassIds {
         })
     }
 
-    /// A class's id. A new array class, which no event announced, gets one here. Asking keeps the
-    /// class alive for a concurrent cycle under way, so ask only about classes with instances.
+    /// A class's id. A new array class, which no event announced, gets one here, and its record
+    /// too, as it may be unloaded right after the pause. Asking keeps the class alive for a
+    /// concurrent cycle under way, so ask only about classes with instances.
     ///
     /// # Safety
     /// Only the VM thread may call this.
@@ -51,6 +52,10 @@ impl ClassIds {
                 let id = klass.is_array_or_linked().then(|| table.fresh_id())?;
                 let map = self.tag_map_for.call([self.environment]);
                 self.set_tag.call([map, Address::of(&mirror), Address(Tag::of(id).0 as usize)]);
+                let bottom = klass.bottom().and_then(|bottom| heap.klasses.find(bottom));
+                if let Some(element) = bottom.and_then(|(it, _)| self.of_object(heap.mirror(it)?)) {
+                    table.add_array(id, element, klass.dimensions());
+                }
                 Some(id)
             })
         }

@@ -211,6 +211,10 @@ impl<'s> Klass<'s> {
         self.is_object_array().then(|| self.read(self.layout.bottom))
     }
 
+    pub(crate) fn dimensions(self) -> usize {
+        self.name().iter().take_while(|&&byte| byte == b'[').count()
+    }
+
     pub(crate) fn is_object_array(self) -> bool {
         self.layout_helper() >> 30 == OBJECT_ARRAY_TAG
     }

@@ -94,7 +94,6 @@ impl Registry {
     fn name(&self, layout: &KlassLayout, address: Address) -> Option<Name> {
         let klass = self.klass(layout, address)?;
         let name = klass.name();
-        let dimensions = name.iter().take_while(|&&byte| byte == b'[').count();
         let bottom = klass.bottom().map_or(Some(klass), |bottom| self.klass(layout, bottom))?;
         let element = match self.class_at(bottom.address) {
             _ if bottom.layout_helper() < 0 => {
@@ -104,7 +103,7 @@ impl Registry {
             None if bottom.mirror_slot().is_none() => Element::Dormant,
             None => Element::Unannounced(bottom.address),
         };
-        Some(Name { element, dimensions })
+        Some(Name { element, dimensions: klass.dimensions() })
     }
 }
 

@@ -56,6 +56,17 @@ impl ClassTable {
         Ok(record)
     }
 
+    /// Makes the record of an array class that has just got its id, with no call into the JVM. An
+    /// array of primitives or of a hidden class is left to `class`, as the latter needs a watch.
+    pub fn add_array(&self, id: Id, element: Id, dimensions: usize) {
+        let mut records = self.records.lock();
+        if let Some(element) = records.class(element).filter(|it| !it.is_array() && !it.is_hidden())
+        {
+            let name = element.array_name(dimensions);
+            records.add_class(id, &name, element.loader.clone()).element.get_or_init(|| element);
+        }
+    }
+
     /// As `class`, with its supertypes if it is linked.
     pub(crate) fn linked_class<'j>(
         &self,

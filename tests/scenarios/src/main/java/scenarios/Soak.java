@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Scanner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -142,7 +143,10 @@ public final class Soak {
       connection.setRequestMethod(parts[0]);
       connection.setRequestProperty("X-HeapStats", "1");
       int status = connection.getResponseCode();
-      holds(status == 200 || status == 429 || Stress.isExiting(), route + " gives " + status);
+      if (status != 200 && status != 429 && !Stress.isExiting()) {
+        String cause = new Scanner(connection.getErrorStream(), "UTF-8").useDelimiter("\\A").next();
+        throw new AssertionError(route + " gives " + status + ": " + cause);
+      }
       connection.disconnect();
     }
   }

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.Counts;
 import scenarios.CriticalSections;
 import scenarios.DeadObjects;
+import scenarios.FleetingArrays;
 import scenarios.FullHeap;
 import scenarios.JarCopies;
 import scenarios.NativeMemory;
@@ -53,6 +54,13 @@ class SnapshotTest {
             Fork.run(jvm, DeadObjects.class, engine.name());
           }
         });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> anArrayClassThatGoesRightAfterThePauseIsNamed() {
+    return Fork.each(
+        Matrix.only(Matrix.collectors(), 8, 25).filter(jvm -> jvm.collector().equals("Serial")),
+        jvm -> Fork.run(jvm, FleetingArrays.class));
   }
 
   @TestFactory

@@ -47,7 +47,7 @@ final class LimitWatch {
       String message = "The heap is " + fullness(live, maxHeap);
       alarm.report(Incident.Kind.HEAP, message, () -> pauses.graph(Need.URGENT));
       HeapGraph graph = pauses.graph(Need.URGENT);
-      alarm.raise(Alert.Kind.HEAP_THRESHOLD, message + first(graph, HeapGraph::suspects));
+      alarm.raise(Alert.Kind.HEAP_THRESHOLD, message + first(graph, live, HeapGraph::suspects));
     }
   }
 
@@ -63,7 +63,8 @@ final class LimitWatch {
               Text.count(top.instances(), "instance"));
       alarm.raise(
           Alert.Kind.CLASS_SHARE,
-          message + first(pauses.graph(Need.URGENT), graph -> graph.pathsTo(top.info())));
+          message
+              + first(pauses.graph(Need.URGENT), top.bytes(), graph -> graph.pathsTo(top.info())));
     }
   }
 
@@ -110,12 +111,18 @@ final class LimitWatch {
         "%s full: %s of %s.", Text.percent(used, limit), Text.bytes(used), Text.bytes(limit));
   }
 
-  /** The first answer as a paragraph, if there is one. */
-  private static String first(@Nullable HeapGraph graph, Function<HeapGraph, List<?>> question) {
+  /** The first answer about these {@code bytes} as a paragraph, if there is one. */
+  private static String first(
+      @Nullable HeapGraph graph, long bytes, Function<HeapGraph, List<?>> question) {
+    if (graph == null) {
+      return "";
+    }
+    if (graph.totalBytes() < bytes / 2) {
+      // A trace would blame whatever is left.
+      return "\n\nThere is no trace, as most of it was released a moment later.";
+    }
     try {
-      return graph == null
-          ? ""
-          : question.apply(graph).stream().findFirst().map(it -> "\n\n" + it).orElse("");
+      return question.apply(graph).stream().findFirst().map(it -> "\n\n" + it).orElse("");
     } catch (HeapStatsException noMemory) {
       return "\n\nThere is no trace. " + noMemory.getMessage();
     }

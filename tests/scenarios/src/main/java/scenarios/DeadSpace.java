@@ -11,15 +11,21 @@ import java.util.Arrays;
 import java.util.Random;
 
 /**
- * Full collections that leave the start of the old generation where it is. That part ends inside a
- * dead array, which the collector then overwrites with an object of its own.
+ * Full collections that leave dense parts of the heap where they are, dead objects included. Where
+ * such a part ends inside a dead array, Parallel writes an object of its own into that.
  */
 public final class DeadSpace {
   private static final int ROUNDS = 12;
   private static final int MEGABYTE = 1 << 20;
   private static final Object[] KEPT = new Object[4];
+  private static final Object[] CRUMBS = new Object[500_000];
 
   private DeadSpace() {}
+
+  static final class Crumb {
+    long first;
+    long second;
+  }
 
   public static void main(String[] args) throws Exception {
     Random random = new Random(1);
@@ -36,6 +42,21 @@ public final class DeadSpace {
             equal("objects", marked.instancesOf(Object.class), live.instancesOf(Object.class));
           }
         });
+    check("dead objects that stay among live ones are not counted", DeadSpace::dropCrumbs);
+  }
+
+  private static void dropCrumbs() {
+    Arrays.setAll(CRUMBS, i -> new Crumb());
+    System.gc();
+    for (int i = 0; i < CRUMBS.length; i += 100) {
+      CRUMBS[i] = null;
+    }
+    HeapSnapshot marked = HeapStats.snapshot(SnapshotOptions.marked());
+    HeapSnapshot live = HeapStats.snapshot();
+    equal("crumbs", marked.instancesOf(Crumb.class), CRUMBS.length / 100 * 99);
+    for (Class<?> filler : Arrays.asList(Object.class, int[].class)) {
+      equal(filler, marked.instancesOf(filler), live.instancesOf(filler));
+    }
   }
 
   private static HeapSnapshot leaveDeadSpace(Random random) {

@@ -67,12 +67,12 @@ class HookTest {
   @TestFactory
   Stream<DynamicTest> deadSpaceThatACollectionLeavesIsNotRead() {
     return Fork.each(
-        Matrix.collectors()
-            .filter(jvm -> jvm.hasHooks() && jvm.collector().matches("Parallel|Serial")),
+        Matrix.collectors().filter(jvm -> jvm.hasHooks() && jvm.engine() == Engine.DIRECT),
         jvm ->
             Fork.run(
                 jvm.with(
                     "-XX:+IgnoreUnrecognizedVMOptions",
+                    "-XX:-G1PeriodicGCInvokesConcurrent",
                     "-XX:MarkSweepDeadRatio=20",
                     "-XX:HeapMaximumCompactionInterval=1000"),
                 DeadSpace.class));

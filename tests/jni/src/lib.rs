@@ -1,7 +1,11 @@
 //! The native methods of `scenarios.fixture.Jni`.
 
 use jni::JNIEnv;
-use jni::objects::{GlobalRef, JClass, JObject};
+use jni::objects::{GlobalRef, JClass, JObject, ReleaseMode};
+use jni::sys::jbyteArray;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+static IS_PINNING: AtomicBool = AtomicBool::new(false);
 
 /// Holds `object` by a global reference, until the result is released.
 #[unsafe(no_mangle)]
@@ -30,6 +34,22 @@ pub extern "system" fn Java_scenarios_fixture_Jni_holdLocally(
 ) {
     let _held = jni.alloc_object(class).unwrap();
     jni.call_method(task, "run", "()V", &[]).unwrap();
+}
+
+/// Stays in a critical section on `array` for ever.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_pin(jni: JNIEnv, _: JClass, array: jbyteArray) {
+    let _pinned = jni.get_primitive_array_critical(array, ReleaseMode::NoCopyBack).unwrap();
+    IS_PINNING.store(true, SeqCst);
+    loop {
+        std::thread::park();
+    }
+}
+
+/// Whether a thread has got that far.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_isPinning(_: JNIEnv, _: JClass) -> bool {
+    IS_PINNING.load(SeqCst)
 }
 
 /// The bytes that `malloc` has handed out in this process, the JVM's own among them.

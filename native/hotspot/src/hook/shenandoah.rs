@@ -38,12 +38,13 @@ pub(super) fn plan(
         ));
     }
     let range = collector::reserved(vm, cycles.heap)?;
+    let bitmap = bitmap(vm, cycles, &range)?;
     let this = Arc::new(Shenandoah {
         cycles: cycles.clone(),
-        bitmap: bitmap(vm, cycles, &range)?,
+        bitmap,
         range,
         pressure: Pressure::probe(vm, HEAP, "used")?,
-        regions: Regions::probe(vm, cycles.heap)?,
+        regions: Regions::probe(vm, cycles.heap, bitmap)?,
         cycle: Mutex::new(None),
     });
     let [begin, finish, degenerate, begin_full, full] = [(); 5].map(|()| this.clone());
@@ -114,20 +115,21 @@ struct Regions {
     state: usize,
     bottom: usize,
     top: usize,
-    /// Each state in which a region has objects, with how they lie there.
+    /// Each state in which a region has objects, with how they lie there after a full collection.
     states: Vec<(u32, Walk)>,
     heap: Address,
     gc_state: Function,
 }
 
 impl Regions {
-    fn probe(vm: &Vm, heap: Address) -> Result<Regions, Unsupported> {
+    fn probe(vm: &Vm, heap: Address, bitmap: Bitmap) -> Result<Regions, Unsupported> {
         let get = |name| vm.structs.get(&[&format!("ShenandoahHeapRegion::{name}")]);
         let states = [
             ("_regular", Walk::Parse),
             ("_cset", Walk::Parse),
-            ("_pinned", Walk::Parse),
-            ("_pinned_cset", Walk::Parse),
+            // It is not compacted, so it keeps its dead objects, and its marks too.
+            ("_pinned", Walk::Marked(bitmap)),
+            ("_pinned_cset", Walk::Marked(bitmap)),
             ("_humongous_start", Walk::First),
             ("_pinned_humongous_start", Walk::First),
             ("_humongous_cont", Walk::Skip),

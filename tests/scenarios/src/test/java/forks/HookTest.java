@@ -14,6 +14,7 @@ import scenarios.CycleStress;
 import scenarios.Cycles;
 import scenarios.DeadSpace;
 import scenarios.LateListener;
+import scenarios.PinnedRegion;
 
 class HookTest {
   private static final String NO_EXPLICIT = "-XX:+DisableExplicitGC";
@@ -76,6 +77,25 @@ class HookTest {
                     "-XX:MarkSweepDeadRatio=20",
                     "-XX:HeapMaximumCompactionInterval=1000"),
                 DeadSpace.class));
+  }
+
+  /** The other collectors do not run while an array is pinned. */
+  @TestFactory
+  Stream<DynamicTest> aPinnedRegionIsCountedByItsMarks() {
+    return Fork.each(
+        Matrix.collectors()
+            .filter(
+                jvm ->
+                    jvm.variant().equals("Shenandoah")
+                        || (jvm.collector().equals("G1") && jvm.release() > 21))
+            .flatMap(
+                jvm ->
+                    Stream.of(
+                        jvm,
+                        jvm.with(
+                            "-XX:-ExplicitGCInvokesConcurrent",
+                            "-XX:-G1PeriodicGCInvokesConcurrent"))),
+        jvm -> Fork.run(jvm, PinnedRegion.class));
   }
 
   @TestFactory

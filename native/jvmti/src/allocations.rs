@@ -123,10 +123,11 @@ pub fn stop(jni: JNIEnv) -> Result<()> {
 /// from, most bytes first.
 pub fn sites(jni: JNIEnv, classes: &[Id], during: Range<SystemTime>) -> Vec<Site> {
     let mut tallies = FxHashMap::<_, Tally>::default();
-    if let Some(sampler) = SAMPLER.lock().as_mut() {
-        sampler.prune(jni);
+    if let Some(sampler) = SAMPLER.lock().as_ref() {
         let is_asked = |it: &&Sample| during.contains(&it.at) && classes.contains(&it.class);
-        for sample in sampler.samples.iter().filter(is_asked) {
+        for sample in
+            sampler.samples.iter().filter(is_asked).filter(|it| !it.object.is_cleared(jni))
+        {
             *tallies.entry((sample.class, sample.frames.clone())).or_default() +=
                 Tally { count: 1, bytes: sample.bytes };
         }

@@ -146,7 +146,8 @@ impl Jvmti {
         })
     }
 
-    /// Gives `each` the references that lead from the roots and pass `filter`.
+    /// Gives `each` the references that lead from the roots and pass `filter`. To go beyond the
+    /// roots, use `portable::edges`.
     pub(crate) fn each_edge<F: FnMut(Edge) -> Step + Send>(
         self,
         filter: u32,

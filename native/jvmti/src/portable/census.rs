@@ -1,6 +1,7 @@
 //! Which tracked objects JVMTI's roots lead to.
 
 use super::clock::Clock;
+use super::edges::each_edge;
 use super::strength::WeakFields;
 use crate::heap_walk::{Holder, Step};
 use crate::{Reachability, Result, Survey, Tracked};
@@ -15,7 +16,7 @@ pub fn census(survey: &Survey, objects: &[&Tracked], deadline: Duration) -> Resu
     let mut instances = 0;
     let mut clock = Clock::new(deadline);
     clock.time(|watch| {
-        survey.table.jvmti().each_edge(0, |edge| {
+        each_edge(survey, |edge| {
             if weak_fields.hold(&edge) {
                 return watch.allow(Step::Skip);
             }

@@ -3,6 +3,7 @@
 
 use super::Tagging;
 use super::clock::Clock;
+use super::edges::each_edge;
 use super::strength::WeakFields;
 use crate::heap_walk::{Edge, Holder, Step};
 use crate::{Error, Result, Survey, Tag, Tracked, frame};
@@ -68,7 +69,7 @@ fn untag(survey: &Survey, tagging: Tagging) -> Result<()> {
     if tagging == Tagging::InAnyWalk {
         return jvmti.each_object(JVMTI_HEAP_FILTER_UNTAGGED, |_, _, tag| replace(tag, Tag::NONE));
     }
-    jvmti.each_edge(0, |edge| replace(edge.to, Tag::NONE))?;
+    each_edge(survey, |edge| replace(edge.to, Tag::NONE))?;
     // What has died since the copy gets one tag in common, by which it can be found.
     jvmti.each_object(JVMTI_HEAP_FILTER_UNTAGGED, |_, _, tag| replace(tag, Tag::STRANGER))?;
     jvmti.tagged(survey.jni, &[Tag::STRANGER])?.each(|object| jvmti.set_tag(object, Tag::NONE))
@@ -91,12 +92,10 @@ impl Scribe {
         // A virtual thread is not among those.
         name(caller, RootKind::Caller)?;
         clock.time(|watch| {
-            jvmti.each_edge(0, |edge| {
-                match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {
-                    _ if self.objects.objects > MAX_OBJECTS => Step::Abort,
-                    (None, true) => watch.allow(Step::Skip),
-                    (strength, _) => watch.allow(self.add(edge, strength)),
-                }
+            each_edge(survey, |edge| match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {
+                _ if self.objects.objects > MAX_OBJECTS => Step::Abort,
+                (None, true) => watch.allow(Step::Skip),
+                (strength, _) => watch.allow(self.add(edge, strength)),
             })
         })?;
         Ok(threads)

@@ -1,6 +1,7 @@
 //! Feeds a visitor from JVMTI's walks.
 
 use super::clock::Clock;
+use super::edges::each_edge;
 use super::strength::WeakFields;
 use crate::heap_walk::{Holder, Step};
 use crate::{Result, Survey, Tag};
@@ -65,7 +66,7 @@ impl<V: Visitor> Counting<V> {
         }
         let mut strangers = 0;
         let traced = clock.time(|watch| {
-            survey.table.jvmti().each_edge(0, |edge| match edge.to_class {
+            each_edge(survey, |edge| match edge.to_class {
                 Tag::NONE if *edge.to != Tag::STRANGER => mark(edge.to, &mut strangers),
                 _ => watch.allow(Step::Follow),
             })
@@ -111,7 +112,7 @@ impl<V: Visitor> Counting<V> {
         let weak_fields = WeakFields::find(survey)?;
         let class_class = Tag::of(survey.class(*survey.jni.find_class("java/lang/Class")?)?.id);
         clock.time(|watch| {
-            survey.table.jvmti().each_edge(0, |edge| {
+            each_edge(survey, |edge| {
                 let from = match edge.holder {
                     _ if weak_fields.hold(&edge) => return watch.allow(Step::Skip),
                     Holder::Field(_) | Holder::Element => edge.from_class,

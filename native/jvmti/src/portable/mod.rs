@@ -8,6 +8,7 @@ mod clock;
 mod collection;
 mod copy;
 mod counting;
+mod edges;
 mod strength;
 
 pub use census::census;

@@ -13,6 +13,7 @@ import scenarios.FleetingArrays;
 import scenarios.FullHeap;
 import scenarios.JarCopies;
 import scenarios.NativeMemory;
+import scenarios.NewVirtualThreads;
 import scenarios.Stress;
 
 class SnapshotTest {
@@ -61,6 +62,14 @@ class SnapshotTest {
     return Fork.each(
         Matrix.only(Matrix.collectors(), 8, 25).filter(jvm -> jvm.collector().equals("Serial")),
         jvm -> Fork.run(jvm, FleetingArrays.class));
+  }
+
+  /** Compiled code has no safepoint in that constructor. */
+  @TestFactory
+  Stream<DynamicTest> aVirtualThreadInItsConstructorIsSurvived() {
+    return Fork.each(
+        Matrix.releases().filter(jvm -> jvm.release() >= 21),
+        jvm -> Fork.run(jvm.with("-Xint", "-Dheapstats.engine=portable"), NewVirtualThreads.class));
   }
 
   @TestFactory

@@ -49,7 +49,7 @@ public final class Soak {
   private static final int REST = 10;
 
   private static final long MOST_REST = CROWD * TimeUnit.SECONDS.toNanos(5);
-  private static final double FULL = 0.8;
+  private static final int FULL_PERCENT = Integer.getInteger("full", 80);
 
   /** The compilers' arenas and the collectors' tables come and go by about this much. */
   private static final long NOISE_BYTES = 16 << 20;
@@ -153,7 +153,7 @@ public final class Soak {
 
   private static void fillAndEmpty(long millis) throws InterruptedException {
     // What else is live takes about this much.
-    long bytes = (long) (FULL * Runtime.getRuntime().maxMemory()) - (48 << 20);
+    long bytes = Runtime.getRuntime().maxMemory() / 100 * FULL_PERCENT - (48 << 20);
     List<byte[]> ballast = new ArrayList<>();
     while (true) {
       while (ballast.size() < bytes / 8000) {

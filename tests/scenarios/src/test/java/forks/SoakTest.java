@@ -20,9 +20,11 @@ class SoakTest {
               SECONDS > 0
                   ? SECONDS
                   : !Matrix.FULL ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
-          // On JDK 11's ZGC each of the threads' larger arrays can take a page of 32 MB.
-          int megabytes = jvm.release() == 11 && jvm.collector().equals("ZGC") ? 640 : 256;
-          Fork.run(jvm.withHeap(megabytes), Soak.class, "" + whole * percent / 100);
+          // JDK 11's ZGC leaves up to a quarter of each page as waste, and each of the threads'
+          // larger arrays can take a page of 32 MB.
+          boolean isWasteful = jvm.release() == 11 && jvm.collector().equals("ZGC");
+          Jvm sized = isWasteful ? jvm.withHeap(640).with("-Dfull=60") : jvm.withHeap(256);
+          Fork.run(sized, Soak.class, "" + whole * percent / 100);
         });
   }
 

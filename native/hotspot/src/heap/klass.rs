@@ -140,16 +140,15 @@ impl KlassLayout {
         }
     }
 
-    /// Whether the fields and the name of a class at `address` could be read.
+    /// Whether `address` has a vtable and a name where a class does. All reads go through `word`,
+    /// to which memory that is merely reserved looks like zeros.
     pub(crate) fn looks_like_klass(
         &self,
         address: Address,
-        is_readable: impl Fn(Address) -> bool,
+        word: impl Fn(Address) -> Option<Address>,
     ) -> bool {
-        // SAFETY: just checked.
-        is_readable(address)
-            && is_readable(address.plus(self.loader_data))
-            && is_readable(unsafe { address.follow(self.name) })
+        let leads_on = |offset| word(address.plus(offset)).and_then(&word).is_some();
+        leads_on(0) && leads_on(self.name) && word(address.plus(self.loader_data)).is_some()
     }
 
     /// # Safety

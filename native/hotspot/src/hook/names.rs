@@ -85,9 +85,9 @@ impl Registry {
 
     /// `None` if there is nothing like a class at that address.
     fn klass<'l>(&self, layout: &'l KlassLayout, address: Address) -> Option<Klass<'l>> {
-        let is_readable = |at| self.memory.words::<1>(at).is_some();
+        let word = |at| self.memory.words(at).map(|[word]| Address(word));
         // SAFETY: a registered class with an instance exists. For any other the reads are checked.
-        (self.class_at(address).is_some() || layout.looks_like_klass(address, is_readable))
+        (self.class_at(address).is_some() || layout.looks_like_klass(address, word))
             .then(|| unsafe { layout.klass(address) })
     }
 

@@ -22,10 +22,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import scenarios.fixture.PluginLoader;
 import scenarios.fixture.Shop;
@@ -148,8 +150,17 @@ public final class Creep {
     Kind kind = Kind.valueOf(args[0]);
     busyShop();
     List<Alert> alerts = new CopyOnWriteArrayList<>();
+    // The leak stops at the alert, and a few snapshots later nothing is growing any more.
+    CompletableFuture<HeapMonitor> started = new CompletableFuture<>();
+    CompletableFuture<List<io.heapstats.Growth>> growingAtAlert = new CompletableFuture<>();
+    Consumer<Alert> listener =
+        alert -> {
+          growingAtAlert.complete(started.join().growing());
+          alerts.add(alert);
+        };
     try (HeapMonitor monitor =
-        HeapMonitor.builder().recordTo(Paths.get("recording")).onAlert(alerts::add).start()) {
+        HeapMonitor.builder().recordTo(Paths.get("recording")).onAlert(listener).start()) {
+      started.complete(monitor);
       Instant seen = Instant.MIN;
       for (int tick = 0; alerts.isEmpty(); tick++) {
         // On a slow machine the leak is slow too, so that no time decides the outcome.
@@ -167,7 +178,9 @@ public final class Creep {
         Thread.sleep(10);
       }
       check("the alert comes in time", () -> isInTime(kind, monitor));
-      check("it names the holder and the site", () -> names(kind, alerts.get(0), monitor));
+      check(
+          "it names the holder and the site",
+          () -> names(kind, alerts.get(0), growingAtAlert.join()));
       check(
           "it is recorded",
           () ->
@@ -205,7 +218,8 @@ public final class Creep {
     holds(monitor.history().stream().anyMatch(it -> it.engine() == expected), expected);
   }
 
-  private static void names(Kind kind, Alert alert, HeapMonitor monitor) throws IOException {
+  private static void names(Kind kind, Alert alert, List<io.heapstats.Growth> growing)
+      throws IOException {
     Alert.Kind expected = kind == Kind.DIRECT ? Alert.Kind.GROWTH_OUTSIDE_HEAP : Alert.Kind.GROWTH;
     equal(alert, alert.kind(), expected);
     says(alert.message(), kind.holder, " a minute");
@@ -214,7 +228,6 @@ public final class Creep {
       says(alert.message(), kind.site);
     }
     if (kind != Kind.DIRECT) {
-      List<io.heapstats.Growth> growing = monitor.growing();
       holds(
           growing.stream().anyMatch(it -> it.holders().toString().contains(kind.holder)), growing);
     }

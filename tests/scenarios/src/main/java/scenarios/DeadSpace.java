@@ -53,7 +53,7 @@ public final class DeadSpace {
     }
     HeapSnapshot marked = HeapStats.snapshot(SnapshotOptions.marked());
     HeapSnapshot live = HeapStats.snapshot();
-    equal("crumbs", marked.instancesOf(Crumb.class), CRUMBS.length / 100 * 99);
+    equal("crumbs", marked.instancesOf(Crumb.class), CRUMBS.length / 100 * 99L);
     for (Class<?> filler : Arrays.asList(Object.class, int[].class)) {
       equal(filler, marked.instancesOf(filler), live.instancesOf(filler));
     }

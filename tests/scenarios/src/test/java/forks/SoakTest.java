@@ -1,5 +1,6 @@
 package forks;
 
+import io.heapstats.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -20,10 +21,11 @@ class SoakTest {
               SECONDS > 0
                   ? SECONDS
                   : !Matrix.FULL ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
-          // JDK 11's ZGC leaves up to a quarter of each page as waste, and each of the threads'
-          // larger arrays can take a page of 32 MB.
-          boolean isWasteful = jvm.release() == 11 && jvm.collector().equals("ZGC");
-          Jvm sized = isWasteful ? jvm.withHeap(640).with("-Dfull=60") : jvm.withHeap(256);
+          // On JDK 11's ZGC a graph is portable, and can keep the old ballast until the new is
+          // there.
+          // Each of the threads' larger arrays can also take a page of 32 MB.
+          boolean isPortable = jvm.graphEngine() == Engine.PORTABLE;
+          Jvm sized = isPortable ? jvm.withHeap(640).with("-Dfull=40") : jvm.withHeap(256);
           Fork.run(sized, Soak.class, "" + whole * percent / 100);
         });
   }

@@ -10,8 +10,6 @@ import io.heapstats.Subscription;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.SynchronousQueue;
@@ -28,11 +26,14 @@ public final class LateListener {
   private static final List<Object> ARRAYS = new ArrayList<>();
 
   /** Marking it takes long. */
-  static final List<Object> CHAIN = new LinkedList<>(Collections.nCopies(3_000_000, null));
+  static Object[] chain;
 
   private LateListener() {}
 
   public static void main(String[] args) throws Exception {
+    for (int i = 0; i < 3_000_000; i++) {
+      chain = new Object[] {chain};
+    }
     Thread.setDefaultUncaughtExceptionHandler(Scenario::abort);
     check(
         "naming a new array class puts off no other class's unloading",

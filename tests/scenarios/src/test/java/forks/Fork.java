@@ -18,7 +18,7 @@ import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** A scenario in a JVM of its own, under {@code -Xcheck:jni} and a deadline. */
 final class Fork implements AutoCloseable {
-  private static final long DEADLINE_MINUTES = Matrix.FULL ? 40 : 5;
+  private static final long DEADLINE_MINUTES = Matrix.LONG ? 40 : 5;
   private static final Pattern ONLY = Pattern.compile(System.getProperty("only"));
 
   /** What the JVM itself prints when asked to. Anything else there is a defect. */

@@ -63,7 +63,7 @@ class LeakTest {
                     Stream.of(
                         jvm.with("-XX:+DisableExplicitGC"),
                         jvm.with("-XX:+ExplicitGCInvokesConcurrent")));
-    return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.FULL ? "1000" : "20"));
+    return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.LONG ? "1000" : "20"));
   }
 
   @TestFactory

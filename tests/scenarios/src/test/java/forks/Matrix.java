@@ -5,11 +5,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The JVMs that the tests run on. {@code -Pmatrix=full} takes every combination, and longer runs.
- * {@code -Ponly=REGEX} picks JVMs by name.
+ * The JVMs that the tests run on. {@code -Pmatrix=full} takes every combination, and {@code
+ * -Pmatrix=long} longer runs too. {@code -Ponly=REGEX} picks JVMs by name.
  */
 final class Matrix {
-  static final boolean FULL = System.getProperty("matrix").equals("full");
+  static final boolean LONG = System.getProperty("matrix").equals("long");
+  static final boolean FULL = LONG || System.getProperty("matrix").equals("full");
   static final List<Integer> RELEASES = List.of(8, 11, 17, 21, 25);
 
   /** The fork makes the archive, as some builds of JDK 8 and 11 come without one. */
@@ -72,10 +73,10 @@ final class Matrix {
     return jvms.filter(jvm -> FULL || List.of(releases).contains(jvm.release()));
   }
 
-  /** The slowest checks run on G1 with no flag set, unless full. */
+  /** The slowest checks run on G1 with no flag set, unless long. */
   static boolean isThorough(Jvm jvm) {
     Stream<String> ofSets = FLAG_SETS.stream().flatMap(set -> set.flags.stream());
-    return FULL || (jvm.collector().equals("G1") && ofSets.noneMatch(jvm.flags()::contains));
+    return LONG || (jvm.collector().equals("G1") && ofSets.noneMatch(jvm.flags()::contains));
   }
 
   /** Those, and each flag set on each JDK: with G1, Parallel and Serial in turn, unless full. */

@@ -26,7 +26,7 @@ class MonitorTest {
     return jvm.with("-Xms192m", "-Xmx192m", "-Dheapstats.request.snapshots=true");
   }
 
-  /** Unless full, the kinds take turns on the JVMs that have the fast engines. */
+  /** Unless long, the kinds take turns on the JVMs that have the fast engines. */
   @TestFactory
   Stream<DynamicTest> eachLeakIsNamedInTime() {
     List<Jvm> jvms = Matrix.collectors().filter(jvm -> jvm.engine() != Engine.PORTABLE).toList();
@@ -36,7 +36,7 @@ class MonitorTest {
             kind -> {
               Jvm one = jvms.get((3 * kinds.indexOf(kind) + 6) % jvms.size());
               return Fork.each(
-                  (Matrix.FULL ? jvms.stream() : Stream.of(one))
+                  (Matrix.LONG ? jvms.stream() : Stream.of(one))
                       .map(jvm -> monitored(jvm).with("-Dkind=" + kind)),
                   jvm -> Fork.run(jvm, Creep.class, kind.name()));
             });
@@ -46,7 +46,7 @@ class MonitorTest {
   Stream<DynamicTest> whatIsNoLeakRaisesNoAlert() {
     return Fork.each(
         Matrix.only(Matrix.releases(), 25),
-        jvm -> Fork.run(jvm, Calm.class, Matrix.FULL ? "1800" : "15"));
+        jvm -> Fork.run(jvm, Calm.class, Matrix.LONG ? "1800" : "15"));
   }
 
   @TestFactory

@@ -37,7 +37,7 @@ class SnapshotTest {
               !isFast
                   ? 12
                   : jvm.release() == 17 && jvm.flags().equals(List.of("-XX:+UseG1GC")) ? 1000 : 60;
-          int snapshots = Matrix.FULL ? (isFast ? 5000 : 1000) : few;
+          int snapshots = Matrix.LONG ? (isFast ? 5000 : 1000) : few;
           Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
         });
   }
@@ -87,7 +87,7 @@ class SnapshotTest {
   @TestFactory
   Stream<DynamicTest> nativeMemoryIsFlat() {
     // The optimizing compiler's arenas would hide a leak.
-    String classes = Matrix.FULL ? "1000000" : "100000";
+    String classes = Matrix.LONG ? "1000000" : "100000";
     return Fork.each(
         Matrix.only(Matrix.releases(), 8, 25),
         jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeMemory.class, classes));

@@ -20,7 +20,7 @@ class SoakTest {
           int whole =
               SECONDS > 0
                   ? SECONDS
-                  : !Matrix.FULL ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
+                  : !Matrix.LONG ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
           // On JDK 11's ZGC a graph is portable, and can keep the old ballast until the new is
           // there.
           // Each of the threads' larger arrays can also take a page of 32 MB.
@@ -30,13 +30,13 @@ class SoakTest {
         });
   }
 
-  private static Stream<Jvm> ifFull() {
-    return Matrix.collectors().filter(jvm -> Matrix.FULL);
+  private static Stream<Jvm> ifLong() {
+    return Matrix.collectors().filter(jvm -> Matrix.LONG);
   }
 
   @TestFactory
   Stream<DynamicTest> alone() {
-    return soak(ifFull(), 50);
+    return soak(ifLong(), 50);
   }
 
   @TestFactory
@@ -45,7 +45,7 @@ class SoakTest {
     // does that without this library too.
     String recording = "-XX:StartFlightRecording=maxsize=20m,settings=";
     return soak(
-        (Matrix.FULL ? Matrix.collectors() : Matrix.only(Matrix.releases(), 25))
+        (Matrix.LONG ? Matrix.collectors() : Matrix.releases().filter(jvm -> jvm.release() == 25))
             .map(jvm -> jvm.with(recording + (jvm.release() > 11 ? "profile" : "default"))),
         35,
         TrackingTest.DEBUGGER,
@@ -55,7 +55,7 @@ class SoakTest {
   @TestFactory
   Stream<DynamicTest> withTheCollectorsOwnVerification() {
     return soak(
-        ifFull(),
+        ifLong(),
         15,
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:+VerifyBeforeGC",

@@ -11,6 +11,9 @@ const picker = (/** @type {string} */ id) => /** @type {HTMLSelectElement} */ (b
 /** @type {ReturnType<typeof table<Row>> | undefined} */
 let histogram;
 
+/** What each table shows. To draw that again would undo the reader's sorting. */
+const shownIds = { snapshot: "", diff: "" };
+
 export function listenToPickers() {
   picker("snapshot").onchange = () => attempt(showSnapshot);
   picker("from").onchange = picker("to").onchange = () => attempt(showDiff);
@@ -69,9 +72,10 @@ function search() {
 async function showSnapshot() {
   const id = picker("snapshot").value;
   const [snapshot, loaders] = await Promise.all([get("snapshot", `?id=${id}`), get("loaders", `?id=${id}`)]);
-  if (id !== picker("snapshot").value) {
+  if (id !== picker("snapshot").value || id === shownIds.snapshot) {
     return;
   }
+  shownIds.snapshot = id;
   const { totalBytes, totalInstances, classes, jvm, engine, pauseMillis } = snapshot;
   const pause = pauseMillis === 0 ? "no pause" : `a pause of ${millis(pauseMillis)}`;
   say(
@@ -107,9 +111,11 @@ async function showDiff() {
   const chosen = () => [picker("from").value, picker("to").value].map(Number).sort((a, b) => a - b);
   const [from, to] = chosen();
   const diff = from === to ? null : await get("diff", `?from=${from}&to=${to}`);
-  if (chosen().join() !== [from, to].join()) {
+  const ids = [from, to].join();
+  if (ids !== chosen().join() || ids === shownIds.diff) {
     return;
   }
+  shownIds.diff = ids;
   byId("diff").replaceChildren(...(diff ? [table(classColumns(signed), diff.classes, 10).node] : []));
   const rest = diff?.omitted ? [`${count(diff.omitted)} smaller changes are left out.`] : [];
   const total =

@@ -4,11 +4,13 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static com.microsoft.playwright.options.AriaRole.BUTTON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.APIResponse;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.ColorScheme;
 import java.util.ArrayList;
@@ -172,11 +174,22 @@ class PageTest {
             "-Dhostile=true -Dclasses=50000 -Xmx256m -Dheapstats.pause.budget=100%")) {
       page.navigate(app.uri().toString());
       assertThat(page.locator("#level")).hasText("UNKNOWN");
+      // The button's answer is held back, so that a poll shows the snapshot first.
+      List<Runnable> answers = new ArrayList<>();
+      page.route(
+          "**/api/snapshot",
+          route -> {
+            APIResponse response = route.fetch();
+            answers.add(() -> route.fulfill(new Route.FulfillOptions().setResponse(response)));
+          });
       press("#verdict", "Take a snapshot");
       assertThat(page.locator("#classes-note"))
           .containsText(Pattern.compile("of 5\\d,\\d+ classes"));
       assertThat(page.locator("#histogram tbody tr")).hasCount(15);
       press("#histogram", "Instances");
+      page.waitForCondition(() -> !answers.isEmpty());
+      answers.get(0).run();
+      assertThat(page.locator("#verdict [aria-disabled=true]")).hasCount(0);
       assertThat(page.locator("#histogram td").first())
           .containsText("evil.<img src=x onerror=alert(1)>");
       page.fill("#search", "class4999");

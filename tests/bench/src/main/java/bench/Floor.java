@@ -9,6 +9,9 @@ final class Floor {
   private static final int RUNS = 7;
   private static final int LINE_BYTES = 64;
 
+  /** A core that reads at one place only waits for memory at the start of each page. */
+  private static final int PLACES = 8;
+
   /** Far more than the caches hold. The time for a larger heap is scaled up. */
   private static final int MAX_BYTES = 1 << 30;
 
@@ -32,8 +35,11 @@ final class Floor {
 
   private static long read(ByteBuffer memory, int from, int bytes) {
     long sum = 0;
-    for (int line = 0; line < bytes / LINE_BYTES; line++) {
-      sum += memory.get(from + line * LINE_BYTES);
+    int stretch = bytes / PLACES;
+    for (int at = from; at < from + stretch; at += LINE_BYTES) {
+      for (int place = 0; place < PLACES; place++) {
+        sum += memory.get(at + place * stretch);
+      }
     }
     return sum;
   }

@@ -26,6 +26,8 @@ public final class QuietJvm {
   private QuietJvm() {}
 
   public static void main(String[] args) throws Exception {
+    // On JDK 8 any SQLException loads all drivers, and this one's thread allocates every 5 seconds.
+    System.setProperty("com.mysql.cj.disableAbandonedConnectionCleanup", "true");
     Shop shop = new Shop(2000);
     for (int i = 0; i < 200; i++) {
       shop.serve();

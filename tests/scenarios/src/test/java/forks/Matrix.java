@@ -87,7 +87,10 @@ final class Matrix {
       List<Choice> sets = in(release, FLAG_SETS);
       for (int i = 0; i < sets.size(); i++) {
         for (Jvm jvm : FULL ? collectors : List.of(collectors.get(i % 3))) {
-          jvms.add(jvm.with(sets.get(i).flags.toArray(String[]::new)));
+          // An archive of JDK 11 needs compressed references, which ZGC lacks.
+          if (!(jvm.collector().equals("ZGC") && sets.get(i).flags.contains(OWN_ARCHIVE))) {
+            jvms.add(jvm.with(sets.get(i).flags.toArray(String[]::new)));
+          }
         }
       }
     }

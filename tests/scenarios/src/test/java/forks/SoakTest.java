@@ -21,9 +21,8 @@ class SoakTest {
               SECONDS > 0
                   ? SECONDS
                   : !Matrix.LONG ? 20 : List.of(17, 25).contains(jvm.release()) ? 1200 : 300;
-          // On JDK 11's ZGC a graph is portable, and can keep the old ballast until the new is
-          // there.
-          // Each of the threads' larger arrays can also take a page of 32 MB.
+          // On JDK 11's ZGC a graph is portable, and can keep the old ballast beside the new. Each
+          // of the threads' larger arrays can also take a page of 32 MB.
           boolean isPortable = jvm.graphEngine() == Engine.PORTABLE;
           Jvm sized = isPortable ? jvm.withHeap(640).with("-Dfull=40") : jvm.withHeap(256);
           Fork.run(sized, Soak.class, "" + whole * percent / 100);

@@ -38,6 +38,10 @@ class WholeHeapTest {
             "-Xbatch",
             // The portable engine's walk would materialize scalar-replaced objects.
             "-XX:-DoEscapeAnalysis");
+    if (jvm.collector().equals("G1") && jvm.flags().contains("-XX:-UseCompressedOops")) {
+      // Else two arrays are just humongous, and jcmd counts the rest of their regions as int[].
+      quiet = quiet.with("-XX:G1HeapRegionSize=2m");
+    }
     try (Fork fork = new Fork(quiet, QuietJvm.class)) {
       for (int warmUp = 0; warmUp < 2; warmUp++) {
         snapshots(jvm, fork);

@@ -39,7 +39,9 @@ public final class CycleStress {
   public static void main(String[] args) throws Exception {
     long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000;
     Arrays.setAll(FIXED, i -> new Fixed());
-    growComb(Integer.getInteger("comb", 0));
+    if (Integer.getInteger("comb") != null) {
+      growComb(Integer.getInteger("comb"));
+    }
     Thread.setDefaultUncaughtExceptionHandler(Stress::abortUnlessExiting);
     Churn.start();
     Random random = new Random(1);
@@ -61,23 +63,21 @@ public final class CycleStress {
     Stress.exit();
   }
 
-  /**
-   * G1 stacks only what lies below its sweep, so the links must run against the order of copying.
-   */
+  /** G1 stacks only what lies below its sweep, so the one way to the comb must lie above it. */
   private static void growComb(int links) {
-    Object[] forward = null;
+    Object[] head = null;
     for (int i = 0; i < links; i++) {
-      forward = new Object[] {new Object[1], forward, new Object[1]};
+      // The link comes last, so that it stays on top when G1 spills its local stack.
+      head = new Object[] {new Object[1], head};
     }
-    for (int i = 0; i < 20 && links > 0; i++) {
+    // Into the old regions, which are taken from the bottom of the heap.
+    for (int i = 0; i < 20; i++) {
       System.gc();
     }
-    while (forward != null) {
-      Object[] next = (Object[]) forward[1];
-      forward[1] = comb;
-      comb = forward;
-      forward = next;
-    }
+    // Each is humongous: it takes the lowest free region, and stays there.
+    Object[][] steps = new Object[100][150_000];
+    comb = steps[steps.length - 1];
+    comb[0] = head;
   }
 
   /** Moves references behind the marking's back. */

@@ -38,7 +38,8 @@ class HookTest {
             underLoad(".*", "GC\\(9\\)", "-Xmn24m"),
             underLoad(
                 "G1",
-                "(?i)overflow",
+                // The set-up takes up to 50 collections.
+                "GC\\(([5-9]\\d|\\d{3,})\\) .*overflow",
                 "-Dcomb=400000",
                 "-Xmn128m",
                 "-XX:ConcGCThreads=1",

@@ -6,7 +6,7 @@ use crate::logging;
 use heapstats_analysis::Jvm;
 use heapstats_hotspot::Identity;
 use heapstats_jvmti::ClassTable;
-use heapstats_jvmti::portable::{Tagging, count_full_collections_with};
+use heapstats_jvmti::portable::{Tagging, count_full_collections_with, expect_no_collections};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
@@ -49,6 +49,9 @@ impl Runtime {
         if let Some(identity) = &identity {
             identity.share_weak_references(release);
             identity.full_collections(release).inspect(|it| count_full_collections_with(it));
+            if identity.ignores_forced_collections {
+                expect_no_collections();
+            }
         }
         let jvm = Jvm {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),

@@ -21,6 +21,8 @@ pub struct Identity {
     pub collector: &'static str,
     /// The settings that decide object sizes, in words.
     pub layout: String,
+    /// Whether JVMTI's request for a collection has no effect.
+    pub ignores_forced_collections: bool,
     library: Library,
     array_classes: std::sync::OnceLock<Option<Address>>,
 }
@@ -52,7 +54,10 @@ impl Identity {
         let layout =
             format!("{header}-byte headers, {reference}-byte references, aligned to {alignment}");
         let array_classes = std::sync::OnceLock::new();
-        Some(Identity { collector: collector(&flags), layout, library, array_classes })
+        let collector = collector(&flags);
+        let ignores_forced_collections =
+            collector == "Shenandoah" && flags.is_on("DisableExplicitGC");
+        Some(Identity { collector, layout, ignores_forced_collections, library, array_classes })
     }
 
     /// The options that the JVM was started with, from any source. They may hold secrets.

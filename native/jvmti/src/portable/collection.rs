@@ -6,7 +6,7 @@
 use super::clock::Clock;
 use crate::{Error, Result, Survey, Weak, frame};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Enough for threads that spend most of their time in critical sections.
@@ -14,10 +14,16 @@ const REQUESTS: u32 = 60;
 const BETWEEN_REQUESTS: Duration = Duration::from_millis(1);
 
 static FULL_COLLECTIONS: OnceLock<&AtomicU32> = OnceLock::new();
+static IS_IGNORED: AtomicBool = AtomicBool::new(false);
 
 /// Gives the JVM's own count, on a JVM where a young collection could pass for the one asked for.
 pub fn count_full_collections_with(counter: &'static AtomicU32) {
     FULL_COLLECTIONS.get_or_init(|| counter);
+}
+
+/// Says that the JVM ignores each request, so that no cycle of its own passes for one by chance.
+pub fn expect_no_collections() {
+    IS_IGNORED.store(true, Relaxed);
 }
 
 /// Fails if the collector runs none.
@@ -26,6 +32,9 @@ pub fn collect(survey: &Survey) -> Result<()> {
 }
 
 pub(super) fn timed(survey: &Survey, clock: &mut Clock) -> Result<()> {
+    if IS_IGNORED.load(Relaxed) {
+        return Err(Error::NoCollection);
+    }
     let jni = survey.jni;
     // One for all requests: each may end with a cycle that was under way, and spare a new one.
     let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;

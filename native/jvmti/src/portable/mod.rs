@@ -12,7 +12,7 @@ mod edges;
 mod strength;
 
 pub use census::census;
-pub use collection::{collect, count_full_collections_with};
+pub use collection::{collect, count_full_collections_with, expect_no_collections};
 pub use copy::copy;
 
 use crate::{Error, Result, Survey};

@@ -66,6 +66,22 @@ class LeakTest {
     return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.LONG ? "1000" : "20"));
   }
 
+  /** Shenandoah then runs no collection on request, and often one of its own meanwhile. */
+  @TestFactory
+  Stream<DynamicTest> aChanceCycleDoesNotPassForARequestedOne() {
+    return Fork.each(
+        Matrix.collectors()
+            .filter(jvm -> jvm.flags().contains("-XX:ShenandoahGCMode=generational")),
+        jvm ->
+            Fork.run(
+                jvm.with(
+                    "-XX:+DisableExplicitGC",
+                    "-XX:+UnlockExperimentalVMOptions",
+                    "-XX:ShenandoahGuaranteedYoungGCInterval=150"),
+                Steady.class,
+                "20"));
+  }
+
   @TestFactory
   Stream<DynamicTest> growthIsToldFromSteadyLoad() {
     return Fork.each(Matrix.only(Matrix.releases(), 8, 17, 25), jvm -> Fork.run(jvm, Growth.class));

@@ -47,6 +47,10 @@ public final class LateListener {
   }
 
   private static void hear(HeapSnapshot snapshot) {
+    // ZGC also warms up with cycles of its own, which no flag turns off.
+    if (!snapshot.collection().get().cause().equals("System.gc()")) {
+      return;
+    }
     try {
       HEARD.put(snapshot);
     } catch (InterruptedException e) {

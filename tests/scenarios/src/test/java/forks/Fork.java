@@ -25,7 +25,8 @@ final class Fork implements AutoCloseable {
   private static final Pattern EXPECTED_OUTPUT =
       Pattern.compile(
           "\\[?[Uu]nloading class .*|Started recording .*|Use jcmd .*|.*\\[jfr,startup"
-              + " *\\].*|.*\\[(cds|aot).*|.*Posting Resource Exhausted.*|.*\\[os,thread.*|");
+              + " *\\].*|.*\\[(cds|aot).*|.*Posting Resource Exhausted.*|.*\\[os,thread.*|"
+              + ".*LeakProfiler is currently not supported.*|");
 
   final Path folder;
   final Process process;

@@ -70,8 +70,7 @@ class LeakTest {
   @TestFactory
   Stream<DynamicTest> aChanceCycleDoesNotPassForARequestedOne() {
     return Fork.each(
-        Matrix.collectors()
-            .filter(jvm -> jvm.flags().contains("-XX:ShenandoahGCMode=generational")),
+        Matrix.collectors().filter(jvm -> jvm.variant().equals("Shenandoah, generational")),
         jvm ->
             Fork.run(
                 jvm.with(

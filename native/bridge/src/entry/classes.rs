@@ -26,9 +26,9 @@ mod methods {
             awaited: bool,
         ) -> i64 {
             guard(env, 0, || {
-                let table = Runtime::get()?.table;
+                let Runtime { table, release, .. } = Runtime::get()?;
                 if awaited {
-                    table.push_unloads()?;
+                    table.push_unloads_if_safe(*release)?;
                 }
                 Ok(table.open_queue(*env, owner)?.0 as i64)
             })
@@ -53,7 +53,7 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn awaitUnload<'env>(env: &JNIEnv<'env>, queue: i64) {
             guard(env, (), || {
-                Runtime::get()?.table.queue(Id(queue as u64)).inspect(|queue| queue.wait());
+                Runtime::get()?.table.await_unload(*env, Id(queue as u64));
                 Ok(())
             })
         }

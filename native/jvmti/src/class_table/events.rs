@@ -11,6 +11,9 @@ use jvmti_sys::jvmtiEnv;
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+/// Whether `ObjectFree` is enabled.
+pub(super) static PUSHING: Mutex<bool> = Mutex::new(false);
+
 pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
     // SAFETY: each has the parameters of its event.
     unsafe {
@@ -25,13 +28,11 @@ pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
 }
 
 impl ClassTable {
-    /// From now on unloads reach the queues unasked, by `ObjectFree`. Only listeners need that, and
-    /// it has a price: the JVM's own flush at exit can deadlock as `watches` describes. So can
-    /// enabling the event twice, or disabling it.
-    pub fn push_unloads(&self) -> Result<()> {
-        static ENABLED: Mutex<bool> = Mutex::new(false);
-        let mut enabled = ENABLED.lock();
-        if !*enabled {
+    /// From now on unloads reach the queues unasked, by `ObjectFree`, if the collector itself posts
+    /// that. From JDK 16 on the JVM flushes it at exit, which can deadlock as `watches` describes.
+    pub fn push_unloads_if_safe(&self, release: u32) -> Result<()> {
+        let mut enabled = PUSHING.lock();
+        if release < 16 && !*enabled {
             self.jvmti.enable(Event::ObjectFree)?;
             *enabled = true;
         }

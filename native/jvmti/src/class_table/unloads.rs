@@ -1,6 +1,7 @@
 //! Queues of unloaded classes, one for each consumer. Java pulls from them.
 
 use super::ClassTable;
+use super::events::PUSHING;
 use crate::Result;
 use heapstats_analysis::{Class, Id};
 use jni::JNIEnv;
@@ -9,11 +10,16 @@ use parking_lot::{Condvar, Mutex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// A full queue holds about 25 MB of records.
 const CAPACITY: usize = 1 << 17;
 /// Generated code can bring supertypes of new names without end.
 const MAX_SUPERTYPE_NAMES: usize = 1 << 14;
+/// After a look for unloads a listener rests so many times as long, within these bounds.
+const REST_FOR_A_LOOK: u32 = 200;
+const LEAST_REST: Duration = Duration::from_millis(50);
+const LONGEST_REST: Duration = Duration::from_secs(1);
 
 /// The unloads that one consumer has not yet taken. When full, it drops the oldest.
 #[derive(Default)]
@@ -74,10 +80,10 @@ impl UnloadQueue {
         self.changed.notify_all();
     }
 
-    /// Waits until there is something to take, or the queue is closed.
-    pub fn wait(&self) {
+    /// Waits until there is something to take, or the queue is closed. False if the time ran out.
+    fn wait(&self, time: Duration) -> bool {
         let is_idle = |state: &mut State| state.classes.is_empty() && !state.closed;
-        self.changed.wait_while(&mut self.state.lock(), is_idle);
+        !self.changed.wait_while_for(&mut self.state.lock(), is_idle, time).timed_out()
     }
 
     /// Removes and returns what is queued, oldest first.
@@ -125,6 +131,18 @@ impl ClassTable {
     /// An open queue.
     pub fn queue(&self, id: Id) -> Option<Arc<UnloadQueue>> {
         self.records.lock().queues.get(&id).cloned()
+    }
+
+    /// Waits until a queue has something to take, or is closed. Unless unloads are pushed, it looks
+    /// for them meanwhile.
+    pub fn await_unload(&self, jni: JNIEnv, id: Id) {
+        let Some(queue) = self.queue(id) else { return };
+        let mut rest = if *PUSHING.lock() { Duration::MAX } else { LEAST_REST };
+        while !queue.wait(rest) {
+            let start = Instant::now();
+            self.flush(jni);
+            rest = (start.elapsed() * REST_FOR_A_LOOK).clamp(LEAST_REST, LONGEST_REST);
+        }
     }
 
     /// Ends a queue, and wakes whoever waits on it.

@@ -1,7 +1,7 @@
 //! Finds unloads on request. Whatever can be unloaded by itself, a loader or a hidden class, has a
 //! weak reference, which the collector clears in the cycle that unloads it.
 //!
-//! `ObjectFree` cannot do this. From JDK 17 on a service thread posts it late, and the JVM's flush
+//! `ObjectFree` cannot do this. From JDK 16 on a service thread posts it late, and the JVM's flush
 //! of it waits for that thread while holding up safepoints, which can deadlock the whole JVM.
 
 use super::ClassTable;

@@ -111,12 +111,14 @@ public final class TrackedObjects {
     }
   }
 
-  private static void untracked() {
+  private static void untracked() throws Exception {
     try (ObjectTracker tracker = ObjectTracker.open()) {
       Object[] objects = new Object[2000];
       HELD.add(objects);
       ThisJvm.snapshot(SnapshotOptions.live());
+      ThisJvm.awaitRest();
       tracker.census();
+      ThisJvm.awaitRest();
       long before = tracker.census().untrackedCount();
       for (int i = 0; i < objects.length; i++) {
         objects[i] = new Object();

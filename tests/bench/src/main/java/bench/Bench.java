@@ -18,21 +18,28 @@ import java.util.stream.Collectors;
 public final class Bench {
   private static final int LOADING_RUNS = 15;
 
-  private static final String KINDS = System.getProperty("kinds");
-
   private Bench() {}
 
+  /** Takes lists with commas, four at a time: JDKs, collectors, heaps and kinds. */
   public static void main(String[] args) throws Exception {
     System.out.println(
         "| JDK | collector | heap | what | JDK, ms | HeapStats, ms | ratio | pause(), ms | native"
             + " MB |");
     System.out.println("|---|---|---|---|---|---|---|---|---|");
-    for (String jdk : args[1].split(",", -1)) {
-      String java = run(Arrays.asList(args[0], "jdk" + jdk)).get(0) + "/bin/java";
-      for (String collector : args[2].split(",", -1)) {
-        for (String heap : args[3].split(",", -1)) {
+    for (int i = 0; i < args.length; i += 4) {
+      printEach(args[i], args[i + 1], args[i + 2], args[i + 3]);
+    }
+  }
+
+  private static void printEach(String jdks, String collectors, String heaps, String kinds)
+      throws Exception {
+    for (String jdk : jdks.split(",", -1)) {
+      String java =
+          run(Arrays.asList(System.getProperty("tool"), "jdk" + jdk)).get(0) + "/bin/java";
+      for (String collector : collectors.split(",", -1)) {
+        for (String heap : heaps.split(",", -1)) {
           List<String> jvm = command(java, jdk, collector, heap);
-          for (String row : rows(jvm, jdk, collector, heap)) {
+          for (String row : rows(jvm, jdk, heap, kinds)) {
             System.out.println(String.join(" | ", "| " + jdk, collector, heap, row) + " |");
           }
         }
@@ -40,7 +47,7 @@ public final class Bench {
     }
   }
 
-  private static List<String> rows(List<String> jvm, String jdk, String collector, String heap)
+  private static List<String> rows(List<String> jvm, String jdk, String heap, String kinds)
       throws Exception {
     switch (heap) {
       case "classes":
@@ -50,7 +57,7 @@ public final class Bench {
       case "recording":
         return fork(jvm, LongRecording.class, System.getProperty("cli"));
       default:
-        return pauses(jvm, jdk, collector, heap);
+        return pauses(jvm, jdk, heap, kinds);
     }
   }
 
@@ -68,17 +75,17 @@ public final class Bench {
     return command;
   }
 
-  private static List<String> pauses(List<String> jvm, String jdk, String collector, String heap)
+  private static List<String> pauses(List<String> jvm, String jdk, String heap, String kinds)
       throws Exception {
     List<String> rows = new ArrayList<>();
-    if (KINDS.contains("graphs")) {
+    if (kinds.contains("graphs")) {
       rows.addAll(fork(jvm, GraphPauses.class, heap));
     }
-    if (!KINDS.contains("snapshots")) {
+    if (!kinds.contains("snapshots")) {
       return rows;
     }
     rows.addAll(fork(jvm, Pauses.class, heap));
-    if (collector.equals("G1") && Integer.parseInt(jdk) >= 17) {
+    if (jvm.contains("-XX:+UseG1GC") && Integer.parseInt(jdk) >= 17) {
       // G1 runs a concurrent cycle on request only under this flag.
       jvm.add("-XX:+ExplicitGCInvokesConcurrent");
       rows.addAll(fork(jvm, Pauses.class, heap, "concurrent"));

@@ -5,13 +5,17 @@ import io.heapstats.Feature;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import scenarios.oracle.Histogram;
 
 /** Builds one heap, and alternates each kind of snapshot with {@code GC.class_histogram}. */
 public final class Pauses {
-  private static final int RUNS = 7;
+  private static final int RUNS = 5;
   private static final Ticker TICKER = new Ticker();
 
   static Object heap;
@@ -20,13 +24,9 @@ public final class Pauses {
 
   public static void main(String[] args) throws Exception {
     heap = Heaps.build(args[0]);
+    SnapshotOptions marked = SnapshotOptions.marked();
     if (args.length > 1) {
-      System.out.println(
-          Hooked.compare(
-              TICKER,
-              "concurrent cycle",
-              SnapshotOptions.marked(),
-              () -> Histogram.command("gcRun")));
+      Hooked.compare(TICKER, "concurrent cycle", marked);
       return;
     }
     HeapSnapshot first = HeapStats.snapshot();
@@ -35,39 +35,51 @@ public final class Pauses {
         "floor for %,d objects | | %s | | |%n",
         first.totalInstances(),
         Floor.ofReading(first.totalBytes()));
+    boolean isHooked = HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE);
+    List<SnapshotOptions> live = new ArrayList<>();
     if (first.engine() != Engine.GC_HOOK) {
-      compare(SnapshotOptions.live());
-      compare(SnapshotOptions.all(), "-all");
-      compare(SnapshotOptions.live().withReferences());
+      compare(Arrays.asList(SnapshotOptions.all()), "-all");
+      live.addAll(Arrays.asList(SnapshotOptions.live(), SnapshotOptions.live().withReferences()));
     }
-    if (HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE)) {
-      compareHooked(first.jvm().collector());
+    if (isHooked && !first.jvm().collector().matches("Parallel|Serial")) {
+      live.add(marked);
+    }
+    compare(live);
+    if (isHooked) {
+      String cycle = first.engine() == Engine.GC_HOOK ? "concurrent cycle" : "full collection";
+      Hooked.compare(TICKER, cycle, marked, marked.withReferences());
     }
   }
 
-  private static void compareHooked(String collector) throws Exception {
-    SnapshotOptions marked = SnapshotOptions.marked();
-    Callable<?> collect = () -> Histogram.command("gcRun");
-    if (!collector.matches("Parallel|Serial")) {
-      compare(marked);
-    }
-    String cycle = collector.matches("ZGC|Shenandoah") ? "concurrent cycle" : "full collection";
-    System.out.println(Hooked.compare(TICKER, cycle, marked, collect));
-    System.out.println(
-        Hooked.compare(TICKER, cycle + " with references", marked.withReferences(), collect));
-  }
-
-  private static void compare(SnapshotOptions options, String... peerOptions) throws Exception {
+  /** The peer, then each kind, and that several times over. */
+  private static void compare(List<SnapshotOptions> kinds, String... peerOptions) throws Exception {
+    Callable<?> histogram = () -> Histogram.command("gcClassHistogram", peerOptions);
+    histogram.call();
+    List<Row> rows = kinds.stream().map(Row::new).collect(Collectors.toList());
     Samples peer = new Samples();
-    Samples ours = new Samples();
-    Samples reported = new Samples();
-    Samples memory = new Samples();
-    Histogram.command("gcClassHistogram", peerOptions);
-    HeapStats.snapshot(options);
     for (int run = 0; run < RUNS; run++) {
-      peer.add(TICKER.stallDuring(() -> Histogram.command("gcClassHistogram", peerOptions)));
+      peer.add(TICKER.stallDuring(histogram));
+      for (Row row : rows) {
+        row.measure();
+      }
+    }
+    rows.forEach(row -> row.print(peer));
+  }
+
+  private static final class Row {
+    private final SnapshotOptions options;
+    private final Samples stall = new Samples();
+    private final Samples reported = new Samples();
+    private final Samples memory = new Samples();
+
+    Row(SnapshotOptions options) {
+      this.options = options;
+      HeapStats.snapshot(options);
+    }
+
+    void measure() throws Exception {
       double resident = Resident.resetPeak();
-      ours.add(
+      stall.add(
           TICKER.stallDuring(
               () -> {
                 reported.add(HeapStats.snapshot(options).pause().toNanos() / 1e6);
@@ -75,14 +87,17 @@ public final class Pauses {
               }));
       memory.add(Resident.peak() - resident);
     }
-    System.out.printf(
-        Locale.ROOT,
-        "%s | %s | %s | %s shorter | %.0f | %.1f%n",
-        options,
-        peer,
-        ours,
-        peer.over(ours),
-        reported.median(),
-        memory.median());
+
+    void print(Samples peer) {
+      System.out.printf(
+          Locale.ROOT,
+          "%s | %s | %s | %s shorter | %.0f | %.1f%n",
+          options,
+          peer,
+          stall,
+          peer.over(stall),
+          reported.median(),
+          memory.median());
+    }
   }
 }

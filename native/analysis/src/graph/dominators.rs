@@ -4,6 +4,9 @@
 use super::memory::{Array, Result, TryPush};
 use super::{Graph, Node, WORD};
 
+/// In place of a position: a root that the search has yet to reach.
+const ROOT: u32 = u32::MAX;
+
 /// An object's dominator is the nearest one that lies on every path to it.
 pub(super) struct Dominators {
     /// By position, the object. A dominator comes before all that it dominates.
@@ -34,12 +37,12 @@ impl Search {
             heads: Array::sparse(count)?,
             later: vec![[0; 2]],
         };
-        let (mut positions, mut is_root) = (Array::touched(count)?, Array::sparse(count)?);
-        graph.roots.iter().for_each(|&(root, _)| is_root[root as usize] = 1);
-        search.run(graph, &mut positions, &is_root).map(|()| search)
+        let mut positions = Array::touched(count)?;
+        graph.roots.iter().for_each(|&(root, _)| positions[root as usize] = ROOT);
+        search.run(graph, &mut positions).map(|()| search)
     }
 
-    fn run(&mut self, graph: &Graph, positions: &mut [u32], is_root: &[u8]) -> Result<()> {
+    fn run(&mut self, graph: &Graph, positions: &mut [u32]) -> Result<()> {
         let (nodes, parents) = (&mut *self.nodes, &mut *self.parents);
         let (semis, heads) = (&mut *self.semis, &mut *self.heads);
         let (first, targets) = (&*graph.first, &*graph.targets);
@@ -62,17 +65,18 @@ impl Search {
                     None => return Ok(()),
                 },
             };
-            match positions[target as usize] as usize {
+            let to = positions[target as usize] as usize;
+            match to as u32 {
                 _ if target == 0 => {}
-                0 => {
+                mark @ (0 | ROOT) => {
                     last += 1;
                     positions[target as usize] = last as u32;
                     (nodes[last], parents[last]) = (target, from);
-                    semis[last] = if is_root[target as usize] == 1 { 0 } else { from };
+                    semis[last] = if mark == ROOT { 0 } else { from };
                     path.try_push([last as u32, first[target as usize]])?;
                 }
-                to if from as usize <= to => semis[to] = semis[to].min(from),
-                to if semis[to] != 0 => {
+                _ if from as usize <= to => semis[to] = semis[to].min(from),
+                _ if semis[to] != 0 => {
                     self.later.try_push([from, heads[to]])?;
                     heads[to] = self.later.len() as u32 - 1;
                 }

@@ -28,15 +28,21 @@ pub struct Suspect {
 /// Objects go by their position in `tree`.
 struct Piles<'g> {
     graph: &'g Graph,
-    tree: Dominators,
+    tree: &'g Dominators,
     retained: Retained,
     large: u64,
 }
 
+/// An object that may be a member of a group.
+struct Pile {
+    position: u32,
+    shape: Shape,
+    retained: u64,
+}
+
 /// The piles at the ends of like paths.
-#[derive(Default)]
-struct Group {
-    members: Vec<u32>,
+struct Group<'p> {
+    members: &'p [Pile],
     /// The bytes that made them piles.
     piled: u64,
 }
@@ -47,31 +53,94 @@ impl Graph {
         let tree = Dominators::of(self)?;
         let retained = tree.retained(self)?;
         let large = (retained.bytes(0) / SHARE).max(1);
-        let piles = Piles { graph: self, large, tree, retained };
+        // The search gets the memory that the retained sizes had.
+        let (mut piles, owned) = Piles { graph: self, large, tree: &tree, retained }.find()?;
         let paths = self.search([], &Ignored::default(), fields)?;
 
         let mut shapes = Shapes::new(self, &paths)?;
-        let mut groups = FxHashMap::<Shape, Group>::default();
-        let mut add = |(position, piled): (u32, u64)| {
-            let group = groups.entry(shapes.of(piles.node(position))?).or_default();
-            group.piled += piled;
-            group.members.try_push(position)
-        };
-        piles.owned()?.into_iter().try_for_each(&mut add)?;
-        piles.unowned().try_for_each(&mut add)?;
+        for pile in &mut piles {
+            pile.shape = shapes.of(tree.nodes[pile.position as usize])?;
+        }
         drop(shapes);
+        piles.sort_unstable_by_key(|pile| (pile.shape, pile.position));
 
-        let mut groups: Vec<_> =
-            groups.into_values().filter(|group| group.piled >= piles.large).collect();
-        groups.sort_unstable_by_key(|group| (Reverse(group.piled), group.members[0]));
+        let piled = |pile: &Pile| owned.get(&pile.position).copied().unwrap_or(pile.retained);
+        let alike = piles.chunk_by(|one, other| one.shape == other.shape);
+        let groups = alike.map(|members| Group { members, piled: members.iter().map(piled).sum() });
+        let mut groups: Vec<_> = groups.filter(|group| group.piled >= large).collect();
+        groups.sort_unstable_by_key(|group| (Reverse(group.piled), group.members[0].position));
         let tracer = Tracer { graph: self, tree: &paths, fields };
-        let mut suspects = piles.describe(&groups, &tracer)?;
+        let mut suspects = self.describe(&tree, &groups, &tracer)?;
         suspects.sort_by_key(|suspect| Reverse(suspect.trace.retained));
         Ok(suspects)
+    }
+
+    /// A group inside a larger pile is only its contents. `groups` come largest first.
+    fn describe(
+        &self,
+        tree: &Dominators,
+        groups: &[Group],
+        tracer: &Tracer,
+    ) -> Result<Vec<Suspect>> {
+        // Each group has a fiftieth of the heap for its own, so a byte is enough.
+        let mut labels = Array::<u8>::touched(tree.nodes.len())?;
+        for (group, label) in groups.iter().zip(1..) {
+            group.members.iter().for_each(|pile| labels[pile.position as usize] = label);
+        }
+        // By label and kind, a count and its bytes.
+        let kinds = self.types.len();
+        let mut contents = Array::<[u64; 2]>::sparse((groups.len() + 1) * kinds)?;
+        let label_above = |labels: &[u8], at: usize| labels[tree.dominator[at] as usize];
+        for (position, &node) in tree.nodes.iter().enumerate().skip(1) {
+            let (own, above) = (labels[position], label_above(&labels, position));
+            let label = if own == 0 || (1..=own).contains(&above) { above } else { own };
+            labels[position] = label;
+            if label != 0 {
+                let kind = self.objects.kind(node) as usize;
+                let [count, bytes] = &mut contents[usize::from(label) * kinds + kind];
+                (*count, *bytes) = (*count + 1, *bytes + self.bytes(node));
+            }
+        }
+        let node = |pile: &Pile| tree.nodes[pile.position as usize];
+        let suspect = |(group, label): (&Group, u8)| {
+            let members = group.members.iter().filter(|it| labels[it.position as usize] == label);
+            let largest = members.clone().max_by_key(|pile| pile.retained)?;
+            let outermost =
+                members.clone().filter(|it| label_above(&labels, it.position as usize) != label);
+            let bytes = members.clone().map(|pile| self.bytes(node(pile))).sum();
+            let tally = Tally { count: members.count() as u64, bytes };
+            let trace = tracer.to(node(largest), tally, outermost.map(|it| it.retained).sum());
+            Some(Suspect { trace, contents: self.top(&contents[usize::from(label) * kinds..]) })
+        };
+        Ok(groups.iter().zip(1..).filter_map(suspect).collect())
+    }
+
+    fn top(&self, tallies: &[[u64; 2]]) -> Vec<(Arc<Class>, Tally)> {
+        let rows = self.types.iter().zip(tallies).filter(|(_, [count, _])| *count > 0);
+        let mut rows: Vec<_> = rows
+            .filter_map(|(kind, &[count, bytes])| {
+                Some((kind.class.clone()?, Tally { count, bytes }))
+            })
+            .collect();
+        rows.sort_unstable_by_key(|(class, tally)| (Reverse(tally.bytes), class.id));
+        rows.truncate(MAX_CONTENTS);
+        rows
     }
 }
 
 impl Piles<'_> {
+    /// All, with no shape yet, and what `owned` gives.
+    fn find(self) -> Result<(Vec<Pile>, FxHashMap<u32, u64>)> {
+        let (owned, mut piles) = (self.owned()?, Vec::new());
+        let mut owners = Vec::from_iter(owned.keys().copied());
+        owners.sort_unstable();
+        for position in owners.into_iter().chain(self.unowned()) {
+            let retained = self.retained.bytes(position as usize);
+            piles.try_push(Pile { position, shape: 0, retained })?;
+        }
+        Ok((piles, owned))
+    }
+
     #[inline(always)]
     fn node(&self, position: u32) -> Node {
         self.tree.nodes[position as usize]
@@ -92,7 +161,7 @@ impl Piles<'_> {
     }
 
     /// Each pile's owner, with the bytes that it has piled up.
-    fn owned(&self) -> Result<Vec<(u32, u64)>> {
+    fn owned(&self) -> Result<FxHashMap<u32, u64>> {
         // For a large object, the first of the linked structure that it is in.
         let mut heads = Array::<u32>::sparse(self.tree.nodes.len())?;
         let mut piled = FxHashMap::<u32, u64>::default();
@@ -110,8 +179,6 @@ impl Piles<'_> {
         for (position, bytes) in piled.into_iter().filter(|&(_, bytes)| bytes >= self.large) {
             *owners.entry(self.owner(position)).or_default() += bytes;
         }
-        let mut owners = Vec::from_iter(owners);
-        owners.sort_unstable();
         Ok(owners)
     }
 
@@ -146,66 +213,16 @@ impl Piles<'_> {
     }
 
     /// The small objects that several roots share, of the classes in which they add up.
-    fn unowned(&self) -> impl Iterator<Item = (u32, u64)> {
+    fn unowned(&self) -> impl Iterator<Item = u32> {
         let kind = |position| self.graph.objects.kind(self.node(position)) as usize;
         let small = self.positions().filter(|&position| {
             self.above(position) == 0
                 && !self.is_large(position)
                 && !self.graph.mirrors.contains_key(&self.node(position))
         });
-        let small = small.map(|position| (position, self.retained.bytes(position as usize)));
         let mut sums = vec![0; self.graph.types.len()];
-        small.clone().for_each(|(position, bytes)| sums[kind(position)] += bytes);
-        small.filter(move |&(position, _)| sums[kind(position)] >= self.large)
-    }
-
-    /// A group inside a larger pile is only its contents. `groups` come largest first.
-    fn describe(&self, groups: &[Group], tracer: &Tracer) -> Result<Vec<Suspect>> {
-        // Each group has a fiftieth of the heap for its own, so a byte is enough.
-        let mut labels = Array::<u8>::touched(self.tree.nodes.len())?;
-        for (group, label) in groups.iter().zip(1..) {
-            group.members.iter().for_each(|&member| labels[member as usize] = label);
-        }
-        let mut retained = vec![0; groups.len() + 1];
-        // By label and kind, a count and its bytes.
-        let kinds = self.graph.types.len();
-        let mut contents = Array::<[u64; 2]>::sparse((groups.len() + 1) * kinds)?;
-        for position in self.positions() {
-            let (own, above) = (labels[position as usize], labels[self.above(position) as usize]);
-            let label = if own == 0 || (1..=own).contains(&above) { above } else { own };
-            labels[position as usize] = label;
-            if label != above {
-                retained[usize::from(label)] += self.retained.bytes(position as usize);
-            }
-            if label != 0 {
-                let node = self.node(position);
-                let kind = self.graph.objects.kind(node) as usize;
-                let [count, bytes] = &mut contents[usize::from(label) * kinds + kind];
-                (*count, *bytes) = (*count + 1, *bytes + self.graph.bytes(node));
-            }
-        }
-        let suspect = |(group, label): (&Group, u8)| {
-            let members = group.members.iter().filter(|&&member| labels[member as usize] == label);
-            let largest =
-                *members.clone().max_by_key(|&&member| self.retained.bytes(member as usize))?;
-            let bytes = members.clone().map(|&member| self.graph.bytes(self.node(member))).sum();
-            let tally = Tally { count: members.count() as u64, bytes };
-            let trace = tracer.to(self.node(largest), tally, retained[usize::from(label)]);
-            Some(Suspect { trace, contents: self.top(&contents[usize::from(label) * kinds..]) })
-        };
-        Ok(groups.iter().zip(1..).filter_map(suspect).collect())
-    }
-
-    fn top(&self, tallies: &[[u64; 2]]) -> Vec<(Arc<Class>, Tally)> {
-        let rows = self.graph.types.iter().zip(tallies).filter(|(_, [count, _])| *count > 0);
-        let mut rows: Vec<_> = rows
-            .filter_map(|(kind, &[count, bytes])| {
-                Some((kind.class.clone()?, Tally { count, bytes }))
-            })
-            .collect();
-        rows.sort_unstable_by_key(|(class, tally)| (Reverse(tally.bytes), class.id));
-        rows.truncate(MAX_CONTENTS);
-        rows
+        small.clone().for_each(|at| sums[kind(at)] += self.retained.bytes(at as usize));
+        small.filter(move |&position| sums[kind(position)] >= self.large)
     }
 }
 

@@ -44,7 +44,12 @@ pub(crate) fn scan<V: Visitor>(
         let mut scanner = Scanner::<V>::new(heap, team);
         while let Some(share) = shares.get(next.fetch_add(1, Relaxed)).filter(|_| team.goes_on()) {
             match share {
-                Share::Lanes(lanes) => scanner.parse(lanes.clone(), Scanner::count),
+                // Left to itself, the compiler makes a call for each object if references count.
+                Share::Lanes(lanes) => scanner.parse(
+                    lanes.clone(),
+                    #[inline(always)]
+                    |it, object| it.count(object),
+                ),
                 Share::Area(area) => scanner.each_object(area, Scanner::count),
             }
             while scanner.settle() && team.goes_on() {}

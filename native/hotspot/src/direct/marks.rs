@@ -1,14 +1,17 @@
 //! One bit for each place where an object can start.
 
 use crate::address::Address;
-use crate::heap::Heap;
+use crate::heap::{GRANULE_SHIFT, Heap, UsedMemory};
 use crate::walk::Team;
 use memmap2::{MmapMut, MmapOptions};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::slice::from_raw_parts;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Only the pages for used parts of the heap are ever touched, and so backed by memory.
 pub(super) struct Marks {
     memory: MmapMut,
+    /// For each granule of the heap, whether it has a mark, and so is known to be used.
+    granules: MmapMut,
     start: Address,
     extent: usize,
     shift: u32,
@@ -18,6 +21,7 @@ pub(super) struct Marks {
 #[derive(Clone, Copy)]
 pub(super) struct Bits<'m> {
     words: &'m [AtomicU64],
+    granules: &'m [AtomicBool],
     shift: u32,
 }
 
@@ -28,17 +32,23 @@ impl Marks {
         let bytes_for = |heap_bytes: usize| (heap_bytes >> shift).div_ceil(64) * 8;
         team.spend(bytes_for(heap.used.bytes)).then_some(())?;
         let extent = heap.used.extent();
-        let memory = MmapOptions::new().len(bytes_for(extent)).no_reserve_swap().map_anon();
-        let memory = memory.inspect_err(|_| team.out_of_memory()).ok()?;
-        Some(Marks { memory, start: heap.used.start, extent, shift })
+        let zeros = |bytes| {
+            let memory = MmapOptions::new().len(bytes).no_reserve_swap().map_anon();
+            memory.inspect_err(|_| team.out_of_memory()).ok()
+        };
+        let (memory, granules) = (zeros(bytes_for(extent))?, zeros(extent >> GRANULE_SHIFT)?);
+        Some(Marks { memory, granules, start: heap.used.start, extent, shift })
     }
 
     pub(super) fn bits(&self) -> Bits<'_> {
-        // SAFETY: the mapping is aligned, starts as zeros, and is reached only through atomics.
-        let words = unsafe {
-            std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.memory.len() / 8)
-        };
-        Bits { words, shift: self.shift }
+        // SAFETY: the mappings are aligned, start as zeros, and are reached only through atomics.
+        unsafe {
+            Bits {
+                words: from_raw_parts(self.memory.as_ptr().cast(), self.memory.len() / 8),
+                granules: from_raw_parts(self.granules.as_ptr().cast(), self.granules.len()),
+                shift: self.shift,
+            }
+        }
     }
 
     pub(super) fn contains(&self, object: Address) -> bool {
@@ -65,10 +75,24 @@ impl<'m> Bits<'m> {
         Address::of(self.words.as_ptr().wrapping_add(offset >> self.shift >> 6)).prefetch();
     }
 
-    /// Whether this call is the one that marked it.
+    /// Whether this call is the one that marked it. `None` if it is outside of `used`.
     #[inline(always)]
-    pub(super) fn mark(self, offset: usize) -> bool {
+    pub(super) fn mark(self, offset: usize, used: &UsedMemory) -> Option<bool> {
+        let granule = self.granules.get(offset >> GRANULE_SHIFT)?;
         let (word, bit) = (self.word(offset), self.bit(offset));
-        word.load(Relaxed) & bit == 0 && word.fetch_or(bit, Relaxed) & bit == 0
+        if !granule.load(Relaxed) {
+            // A new page is written before it is read. The other way round it would fault twice,
+            // and interrupt every core.
+            enter(granule, used, offset)?;
+        } else if word.load(Relaxed) & bit != 0 {
+            return Some(false);
+        }
+        Some(word.fetch_or(bit, Relaxed) & bit == 0)
     }
+}
+
+#[cold]
+#[inline(never)]
+fn enter(granule: &AtomicBool, used: &UsedMemory, offset: usize) -> Option<()> {
+    used.contains(used.start.plus(offset)).then(|| granule.store(true, Relaxed))
 }

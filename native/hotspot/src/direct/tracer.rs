@@ -210,8 +210,8 @@ impl<'s, V: Visitor, R: Recorder> Tracer<'s, V, R> {
         self.follow_plain(queue)?.map_or(Ok(()), |special| self.follow_special(queue, special))
     }
 
-    /// The hot loop, which needs room for `MAX_PLAIN_SLOTS`. It stops at an object that is not plain, and returns that with its references
-    /// still to follow.
+    /// The hot loop, which needs room for `MAX_PLAIN_SLOTS`. It stops at an object that is not
+    /// plain, and returns that with its references still to follow.
     #[inline(never)]
     fn follow_plain(&mut self, queue: &mut Queue) -> Result<Option<Address>, &'static str> {
         let (heap, marks, start) = (self.reader.heap, self.marks, self.frontier.start);
@@ -222,16 +222,13 @@ impl<'s, V: Visitor, R: Recorder> Tracer<'s, V, R> {
         };
         for _ in 0..STEPS_PER_ROUND {
             let Some((address, holder)) = queue.pop(prefetch) else { break };
-            if !heap.used.contains(address) {
-                return Err(OUTSIDE);
-            }
-            let offset = address.0 - start.0;
-            let is_new = marks.mark(offset);
+            let offset = address.0.wrapping_sub(start.0);
+            let is_new = marks.mark(offset, &heap.used).ok_or(OUTSIDE)?;
             let is_counted = V::WANTS_REFERENCES && holder != NO_HOLDER;
             if !is_new && !is_counted {
                 continue;
             }
-            // SAFETY: just checked.
+            // SAFETY: only used memory gets a mark.
             let object = unsafe { self.reader.object(address) }.ok_or(NO_CLASS)?;
             let (class, bytes) = (object.shape.index(), object.bytes as u64);
             if is_counted {

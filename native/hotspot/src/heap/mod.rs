@@ -25,4 +25,4 @@ pub(crate) use reader::Reader;
 pub(crate) use roots::{Holder, Roots};
 pub(crate) use shape::{Kind, Shape, ShapeLayout, link_at};
 pub(crate) use threads::Threads;
-pub(crate) use used::UsedMemory;
+pub(crate) use used::{GRANULE_SHIFT, UsedMemory};

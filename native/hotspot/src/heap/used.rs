@@ -4,7 +4,7 @@ use crate::address::Address;
 use std::ops::Range;
 
 /// Collectors commit memory in multiples of 64 KB.
-const GRANULE_SHIFT: u32 = 16;
+pub(crate) const GRANULE_SHIFT: u32 = 16;
 
 pub(crate) struct UsedMemory {
     pub(crate) start: Address,

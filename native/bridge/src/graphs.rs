@@ -5,7 +5,7 @@ use crate::engines::Request;
 use crate::field_names::FieldNames;
 use crate::runtime::Runtime;
 use crate::{objects, pauses};
-use heapstats_analysis::graph::{Fields, Graph, Ignored, Node, Trace};
+use heapstats_analysis::graph::{Fields, Graph, Ignored, Node, Stream, Trace};
 use heapstats_analysis::{Class, Engine, Id};
 use heapstats_format::{Encoded, Finding, encode_findings, encode_graph, encode_groups};
 use heapstats_jvmti::{Tracked, Weak, portable};
@@ -77,7 +77,7 @@ fn copy(
     tracker: Option<Id>,
     request: &Request,
 ) -> Result<(Graph, Engine, Duration)> {
-    let (mut paused, expected) = (Duration::ZERO, runtime.live_objects.load(Relaxed));
+    let (mut paused, expected) = (Duration::ZERO, expected_size(runtime));
     for _ in 0..COPIES {
         let survey = runtime.table.survey(jni);
         let copy = |wanted: &[&Tracked]| {
@@ -101,7 +101,7 @@ fn copy(
         }?;
         paused += pause;
         pauses::add(pause);
-        runtime.live_objects.store(recording.streams.iter().map(|it| it.objects).sum(), Relaxed);
+        remember_size(runtime, &recording.streams);
         let ids: Vec<_> = recording.classes.iter().map(|class| class.id).collect();
         if let Some(classes) = survey.resolve(&ids)? {
             let loaders = runtime.table.loaders();
@@ -110,6 +110,17 @@ fn copy(
         }
     }
     Err(Error::Jvmti(heapstats_jvmti::Error::Unnamed(COPIES)))
+}
+
+/// Objects and references. Each object has at least one.
+fn expected_size(runtime: &Runtime) -> (u64, u64) {
+    let objects = runtime.live_objects.load(Relaxed);
+    (objects, runtime.live_references.load(Relaxed).max(objects))
+}
+
+fn remember_size(runtime: &Runtime, streams: &[Stream]) {
+    runtime.live_objects.store(streams.iter().map(|it| it.objects).sum(), Relaxed);
+    runtime.live_references.store(streams.iter().map(|it| it.references).sum(), Relaxed);
 }
 
 pub(crate) fn close(jni: JNIEnv, id: Id) {

@@ -25,6 +25,8 @@ pub(crate) struct Runtime {
     pub(crate) engines: Engines,
     /// As last counted; 0 before that.
     pub(crate) live_objects: AtomicU64,
+    /// In the last graph.
+    pub(crate) live_references: AtomicU64,
 }
 
 impl Runtime {
@@ -67,6 +69,7 @@ impl Runtime {
             release,
             engines: Engines::default(),
             live_objects: AtomicU64::new(0),
+            live_references: AtomicU64::new(0),
         });
         Ok(())
     }

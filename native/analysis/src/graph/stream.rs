@@ -59,9 +59,9 @@ impl Link {
 pub struct Reserve(Arc<Mutex<Vec<Array<u64>>>>);
 
 impl Reserve {
-    /// For that many objects with a reference to each, or as many as the system allows.
-    pub fn new(objects: u64) -> Reserve {
-        let count = 2 * objects as usize / BLOCK_WORDS;
+    /// For that many objects and references together, or as many as the system allows.
+    pub fn new(entries: u64) -> Reserve {
+        let count = entries as usize / BLOCK_WORDS;
         let blocks = (0..count).map_while(|_| Array::touched(BLOCK_WORDS).ok()).collect();
         Reserve(Arc::new(Mutex::new(blocks)))
     }
@@ -206,7 +206,7 @@ mod tests {
 
     #[test]
     fn it_goes_on_past_its_reserve_and_gives_back_just_what_was_written() {
-        let reserve = Reserve::new(BLOCK_WORDS as u64 / 2);
+        let reserve = Reserve::new(BLOCK_WORDS as u64);
         let mut stream = Stream::drawing_on(reserve.clone());
         let keys = 0..2 * BLOCK_WORDS as Key + 5;
         keys.clone().for_each(|key| stream.reference(key, Link::field(0)));

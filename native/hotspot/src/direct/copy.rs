@@ -118,16 +118,16 @@ impl Copier {
     }
 
     /// Records what is reachable, and says how long the application stood still for it. It readies
-    /// memory for `expected_objects` beforehand.
+    /// memory for that many `objects` and `references` beforehand.
     pub fn copy(
         &self,
         survey: &Survey,
         wanted: &[&Tracked],
-        expected_objects: u64,
+        (objects, references): (u64, u64),
         limits: Limits,
     ) -> Result<(Recording, Duration), Failure> {
-        let fits = Graph::bytes_for(expected_objects, expected_objects) <= limits.memory as u64;
-        let reserve = &Reserve::new(if fits { expected_objects } else { 0 });
+        let fits = Graph::bytes_for(objects, references) <= limits.memory as u64;
+        let reserve = &Reserve::new(if fits { objects + references } else { 0 });
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();

@@ -119,15 +119,27 @@ class MonitorTest {
             ? Matrix.collectors().map(MonitorTest::monitored)
             : Matrix.only(Matrix.releases(), 8, 25),
         jvm -> {
-          Jvm exiting = jvm.withHeap(64).with("-XX:+ExitOnOutOfMemoryError");
-          try (Fork fork = new Fork(exiting, Exhaustion.class, "SLOW_HEAP")) {
-            assertThat(fork.process.waitFor()).as("in %s", fork.folder).isEqualTo(3);
-
-            assertThat(Recording.read(fork.folder.resolve("recording")).incidents())
-                .as("in %s", fork.folder)
-                .allMatch(Incident::isProvisional)
-                .anyMatch(incident -> incident.toString().contains("Exhaustion.HOARD"));
-          }
+          // A portable graph takes longer than the last of a small heap does to fill.
+          int heap = jvm.graphEngine() == Engine.PORTABLE ? 192 : 64;
+          assertLeavesAProvisionalOne(jvm.withHeap(heap));
         });
+  }
+
+  @Test
+  void growthThatHadItsAlertEarlyLeavesOneWhenItBecomesDangerous() throws Exception {
+    List<String> flags = List.of("-Dheapstats.growth.period=1s", "-Dheapstats.heap.threshold=100%");
+    assertLeavesAProvisionalOne(new Jvm(17, "G1", flags).withHeap(192));
+  }
+
+  private static void assertLeavesAProvisionalOne(Jvm jvm) throws Exception {
+    Jvm exiting = jvm.with("-XX:+ExitOnOutOfMemoryError");
+    try (Fork fork = new Fork(exiting, Exhaustion.class, "SLOW_HEAP")) {
+      assertThat(fork.process.waitFor()).as("in %s", fork.folder).isEqualTo(3);
+
+      assertThat(Recording.read(fork.folder.resolve("recording")).incidents())
+          .as("in %s", fork.folder)
+          .allMatch(Incident::isProvisional)
+          .anyMatch(incident -> incident.toString().contains("Exhaustion.HOARD"));
+    }
   }
 }

@@ -48,6 +48,7 @@ final class GrowthWatch {
   private final Map<Long, Integer> episodes = new HashMap<>();
 
   private long gainedAtLastLook;
+  private boolean hasReportedDanger;
   private volatile boolean isLeaking;
   private volatile List<Growth> growing = Collections.emptyList();
   private volatile Map<LoaderInfo, Long> growingLoaders = Collections.emptyMap();
@@ -107,6 +108,15 @@ final class GrowthWatch {
 
     long live = snapshot.totalBytes();
     boolean isAlarming = isAlarming(news(byClass), live) || isAlarming(news(byLoader), live);
+    long takenMillis = snapshot.takenAt().toEpochMilli();
+    // Growth that had its alert early becomes dangerous with no second one.
+    if ((isAlarming || !hasReportedDanger)
+        && (isDangerous(byClass.values(), live) || isDangerous(byLoader.values(), live))) {
+      hasReportedDanger = true;
+      String message =
+          GrowthMessage.of(growths(rises, takenMillis, survivedMillis), loaderRises, live, maxHeap);
+      alarm.report(Incident.Kind.HEAP, message.split("\n", 2)[0], () -> pauses.graph(Need.URGENT));
+    }
     long gained = byClass.values().stream().mapToLong(rise -> rise.gained).sum();
     // It fades, so that growth that comes and goes gets few looks.
     gainedAtLastLook -= Math.max(0, gainedAtLastLook - gained) / CALM_SNAPSHOTS;
@@ -114,17 +124,13 @@ final class GrowthWatch {
         && look(rises, isAlarming ? Need.URGENT : Need.OPTIONAL)) {
       gainedAtLastLook = gained;
     }
-    publish(rises, loaderRises, snapshot.takenAt().toEpochMilli(), survivedMillis);
+    publish(growths(rises, takenMillis, survivedMillis), loaderRises);
     isLeaking = isAlarming || !episodes.isEmpty();
+    hasReportedDanger &= isLeaking;
     if (isAlarming) {
       byClass.keySet().forEach(id -> episodes.put(id, 0));
       byLoader.keySet().forEach(id -> episodes.put(id, 0));
-      String message = GrowthMessage.of(growing, loaderRises, live, maxHeap);
-      alarm.raise(Alert.Kind.GROWTH, message);
-      if (isDangerous(gained, live)) {
-        alarm.report(
-            Incident.Kind.HEAP, message.split("\n", 2)[0], () -> pauses.graph(Need.URGENT));
-      }
+      alarm.raise(Alert.Kind.GROWTH, GrowthMessage.of(growing, loaderRises, live, maxHeap));
     }
   }
 
@@ -148,17 +154,16 @@ final class GrowthWatch {
    * the growth period, or until the growth has used up most of the room that there was.
    */
   private boolean isAlarming(Collection<Rise> rises, long live) {
-    long gained = 0;
     long lasting = 0;
     for (Rise rise : rises) {
-      // An array that doubles needs room for the old one and the new.
-      gained += rise.isInLeaps ? 3 * rise.gained : rise.gained;
       lasting += rise.millis >= settings.growthPeriodMillis ? rise.gained : 0;
     }
-    return lasting >= maxHeap / 50 || isDangerous(gained, live);
+    return lasting >= maxHeap / 50 || isDangerous(rises, live);
   }
 
-  private boolean isDangerous(long gained, long live) {
+  private boolean isDangerous(Collection<Rise> rises, long live) {
+    // An array that doubles needs room for the old one and the new.
+    long gained = rises.stream().mapToLong(rise -> (rise.isInLeaps ? 3 : 1) * rise.gained).sum();
     return isDangerous(gained, live, maxHeap);
   }
 
@@ -208,11 +213,7 @@ final class GrowthWatch {
     return holders.getOrDefault(type.id(), Holders.UNKNOWN);
   }
 
-  private void publish(
-      Map<ClassInfo, Rise> rises,
-      Map<LoaderInfo, Rise> loaderRises,
-      long takenMillis,
-      long survivedMillis) {
+  private List<Growth> growths(Map<ClassInfo, Rise> rises, long takenMillis, long survivedMillis) {
     List<Growth> all = new ArrayList<>();
     rises.forEach(
         (type, rise) ->
@@ -222,6 +223,10 @@ final class GrowthWatch {
                     rise,
                     holdersOf(type),
                     sites(type, takenMillis - rise.millis, survivedMillis))));
+    return all;
+  }
+
+  private void publish(List<Growth> all, Map<LoaderInfo, Rise> loaderRises) {
     Map<LoaderInfo, Long> rates = new LinkedHashMap<>();
     loaderRises.forEach((loader, rise) -> rates.put(loader, rise.perMinute));
     growing = Collections.unmodifiableList(all);

@@ -1,7 +1,6 @@
 package scenarios;
 
 import static java.util.Arrays.asList;
-import static java.util.Collections.emptyList;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 import static scenarios.Scenario.fails;
@@ -11,7 +10,6 @@ import io.heapstats.Census;
 import io.heapstats.ClassTracker;
 import io.heapstats.Engine;
 import io.heapstats.ObjectTracker;
-import io.heapstats.SnapshotOptions;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -29,7 +27,6 @@ public final class TrackedObjects {
     check("an object goes from reachable to unreachable to freed", TrackedObjects::lifeCycle);
     check("trackers are independent", TrackedObjects::independent);
     check("tracking a class or loader takes nothing from the class table", TrackedObjects::classes);
-    check("other objects are counted", TrackedObjects::untracked);
   }
 
   private static Object track(ObjectTracker tracker, String label) {
@@ -108,24 +105,6 @@ public final class TrackedObjects {
         tracker.track(type.getClassLoader(), "loader");
         tracker.track(type, "class");
       }
-    }
-  }
-
-  private static void untracked() throws Exception {
-    try (ObjectTracker tracker = ObjectTracker.open()) {
-      Object[] objects = new Object[2000];
-      HELD.add(objects);
-      ThisJvm.snapshot(SnapshotOptions.live());
-      ThisJvm.awaitRest();
-      tracker.census();
-      ThisJvm.awaitRest();
-      long before = tracker.census().untrackedCount();
-      for (int i = 0; i < objects.length; i++) {
-        objects[i] = new Object();
-      }
-      long after = tracker.census().untrackedCount();
-      equal("others", after - before, 2000);
-      equal("freed", tracker.census().freed(), emptyList());
     }
   }
 }

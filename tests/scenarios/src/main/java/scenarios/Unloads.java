@@ -12,6 +12,7 @@ import io.heapstats.ClassInfo;
 import io.heapstats.ClassTracker;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.Subscription;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +30,7 @@ import scenarios.oracle.UnloadLog;
 
 /** {@code ClassTracker.unloaded()} beside the JVM's own log. */
 public final class Unloads {
+  private static final String GENERATIONAL = "-XX:ShenandoahGCMode=generational";
   private static final UnloadLog LOG = new UnloadLog();
   private static final List<Object> HELD = new ArrayList<>();
 
@@ -50,7 +52,7 @@ public final class Unloads {
   /** Drops what is held and collects. The result must equal the log's, with so many of a prefix. */
   private static List<ClassInfo> collect(String prefix, int expected) throws Exception {
     HELD.clear();
-    ThisJvm.collect(System::gc);
+    collectAll();
     List<ClassInfo> unloaded = ClassTracker.unloaded();
     List<String> ours = unloaded.stream().map(ClassInfo::name).collect(toList());
     List<String> logged = LOG.next();
@@ -63,6 +65,14 @@ public final class Unloads {
     long matching = unloaded.stream().filter(info -> info.name().startsWith(prefix)).count();
     equal(prefix + " classes", matching, unloads(expected));
     return unloaded;
+  }
+
+  private static void collectAll() throws Exception {
+    if (ManagementFactory.getRuntimeMXBean().getInputArguments().contains(GENERATIONAL)) {
+      // A cycle that is just starting can end the wait, and the requested one then comes next.
+      System.gc();
+    }
+    ThisJvm.collect(System::gc);
   }
 
   private static int unloads(int dropped) {
@@ -86,7 +96,7 @@ public final class Unloads {
     hold("gone.", 2);
     HELD.retainAll(before);
     before.clear();
-    ThisJvm.collect(System::gc);
+    collectAll();
     ClassTracker.start();
     LOG.next();
     equal("count", ClassTracker.unloadedCount(), 0);
@@ -170,7 +180,7 @@ public final class Unloads {
     ClassTracker.stop();
     ClassTracker.stop();
     HELD.clear();
-    ThisJvm.collect(System::gc);
+    collectAll();
     equal("after a stop", ClassTracker.unloaded(), Collections.emptyList());
     equal("count", ClassTracker.unloadedCount(), 0);
     LOG.next();

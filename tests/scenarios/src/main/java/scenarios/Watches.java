@@ -177,7 +177,7 @@ public final class Watches {
   private static void limitations(HeapMonitor monitor) {
     String all = monitor.limitations().toString();
     equal(all, all.contains("no snapshots"), !ThisJvm.HAS_HOOKS);
-    equal(all, all.contains("JDK 11"), ThisJvm.RELEASE == 8);
+    equal(all, all.contains("samples allocations"), ThisJvm.RELEASE == 8);
   }
 
   private static void recorded(HeapMonitor monitor) throws IOException {

@@ -9,6 +9,7 @@ import scenarios.NoPinning;
 import scenarios.Several;
 import scenarios.TrackedObjects;
 import scenarios.Unloads;
+import scenarios.UntrackedObjects;
 
 class TrackingTest {
   static final String DEBUGGER =
@@ -39,6 +40,13 @@ class TrackingTest {
   @TestFactory
   Stream<DynamicTest> classesAndObjectsAreTracked() {
     return Fork.each(Matrix.all(), jvm -> run(jvm, Classes.class, TrackedObjects.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aCensusCountsTheOtherObjects() {
+    return Fork.each(
+        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
+        jvm -> Fork.run(jvm.with("-Xint"), UntrackedObjects.class));
   }
 
   @TestFactory

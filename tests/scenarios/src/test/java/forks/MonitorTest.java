@@ -119,9 +119,11 @@ class MonitorTest {
             ? Matrix.collectors().map(MonitorTest::monitored)
             : Matrix.only(Matrix.releases(), 8, 25),
         jvm -> {
-          // A portable graph takes longer than the last of a small heap does to fill.
-          int heap = jvm.graphEngine() == Engine.PORTABLE ? 192 : 64;
-          assertLeavesAProvisionalOne(jvm.withHeap(heap));
+          // A portable graph is expected to pass the default limit, and needs time to end.
+          assertLeavesAProvisionalOne(
+              jvm.graphEngine() == Engine.PORTABLE
+                  ? jvm.withHeap(192).with("-Dheapstats.pause.limit=10s")
+                  : jvm.withHeap(64));
         });
   }
 

@@ -10,8 +10,8 @@ import io.heapstats.internal.recording.Messages;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.SiteRow;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,6 +30,7 @@ final class GrowthWatch {
 
   private static final int MOMENTS = 96;
   private static final int CLASSES = 256;
+  private static final int ARRAYS = 16;
   private static final int LOADERS = 32;
   private static final int EXPLAINED = 5;
 
@@ -42,6 +43,10 @@ final class GrowthWatch {
   private final long maxHeap = Runtime.getRuntime().maxMemory();
   private final Ledger classes = new Ledger(MOMENTS, CLASSES);
   private final Ledger loaders = new Ledger(MOMENTS, LOADERS);
+
+  /** In instances, of the array classes that have the most. */
+  private final Ledger arrays = new Ledger(MOMENTS, ARRAYS);
+
   private final Map<Long, Holders> holders = new HashMap<>();
 
   /** The classes and loaders that an alert has named, each with its count of calm snapshots. */
@@ -61,7 +66,7 @@ final class GrowthWatch {
 
   /** Its own {@code long[]}s. */
   long footprint() {
-    return classes.footprint() + loaders.footprint();
+    return classes.footprint() + loaders.footprint() + arrays.footprint();
   }
 
   /** Whether the episode of an alert lasts. */
@@ -107,11 +112,14 @@ final class GrowthWatch {
     holders.keySet().removeIf(id -> !byClass.containsKey(id) && !episodes.containsKey(id));
 
     long live = snapshot.totalBytes();
-    boolean isAlarming = isAlarming(news(byClass), live) || isAlarming(news(byLoader), live);
+    Map<Long, Long> room = room(snapshot, now, rises);
+    byLoader.forEach((id, rise) -> room.put(id, rise.gained));
+    boolean isAlarming =
+        isAlarming(news(byClass), room, live) || isAlarming(news(byLoader), room, live);
     long takenMillis = snapshot.takenAt().toEpochMilli();
     // Growth that had its alert early becomes dangerous with no second one.
     if ((isAlarming || !hasReportedDanger)
-        && (isDangerous(byClass.values(), live) || isDangerous(byLoader.values(), live))) {
+        && (isDangerous(byClass, room, live) || isDangerous(byLoader, room, live))) {
       hasReportedDanger = true;
       String message =
           GrowthMessage.of(growths(rises, takenMillis, survivedMillis), loaderRises, live, maxHeap);
@@ -143,27 +151,45 @@ final class GrowthWatch {
     return named;
   }
 
-  private List<Rise> news(Map<Long, Rise> rises) {
+  /** By id, the room that each class's rise stands for. It keeps {@link #arrays} up. */
+  private Map<Long, Long> room(HeapSnapshot snapshot, long now, Map<ClassInfo, Rise> rises) {
+    List<ClassStats> rows = new ArrayList<>(snapshot.classes());
+    rows.removeIf(row -> !isArray(row.info()));
+    rows.sort(Comparator.comparingLong(ClassStats::instances).reversed());
+    arrays.add(now, rows, row -> row.info().id(), ClassStats::instances);
+    Map<Long, Rise> counts = arrays.rises(1, false);
+    Map<Long, Long> room = new HashMap<>();
+    rises.forEach(
+        (type, rise) ->
+            room.put(
+                type.id(), isArray(type) ? rise.roomOfArrays(counts.get(type.id())) : rise.gained));
+    return room;
+  }
+
+  private static boolean isArray(ClassInfo type) {
+    return type.name().startsWith("[");
+  }
+
+  private Map<Long, Rise> news(Map<Long, Rise> rises) {
     Map<Long, Rise> news = new HashMap<>(rises);
     news.keySet().removeAll(episodes.keySet());
-    return new ArrayList<>(news.values());
+    return news;
   }
 
   /**
    * A cache that is filling looks just like a leak, so the alert waits for as long as is safe: for
    * the growth period, or until the growth has used up most of the room that there was.
    */
-  private boolean isAlarming(Collection<Rise> rises, long live) {
+  private boolean isAlarming(Map<Long, Rise> rises, Map<Long, Long> room, long live) {
     long lasting = 0;
-    for (Rise rise : rises) {
+    for (Rise rise : rises.values()) {
       lasting += rise.millis >= settings.growthPeriodMillis ? rise.gained : 0;
     }
-    return lasting >= maxHeap / 50 || isDangerous(rises, live);
+    return lasting >= maxHeap / 50 || isDangerous(rises, room, live);
   }
 
-  private boolean isDangerous(Collection<Rise> rises, long live) {
-    // An array that doubles needs room for the old one and the new.
-    long gained = rises.stream().mapToLong(rise -> (rise.isInLeaps ? 3 : 1) * rise.gained).sum();
+  private boolean isDangerous(Map<Long, Rise> rises, Map<Long, Long> room, long live) {
+    long gained = rises.keySet().stream().mapToLong(id -> room.getOrDefault(id, 0L)).sum();
     return isDangerous(gained, live, maxHeap);
   }
 

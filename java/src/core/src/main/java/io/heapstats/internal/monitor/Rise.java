@@ -17,6 +17,9 @@ public final class Rise {
   /** How many of its own lengths back a rise is compared with earlier peaks. */
   private static final int MEMORY = 8;
 
+  /** With a new instance for each so many bytes, no single array is behind a rise. */
+  private static final int SPREAD_BYTES = 8 << 10;
+
   /** The position of its first value. */
   public final int start;
 
@@ -34,6 +37,17 @@ public final class Rise {
     double median = medianSlope(times, values, start);
     perMinute = Math.max(1, Math.round(60_000 * (median > 0 ? median : gained / (millis + 1.0))));
     isInLeaps = largestStep >= 0.4 * gained;
+  }
+
+  /**
+   * The room that this rise in the bytes of an array class stands for. An array that doubles needs
+   * room for the old one and the new. Many small ones only seem to leap, between few snapshots.
+   *
+   * @param instances the rise in their count, if there is one
+   */
+  public long roomOfArrays(@Nullable Rise instances) {
+    boolean isSpread = instances != null && instances.gained >= gained / SPREAD_BYTES;
+    return isInLeaps && !isSpread ? 3 * gained : gained;
   }
 
   /** The longest rise of at least {@code leastGain} that is still going on, if there is one. */

@@ -57,6 +57,18 @@ class RiseTest {
   }
 
   @Test
+  void manySmallArraysNeedNoRoomToDouble() {
+    long[] times = {0, 2, 3, 4, 5};
+    Rise bytes = Rise.in(times, new long[] {0, 40 * MB, 60 * MB, 80 * MB, 80 * MB}, MB);
+    Rise many = Rise.in(times, new long[] {0, 40_000, 60_000, 80_000, 80_000}, 1);
+    Rise few = Rise.in(times, new long[] {0, 400, 600, 800, 800}, 1);
+
+    assertThat(bytes.roomOfArrays(many)).isEqualTo(80 * MB);
+    assertThat(bytes.roomOfArrays(few)).isEqualTo(240 * MB);
+    assertThat(bytes.roomOfArrays(null)).isEqualTo(240 * MB);
+  }
+
+  @Test
   void aCacheThatHasFilledIsNoRise() {
     neverRises(45, minute -> 10L * Math.min(minute, 30));
   }

@@ -102,6 +102,22 @@ impl<'s> Reader<'s> {
         }
     }
 
+    /// As `object`, and quicker if it has the class of `other` and that class gives it a fixed size.
+    ///
+    /// # Safety
+    /// As `object`.
+    #[inline(always)]
+    pub(crate) unsafe fn object_like(&mut self, address: Address, other: Object) -> Option<Object> {
+        let is_fixed = other.shape.gives_size & (other.shape.element_bytes == 0);
+        // SAFETY: by this function's contract.
+        unsafe {
+            match is_fixed & (self.encoding.class_key(address) == other.shape.key) {
+                true => Some(Object { address, ..other }),
+                false => self.object(address),
+            }
+        }
+    }
+
     /// As `object`, for an address of unknown worth.
     #[inline(always)]
     pub(crate) fn checked_object(&mut self, address: Address) -> Option<Object> {

@@ -72,6 +72,16 @@ fn shares(areas: &[Area]) -> Vec<Share<'_>> {
     lanes.chain(others.into_iter().map(Share::Area)).collect()
 }
 
+/// Moves the lane's start past its first object.
+#[inline(always)]
+fn step(lane: &mut Range<Address>, object: &Object) -> Result<(), &'static str> {
+    // Two lines, or a longer object would leave a gap with a header in it.
+    lane.start.plus(PREFETCH_BYTES).prefetch();
+    lane.start.plus(PREFETCH_BYTES + 64).prefetch();
+    lane.start = lane.start.plus(object.bytes);
+    if lane.start > lane.end { Err(OVERRUN) } else { Ok(()) }
+}
+
 /// One thread's count.
 pub(crate) struct Scanner<'s, V> {
     reader: Reader<'s>,
@@ -124,7 +134,11 @@ impl<'s, V: Visitor> Scanner<'s, V> {
 
     fn parse(&mut self, mut lanes: Vec<Range<Address>>, mut each: impl FnMut(&mut Self, Object)) {
         while !lanes.is_empty() && self.team.goes_on() {
-            if let Err(doubt) = self.advance(&mut lanes, &mut each) {
+            let advanced = match &mut lanes[..] {
+                [lane] => self.advance_alone(lane, &mut each),
+                lanes => self.advance(lanes, &mut each),
+            };
+            if let Err(doubt) = advanced {
                 return self.team.fail(Failure::Doubt(doubt));
             }
             lanes.retain(|lane| !lane.is_empty());
@@ -140,17 +154,36 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     ) -> Result<(), &'static str> {
         for _ in 0..ROUNDS_PER_LOOK {
             for lane in lanes.iter_mut() {
-                // Two lines, or a longer object would leave a gap with a header in it.
-                lane.start.plus(PREFETCH_BYTES).prefetch();
-                lane.start.plus(PREFETCH_BYTES + 64).prefetch();
                 // SAFETY: the lane is a part of an area, and is not empty.
                 let object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS)?;
-                lane.start = lane.start.plus(object.bytes);
-                if lane.start >= lane.end {
-                    return (lane.start == lane.end).then(|| each(self, object)).ok_or(OVERRUN);
-                }
+                step(lane, &object)?;
                 each(self, object);
+                if lane.start == lane.end {
+                    return Ok(());
+                }
             }
+        }
+        Ok(())
+    }
+
+    /// Likewise in one lane, as an eden is. In a run of one class the processor guesses that the
+    /// next object is like the last, and need not wait for its size.
+    #[inline(never)]
+    fn advance_alone(
+        &mut self,
+        lane: &mut Range<Address>,
+        each: &mut impl FnMut(&mut Self, Object),
+    ) -> Result<(), &'static str> {
+        // SAFETY: the lane is a part of an area, and is not empty.
+        let mut object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS)?;
+        for _ in 0..ROUNDS_PER_LOOK {
+            step(lane, &object)?;
+            each(self, object);
+            if lane.start == lane.end {
+                break;
+            }
+            // SAFETY: as above.
+            object = unsafe { self.reader.object_like(lane.start, object) }.ok_or(NO_CLASS)?;
         }
         Ok(())
     }

@@ -12,6 +12,9 @@ use crate::walk::{Scanner, Walked};
 use heapstats_analysis::Visitor;
 use rustc_hash::FxHashSet;
 
+/// Waking another thread for the few references of one would cost more than following them.
+const SMALL_HOLDERS_PER_LOOK: usize = 256;
+
 /// Counts what is reachable.
 pub(super) fn count<V: Visitor>(
     pause: &Pause,
@@ -23,8 +26,10 @@ pub(super) fn count<V: Visitor>(
             witnesses.see(slot);
             frontier.follow(object, None);
         };
+        // A stack chunk comes only once, when it is marked.
+        let is_new = matches!(holder, Holder::StackChunk(_)) || opened.insert(holder);
         // SAFETY: holders come from the roots and from live objects of this pause.
-        if opened.insert(holder) { unsafe { pause.open(holder, root) } } else { Vec::new() }
+        if is_new { unsafe { pause.open(holder, root) } } else { Vec::new() }
     };
     let (walked, _, marks) = run(pause, || (), open)?;
     witnesses.check()?;
@@ -49,9 +54,13 @@ pub(super) fn run<V: Visitor, R: Recorder>(
         Tracer::<V, R>::new(heap, team, marks.bits(), pool.seat(is_vm_thread), recorder())
     };
     let open_all = |tracer: &mut Tracer<V, R>, mut holders: Vec<Holder>| {
+        let mut opened = 0usize;
         while let Some(holder) = holders.pop() {
             holders.extend(open(&mut tracer.frontier, holder));
-            if !tracer.look_around() {
+            opened += 1;
+            let is_small = matches!(holder, Holder::StackChunk(_) | Holder::Code(_));
+            if (!is_small || opened.is_multiple_of(SMALL_HOLDERS_PER_LOOK)) && !tracer.look_around()
+            {
                 return;
             }
         }

@@ -25,15 +25,9 @@ final class GrowthMessage {
 
   /** {@code classes} and {@code loaders} have the most gained first, and are not both empty. */
   static String of(List<Growth> classes, Map<LoaderInfo, Rise> loaders, long live, long max) {
-    long rate =
-        Math.max(
-            classes.stream().mapToLong(Growth::bytesPerMinute).sum(),
-            loaders.values().stream().mapToLong(rise -> rise.perMinute).sum());
     StringJoiner text = new StringJoiner("\n\n");
-    text.add(
-        Text.format(
-            "The heap keeps growing, by %s a minute. It is %s full, and will be full in about %s.",
-            Text.bytes(rate), Text.percent(live, max), timeLeft(max - live, rate)));
+    List<Rise> rises = classes.stream().map(it -> it.rise).collect(Collectors.toList());
+    text.add(headline(rises, loaders.values(), live, max));
     TextTable table = new TextTable(3, "gained", "a minute", "for", "what");
     classes.stream().limit(SHOWN_ROWS).forEach(it -> row(table, it.rise, it.info().displayName()));
     loaders.entrySet().stream()
@@ -43,6 +37,17 @@ final class GrowthMessage {
     holders(classes).forEach(text::add);
     sites(classes).forEach(text::add);
     return text.toString();
+  }
+
+  static String headline(Collection<Rise> classes, Collection<Rise> loaders, long live, long max) {
+    long rate = Math.max(perMinute(classes), perMinute(loaders));
+    return Text.format(
+        "The heap keeps growing, by %s a minute. It is %s full, and will be full in about %s.",
+        Text.bytes(rate), Text.percent(live, max), timeLeft(max - live, rate));
+  }
+
+  private static long perMinute(Collection<Rise> rises) {
+    return rises.stream().mapToLong(rise -> rise.perMinute).sum();
   }
 
   static String timeLeft(long room, long perMinute) {

@@ -89,17 +89,9 @@ final class GrowthWatch {
    * @param survivedMillis samples from before this time have been through a collection
    */
   void add(HeapSnapshot snapshot, long now, long ownBytes, long survivedMillis) {
-    long ownLongs = footprint();
-    classes.add(
-        now,
-        snapshot.classes(),
-        row -> row.info().id(),
-        row ->
-            row.bytes()
-                - (row.name().equals("[B") ? ownBytes : row.name().equals("[J") ? ownLongs : 0));
     List<LoaderStats> own = new ArrayList<>(snapshot.loaders());
     own.removeIf(row -> row.info().id() == 0);
-    loaders.add(now, own, row -> row.info().id(), LoaderStats::bytes);
+    addToLedgers(snapshot, own, now, ownBytes);
 
     Map<Long, Rise> byClass = classes.rises(Ledger.LEAST_GAIN, false);
     Map<Long, Rise> byLoader = loaders.rises(Ledger.LEAST_GAIN, false);
@@ -112,18 +104,16 @@ final class GrowthWatch {
     holders.keySet().removeIf(id -> !byClass.containsKey(id) && !episodes.containsKey(id));
 
     long live = snapshot.totalBytes();
-    Map<Long, Long> room = room(snapshot, now, rises);
+    Map<Long, Long> room = room(rises);
     byLoader.forEach((id, rise) -> room.put(id, rise.gained));
     boolean isAlarming =
         isAlarming(news(byClass), room, live) || isAlarming(news(byLoader), room, live);
-    long takenMillis = snapshot.takenAt().toEpochMilli();
     // Growth that had its alert early becomes dangerous with no second one.
     if ((isAlarming || !hasReportedDanger)
         && (isDangerous(byClass, room, live) || isDangerous(byLoader, room, live))) {
       hasReportedDanger = true;
-      String message =
-          GrowthMessage.of(growths(rises, takenMillis, survivedMillis), loaderRises, live, maxHeap);
-      alarm.report(Incident.Kind.HEAP, message.split("\n", 2)[0], () -> pauses.graph(Need.URGENT));
+      String headline = GrowthMessage.headline(byClass.values(), byLoader.values(), live, maxHeap);
+      alarm.report(Incident.Kind.HEAP, headline, () -> pauses.graph(Need.URGENT));
     }
     long gained = byClass.values().stream().mapToLong(rise -> rise.gained).sum();
     // It fades, so that growth that comes and goes gets few looks.
@@ -132,7 +122,7 @@ final class GrowthWatch {
         && look(rises, isAlarming ? Need.URGENT : Need.OPTIONAL)) {
       gainedAtLastLook = gained;
     }
-    publish(growths(rises, takenMillis, survivedMillis), loaderRises);
+    publish(rises, loaderRises, snapshot.takenAt().toEpochMilli(), survivedMillis);
     isLeaking = isAlarming || !episodes.isEmpty();
     hasReportedDanger &= isLeaking;
     if (isAlarming) {
@@ -140,6 +130,22 @@ final class GrowthWatch {
       byLoader.keySet().forEach(id -> episodes.put(id, 0));
       alarm.raise(Alert.Kind.GROWTH, GrowthMessage.of(growing, loaderRises, live, maxHeap));
     }
+  }
+
+  private void addToLedgers(HeapSnapshot snapshot, List<LoaderStats> own, long now, long ownBytes) {
+    long ownLongs = footprint();
+    classes.add(
+        now,
+        snapshot.classes(),
+        row -> row.info().id(),
+        row ->
+            row.bytes()
+                - (row.name().equals("[B") ? ownBytes : row.name().equals("[J") ? ownLongs : 0));
+    loaders.add(now, own, row -> row.info().id(), LoaderStats::bytes);
+    List<ClassStats> rows = new ArrayList<>(snapshot.classes());
+    rows.removeIf(row -> !isArray(row.info()));
+    rows.sort(Comparator.comparingLong(ClassStats::instances).reversed());
+    arrays.add(now, rows, row -> row.info().id(), ClassStats::instances);
   }
 
   private static <R, I> Map<I, Rise> named(
@@ -151,13 +157,11 @@ final class GrowthWatch {
     return named;
   }
 
-  /** By id, the room that each class's rise stands for. It keeps {@link #arrays} up. */
-  private Map<Long, Long> room(HeapSnapshot snapshot, long now, Map<ClassInfo, Rise> rises) {
-    List<ClassStats> rows = new ArrayList<>(snapshot.classes());
-    rows.removeIf(row -> !isArray(row.info()));
-    rows.sort(Comparator.comparingLong(ClassStats::instances).reversed());
-    arrays.add(now, rows, row -> row.info().id(), ClassStats::instances);
-    Map<Long, Rise> counts = arrays.rises(1, false);
+  /** By id, the room that each class's rise stands for. Only an array can double. */
+  private Map<Long, Long> room(Map<ClassInfo, Rise> rises) {
+    boolean hasLeaps =
+        rises.entrySet().stream().anyMatch(it -> isArray(it.getKey()) && it.getValue().isInLeaps);
+    Map<Long, Rise> counts = hasLeaps ? arrays.rises(1, false) : Collections.emptyMap();
     Map<Long, Long> room = new HashMap<>();
     rises.forEach(
         (type, rise) ->
@@ -239,7 +243,11 @@ final class GrowthWatch {
     return holders.getOrDefault(type.id(), Holders.UNKNOWN);
   }
 
-  private List<Growth> growths(Map<ClassInfo, Rise> rises, long takenMillis, long survivedMillis) {
+  private void publish(
+      Map<ClassInfo, Rise> rises,
+      Map<LoaderInfo, Rise> loaderRises,
+      long takenMillis,
+      long survivedMillis) {
     List<Growth> all = new ArrayList<>();
     rises.forEach(
         (type, rise) ->
@@ -249,10 +257,6 @@ final class GrowthWatch {
                     rise,
                     holdersOf(type),
                     sites(type, takenMillis - rise.millis, survivedMillis))));
-    return all;
-  }
-
-  private void publish(List<Growth> all, Map<LoaderInfo, Rise> loaderRises) {
     Map<LoaderInfo, Long> rates = new LinkedHashMap<>();
     loaderRises.forEach((loader, rise) -> rates.put(loader, rise.perMinute));
     growing = Collections.unmodifiableList(all);

@@ -20,6 +20,9 @@ public final class Throughput {
   private static final long TURN_MILLIS = 500;
   private static final long WARM_UP_MILLIS = 15_000;
 
+  /** An application starts its monitor once, so a turn leaves out the start and the closing. */
+  private static final long SETTLING_MILLIS = 200;
+
   /** Long enough for a concurrent cycle and the mixed collections after it. */
   private static final long SNAPSHOT_MILLIS = 4000;
 
@@ -45,9 +48,11 @@ public final class Throughput {
     double without = 0;
     double with = 0;
     for (int turn = 0; turn < TURNS; turn++) {
+      Thread.sleep(SETTLING_MILLIS);
       without += perMilli(TURN_MILLIS);
       try (HeapMonitor monitor =
           HeapMonitor.builder().recordTo(folder).requestSnapshots(false).start()) {
+        Thread.sleep(SETTLING_MILLIS);
         with += perMilli(TURN_MILLIS);
       }
     }

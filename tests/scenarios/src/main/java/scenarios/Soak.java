@@ -66,10 +66,13 @@ public final class Soak {
   public static void main(String[] args) throws Exception {
     long millis = 1000 * Long.parseLong(args[0]);
     Arrays.setAll(FIXED, i -> new Fixed());
+    URI page = DiagnosticsServer.start(0).uri();
+    // Amid the pauses of a JVM that verifies itself, loading its classes would pass for a hang.
+    useEndpoint(page);
     Churn.start();
     daemon(() -> fillAndEmpty(Math.min(10_000, millis / 8)));
     Thread virtual = daemon(Soak::startVirtualThreads);
-    useAllFeatures();
+    useAllFeatures(page);
 
     check("all keep working and exact, and native memory is flat", () -> watch(millis));
     // An exit stops ZGC, and a debugger then waits for ever for a virtual thread that needs memory.
@@ -78,7 +81,7 @@ public final class Soak {
     Stress.exit();
   }
 
-  private static void useAllFeatures() {
+  private static void useAllFeatures(URI page) {
     for (SnapshotOptions options : Arrays.asList(SnapshotOptions.live(), SnapshotOptions.all())) {
       repeat("" + options, () -> verify(ThisJvm.snapshot(options)));
       repeat(
@@ -97,7 +100,6 @@ public final class Soak {
         .interval(Duration.ofSeconds(2))
         .pauseBudget(20)
         .start();
-    URI page = DiagnosticsServer.start(0).uri();
     repeat("endpoint", () -> useEndpoint(page));
   }
 

@@ -44,9 +44,7 @@ class TrackingTest {
 
   @TestFactory
   Stream<DynamicTest> aCensusCountsTheOtherObjects() {
-    return Fork.each(
-        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
-        jvm -> Fork.run(jvm.with("-Xint"), UntrackedObjects.class));
+    return Fork.each(Matrix.all(), jvm -> Fork.run(jvm.with("-Xint"), UntrackedObjects.class));
   }
 
   @TestFactory

@@ -30,14 +30,13 @@ class WholeHeapTest {
   private static void compare(Jvm jvm) throws Exception {
     Jvm quiet =
         jvm.with(
-            // No dead space is left as int[], no soft reference ages, and no compiler holds
-            // objects.
+            // No dead space is left as int[], and no soft reference ages.
             "-XX:MarkSweepDeadRatio=0",
             "-XX:HeapMaximumCompactionInterval=0",
             "-XX:SoftRefLRUPolicyMSPerMB=1000000",
-            "-Xbatch",
-            // The portable engine's walk would materialize scalar-replaced objects.
-            "-XX:-DoEscapeAnalysis");
+            // A compiler puts the strings of a method on the heap, and the portable engine's walk
+            // materializes the objects that it has optimized away.
+            "-Xint");
     if (jvm.collector().equals("G1") && jvm.flags().contains("-XX:-UseCompressedOops")) {
       // Else two arrays are just humongous, and jcmd counts the rest of their regions as int[].
       quiet = quiet.with("-XX:G1HeapRegionSize=2m");

@@ -106,11 +106,19 @@ impl<'s, V: Visitor> Scanner<'s, V> {
 
     pub(crate) fn each_object(&mut self, area: &Area, mut each: impl FnMut(&mut Self, Object)) {
         let span = area.span.clone();
+        let mut last = Address::NULL..Address::NULL;
         let mut found = |address: Address| {
+            // When an evacuation fails, JDK 17's G1 leaves old marks inside the objects that stay.
+            if last.contains(&address) {
+                return;
+            }
             address.plus(PREFETCH_BYTES).prefetch();
             // SAFETY: the collector says that an object is there.
             match unsafe { self.reader.object(address) } {
-                Some(object) => each(self, object),
+                Some(object) => {
+                    last = address..address.plus(object.bytes);
+                    each(self, object);
+                }
                 None => self.team.fail(Failure::Doubt(NO_CLASS)),
             }
         };

@@ -1,6 +1,9 @@
 package forks;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.heapstats.Engine;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,6 +12,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.Counts;
 import scenarios.CriticalSections;
 import scenarios.DeadObjects;
+import scenarios.FailedEvacuation;
 import scenarios.FleetingArrays;
 import scenarios.FullHeap;
 import scenarios.JarCopies;
@@ -54,6 +58,31 @@ class SnapshotTest {
           for (Engine engine : EnumSet.of(jvm.engine(), Engine.PORTABLE)) {
             Fork.run(jvm, DeadObjects.class, engine.name());
           }
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> objectsThatCouldNotBeEvacuatedAreCountedOnce() {
+    return Fork.each(
+        Matrix.releases(),
+        jvm -> {
+          Jvm tight =
+              jvm.withHeap(128)
+                  .with(
+                      "-Xmn70m",
+                      "-XX:G1ReservePercent=0",
+                      "-XX:InitiatingHeapOccupancyPercent=100",
+                      jvm.release() == 8 ? "-Xloggc:gc.log" : "-Xlog:gc:gc.log");
+          if (jvm.release() > 8) {
+            tight = tight.with("-XX:-G1UseAdaptiveIHOP");
+          }
+          if (jvm.release() == 17) {
+            tight = tight.with("-XX:+UnlockDiagnosticVMOptions", "-XX:-G1UsePreventiveGC");
+          }
+          Path folder = Fork.run(tight, FailedEvacuation.class);
+          assertThat(folder.resolve("gc.log"))
+              .content()
+              .containsPattern("exhausted|Evacuation Failure|\\(young\\)--");
         });
   }
 

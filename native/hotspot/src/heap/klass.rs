@@ -17,6 +17,8 @@ pub(crate) struct KlassLayout {
     layout_helper: usize,
     name: usize,
     superclass: usize,
+    super_check: usize,
+    secondary_cache: usize,
     mirror: usize,
     /// From JDK 11 on, the field is a handle to the mirror.
     mirror_is_handle: bool,
@@ -73,13 +75,16 @@ impl KlassLayout {
                 vm.symbols.function(&["_ZN20ClassLoaderDataGraph10classes_doEPFvP5KlassE"])?,
             ),
         };
-        // SAFETY: these are static pointers, set at start-up.
-        let bound =
+        // SAFETY: these are static words, set at start-up.
+        let word =
             |name| vm.symbols.data(&[name]).map_or(Address::NULL, |at| unsafe { at.follow(0) });
+        let unreadable = word("_ZN23CompressedKlassPointers21_protection_zone_sizeE").0;
         Ok(KlassLayout {
             layout_helper: get("Klass::_layout_helper")?,
             name: get("Klass::_name")?,
             superclass: get("Klass::_super")?,
+            super_check: get("Klass::_super_check_offset")?,
+            secondary_cache: get("Klass::_secondary_super_cache")?,
             mirror: get("Klass::_java_mirror")?,
             mirror_is_handle: vm.release > 8,
             loader_data: moved_up("_class_loader_data")?,
@@ -95,8 +100,8 @@ impl KlassLayout {
             first_loader_data: vm.structs.address(&["ClassLoaderDataGraph::_head"])?,
             next_loader_data: get("ClassLoaderData::_next")?,
             listing,
-            archive: bound("_ZN12MetaspaceObj22_shared_metaspace_baseE")
-                ..bound("_ZN12MetaspaceObj21_shared_metaspace_topE"),
+            archive: word("_ZN12MetaspaceObj22_shared_metaspace_baseE").plus(unreadable)
+                ..word("_ZN12MetaspaceObj21_shared_metaspace_topE"),
         })
     }
 
@@ -140,15 +145,33 @@ impl KlassLayout {
         }
     }
 
-    /// Whether `address` has a vtable and a name where a class does. All reads go through `word`,
-    /// to which memory that is merely reserved looks like zeros.
+    /// Whether `address` has a vtable and a name where a class does, and its own address where it
+    /// says that subtype checks look. All reads go through `word`, to which memory that is merely
+    /// reserved looks like zeros.
     pub(crate) fn looks_like_klass(
         &self,
         address: Address,
         word: impl Fn(Address) -> Option<Address>,
     ) -> bool {
         let leads_on = |offset| word(address.plus(offset)).and_then(&word).is_some();
-        leads_on(0) && leads_on(self.name) && word(address.plus(self.loader_data)).is_some()
+        // Interfaces and deep classes are checked by way of a cache.
+        let names_itself = |check: Address| {
+            let offset = check.0 as u32 as usize;
+            offset == self.secondary_cache || word(address.plus(offset)) == Some(address)
+        };
+        leads_on(0)
+            && leads_on(self.name)
+            && word(address.plus(self.super_check)).is_some_and(names_itself)
+    }
+
+    /// Whether the archive has a class at `address`. Any small number is a key that points there.
+    fn is_archived(&self, address: Address) -> bool {
+        let word = |at: Address| {
+            let is_inside = self.archive.contains(&at) && at.plus(WORD) <= self.archive.end;
+            // SAFETY: the archive stays mapped.
+            is_inside.then(|| unsafe { at.follow(0) })
+        };
+        self.looks_like_klass(address, word)
     }
 
     /// # Safety
@@ -173,11 +196,10 @@ impl<'s> Klasses<'s> {
     /// `None` if there is no class at that address. All archived classes that are not loaded share
     /// the index after the last.
     pub(crate) fn find(&self, address: Address) -> Option<(Klass<'s>, ClassIndex)> {
-        let dormant =
-            self.layout.archive.contains(&address).then_some(ClassIndex(self.len() as u32));
+        let dormant = || self.layout.is_archived(address).then_some(ClassIndex(self.len() as u32));
         let index = match self.unlisted {
             Some(index) => index(address)?,
-            None => self.indices.get(&address).copied().or(dormant)?,
+            None => self.indices.get(&address).copied().or_else(dormant)?,
         };
         Some((Klass { address, layout: self.layout }, index))
     }

@@ -60,6 +60,8 @@ pub(super) struct Cycles {
 #[derive(Default)]
 struct State {
     demand: Option<Demand>,
+    /// How often the demand has ended.
+    lapses: u64,
     begun: u64,
     /// The number of the cycle whose count is valid. Without a demand the hooks see nothing, so
     /// they could not tell what became of it.
@@ -128,9 +130,15 @@ impl Cycles {
 
     pub(super) fn set_demand(&self, demand: Option<Demand>) {
         let mut state = self.state.lock();
+        state.lapses += u64::from(state.demand.is_some() && demand.is_none());
         state.demand = demand;
         state.counting = state.counting.filter(|_| demand.is_some());
         ACTIVE.store(demand.is_some(), std::sync::atomic::Ordering::SeqCst);
+    }
+
+    /// While this stays the same, the hooks miss nothing.
+    pub(super) fn lapses(&self) -> u64 {
+        self.state.lock().lapses
     }
 
     pub(super) fn begun(&self) -> u64 {

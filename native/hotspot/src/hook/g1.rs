@@ -46,7 +46,7 @@ pub(super) fn plan(
         range: collector::reserved(vm, cycles.heap)?,
         pressure: Pressure::probe(vm, "G1CollectedHeap", "used_unlocked")?,
         suspendible: Suspendible::probe(vm)?,
-        fillers: (vm.release == 17).then(|| Fillers::plan(vm, patches)).transpose()?,
+        fillers: (vm.release == 17).then(|| Fillers::plan(vm, cycles, &g1, patches)).transpose()?,
         cause: AtomicU32::new(0),
         cycle: Mutex::new(None),
         g1: g1.clone(),
@@ -98,9 +98,7 @@ impl Concurrent {
         // SAFETY: the scan is pending, and only this thread ends it.
         let mut spans = if pending { unsafe { self.marking.root_regions() } } else { Vec::new() };
         if let Some(fillers) = self.fillers.as_ref().filter(|_| pending) {
-            let Some(objects) = fillers.cut_from(spans, &self.g1, &self.cycles.encoding) else {
-                return;
-            };
+            let Some(objects) = fillers.cut_from(spans) else { return };
             spans = objects;
         }
         spans.retain(|span| !span.is_empty());

@@ -1,101 +1,86 @@
 //! The padding that a young collection leaves among the objects that it copied. On JDK 17 it looks
 //! like any `int[]`, so it is noted as it is made.
 
+use super::cycle::Cycles;
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
-use crate::collector::G1;
-use crate::heap::Encoding;
+use crate::collector::{G1, RegionKind};
 use crate::vm::Vm;
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// `HeapRegion::_pre_dummy_top`: where the padding at a region's end starts, or null.
 const PADDING_START: usize = 168;
 const CARD_BYTES: usize = 512;
-/// Unlocked, with no hash and no age.
-const FRESH_HEADER: u64 = 1;
 
-#[derive(Default)]
 pub(super) struct Fillers {
-    in_pause: AtomicBool,
-    during: Mutex<Vec<Range<Address>>>,
+    cycles: Arc<Cycles>,
+    g1: G1,
+    /// Of the pause under way, with the count of the demand's lapses at its start.
+    during: Mutex<Option<(u64, Vec<Range<Address>>)>>,
     /// Of the latest pause, if all of it was seen and they have not been used.
     noted: Mutex<Option<Vec<Range<Address>>>>,
 }
 
 impl Fillers {
-    pub(super) fn plan(vm: &Vm, patches: &mut Patches) -> Result<Arc<Fillers>, Unsupported> {
-        let fillers = Arc::new(Fillers::default());
-        let this = fillers.clone();
+    pub(super) fn plan(
+        vm: &Vm,
+        cycles: &Arc<Cycles>,
+        g1: &G1,
+        patches: &mut Patches,
+    ) -> Result<Arc<Fillers>, Unsupported> {
+        let (during, noted) = Default::default();
+        let fillers = Arc::new(Fillers { cycles: cycles.clone(), g1: g1.clone(), during, noted });
+        let [buffers, cards] = [(); 2].map(|()| fillers.clone());
         let method = ("fill_with_dummy_object", "PP12HeapWordImplS2_b");
-        patches.slot(vm, ("G1CollectedHeap", &["CollectedHeap"]), method)?.before(
-            move |&mut [_, start, end, _]| {
-                if this.in_pause.load(SeqCst) {
-                    this.during.lock().push(start..end);
-                }
-            },
-        );
+        patches
+            .slot(vm, ("G1CollectedHeap", &["CollectedHeap"]), method)?
+            .before(move |&mut [_, start, end, _]| buffers.note([start..end]));
+        patches
+            .slot(vm, ("SurvivorGCAllocRegion", &["G1AllocRegion"]), ("release", "v"))?
+            .before(move |_| cards.note(cards.open_cards()));
         Ok(fillers)
+    }
+
+    fn note(&self, gaps: impl IntoIterator<Item = Range<Address>>) {
+        if let Some((_, during)) = &mut *self.during.lock() {
+            during.extend(gaps);
+        }
+    }
+
+    /// G1 releases its survivor region once all is copied. Next, and past any hook, it pads the old
+    /// region that it copied into last to the end of a card. In the others these gaps stay unused.
+    fn open_cards(&self) -> impl Iterator<Item = Range<Address>> {
+        let old = self.g1.regions().filter(|region| region.kind == RegionKind::Old);
+        let tops = old.map(|region| region.span.end).filter(|top| top.0 % CARD_BYTES != 0);
+        // One word is too few for an object, so the padding then takes one more.
+        tops.map(|top| top..Address(top.0.next_multiple_of(CARD_BYTES) + WORD))
     }
 
     /// The next pause may begin before the marking thread has asked, but cannot end.
     pub(super) fn on_pause(&self, is_start: bool) {
-        let seen_whole = self.in_pause.swap(is_start, SeqCst);
-        let during = std::mem::take(&mut *self.during.lock());
+        let lapses = self.cycles.lapses();
+        let during =
+            std::mem::replace(&mut *self.during.lock(), is_start.then(|| (lapses, vec![])));
         if !is_start {
-            *self.noted.lock() = seen_whole.then_some(during);
+            *self.noted.lock() = during.and_then(|(then, gaps)| (then == lapses).then_some(gaps));
         }
     }
 
     /// `spans` without the latest pause's padding; `None` if that is not known.
-    pub(super) fn cut_from(
-        &self,
-        spans: Vec<Range<Address>>,
-        g1: &G1,
-        encoding: &Encoding,
-    ) -> Option<Vec<Range<Address>>> {
+    pub(super) fn cut_from(&self, spans: Vec<Range<Address>>) -> Option<Vec<Range<Address>>> {
         let mut gaps = self.noted.lock().take()?;
-        gaps.extend(g1.regions().filter_map(|region| {
+        gaps.extend(self.g1.regions().filter_map(|region| {
             // SAFETY: the marking's probe has matched this build's layout.
             Some(unsafe { region.record.follow(PADDING_START) }.non_null()?..region.span.end)
         }));
-        // SAFETY: root regions are used memory, and do not change until they have been scanned.
-        gaps.extend(spans.iter().filter_map(|span| unsafe { card_filler(span, encoding) }));
         Some(subtract(spans, gaps))
     }
 }
 
-/// The last old region that a pause copied into is padded to the end of a card, past any hook. No
-/// real object that small is last in a span, as each copying buffer ends in padding of its own.
-///
-/// # Safety
-/// `span` must be readable.
-unsafe fn card_filler(span: &Range<Address>, encoding: &Encoding) -> Option<Range<Address>> {
-    let header = (encoding.length_offset + size_of::<u32>()).next_multiple_of(WORD);
-    let longest = match span.end.0 % CARD_BYTES {
-        0 => CARD_BYTES - WORD,
-        // One word was left, and the smallest object has two.
-        WORD => 2 * WORD,
-        _ => return None,
-    }
-    .min(span.end.0 - span.start.0);
-    let fills = |bytes: usize, start: Address| {
-        // SAFETY: both reads are inside the span.
-        unsafe {
-            let length = || start.read::<u32>(encoding.length_offset) as usize;
-            start.read::<u64>(0) == FRESH_HEADER
-                && (bytes < header || header + 4 * length() == bytes)
-        }
-    };
-    let sizes = (2..=longest / WORD).rev().map(|words| words * WORD);
-    let mut starts = sizes.map(|bytes| (bytes, Address(span.end.0 - bytes)));
-    starts.find(|&(bytes, start)| fills(bytes, start)).map(|(_, start)| start..span.end)
-}
-
-/// Each gap is inside one span, or outside all.
+/// A gap counts only for the span that it starts in.
 fn subtract(spans: Vec<Range<Address>>, mut gaps: Vec<Range<Address>>) -> Vec<Range<Address>> {
     gaps.sort_unstable_by_key(|gap| gap.start);
     let mut rest = Vec::new();

@@ -14,6 +14,7 @@ import scenarios.CycleStress;
 import scenarios.Cycles;
 import scenarios.DeadSpace;
 import scenarios.LateListener;
+import scenarios.PaddingLookalikes;
 import scenarios.PinnedRegion;
 
 class HookTest {
@@ -78,6 +79,23 @@ class HookTest {
                     "-XX:MarkSweepDeadRatio=20",
                     "-XX:HeapMaximumCompactionInterval=1000"),
                 DeadSpace.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> theEndOfAnArrayIsNotTakenForPadding() {
+    return Fork.each(
+        Matrix.releases()
+            .filter(Jvm::hasHooks)
+            .flatMap(jvm -> Stream.of(jvm, jvm.with("-XX:MaxTenuringThreshold=0"))),
+        jvm ->
+            Fork.run(
+                jvm.with(
+                    "-Xint",
+                    "-XX:ParallelGCThreads=1",
+                    "-XX:-ResizePLAB",
+                    "-XX:YoungPLABSize=512",
+                    "-XX:OldPLABSize=512"),
+                PaddingLookalikes.class));
   }
 
   /** The other collectors do not run while an array is pinned. */

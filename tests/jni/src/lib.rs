@@ -4,6 +4,7 @@ use jni::JNIEnv;
 use jni::objects::{GlobalRef, JClass, JObject, ReleaseMode};
 use jni::sys::jbyteArray;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
 
 static IS_PINNING: AtomicBool = AtomicBool::new(false);
 
@@ -36,17 +37,21 @@ pub extern "system" fn Java_scenarios_fixture_Jni_holdLocally(
     jni.call_method(task, "run", "()V", &[]).unwrap();
 }
 
-/// Stays in a critical section on `array` for ever.
+/// Stays in a critical section on `array` for `millis`.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_scenarios_fixture_Jni_pin(jni: JNIEnv, _: JClass, array: jbyteArray) {
+pub extern "system" fn Java_scenarios_fixture_Jni_pin(
+    jni: JNIEnv,
+    _: JClass,
+    array: jbyteArray,
+    millis: i64,
+) {
     let _pinned = jni.get_primitive_array_critical(array, ReleaseMode::NoCopyBack).unwrap();
     IS_PINNING.store(true, SeqCst);
-    loop {
-        std::thread::park();
-    }
+    std::thread::sleep(Duration::from_millis(millis as u64));
+    IS_PINNING.store(false, SeqCst);
 }
 
-/// Whether a thread has got that far.
+/// Whether a thread is in that critical section.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_scenarios_fixture_Jni_isPinning(_: JNIEnv, _: JClass) -> bool {
     IS_PINNING.load(SeqCst)

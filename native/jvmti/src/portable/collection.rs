@@ -12,6 +12,9 @@ use std::time::Duration;
 /// Enough for threads that spend most of their time in critical sections.
 const REQUESTS: u32 = 60;
 const BETWEEN_REQUESTS: Duration = Duration::from_millis(1);
+/// Each dropped request adds this to the wait, which makes five seconds in all. One section can
+/// last long: it may inflate a large array, or its thread may be waiting for a core.
+const BACK_OFF: Duration = Duration::from_millis(3);
 
 static FULL_COLLECTIONS: OnceLock<&AtomicU32> = OnceLock::new();
 static IS_IGNORED: AtomicBool = AtomicBool::new(false);
@@ -41,12 +44,14 @@ pub(super) fn timed(survey: &Survey, clock: &mut Clock) -> Result<()> {
     let count = || FULL_COLLECTIONS.get().map(|counter| counter.load(Relaxed));
     let before = count();
     let mut request_all = || {
-        for _ in 0..REQUESTS {
+        for request in 0..REQUESTS {
             clock.time(|_| survey.table.jvmti().force_collection())?;
-            if canary.is_cleared(jni) && before.is_none_or(|before| count() != Some(before)) {
+            let is_dropped = before.is_some() && count() == before;
+            if !is_dropped && canary.is_cleared(jni) {
                 return Ok(());
             }
-            std::thread::sleep(BETWEEN_REQUESTS);
+            let back_off = if is_dropped { BACK_OFF * request } else { Duration::ZERO };
+            std::thread::sleep(BETWEEN_REQUESTS + back_off);
         }
         Err(Error::NoCollection)
     };

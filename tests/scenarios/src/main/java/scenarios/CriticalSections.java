@@ -1,5 +1,6 @@
 package scenarios;
 
+import static scenarios.Scenario.await;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.daemon;
 import static scenarios.Scenario.equal;
@@ -15,8 +16,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
+import scenarios.fixture.Jni;
 
-/** Forced collections beside a thread that is in a JNI critical section about half of the time. */
+/** Forced collections beside JNI critical sections: a long one, and many short ones. */
 public final class CriticalSections {
   private static final int ROUNDS = 10;
 
@@ -27,6 +29,14 @@ public final class CriticalSections {
   static final class Old {}
 
   public static void main(String[] args) throws Exception {
+    check(
+        "a portable LIVE outlasts a critical section of a second",
+        () -> {
+          dropAnOldObject();
+          daemon(() -> Jni.pin(new byte[8], 1000));
+          await(Jni::isPinning);
+          equal("dead objects", count(), 0);
+        });
     daemon(CriticalSections::inflate);
     check(
         "a portable LIVE counts no old object that is dead",

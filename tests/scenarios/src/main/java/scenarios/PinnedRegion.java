@@ -23,7 +23,7 @@ public final class PinnedRegion {
   public static void main(String[] args) throws Exception {
     HeapStats.snapshot(SnapshotOptions.marked());
     byte[] array = allocate();
-    daemon(() -> Jni.pin(array));
+    daemon(() -> Jni.pin(array, Long.MAX_VALUE));
     await(Jni::isPinning);
     Arrays.fill(CRUMBS, CRUMBS.length / 2, CRUMBS.length, null);
     check(

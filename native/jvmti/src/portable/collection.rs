@@ -42,9 +42,10 @@ pub(super) fn timed(survey: &Survey, clock: &mut Clock) -> Result<()> {
     // One for all requests: each may end with a cycle that was under way, and spare a new one.
     let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
     let count = || FULL_COLLECTIONS.get().map(|counter| counter.load(Relaxed));
-    let before = count();
     let mut request_all = || {
         for request in 0..REQUESTS {
+            // Anew each time, as CMS also counts a concurrent cycle that starts during the wait.
+            let before = count();
             clock.time(|_| survey.table.jvmti().force_collection())?;
             let is_dropped = before.is_some() && count() == before;
             if !is_dropped && canary.is_cleared(jni) {

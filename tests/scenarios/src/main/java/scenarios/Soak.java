@@ -161,9 +161,9 @@ public final class Soak {
       while (ballast.size() < bytes / 8000) {
         ballast.add(new byte[8000]);
       }
-      Thread.sleep(millis);
+      Churn.sleepBetweenPauses(millis);
       ballast.clear();
-      Thread.sleep(millis);
+      Churn.sleepBetweenPauses(millis);
     }
   }
 

@@ -53,13 +53,22 @@ class SoakTest {
 
   @TestFactory
   Stream<DynamicTest> withTheCollectorsOwnVerification() {
-    return soak(
-        ifLong(),
-        15,
-        "-XX:+UnlockDiagnosticVMOptions",
-        "-XX:+VerifyBeforeGC",
-        "-XX:+VerifyAfterGC",
-        "-XX:+VerifySilently",
-        "-XX:+IgnoreUnrecognizedVMOptions");
+    return soak(ifLong().map(SoakTest::verifying), 15);
+  }
+
+  private static Jvm verifying(Jvm plain) {
+    Jvm jvm =
+        plain.with(
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:+VerifyBeforeGC",
+            "-XX:+VerifySilently",
+            "-XX:+IgnoreUnrecognizedVMOptions");
+    if (!jvm.collector().equals("Shenandoah")) {
+      return jvm.with("-XX:+VerifyAfterGC");
+    }
+    // On JDK 21, VerifyAfterGC takes a weak JNI reference that Shenandoah has yet to clear for a
+    // broken one, and ends the JVM. It does that without this library too.
+    return jvm.with(
+        "-XX:+ShenandoahVerify", jvm.release() == 21 ? "-XX:-VerifyAfterGC" : "-XX:+VerifyAfterGC");
   }
 }

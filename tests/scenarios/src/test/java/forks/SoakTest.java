@@ -40,15 +40,24 @@ class SoakTest {
 
   @TestFactory
   Stream<DynamicTest> besideARecordingADebuggerAndAnAgent() {
-    // With profile, JFR up to JDK 11 reads methods that a redefinition has freed, and crashes. It
-    // does that without this library too.
-    String recording = "-XX:StartFlightRecording=maxsize=20m,settings=";
     return soak(
         (Matrix.LONG ? Matrix.collectors() : Matrix.releases().filter(jvm -> jvm.release() == 25))
-            .map(jvm -> jvm.with(recording + (jvm.release() > 11 ? "profile" : "default"))),
+            .map(SoakTest::recording),
         35,
         TrackingTest.DEBUGGER,
         "-javaagent:" + System.getProperty("scenarios.jar"));
+  }
+
+  private static Jvm recording(Jvm jvm) {
+    String start = "-XX:StartFlightRecording=maxsize=20m,settings=";
+    // With profile, JFR up to JDK 11 reads methods that a redefinition has freed, and crashes. It
+    // does that without this library too.
+    if (jvm.release() <= 11) {
+      return jvm.with(start + "default");
+    }
+    // JFR's own memory grows until a chunk ends: by 20 MB with the default size, which reads as a
+    // leak.
+    return jvm.with(start + "profile", "-XX:FlightRecorderOptions=maxchunksize=1m");
   }
 
   @TestFactory

@@ -66,6 +66,8 @@ public final class Redeploying {
     TOMCAT.setPort(0);
     TOMCAT.getConnector().setProperty("address", "127.0.0.1");
     TOMCAT.setAddDefaultWebXmlToWebapp(false);
+    // Tomcat's housekeeping borrows each war's loader, and an undeploy then takes it for a leak.
+    TOMCAT.getEngine().setBackgroundProcessorDelay(-1);
     Files.createDirectories(TOMCAT.getHost().getAppBaseFile().toPath());
     TOMCAT.start();
     TOMCAT.addWebapp("/stays", war.toString());

@@ -60,12 +60,20 @@ pub(super) struct Cycles {
 #[derive(Default)]
 struct State {
     demand: Option<Demand>,
-    /// How often the demand has ended.
+    /// How often the demand has ended. While this stays the same, the hooks miss nothing.
     lapses: u64,
     begun: u64,
     /// The number of the cycle whose count is valid. Without a demand the hooks see nothing, so
     /// they could not tell what became of it.
     counting: Option<u64>,
+}
+
+/// A moment at which a cycle may begin. It comes before every request that is made later.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    number: u64,
+    lapses: u64,
+    cause: u32,
 }
 
 /// A count under way. Dropping it abandons it.
@@ -136,11 +144,6 @@ impl Cycles {
         ACTIVE.store(demand.is_some(), std::sync::atomic::Ordering::SeqCst);
     }
 
-    /// While this stays the same, the hooks miss nothing.
-    pub(super) fn lapses(&self) -> u64 {
-        self.state.lock().lapses
-    }
-
     pub(super) fn begun(&self) -> u64 {
         self.state.lock().begun
     }
@@ -149,14 +152,29 @@ impl Cycles {
         self.state.lock().counting > Some(number)
     }
 
-    /// Call it on the collector's thread, before marking has got anywhere. It ends any earlier count.
+    /// Call it before the collector decides what is live. `None` if nothing is wanted.
+    pub(super) fn start(&self, cause: u32) -> Option<Start> {
+        let mut state = self.state.lock();
+        state.demand?;
+        state.begun += 1;
+        Some(Start { number: state.begun, lapses: state.lapses, cause })
+    }
+
+    /// Begins a count that starts now.
     pub(super) fn begin(self: &Arc<Self>, cause: u32) -> Option<Cycle> {
-        let (number, demand) = {
+        self.begin_from(self.start(cause)?)
+    }
+
+    /// Call it on the collector's thread, before marking has got anywhere. It ends any earlier count.
+    /// `None` if the hooks may have missed something since the start, or a later count is under way.
+    pub(super) fn begin_from(self: &Arc<Self>, start: Start) -> Option<Cycle> {
+        let Start { number, lapses, cause } = start;
+        let demand = {
             let mut state = self.state.lock();
-            let demand = state.demand?;
-            state.begun += 1;
-            state.counting = Some(state.begun);
-            (state.begun, demand)
+            let demand =
+                state.demand.filter(|_| state.lapses == lapses && state.counting < Some(number))?;
+            state.counting = Some(number);
+            demand
         };
         // SAFETY: this is one of the JVM's named threads.
         let id = u64::from(unsafe { self.current_id.call([]) }.0 as u32);

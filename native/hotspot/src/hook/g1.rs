@@ -4,7 +4,7 @@
 //! copied, and are counted before marking begins. The rest is marked, and is counted before the
 //! cleanup pause. Both counts run on G1's own marking thread.
 
-use super::cycle::{Cycle, Cycles, Pressure, View};
+use super::cycle::{Cycle, Cycles, Pressure, Start, View};
 use super::full::{Full, Report};
 use super::g1_fillers::Fillers;
 use super::patch::Patches;
@@ -15,7 +15,6 @@ use crate::vm::{Function, Vm};
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// A safepoint waits for at most one chunk.
 const CHUNK_BYTES: usize = 64 << 10;
@@ -28,10 +27,17 @@ struct Concurrent {
     pressure: Pressure,
     suspendible: Suspendible,
     fillers: Option<Arc<Fillers>>,
-    /// Of the latest pause, which is the one that starts a cycle.
-    cause: AtomicU32,
+    pauses: Mutex<Pauses>,
     /// With the regions that were old when it began.
     cycle: Mutex<Option<(Cycle, Vec<Region>)>>,
+}
+
+/// The marking thread reports a cycle only after its first pause, when the application runs again.
+/// By then the next pause may have begun, but it waits for the root regions.
+#[derive(Default)]
+struct Pauses {
+    under_way: Option<Start>,
+    ended: Option<Start>,
 }
 
 pub(super) fn plan(
@@ -46,8 +52,8 @@ pub(super) fn plan(
         range: collector::reserved(vm, cycles.heap)?,
         pressure: Pressure::probe(vm, "G1CollectedHeap", "used_unlocked")?,
         suspendible: Suspendible::probe(vm)?,
-        fillers: (vm.release == 17).then(|| Fillers::plan(vm, cycles, &g1, patches)).transpose()?,
-        cause: AtomicU32::new(0),
+        fillers: (vm.release == 17).then(|| Fillers::plan(vm, &g1, patches)).transpose()?,
+        pauses: Mutex::default(),
         cycle: Mutex::new(None),
         g1: g1.clone(),
     });
@@ -79,14 +85,17 @@ impl Concurrent {
     }
 
     fn on_pause(&self, is_start: bool) {
-        if is_start {
-            self.cause.store(self.cycles.causes.current(), Relaxed);
+        let mut pauses = self.pauses.lock();
+        match is_start {
+            true => pauses.under_way = self.cycles.start(self.cycles.causes.current()),
+            false => pauses.ended = pauses.under_way.take(),
         }
         self.fillers.iter().for_each(|fillers| fillers.on_pause(is_start));
     }
 
     fn begin(&self) {
-        let Some(cycle) = self.cycles.begin(self.cause.load(Relaxed)) else { return };
+        let start = self.pauses.lock().ended.take();
+        let Some(cycle) = start.and_then(|start| self.cycles.begin_from(start)) else { return };
         // While the scan is pending a pause waits for this thread, so joining would deadlock.
         let pending = self.marking.root_scan_is_pending();
         let _joined = (!pending).then(|| self.suspendible.join());
@@ -98,8 +107,7 @@ impl Concurrent {
         // SAFETY: the scan is pending, and only this thread ends it.
         let mut spans = if pending { unsafe { self.marking.root_regions() } } else { Vec::new() };
         if let Some(fillers) = self.fillers.as_ref().filter(|_| pending) {
-            let Some(objects) = fillers.cut_from(spans) else { return };
-            spans = objects;
+            spans = fillers.cut_from(spans);
         }
         spans.retain(|span| !span.is_empty());
         let areas = spans.into_iter().map(|span| Area::new(span, Walk::Parse));

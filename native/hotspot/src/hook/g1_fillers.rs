@@ -1,7 +1,6 @@
 //! The padding that a young collection leaves among the objects that it copied. On JDK 17 it looks
 //! like any `int[]`, so it is noted as it is made.
 
-use super::cycle::Cycles;
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
@@ -16,23 +15,21 @@ const PADDING_START: usize = 168;
 const CARD_BYTES: usize = 512;
 
 pub(super) struct Fillers {
-    cycles: Arc<Cycles>,
     g1: G1,
-    /// Of the pause under way, with the count of the demand's lapses at its start.
-    during: Mutex<Option<(u64, Vec<Range<Address>>)>>,
-    /// Of the latest pause, if all of it was seen and they have not been used.
-    noted: Mutex<Option<Vec<Range<Address>>>>,
+    /// Of the pause under way.
+    during: Mutex<Option<Vec<Range<Address>>>>,
+    /// Of the latest pause that was seen to end.
+    noted: Mutex<Vec<Range<Address>>>,
 }
 
 impl Fillers {
     pub(super) fn plan(
         vm: &Vm,
-        cycles: &Arc<Cycles>,
         g1: &G1,
         patches: &mut Patches,
     ) -> Result<Arc<Fillers>, Unsupported> {
         let (during, noted) = Default::default();
-        let fillers = Arc::new(Fillers { cycles: cycles.clone(), g1: g1.clone(), during, noted });
+        let fillers = Arc::new(Fillers { g1: g1.clone(), during, noted });
         let [buffers, cards] = [(); 2].map(|()| fillers.clone());
         let method = ("fill_with_dummy_object", "PP12HeapWordImplS2_b");
         patches
@@ -45,7 +42,7 @@ impl Fillers {
     }
 
     fn note(&self, gaps: impl IntoIterator<Item = Range<Address>>) {
-        if let Some((_, during)) = &mut *self.during.lock() {
+        if let Some(during) = &mut *self.during.lock() {
             during.extend(gaps);
         }
     }
@@ -59,24 +56,21 @@ impl Fillers {
         tops.map(|top| top..Address(top.0.next_multiple_of(CARD_BYTES) + WORD))
     }
 
-    /// The next pause may begin before the marking thread has asked, but cannot end.
     pub(super) fn on_pause(&self, is_start: bool) {
-        let lapses = self.cycles.lapses();
-        let during =
-            std::mem::replace(&mut *self.during.lock(), is_start.then(|| (lapses, vec![])));
+        let during = std::mem::replace(&mut *self.during.lock(), is_start.then(Vec::new));
         if !is_start {
-            *self.noted.lock() = during.and_then(|(then, gaps)| (then == lapses).then_some(gaps));
+            *self.noted.lock() = during.unwrap_or_default();
         }
     }
 
-    /// `spans` without the latest pause's padding; `None` if that is not known.
-    pub(super) fn cut_from(&self, spans: Vec<Range<Address>>) -> Option<Vec<Range<Address>>> {
-        let mut gaps = self.noted.lock().take()?;
+    /// `spans` without the latest pause's padding. The hooks must have seen all of that pause.
+    pub(super) fn cut_from(&self, spans: Vec<Range<Address>>) -> Vec<Range<Address>> {
+        let mut gaps = std::mem::take(&mut *self.noted.lock());
         gaps.extend(self.g1.regions().filter_map(|region| {
             // SAFETY: the marking's probe has matched this build's layout.
             Some(unsafe { region.record.follow(PADDING_START) }.non_null()?..region.span.end)
         }));
-        Some(subtract(spans, gaps))
+        subtract(spans, gaps)
     }
 }
 

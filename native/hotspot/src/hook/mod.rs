@@ -91,7 +91,7 @@ impl Hooks {
         self.cycles.set_demand(demand);
     }
 
-    /// The number of the latest cycle that was begun while there was a demand.
+    /// A cycle with a higher number than this begins after this call.
     pub fn begun(&self) -> u64 {
         self.cycles.begun()
     }

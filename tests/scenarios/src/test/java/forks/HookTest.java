@@ -14,6 +14,7 @@ import scenarios.CycleStress;
 import scenarios.Cycles;
 import scenarios.DeadSpace;
 import scenarios.LateListener;
+import scenarios.LateRequests;
 import scenarios.PaddingLookalikes;
 import scenarios.PinnedRegion;
 
@@ -96,6 +97,17 @@ class HookTest {
                     "-XX:YoungPLABSize=512",
                     "-XX:OldPLABSize=512"),
                 PaddingLookalikes.class));
+  }
+
+  /** The other collectors are hooked before a cycle's first pause. */
+  @TestFactory
+  Stream<DynamicTest> aRequestDoesNotTakeACycleWhoseFirstPauseIsOver() {
+    return Fork.each(
+        Matrix.releases().filter(Jvm::hasHooks),
+        jvm ->
+            Fork.run(
+                jvm.with("-XX:+ExplicitGCInvokesConcurrent", "-Xmn8m", "-XX:SurvivorRatio=1"),
+                LateRequests.class));
   }
 
   /** The other collectors do not run while an array is pinned. */

@@ -15,6 +15,11 @@ impl Histogram {
         self.tallies.iter().map(|tally| tally.count).sum()
     }
 
+    /// Their bytes.
+    pub fn bytes(&self) -> u64 {
+        self.tallies.iter().map(|tally| tally.bytes).sum()
+    }
+
     #[inline(always)]
     fn add(&mut self, index: usize, tally: Tally) {
         match self.tallies.get_mut(index) {

@@ -64,6 +64,7 @@ pub struct Collection {
 }
 
 /// One run of one JVM.
+#[derive(Clone)]
 pub struct Jvm {
     /// Tells this run from every other.
     pub run_id: String,

@@ -1,23 +1,22 @@
 //! `-agentpath:libheapstats.so=FOLDER`, at start or by attach: the class table, and an incident on
-//! exhaustion. With no Java side there are no canaries, so it runs on the portable engine.
+//! exhaustion.
 
 use crate::boundary::{Error, Result};
 use crate::engines::{Request, Wanted};
 use crate::runtime::Runtime;
-use crate::{boundary, incidents, logging};
-use heapstats_format::FILE_HEADER;
+use crate::{boundary, exhaustion, logging, recorders};
+use heapstats_hotspot::Direct;
+use heapstats_recording::Writer;
 use jni::sys::{self, JNI_ERR, JNI_OK, jint};
 use jni::{JNIEnv, JavaVM};
 use std::ffi::{CStr, c_char, c_void};
-use std::fs::{self, File};
-use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const WARNINGS: usize = 2;
 const REQUEST: Request = Request {
-    engine: Wanted::Portable,
+    engine: Wanted::Walk,
     threads: 0,
     memory: 0,
     deadline: Duration::from_secs(30),
@@ -92,16 +91,22 @@ fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
     let _ = jni.exception_clear();
     Runtime::start(jni, version?, WARNINGS, "")?;
     let runtime = Runtime::get()?;
-    let id = runtime.table.fresh_id();
-    let path = folder.join(format!("heapstats-{}-agent-{}.heapstats", runtime.jvm.run_id, id.0));
-    let create = || {
-        fs::create_dir_all(folder)?;
-        let mut file = File::options().append(true).create_new(true).open(&path)?;
-        file.write_all(FILE_HEADER).map(|()| file)
-    };
-    let file =
-        create().map_err(|error| Error::Other(format!("Cannot write {path:?}: {error}.")))?;
-    incidents::record_to(jni, id, file, REQUEST)
+    let is_tested = Direct::check_tested(runtime.release).is_ok();
+    // This needs room on the heap, so it cannot wait until the heap is full.
+    for for_graphs in [false, true].into_iter().filter(|_| is_tested) {
+        let proved = heapstats_jvmti::frame(jni, || runtime.prove_direct(jni, for_graphs, false));
+        let _ = proved.map_err(|_| jni.exception_clear());
+    }
+    // It has no setting for a limit, and must not delete what a monitor with a high one has written.
+    let id = recorders::open(jni, (folder.into(), u64::MAX), REQUEST, true)?;
+    recorders::get(id.0 as i64).write(Writer::open).map_err(|error| {
+        let _ = recorders::close(id);
+        Error::Other(format!("Cannot write to {folder:?}: {error}."))
+    })?;
+    if let Some(reason) = exhaustion::why_too_late() {
+        log::warn!("A flag may end the JVM before an OutOfMemoryError has its incident. {reason}");
+    }
+    Ok(())
 }
 
 /// `java.version`, and its feature release. JVMTI has only the JVM's own properties.

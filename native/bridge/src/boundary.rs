@@ -31,6 +31,8 @@ pub(crate) enum Error {
     NoCycle(std::time::Duration),
     #[error("The Java heap has no room for a result of {0} bytes.")]
     HeapFull(usize),
+    #[error(transparent)]
+    Io(std::io::Error),
     #[error("{0}")]
     Other(String),
 }

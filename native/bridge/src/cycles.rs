@@ -35,6 +35,10 @@ struct Consumer {
     is_waiting: bool,
     queue: VecDeque<std::result::Result<Arc<Shared>, String>>,
     dropped: u64,
+    /// What counts may still add to the collector's pauses for its sake, and what they have added
+    /// since that was set.
+    allowance: Duration,
+    spent: Duration,
 }
 
 /// One cycle's count. Whoever takes it first joins it to the class table.
@@ -86,10 +90,19 @@ pub(crate) fn why_off() -> Option<Unsupported> {
 
 /// Runs on a thread of the collector.
 pub(crate) fn sink(outcome: Outcome) {
+    let pause = match &outcome {
+        Outcome::Counted(marked) => marked.added_pause,
+        Outcome::Skipped(Duration::ZERO) => Duration::ZERO,
+        Outcome::Skipped(pause) => {
+            crate::pauses::add(*pause);
+            *pause
+        }
+        Outcome::Failed(_) => Duration::ZERO,
+    };
     let (item, number, references) = match outcome {
         Outcome::Failed(doubt @ Failure::Doubt(_)) => return drop(switch_off(doubt)),
         Outcome::Failed(failure) => (Some(Err(failure.to_string())), u64::MAX, true),
-        Outcome::Skipped => (None, u64::MAX, true),
+        Outcome::Skipped(_) => (None, u64::MAX, true),
         Outcome::Counted(marked) => {
             let (number, references) = (marked.number, marked.has_references);
             (Some(Ok(Arc::new(Shared(Mutex::new((marked, None)))))), number, references)
@@ -99,6 +112,8 @@ pub(crate) fn sink(outcome: Outcome) {
     let suits =
         |consumer: &&mut Consumer| number > consumer.after && (references || !consumer.references);
     for consumer in state.consumers.values_mut().filter(suits) {
+        consumer.allowance = consumer.allowance.saturating_sub(pause);
+        consumer.spent += pause;
         let item = item.clone().filter(|item| item.is_ok() || consumer.is_waiting);
         consumer.dropped += u64::from(item.is_none());
         consumer.queue.extend(item);
@@ -115,7 +130,8 @@ impl State {
         let any = |has: fn(&Consumer) -> bool| self.consumers.values().any(has);
         let limits = self.limits.filter(|_| any(|_| true) && self.off.is_none());
         let (references, awaited) = (any(|one| one.references), any(|one| one.is_waiting));
-        hooks.demand(limits.map(|limits| Demand { references, awaited, limits }));
+        let allowance = self.consumers.values().map(|one| one.allowance).max().unwrap_or_default();
+        hooks.demand(limits.map(|limits| Demand { references, awaited, allowance, limits }));
     }
 }
 
@@ -127,8 +143,15 @@ pub(crate) fn open(
     limits: Limits,
 ) -> u64 {
     let mut state = STATE.lock();
-    let consumer =
-        Consumer { references, after: u64::MAX, is_waiting, queue: VecDeque::new(), dropped: 0 };
+    let consumer = Consumer {
+        references,
+        after: u64::MAX,
+        is_waiting,
+        queue: VecDeque::new(),
+        dropped: 0,
+        allowance: Duration::MAX,
+        spent: Duration::ZERO,
+    };
     state.consumers.insert(id, consumer);
     state.limits = Some(limits);
     state.update(hooks);
@@ -136,6 +159,17 @@ pub(crate) fn open(
     let after = hooks.begun();
     state.consumers.entry(id).and_modify(|consumer| consumer.after = after);
     after
+}
+
+/// Limits what counts may add to the collector's pauses for this subscription from now on, and
+/// returns what they have added since the last call.
+pub(crate) fn allow(hooks: &Hooks, id: Id, allowance: Duration) -> Duration {
+    let mut state = STATE.lock();
+    let Some(consumer) = state.consumers.get_mut(&id) else { return Duration::ZERO };
+    consumer.allowance = allowance;
+    let spent = std::mem::take(&mut consumer.spent);
+    state.update(hooks);
+    spent
 }
 
 pub(crate) fn close(hooks: &Hooks, id: Id) {
@@ -153,14 +187,15 @@ pub(crate) fn dropped(id: Id, more: u64) -> u64 {
     })
 }
 
-/// Waits for a subscription's next count. `None` once it is closed or the hooks are off.
-pub(crate) fn next(hooks: &Hooks, id: Id) -> Option<Arc<Shared>> {
+/// Waits for a subscription's next count. `None` after `patience`, once it is closed, or if the
+/// hooks are off.
+pub(crate) fn next(hooks: &Hooks, id: Id, patience: Duration) -> Option<Arc<Shared>> {
     let mut state = STATE.lock();
     while state.off.is_none() {
         if let Some(item) = state.consumers.get_mut(&id)?.queue.pop_front() {
             return item.ok();
         }
-        CHANGED.wait(&mut state);
+        (!CHANGED.wait_for(&mut state, patience).timed_out()).then_some(())?;
     }
     state.update(hooks);
     None

@@ -32,6 +32,8 @@ pub(crate) enum Wanted {
     Portable,
     Direct,
     Hook,
+    /// The best but the hooks.
+    Walk,
     Best,
 }
 
@@ -69,13 +71,17 @@ impl<E> Default for Proved<E> {
 impl<E> Proved<E> {
     /// Runs the self-check, unless it has run.
     pub(crate) fn prove(&self, check: impl FnOnce() -> std::result::Result<E, Unsupported>) {
-        if self.0.lock().is_none() {
+        if !self.is_decided() {
             let proof = check().map(Arc::new);
             if let Err(reason) = &proof {
                 log::info!("The DIRECT engine is off. {reason}");
             }
             *self.0.lock() = Some(proof);
         }
+    }
+
+    pub(crate) fn is_decided(&self) -> bool {
+        self.0.lock().is_some()
     }
 
     pub(crate) fn get(&self) -> Proof<E> {

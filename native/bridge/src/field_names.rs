@@ -3,7 +3,7 @@
 use heapstats_analysis::graph::{Field, Link};
 use heapstats_analysis::{Class, Engine, Id};
 use heapstats_hotspot::Copier;
-use heapstats_jvmti::{ClassTable, DeclaredFields, FieldId};
+use heapstats_jvmti::{ClassTable, DeclaredFields, FieldId, portable};
 use jni::JNIEnv;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -57,7 +57,10 @@ impl<'j> FieldNames<'j> {
             let visible =
                 its.references.iter().filter(|field| !field.is_static || owner.id == class.id);
             fields.extend(visible.map(|field| Field {
-                link: field.link.unwrap_or(Link::field(first + field.position)),
+                link: field.link.unwrap_or(match owner.is_bootstrap("java.lang.Class") {
+                    true if !field.is_static => portable::link_in_class(field.position),
+                    _ => Link::field(first + field.position),
+                }),
                 owner: owner.clone(),
                 name: field.name.clone(),
                 is_static: field.is_static,

@@ -3,12 +3,13 @@
 use crate::boundary::{self, Error, Result};
 use crate::engines::Request;
 use crate::field_names::FieldNames;
+use crate::owned::Owned;
 use crate::runtime::Runtime;
 use crate::{objects, pauses};
 use heapstats_analysis::graph::{Fields, Graph, Ignored, Node, Stream, Trace};
-use heapstats_analysis::{Class, Engine, Id};
+use heapstats_analysis::{Class, Engine, Id, Tally};
 use heapstats_format::{Encoded, Finding, encode_findings, encode_graph, encode_groups};
-use heapstats_jvmti::{Tracked, Weak, portable};
+use heapstats_jvmti::{Tracked, portable};
 use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::Mutex;
@@ -22,12 +23,11 @@ const COPIES: u32 = 4;
 /// only its best path.
 const MAX_THOROUGH: usize = 32;
 
-/// Each with its Java object, so that one that is dropped unclosed can be freed.
-static GRAPHS: Mutex<BTreeMap<Id, (Weak, Arc<Open>)>> = Mutex::new(BTreeMap::new());
+pub(crate) static GRAPHS: Owned<Open> = Owned::new();
 
 pub(crate) struct Open {
-    graph: Graph,
-    engine: Engine,
+    pub(crate) graph: Graph,
+    pub(crate) engine: Engine,
     ignored: Mutex<Ignored>,
 }
 
@@ -60,14 +60,12 @@ pub(crate) fn open<'j>(
     tracker: Option<Id>,
     request: &Request,
 ) -> Result<JObject<'j>> {
-    let abandoned: Vec<_> =
-        GRAPHS.lock().extract_if(.., |_, (owner, _)| owner.is_cleared(jni)).collect();
-    abandoned.into_iter().for_each(|(_, (owner, _))| owner.delete(jni));
-
+    GRAPHS.sweep(jni);
     let (open, pause) = Open::take(runtime, jni, tracker, request)?;
     let id = runtime.table.fresh_id();
     let facts = boundary::bytes(&jni, &encode_graph(id, &open.graph, open.engine, pause))?;
-    GRAPHS.lock().insert(id, (Weak::new(jni, owner)?, Arc::new(open)));
+    GRAPHS.insert(jni, id, owner, open)?;
+    GRAPHS.watch(jni.get_java_vm()?);
     Ok(facts)
 }
 
@@ -123,16 +121,6 @@ fn remember_size(runtime: &Runtime, streams: &[Stream]) {
     runtime.live_references.store(streams.iter().map(|it| it.references).sum(), Relaxed);
 }
 
-pub(crate) fn close(jni: JNIEnv, id: Id) {
-    let closed = GRAPHS.lock().remove(&id);
-    closed.into_iter().for_each(|(owner, _)| owner.delete(jni));
-}
-
-/// Java keeps a closed graph from getting here.
-pub(crate) fn get(id: i64) -> Arc<Open> {
-    GRAPHS.lock().get(&Id(id as u64)).expect("an open graph").1.clone()
-}
-
 fn findings(traces: Vec<Trace>) -> Vec<Finding> {
     traces.into_iter().map(Finding::from).collect()
 }
@@ -173,6 +161,11 @@ impl Open {
         let extends =
             move |class: &Class| class.ancestors().iter().any(|ancestor| ancestor.id == id);
         self.graph.instances(move |class| class.id == id || (with_subtypes && extends(class)))
+    }
+
+    /// The instances of that class, or of its subtypes too, whoever holds them.
+    pub(crate) fn tally(&self, id: Id, with_subtypes: bool) -> Tally {
+        self.graph.tally(self.instances(id, with_subtypes))
     }
 
     pub(crate) fn retained_bytes(&self, target: Target) -> Result<u64> {

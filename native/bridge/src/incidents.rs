@@ -3,58 +3,27 @@
 use crate::boundary::Result;
 use crate::engines::Request;
 use crate::graphs::Open;
+use crate::recorders;
 use crate::runtime::Runtime;
 use crate::snapshots::{self, Options};
-use heapstats_analysis::{Id, Scope};
+use heapstats_analysis::Scope;
 use heapstats_format::{Encoded, Incident, encode_incident};
-use heapstats_jvmti::exhaustion::{self, Resource};
+use heapstats_jvmti::exhaustion::{self, Exhaustion, Resource};
 use jni::JNIEnv;
-use parking_lot::Mutex;
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Write;
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 /// A collector that has no room left may finish no cycle.
 const CYCLE_DEADLINE: Duration = Duration::from_secs(8);
 
-/// The recordings, which are opened beforehand as there may be no descriptor left by then.
-static FILES: Mutex<BTreeMap<Id, (Arc<File>, Request)>> = Mutex::new(BTreeMap::new());
-
-/// From now on an exhaustion is appended to `file`, in place of the one that `id` had.
-pub(crate) fn record_to(jni: JNIEnv, id: Id, file: File, request: Request) -> Result<()> {
-    let mut files = FILES.lock();
-    files.insert(id, (Arc::new(file), Request { cycle_deadline: CYCLE_DEADLINE, ..request }));
-    Ok(exhaustion::arm(jni, on_exhaustion)?)
-}
-
-pub(crate) fn stop_recording(id: Id) -> Result<()> {
-    let mut files = FILES.lock();
-    files.remove(&id);
-    if files.is_empty() {
-        exhaustion::disarm()?;
-    }
-    Ok(())
-}
-
-/// It writes after each step, as the process may be killed before the next.
-fn on_exhaustion(jni: JNIEnv, resource: Resource, words: &str) {
-    let files: Vec<_> = FILES.lock().values().cloned().collect();
-    let (Ok(runtime), Some((_, request))) = (Runtime::get(), files.first()) else { return };
-    let append = |incident: &Incident| {
-        // One write, so that it cannot mix with a frame of Java's.
-        let frame = encode_incident(incident).frame();
-        for (file, _) in &files {
-            if let Err(error) = (&**file).write_all(&frame) {
-                log::warn!("The incident could not be written: {error}.");
-            }
-        }
-    };
-    let kind = format!("{resource:?}").to_uppercase();
-    let description = format!("OutOfMemoryError: {words}");
+/// Writes the incident of an exhaustion. It does so after each step, as the process may be killed
+/// before the next.
+pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
+    let (Ok(runtime), Some(recorder)) = (Runtime::get(), recorders::all().pop()) else { return };
+    let request = &Request { cycle_deadline: CYCLE_DEADLINE, ..recorder.request };
+    let (kind, description) = (kind_of(error.resource), description_of(&error.words));
     let mut incident = runtime.incident(jni, &kind, &description, false);
-    append(&incident);
+    incident.threads.sort_by_key(|thread| Some(&thread.name) != error.thread.as_ref());
+    let first = append(&incident);
 
     let count = |scope| {
         let counted = runtime.snapshot(jni, Options { scope, references: false }, request);
@@ -67,12 +36,50 @@ fn on_exhaustion(jni: JNIEnv, resource: Resource, words: &str) {
             incident.gaps.push(format!("The histogram, if any, is an earlier one. {error}"))
         }
     }
-    append(&incident);
+    let second = append(&incident);
 
     let graph = Open::take(runtime, jni, None, request);
     add_holders(&mut incident, graph.and_then(|(graph, _)| suspects(runtime, jni, &graph)));
-    append(&incident);
-    log::warn!("{description}. An incident has been added to the recording.");
+    log_outcome(&description, append(&incident), first.or(second).is_ok());
+}
+
+/// Writes what is known of an exhaustion on a thread that may neither wait nor call the JVM.
+pub(crate) fn report_briefly(words: &str) {
+    let Ok(runtime) = Runtime::get() else { return };
+    let (kind, description) = (kind_of(exhaustion::resource_of(words)), description_of(words));
+    let mut incident = runtime.brief_incident(&kind, &description, false);
+    incident.gaps.push(
+        "There are no threads and no holders, and the histogram, if any, is an earlier one. One of \
+         the JVM's own threads has run out, and those cannot wait for a look at the heap."
+            .into(),
+    );
+    log_outcome(&description, append(&incident), false);
+}
+
+fn kind_of(resource: Option<Resource>) -> String {
+    format!("{:?}", resource.unwrap_or(Resource::Heap)).to_uppercase()
+}
+
+fn description_of(words: &str) -> String {
+    format!("OutOfMemoryError: {words}")
+}
+
+/// It tries each recording, and fails if one does.
+fn append(incident: &Incident) -> Result<()> {
+    let message = encode_incident(incident);
+    let written =
+        recorders::all().into_iter().map(|it| it.write(|to| to.append_incident(message.bytes())));
+    Vec::from_iter(written).into_iter().collect()
+}
+
+fn log_outcome(description: &str, last: Result<()>, has_part: bool) {
+    match last {
+        Ok(()) => log::warn!("{description}. An incident has been added to the recording."),
+        Err(error) if has_part => {
+            log::warn!("{description}. Only a part of its incident could be recorded: {error}.")
+        }
+        Err(error) => log::warn!("{description}. Its incident could not be recorded: {error}."),
+    }
 }
 
 pub(crate) fn suspects(runtime: &Runtime, jni: JNIEnv, graph: &Open) -> Result<(Encoded, u64)> {
@@ -101,6 +108,20 @@ impl Runtime {
             Ok((shown, all)) => Some(format!("It has {} of {all} threads.", shown.len())),
             Err(error) => Some(format!("There are no threads. {error}")),
         };
+        Incident {
+            gaps: Vec::from_iter(gap),
+            threads: stacks.map(|(shown, _)| shown).unwrap_or_default(),
+            ..self.brief_incident(kind, description, is_provisional)
+        }
+    }
+
+    /// With the latest snapshot. It does not call the JVM.
+    fn brief_incident<'a>(
+        &'a self,
+        kind: &'a str,
+        description: &'a str,
+        is_provisional: bool,
+    ) -> Incident<'a> {
         let arguments = self.identity.as_ref().and_then(|identity| identity.arguments());
         Incident {
             jvm: &self.jvm,
@@ -108,9 +129,9 @@ impl Runtime {
             kind,
             is_provisional,
             description,
-            gaps: Vec::from_iter(gap),
+            gaps: Vec::new(),
             flags: arguments.iter().flatten().map(|it| without_secret(it).into()).collect(),
-            threads: stacks.map(|(shown, _)| shown).unwrap_or_default(),
+            threads: Vec::new(),
             snapshot: snapshots::latest(),
             suspects: None,
         }

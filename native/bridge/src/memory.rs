@@ -9,21 +9,22 @@ struct Files {
     mount: &'static str,
     limit: &'static str,
     usage: &'static str,
-    /// The line of `memory.stat` with the page cache that the kernel gives up first.
-    reclaimable: &'static str,
+    /// The lines of `memory.stat` with caches that the kernel gives up before it kills. A file that
+    /// was read twice is active, and goes just the same. Files in a `tmpfs` are in neither list.
+    reclaimable: &'static [&'static str],
 }
 
 const V1: Files = Files {
     mount: "sys/fs/cgroup/memory",
     limit: "memory.limit_in_bytes",
     usage: "memory.usage_in_bytes",
-    reclaimable: "total_inactive_file",
+    reclaimable: &["total_inactive_file", "total_active_file"],
 };
 const V2: Files = Files {
     mount: "sys/fs/cgroup",
     limit: "memory.max",
     usage: "memory.current",
-    reclaimable: "inactive_file",
+    reclaimable: &["inactive_file", "active_file", "slab_reclaimable"],
 };
 
 /// A cgroup that has a limit.
@@ -71,12 +72,17 @@ fn read(group: &Path, files: &Files) -> Option<Container> {
     let number = |name| read_to_string(group.join(name)).ok()?.trim().parse::<usize>().ok();
     // Version 1 gives a huge number for no limit.
     let limit = number(files.limit).filter(|&limit| limit < 1 << 60)?;
-    let reclaimable = entry(&group.join("memory.stat"), files.reclaimable).unwrap_or(0);
+    let stat = read_to_string(group.join("memory.stat")).unwrap_or_default();
+    let reclaimable = files.reclaimable.iter().filter_map(|key| entry_in(&stat, key)).sum();
     Some(Container { used: number(files.usage)?.saturating_sub(reclaimable), limit })
 }
 
 fn entry(file: &Path, key: &str) -> Option<usize> {
-    read_to_string(file).ok()?.lines().find_map(|line| {
+    entry_in(&read_to_string(file).ok()?, key)
+}
+
+fn entry_in(text: &str, key: &str) -> Option<usize> {
+    text.lines().find_map(|line| {
         let mut words = line.split_whitespace();
         (words.next()? == key).then(|| words.next()?.parse().ok())?
     })
@@ -111,9 +117,9 @@ mod tests {
             ("sys/fs/cgroup/pod/app/memory.current", "100\n"),
             ("sys/fs/cgroup/pod/memory.max", "1000\n"),
             ("sys/fs/cgroup/pod/memory.current", "900\n"),
-            ("sys/fs/cgroup/pod/memory.stat", "active_file 7\ninactive_file 200\n"),
+            ("sys/fs/cgroup/pod/memory.stat", "shmem 9\nactive_file 500\ninactive_file 200\n"),
         ];
-        assert_eq!(free(&files), Some(300));
+        assert_eq!(free(&files), Some(800));
     }
 
     #[test]

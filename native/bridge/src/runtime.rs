@@ -4,9 +4,11 @@ use crate::boundary::{Error, Result};
 use crate::engines::Engines;
 use crate::logging;
 use heapstats_analysis::Jvm;
-use heapstats_hotspot::Identity;
+use heapstats_hotspot::{Canaries, Copier, Direct, Identity};
 use heapstats_jvmti::ClassTable;
-use heapstats_jvmti::portable::{Tagging, count_full_collections_with, expect_no_collections};
+use heapstats_jvmti::portable::{
+    Tagging, count_full_collections_with, expect_no_collections, protect_soft_references,
+};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
@@ -54,6 +56,9 @@ impl Runtime {
             if identity.ignores_forced_collections {
                 expect_no_collections();
             }
+            if identity.collector == "Shenandoah" {
+                protect_soft_references();
+            }
         }
         let jvm = Jvm {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
@@ -71,6 +76,24 @@ impl Runtime {
             live_objects: AtomicU64::new(0),
             live_references: AtomicU64::new(0),
         });
+        Ok(())
+    }
+
+    /// Runs the direct engine's self-check, unless it has run. Graphs have one of their own.
+    pub(crate) fn prove_direct(
+        &self,
+        jni: JNIEnv,
+        for_graphs: bool,
+        lie: bool,
+    ) -> heapstats_jvmti::Result<()> {
+        let (Engines { direct, copier, .. }, survey) = (&self.engines, &self.table.survey(jni));
+        if !(if for_graphs { copier.is_decided() } else { direct.is_decided() }) {
+            let canaries = Canaries::make(survey, lie)?;
+            match for_graphs {
+                true => copier.prove(|| Copier::prove(survey, self.release, &canaries)),
+                false => direct.prove(|| Direct::prove(survey, self.release, &canaries)),
+            }
+        }
         Ok(())
     }
 

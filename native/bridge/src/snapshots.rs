@@ -3,6 +3,7 @@
 use crate::boundary::{self, Error, Result};
 use crate::cycles::{self, Shared};
 use crate::engines::{Request, Wanted};
+use crate::histories::HISTORIES;
 use crate::runtime::Runtime;
 use heapstats_analysis::{Collection, Counts, Engine, Histogram, Id, References, Scope, Snapshot};
 use heapstats_format::{Encoded, encode_snapshot};
@@ -58,7 +59,7 @@ impl Runtime {
                 "On {} the GC_HOOK engine counts only MARKED. Use SnapshotOptions.marked().",
                 self.jvm.collector
             ))),
-            Wanted::Portable | Wanted::Direct if options.scope == Scope::Marked => {
+            Wanted::Portable | Wanted::Direct | Wanted::Walk if options.scope == Scope::Marked => {
                 Err(Error::Other(
                     "Only the GC_HOOK engine counts MARKED, and another was asked for. Leave out \
                  withEngine, or use SnapshotOptions.live()."
@@ -117,19 +118,35 @@ impl Runtime {
         Ok(id)
     }
 
-    /// Waits for a subscription's next snapshot. `None` if there will be no more.
-    pub(crate) fn next_cycle<'j>(
+    /// Waits for a subscription's next snapshot. `None` after `patience`, or if there will be no more.
+    pub(crate) fn next_cycle(
+        &self,
+        jni: JNIEnv,
+        (id, references): (Id, bool),
+        patience: Duration,
+    ) -> Result<Option<Arc<Encoded>>> {
+        let (hooks, _) = self.engines.probed_hooks().map_err(Error::NoHooks)?;
+        let options = Options { scope: Scope::Marked, references };
+        let encode = |shared: Arc<Shared>| self.encode_cycle(jni, options, &shared, false);
+        let encoded = cycles::next(hooks, id, patience).map(encode).transpose();
+        encoded.inspect_err(|_| _ = cycles::dropped(id, 1))
+    }
+
+    /// Likewise on the Java heap, with null for none. It drops those that would fill that heap.
+    pub(crate) fn next_cycle_as_bytes<'j>(
         &self,
         jni: JNIEnv<'j>,
         id: Id,
         references: bool,
-    ) -> Result<Option<JObject<'j>>> {
+    ) -> Result<JObject<'j>> {
         let (hooks, _) = self.engines.probed_hooks().map_err(Error::NoHooks)?;
-        let Some(shared) = cycles::next(hooks, id) else { return Ok(None) };
-        let encoded =
-            self.encode_cycle(jni, Options { scope: Scope::Marked, references }, &shared, false);
-        let bytes = encoded.and_then(|encoded| boundary::bytes(&jni, &encoded));
-        bytes.map(Some).inspect_err(|_| _ = cycles::dropped(id, 1))
+        while let Some(encoded) = self.next_cycle(jni, (id, references), Duration::MAX)? {
+            if !hooks.would_be_full(encoded.counted_bytes() + encoded.bytes().len()) {
+                return boundary::bytes(&jni, &encoded).inspect_err(|_| _ = cycles::dropped(id, 1));
+            }
+            cycles::dropped(id, 1);
+        }
+        Ok(JObject::null())
     }
 
     fn encode_cycle(
@@ -155,6 +172,7 @@ impl Runtime {
     fn encode(&self, jni: JNIEnv, options: Options, taken: Taken, counts: &Counts) -> Arc<Encoded> {
         // So that no loader is listed that has been collected.
         self.table.flush(jni);
+        HISTORIES.sweep(jni);
         let Taken { engine, at: taken_at, pause, collection } = taken;
         log::debug!("A snapshot of {:?} on {engine:?} paused for {pause:?}.", options.scope);
         match collection {

@@ -435,6 +435,103 @@ impl<'a> flatbuffers::Verifiable for Via {
 }
 
 impl flatbuffers::SimpleToVerifyInSlice for Via {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_RUN_STATE: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_RUN_STATE: u8 = 3;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_RUN_STATE: [RunState; 4] = [
+  RunState::OPEN,
+  RunState::CONTINUED,
+  RunState::CLOSED,
+  RunState::EXHAUSTED,
+];
+
+/// What has become of the one who writes a file of a recording.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct RunState(pub u8);
+#[allow(non_upper_case_globals)]
+impl RunState {
+  /// It goes on writing. If that is a file's last word and nobody has it locked, it was killed.
+  pub const OPEN: Self = Self(0);
+  /// It goes on in another file.
+  pub const CONTINUED: Self = Self(1);
+  pub const CLOSED: Self = Self(2);
+  /// The JVM ends because it has run out of something.
+  pub const EXHAUSTED: Self = Self(3);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 3;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::OPEN,
+    Self::CONTINUED,
+    Self::CLOSED,
+    Self::EXHAUSTED,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::OPEN => Some("OPEN"),
+      Self::CONTINUED => Some("CONTINUED"),
+      Self::CLOSED => Some("CLOSED"),
+      Self::EXHAUSTED => Some("EXHAUSTED"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for RunState {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for RunState {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for RunState {
+    type Output = RunState;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for RunState {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for RunState {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for RunState {}
 /// Both ends are positions in ClassList.classes.
 // struct ReferenceRow, aligned to 8
 #[repr(transparent)]
@@ -4568,6 +4665,347 @@ impl core::fmt::Debug for SiteRow<'_> {
       ds.finish()
   }
 }
+pub enum DigestOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// A small part of a snapshot, for those who must not put all of it on the Java heap.
+pub struct Digest<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for Digest<'a> {
+  type Inner = Digest<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> Digest<'a> {
+  pub const VT_HEAD: flatbuffers::VOffsetT = 4;
+  pub const VT_LOADERS: flatbuffers::VOffsetT = 6;
+  pub const VT_LOADER_COUNT: flatbuffers::VOffsetT = 8;
+  pub const VT_WHOLE_LENGTH: flatbuffers::VOffsetT = 10;
+  pub const VT_HAS_REFERENCES: flatbuffers::VOffsetT = 12;
+  pub const VT_SOFT_BYTES: flatbuffers::VOffsetT = 14;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    Digest { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args DigestArgs<'args>
+  ) -> flatbuffers::WIPOffset<Digest<'bldr>> {
+    let mut builder = DigestBuilder::new(_fbb);
+    builder.add_soft_bytes(args.soft_bytes);
+    builder.add_loader_count(args.loader_count);
+    builder.add_whole_length(args.whole_length);
+    if let Some(x) = args.loaders { builder.add_loaders(x); }
+    if let Some(x) = args.head { builder.add_head(x); }
+    builder.add_has_references(args.has_references);
+    builder.finish()
+  }
+
+
+  /// It has the totals of the whole, and some of its classes without their supertypes.
+  #[inline]
+  pub fn head(&self) -> Snapshot<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Snapshot>>(Digest::VT_HEAD, None).unwrap()}
+  }
+  /// The loaders whose classes' instances have the most bytes, without the bootstrap loader. Here
+  /// type is a position in the head's loaders.
+  #[inline]
+  pub fn loaders(&self) -> flatbuffers::Vector<'a, ContentRow> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, ContentRow>>>(Digest::VT_LOADERS, None).unwrap()}
+  }
+  #[inline]
+  pub fn loader_count(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Digest::VT_LOADER_COUNT, Some(0)).unwrap()}
+  }
+  /// The length of the whole snapshot's message.
+  #[inline]
+  pub fn whole_length(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(Digest::VT_WHOLE_LENGTH, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn has_references(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(Digest::VT_HAS_REFERENCES, Some(false)).unwrap()}
+  }
+  /// If the head leaves out what only soft references hold, the bytes of that.
+  #[inline]
+  pub fn soft_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Digest::VT_SOFT_BYTES, Some(0)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for Digest<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Snapshot>>("head", Self::VT_HEAD, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, ContentRow>>>("loaders", Self::VT_LOADERS, true)?
+     .visit_field::<i64>("loader_count", Self::VT_LOADER_COUNT, false)?
+     .visit_field::<i32>("whole_length", Self::VT_WHOLE_LENGTH, false)?
+     .visit_field::<bool>("has_references", Self::VT_HAS_REFERENCES, false)?
+     .visit_field::<i64>("soft_bytes", Self::VT_SOFT_BYTES, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct DigestArgs<'a> {
+    pub head: Option<flatbuffers::WIPOffset<Snapshot<'a>>>,
+    pub loaders: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, ContentRow>>>,
+    pub loader_count: i64,
+    pub whole_length: i32,
+    pub has_references: bool,
+    pub soft_bytes: i64,
+}
+impl<'a> Default for DigestArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    DigestArgs {
+      head: None, // required field
+      loaders: None, // required field
+      loader_count: 0,
+      whole_length: 0,
+      has_references: false,
+      soft_bytes: 0,
+    }
+  }
+}
+
+pub struct DigestBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> DigestBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_head(&mut self, head: flatbuffers::WIPOffset<Snapshot<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Snapshot>>(Digest::VT_HEAD, head);
+  }
+  #[inline]
+  pub fn add_loaders(&mut self, loaders: flatbuffers::WIPOffset<flatbuffers::Vector<'b , ContentRow>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Digest::VT_LOADERS, loaders);
+  }
+  #[inline]
+  pub fn add_loader_count(&mut self, loader_count: i64) {
+    self.fbb_.push_slot::<i64>(Digest::VT_LOADER_COUNT, loader_count, 0);
+  }
+  #[inline]
+  pub fn add_whole_length(&mut self, whole_length: i32) {
+    self.fbb_.push_slot::<i32>(Digest::VT_WHOLE_LENGTH, whole_length, 0);
+  }
+  #[inline]
+  pub fn add_has_references(&mut self, has_references: bool) {
+    self.fbb_.push_slot::<bool>(Digest::VT_HAS_REFERENCES, has_references, false);
+  }
+  #[inline]
+  pub fn add_soft_bytes(&mut self, soft_bytes: i64) {
+    self.fbb_.push_slot::<i64>(Digest::VT_SOFT_BYTES, soft_bytes, 0);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> DigestBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    DigestBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<Digest<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, Digest::VT_HEAD,"head");
+    self.fbb_.required(o, Digest::VT_LOADERS,"loaders");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for Digest<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("Digest");
+      ds.field("head", &self.head());
+      ds.field("loaders", &self.loaders());
+      ds.field("loader_count", &self.loader_count());
+      ds.field("whole_length", &self.whole_length());
+      ds.field("has_references", &self.has_references());
+      ds.field("soft_bytes", &self.soft_bytes());
+      ds.finish()
+  }
+}
+pub enum RunRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// Each file of a recording begins with one. A later one in the file replaces it.
+pub struct RunRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for RunRow<'a> {
+  type Inner = RunRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> RunRow<'a> {
+  pub const VT_JVM: flatbuffers::VOffsetT = 4;
+  pub const VT_AT_MILLIS: flatbuffers::VOffsetT = 6;
+  pub const VT_STATE: flatbuffers::VOffsetT = 8;
+  pub const VT_BLINDNESS: flatbuffers::VOffsetT = 10;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    RunRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args RunRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<RunRow<'bldr>> {
+    let mut builder = RunRowBuilder::new(_fbb);
+    builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.blindness { builder.add_blindness(x); }
+    if let Some(x) = args.jvm { builder.add_jvm(x); }
+    builder.add_state(args.state);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn jvm(&self) -> Jvm<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Jvm>>(RunRow::VT_JVM, None).unwrap()}
+  }
+  #[inline]
+  pub fn at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(RunRow::VT_AT_MILLIS, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn state(&self) -> RunState {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<RunState>(RunRow::VT_STATE, Some(RunState::OPEN)).unwrap()}
+  }
+  /// If it is set, the monitor takes no snapshots from this time on, for this reason.
+  #[inline]
+  pub fn blindness(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(RunRow::VT_BLINDNESS, None)}
+  }
+}
+
+impl flatbuffers::Verifiable for RunRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Jvm>>("jvm", Self::VT_JVM, true)?
+     .visit_field::<i64>("at_millis", Self::VT_AT_MILLIS, false)?
+     .visit_field::<RunState>("state", Self::VT_STATE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("blindness", Self::VT_BLINDNESS, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct RunRowArgs<'a> {
+    pub jvm: Option<flatbuffers::WIPOffset<Jvm<'a>>>,
+    pub at_millis: i64,
+    pub state: RunState,
+    pub blindness: Option<flatbuffers::WIPOffset<&'a str>>,
+}
+impl<'a> Default for RunRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    RunRowArgs {
+      jvm: None, // required field
+      at_millis: 0,
+      state: RunState::OPEN,
+      blindness: None,
+    }
+  }
+}
+
+pub struct RunRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> RunRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_jvm(&mut self, jvm: flatbuffers::WIPOffset<Jvm<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Jvm>>(RunRow::VT_JVM, jvm);
+  }
+  #[inline]
+  pub fn add_at_millis(&mut self, at_millis: i64) {
+    self.fbb_.push_slot::<i64>(RunRow::VT_AT_MILLIS, at_millis, 0);
+  }
+  #[inline]
+  pub fn add_state(&mut self, state: RunState) {
+    self.fbb_.push_slot::<RunState>(RunRow::VT_STATE, state, RunState::OPEN);
+  }
+  #[inline]
+  pub fn add_blindness(&mut self, blindness: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(RunRow::VT_BLINDNESS, blindness);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> RunRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    RunRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<RunRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, RunRow::VT_JVM,"jvm");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for RunRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("RunRow");
+      ds.field("jvm", &self.jvm());
+      ds.field("at_millis", &self.at_millis());
+      ds.field("state", &self.state());
+      ds.field("blindness", &self.blindness());
+      ds.finish()
+  }
+}
 pub enum MessageOffset {}
 #[derive(Copy, Clone, PartialEq)]
 
@@ -4595,6 +5033,8 @@ impl<'a> Message<'a> {
   pub const VT_ALERT: flatbuffers::VOffsetT = 18;
   pub const VT_INCIDENT: flatbuffers::VOffsetT = 20;
   pub const VT_SITES: flatbuffers::VOffsetT = 22;
+  pub const VT_DIGEST: flatbuffers::VOffsetT = 24;
+  pub const VT_RUN: flatbuffers::VOffsetT = 26;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -4606,6 +5046,8 @@ impl<'a> Message<'a> {
     args: &'args MessageArgs<'args>
   ) -> flatbuffers::WIPOffset<Message<'bldr>> {
     let mut builder = MessageBuilder::new(_fbb);
+    if let Some(x) = args.run { builder.add_run(x); }
+    if let Some(x) = args.digest { builder.add_digest(x); }
     if let Some(x) = args.sites { builder.add_sites(x); }
     if let Some(x) = args.incident { builder.add_incident(x); }
     if let Some(x) = args.alert { builder.add_alert(x); }
@@ -4690,6 +5132,20 @@ impl<'a> Message<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow>>>>(Message::VT_SITES, None)}
   }
+  #[inline]
+  pub fn digest(&self) -> Option<Digest<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Digest>>(Message::VT_DIGEST, None)}
+  }
+  #[inline]
+  pub fn run(&self) -> Option<RunRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<RunRow>>(Message::VT_RUN, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Message<'_> {
@@ -4709,6 +5165,8 @@ impl flatbuffers::Verifiable for Message<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<AlertRow>>("alert", Self::VT_ALERT, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<IncidentRow>>("incident", Self::VT_INCIDENT, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Digest>>("digest", Self::VT_DIGEST, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<RunRow>>("run", Self::VT_RUN, false)?
      .finish();
     Ok(())
   }
@@ -4724,6 +5182,8 @@ pub struct MessageArgs<'a> {
     pub alert: Option<flatbuffers::WIPOffset<AlertRow<'a>>>,
     pub incident: Option<flatbuffers::WIPOffset<IncidentRow<'a>>>,
     pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
+    pub digest: Option<flatbuffers::WIPOffset<Digest<'a>>>,
+    pub run: Option<flatbuffers::WIPOffset<RunRow<'a>>>,
 }
 impl<'a> Default for MessageArgs<'a> {
   #[inline]
@@ -4739,6 +5199,8 @@ impl<'a> Default for MessageArgs<'a> {
       alert: None,
       incident: None,
       sites: None,
+      digest: None,
+      run: None,
     }
   }
 }
@@ -4789,6 +5251,14 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> MessageBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Message::VT_SITES, sites);
   }
   #[inline]
+  pub fn add_digest(&mut self, digest: flatbuffers::WIPOffset<Digest<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Digest>>(Message::VT_DIGEST, digest);
+  }
+  #[inline]
+  pub fn add_run(&mut self, run: flatbuffers::WIPOffset<RunRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<RunRow>>(Message::VT_RUN, run);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> MessageBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     MessageBuilder {
@@ -4816,6 +5286,8 @@ impl core::fmt::Debug for Message<'_> {
       ds.field("alert", &self.alert());
       ds.field("incident", &self.incident());
       ds.field("sites", &self.sites());
+      ds.field("digest", &self.digest());
+      ds.field("run", &self.run());
       ds.finish()
   }
 }

@@ -52,3 +52,23 @@ pub fn encode_incident(incident: &Incident) -> Encoded {
     let incident = Some(schema::IncidentRow::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { incident, ..Default::default() })
 }
+
+/// How much a message says about a JVM's trouble, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// It is no incident.
+    None,
+    /// It is an incident that was written beforehand.
+    Provisional,
+    /// It is the incident of an error or a deadlock.
+    Incident,
+}
+
+/// `None` if `message` is not valid.
+pub fn evidence_in(message: &[u8]) -> Option<Evidence> {
+    Some(match schema::root_as_message(message).ok()?.incident() {
+        None => Evidence::None,
+        Some(incident) if incident.is_provisional() => Evidence::Provisional,
+        Some(_) => Evidence::Incident,
+    })
+}

@@ -1,16 +1,23 @@
 //! Encodes results as flatbuffers of `heapstats.fbs`. Java decodes them.
 
 mod class_list;
+mod digest;
+mod excerpt;
 mod findings;
 #[allow(warnings, unsafe_op_in_unsafe_fn, clippy::all, clippy::undocumented_unsafe_blocks)]
 #[rustfmt::skip]
 mod generated;
 mod incident;
 mod message;
+mod packed;
+mod run;
 mod sites;
 
+pub use digest::encode_digest;
 pub use findings::{Finding, encode_findings, encode_graph, encode_groups};
 use generated::io::heapstats::internal::schema;
-pub use incident::{Incident, encode_incident};
-pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot};
+pub use incident::{Evidence, Incident, encode_incident, evidence_in};
+pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot, frame};
+pub use packed::{Packed, Packer};
+pub use run::{RunState, encode_run};
 pub use sites::encode_sites;

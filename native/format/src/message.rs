@@ -2,7 +2,7 @@
 
 use crate::class_list::{Rows, epoch_millis};
 use crate::schema;
-use flatbuffers::{FlatBufferBuilder, ForwardsUOffset, Vector, WIPOffset};
+use flatbuffers::{FlatBufferBuilder, ForwardsUOffset, Vector, VerifierOptions, WIPOffset};
 use heapstats_analysis::{Class, Collection, Engine, Jvm, Loader, Scope, Snapshot, Tally};
 use std::sync::Arc;
 
@@ -10,18 +10,37 @@ use std::sync::Arc;
 pub const FILE_HEADER: &[u8] = b"HEAPSTAT\x01\0\0\0";
 
 /// A finished flatbuffer.
-pub struct Encoded(FlatBufferBuilder<'static>);
+pub struct Encoded(Box<[u8]>);
+
+/// The length, the checksum and the bytes of `message`, as a file has them.
+pub fn frame(message: &[u8]) -> Vec<u8> {
+    let (length, checksum) = (message.len() as u32, crc32fast::hash(message));
+    [&length.to_le_bytes(), &checksum.to_le_bytes(), message].concat()
+}
 
 impl Encoded {
     /// Its bytes.
     pub fn bytes(&self) -> &[u8] {
-        self.0.finished_data()
+        &self.0
     }
 
-    /// Its length, its checksum and its bytes, as a file has them.
-    pub fn frame(&self) -> Vec<u8> {
-        let (length, checksum) = (self.bytes().len() as u32, crc32fast::hash(self.bytes()));
-        [&length.to_le_bytes(), &checksum.to_le_bytes(), self.bytes()].concat()
+    /// A message that comes from elsewhere. `None` unless it is a valid snapshot.
+    pub fn of_snapshot(message: Vec<u8>) -> Option<Encoded> {
+        let options = VerifierOptions { max_tables: usize::MAX, ..Default::default() };
+        schema::root_as_message_with_opts(&options, &message).ok()?.snapshot()?;
+        Some(Encoded(message.into()))
+    }
+
+    /// The bytes of the objects that a snapshot has counted.
+    pub fn counted_bytes(&self) -> usize {
+        self.snapshot().total_bytes() as usize
+    }
+
+    /// It panics unless this is a snapshot.
+    pub(crate) fn snapshot(&self) -> schema::Snapshot<'_> {
+        // SAFETY: the bytes come from the builder, or have been verified.
+        let message = unsafe { schema::root_as_message_unchecked(&self.0) };
+        message.snapshot().expect("a snapshot")
     }
 
     pub(crate) fn finish(
@@ -30,7 +49,7 @@ impl Encoded {
     ) -> Self {
         let message = schema::Message::create(&mut out, args);
         schema::finish_message_buffer(&mut out, message);
-        Encoded(out)
+        Encoded(out.finished_data().into())
     }
 }
 
@@ -90,7 +109,7 @@ pub(crate) fn engine(engine: Engine) -> schema::Engine {
     }
 }
 
-fn write_collection<'b>(
+pub(crate) fn write_collection<'b>(
     out: &mut FlatBufferBuilder<'b>,
     collection: &Collection,
 ) -> WIPOffset<schema::Collection<'b>> {

@@ -23,6 +23,8 @@ pub struct Identity {
     pub layout: String,
     /// Whether JVMTI's request for a collection has no effect.
     pub ignores_forced_collections: bool,
+    /// Whether a young collection takes a weak JNI reference for a strong one.
+    pub keeps_weakly_held_young: bool,
     library: Library,
     array_classes: std::sync::OnceLock<Option<Address>>,
 }
@@ -30,6 +32,14 @@ pub struct Identity {
 /// JDK 8 sets no flag when it picks Serial by itself.
 pub(crate) fn collector(flags: &Flags) -> &'static str {
     COLLECTORS.iter().find(|(flag, _)| flags.is_on(flag)).map_or("Serial", |(_, name)| name)
+}
+
+/// JDK 21 to 23 have a flag for the choice. Before them ZGC had no generations, and after them it
+/// always has, with this flag of its own.
+fn is_generational_z(flags: &Flags) -> bool {
+    let has = |name| flags.addresses(name).is_some();
+    flags.is_on("UseZGC")
+        && (flags.is_on("ZGenerational") || (!has("ZGenerational") && has("ZYoungGCThreads")))
 }
 
 impl Identity {
@@ -57,7 +67,15 @@ impl Identity {
         let collector = collector(&flags);
         let ignores_forced_collections =
             collector == "Shenandoah" && flags.is_on("DisableExplicitGC");
-        Some(Identity { collector, layout, ignores_forced_collections, library, array_classes })
+        let keeps_weakly_held_young = is_generational_z(&flags);
+        Some(Identity {
+            collector,
+            layout,
+            ignores_forced_collections,
+            keeps_weakly_held_young,
+            library,
+            array_classes,
+        })
     }
 
     /// The options that the JVM was started with, from any source. They may hold secrets.

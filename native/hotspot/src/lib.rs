@@ -8,6 +8,7 @@
 //! | `walk` | how to count areas of the heap quickly |
 //! | `direct` | how to stop the world, and trace from the roots |
 //! | `hook` | where in each collector's cycle its marks can be read |
+//! | `last_words` | how to get in before the JVM exits on an `OutOfMemoryError` |
 
 mod address;
 mod collector;
@@ -16,6 +17,7 @@ mod failure;
 mod heap;
 mod hook;
 mod identity;
+mod last_words;
 mod vm;
 mod walk;
 
@@ -23,4 +25,5 @@ pub use direct::{Canaries, Copier, Direct};
 pub use failure::{Failure, Unsupported};
 pub use hook::{Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;
+pub use last_words::{LastWords, Reaction};
 pub use walk::Limits;

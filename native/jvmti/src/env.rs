@@ -256,7 +256,8 @@ impl Jvmti {
         }
     }
 
-    pub(crate) fn current_thread<'j>(self, _: JNIEnv<'j>) -> Result<JObject<'j>> {
+    /// The object of the calling thread.
+    pub fn current_thread<'j>(self, _: JNIEnv<'j>) -> Result<JObject<'j>> {
         let mut thread = null_mut();
         // SAFETY: room for the result.
         unsafe { call!(self, GetCurrentThread, &mut thread) }.map(|()| thread.into())

@@ -5,6 +5,7 @@
 
 use crate::env::{Capability, Event};
 use crate::{Error, Jvmti, Result, frame};
+use jni::objects::JObject;
 use jni::sys::{self, JNI_OK, JNI_VERSION_1_6, JavaVMAttachArgs, jint};
 use jni::{JNIEnv, JavaVM};
 use jvmti_sys::jvmtiEnv;
@@ -12,6 +13,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -19,6 +21,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// An application may run out again and again, and go on.
 const QUIET_TIME: Duration = Duration::from_secs(600);
 
+const FLAG_ERROR: jint = 1;
 const FLAG_HEAP: jint = 2;
 const FLAG_THREADS: jint = 4;
 
@@ -33,23 +36,60 @@ pub enum Resource {
     Threads,
 }
 
-/// Gets the JVM's own words for it.
-pub type Handler = fn(JNIEnv, Resource, &str);
+/// One error.
+#[derive(Clone)]
+pub struct Exhaustion {
+    /// `None` for an array that is longer than any heap allows, as nothing has run out then.
+    pub resource: Option<Resource>,
+    /// The JVM's own words for it.
+    pub words: String,
+    /// The name of the thread that gets it.
+    pub thread: Option<String>,
+}
+
+/// What is done about an error.
+#[derive(Clone, Copy)]
+pub struct Handlers {
+    /// It runs on the thread that gets the error, and may call [`await_report`].
+    pub on_error: fn(Exhaustion),
+    /// It runs on the thread of our own.
+    pub report: fn(JNIEnv, &Exhaustion),
+}
 
 static STATE: Mutex<State> = Mutex::new(State { worker: None, pending: None, reported: [None; 3] });
 static CHANGED: Condvar = Condvar::new();
+static ON_ERROR: OnceLock<(Jvmti, fn(Exhaustion))> = OnceLock::new();
+
 /// The environment, and whether its event is on.
 static SWITCH: Mutex<Option<(Jvmti, bool)>> = Mutex::new(None);
 
 struct State {
     worker: Option<ThreadId>,
     /// Until it has been handled, with the time at which waiting for that ends.
-    pending: Option<(Resource, String, Instant)>,
+    pending: Option<(Exhaustion, Instant)>,
     reported: [Option<Instant>; 3],
 }
 
-/// From now on calls `handler`, unless it is armed already.
-pub fn arm(jni: JNIEnv, handler: Handler) -> Result<()> {
+/// What has run out, by the JVM's words alone, as its reaction to an error has nothing else.
+pub fn resource_of(words: &str) -> Option<Resource> {
+    match words {
+        "Java heap space" | "GC overhead limit exceeded" => Some(Resource::Heap),
+        "Metaspace" | "Compressed class space" => Some(Resource::Metaspace),
+        _ => None,
+    }
+}
+
+/// The flags with which the JVM posts an error that has these words, if it always posts it.
+pub fn flags_of(words: &str) -> Option<jint> {
+    match resource_of(words) {
+        Some(Resource::Heap) => Some(FLAG_ERROR | FLAG_HEAP),
+        Some(_) => Some(FLAG_ERROR),
+        None => (words == "Requested array size exceeds VM limit").then_some(FLAG_ERROR),
+    }
+}
+
+/// From now on calls `handlers`, unless it is armed already.
+pub fn arm(jni: JNIEnv, handlers: Handlers) -> Result<()> {
     let vm = jni.get_java_vm()?;
     let mut switch = SWITCH.lock();
     let (jvmti, is_on) = match &mut *switch {
@@ -59,12 +99,13 @@ pub fn arm(jni: JNIEnv, handler: Handler) -> Result<()> {
     if *is_on {
         return Ok(());
     }
+    ON_ERROR.get_or_init(|| (*jvmti, handlers.on_error));
     jvmti.acquire(&[Capability::HeapExhaustion, Capability::ThreadExhaustion])?;
     // SAFETY: the callback has the parameters of its event.
     unsafe { jvmti.set_callbacks(&[(Event::ResourceExhausted, on_exhausted as _)]) }?;
     let mut state = STATE.lock();
     let worker =
-        thread::Builder::new().spawn(move || work(&vm, handler)).map_err(Error::NoThread)?;
+        thread::Builder::new().spawn(move || work(&vm, handlers)).map_err(Error::NoThread)?;
     *state = State { worker: Some(worker.thread().id()), pending: None, reported: [None; 3] };
     drop(state);
     jvmti.enable(Event::ResourceExhausted).inspect(|()| *is_on = true)
@@ -81,7 +122,7 @@ pub fn disarm() -> Result<()> {
 }
 
 /// It joins the JVM beforehand, as that takes room on the heap.
-fn work(vm: &JavaVM, handler: Handler) {
+fn work(vm: &JavaVM, handlers: Handlers) {
     let (raw, mut env) = (vm.get_java_vm_pointer(), null_mut());
     let name = c"heapstats-exhaustion".as_ptr().cast_mut();
     let mut args = JavaVMAttachArgs { version: JNI_VERSION_1_6, name, group: null_mut() };
@@ -100,10 +141,10 @@ fn work(vm: &JavaVM, handler: Handler) {
         match (state.pending.clone(), jni) {
             (_, None) => state.worker = None,
             (None, _) => CHANGED.wait(&mut state),
-            (Some((resource, words, _)), Some(jni)) => {
+            (Some((exhaustion, _)), Some(jni)) => {
                 let handle = || {
                     frame(jni, || {
-                        handler(jni, resource, &words);
+                        (handlers.report)(jni, &exhaustion);
                         Ok(())
                     })
                 };
@@ -131,30 +172,42 @@ unsafe extern "C" fn on_exhausted(
 ) {
     // SAFETY: the JVM passes a C string, or null.
     let words = (!words.is_null()).then(|| unsafe { CStr::from_ptr(words) }.to_string_lossy());
-    let words = words.unwrap_or_default();
+    let words = String::from(words.unwrap_or_default());
     let resource = match flags {
-        _ if flags & FLAG_HEAP != 0 => Resource::Heap,
-        _ if flags & FLAG_THREADS != 0 => Resource::Threads,
-        _ if ["Metaspace", "Compressed class space"].contains(&&*words) => Resource::Metaspace,
-        // An array that is too long has the flags of metaspace, though nothing has run out.
-        _ => return,
+        _ if flags & FLAG_HEAP != 0 => Some(Resource::Heap),
+        _ if flags & FLAG_THREADS != 0 => Some(Resource::Threads),
+        _ => resource_of(&words),
     };
-    let _ = catch_unwind(|| await_report(resource, &words));
+    let _ = catch_unwind(AssertUnwindSafe(|| {
+        let &(jvmti, on_error) = ON_ERROR.wait();
+        // A null thread is this one. The JVM frees the event's local references.
+        let thread = jvmti.thread_name(JObject::null()).ok();
+        on_error(Exhaustion { resource, words, thread });
+    }));
 }
 
-/// Others that run out meanwhile wait too, or one of them might end the JVM.
-fn await_report(resource: Resource, words: &str) {
+/// Whether this is the thread that writes reports. An error of its own must not end the JVM, nor can
+/// it wait for itself.
+pub fn is_reporting_thread() -> bool {
+    STATE.lock().worker == Some(thread::current().id())
+}
+
+/// Has `exhaustion` reported unless one of its kind has been lately, and waits for the report. Others
+/// that run out meanwhile wait too, or one of them might end the JVM.
+pub fn await_report(exhaustion: &Exhaustion) {
     let (mut state, now) = (STATE.lock(), Instant::now());
     if state.worker.is_none_or(|worker| worker == thread::current().id()) {
         return;
     }
-    let is_news = state.reported[resource as usize].is_none_or(|at| now - at > QUIET_TIME);
+    let kind = exhaustion.resource.unwrap_or(Resource::Heap) as usize;
+    let is_news = state.reported[kind].is_none_or(|at| now - at > QUIET_TIME);
     if is_news && state.pending.is_none() {
-        state.reported[resource as usize] = Some(now);
-        state.pending = Some((resource, words.into(), now + LONGEST_WAIT));
+        // An array that was too long must not silence a real exhaustion that follows.
+        state.reported[kind] = exhaustion.resource.map(|_| now);
+        state.pending = Some((exhaustion.clone(), now + LONGEST_WAIT));
         CHANGED.notify_all();
     }
-    if let Some((.., deadline)) = state.pending {
+    if let Some((_, deadline)) = state.pending {
         let is_pending = |state: &mut State| state.pending.is_some() && state.worker.is_some();
         CHANGED.wait_while_until(&mut state, is_pending, deadline);
     }

@@ -119,12 +119,17 @@ impl Weak {
 
     /// Whether the collector has freed the object.
     pub fn is_cleared(&self, jni: JNIEnv) -> bool {
-        if let Some(peek) = PEEK.get() {
-            return peek(self.handle());
+        if let Some(is_cleared) = self.peek() {
+            return is_cleared;
         }
         let env = jni.get_native_interface();
         // SAFETY: `env` is this thread's, and the reference has not been deleted.
         unsafe { (**env).IsSameObject.expect("JNI 1.1")(env, self.0, null_mut()) == JNI_TRUE }
+    }
+
+    /// As `is_cleared`, from a thread that the JVM does not know. `None` where that cannot be done.
+    pub fn peek(&self) -> Option<bool> {
+        PEEK.get().map(|peek| peek(self.handle()))
     }
 
     /// The reference itself, which may be cleared at any safepoint.

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | an engine writes down what it meets, in any order | `recording`, `stream` |
 //! | that becomes arrays, indexed by object | `build`, `numbering`, `objects` |
-//! | what only these objects keep alive | `retained`, `pending`, `dominators`, `groups` |
+//! | what only these objects keep alive | `retained`, `strong`, `pending`, `dominators`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
 //! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
 
@@ -25,6 +25,7 @@ mod retained;
 mod search;
 mod shapes;
 mod stream;
+mod strong;
 mod suspects;
 mod trace;
 
@@ -87,8 +88,14 @@ impl Graph {
 
     /// All its objects.
     pub fn total(&self) -> Tally {
-        let bytes = self.nodes().map(|node| self.bytes(node)).sum();
-        Tally { count: self.nodes().len() as u64, bytes }
+        self.tally(self.nodes())
+    }
+
+    /// The count and the own bytes of `nodes`.
+    pub fn tally(&self, nodes: impl Iterator<Item = Node>) -> Tally {
+        let mut tally = Tally::default();
+        nodes.for_each(|node| tally += Tally { count: 1, bytes: self.bytes(node) });
+        tally
     }
 
     /// The names of the threads that are roots.

@@ -4,7 +4,7 @@
 mod methods {
     use crate::boundary::{self, guard};
     use crate::entry;
-    use crate::graphs::{self, Target};
+    use crate::graphs::{self, GRAPHS, Target};
     use crate::runtime::Runtime;
     use heapstats_analysis::Id;
     use heapstats_jvmti::{Error, portable};
@@ -32,7 +32,7 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn close<'env>(env: &JNIEnv<'env>, graph: i64) {
             guard(env, (), || {
-                graphs::close(*env, Id(graph as u64));
+                GRAPHS.remove(*env, Id(graph as u64));
                 Ok(())
             })
         }
@@ -49,7 +49,7 @@ mod methods {
             guard(env, (), || {
                 let (fields, threads) =
                     (boundary::texts(env, fields)?, boundary::texts(env, threads)?);
-                graphs::get(graph).ignore(&fields, threads, tracked as usize, soft);
+                GRAPHS.get(graph).ignore(&fields, threads, tracked as usize, soft);
                 Ok(())
             })
         }
@@ -61,7 +61,20 @@ mod methods {
             kind: i32,
             id: i64,
         ) -> i64 {
-            guard(env, 0, || Ok(graphs::get(graph).retained_bytes(Target::of(kind, id))? as i64))
+            guard(env, 0, || Ok(GRAPHS.get(graph).retained_bytes(Target::of(kind, id))? as i64))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn tally<'env>(
+            env: &JNIEnv<'env>,
+            graph: i64,
+            id: i64,
+            with_subtypes: bool,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let tally = GRAPHS.get(graph).tally(Id(id as u64), with_subtypes);
+                boundary::longs(env, &[tally.count as i64, tally.bytes as i64])
+            })
         }
 
         #[call_type(unchecked)]
@@ -74,7 +87,7 @@ mod methods {
             guard(env, JObject::null(), || {
                 boundary::bytes(
                     env,
-                    &graphs::get(graph).paths(Runtime::get()?, *env, Target::of(kind, id))?,
+                    &GRAPHS.get(graph).paths(Runtime::get()?, *env, Target::of(kind, id))?,
                 )
             })
         }
@@ -87,20 +100,20 @@ mod methods {
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let groups = boundary::numbers(env, groups)?;
-                boundary::bytes(env, &graphs::get(graph).explain(Runtime::get()?, *env, &groups)?)
+                boundary::bytes(env, &GRAPHS.get(graph).explain(Runtime::get()?, *env, &groups)?)
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn suspects<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                boundary::bytes(env, &graphs::get(graph).suspects(Runtime::get()?, *env)?)
+                boundary::bytes(env, &GRAPHS.get(graph).suspects(Runtime::get()?, *env)?)
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn groups<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
-            guard(env, JObject::null(), || boundary::bytes(env, &graphs::get(graph).groups()?))
+            guard(env, JObject::null(), || boundary::bytes(env, &GRAPHS.get(graph).groups()?))
         }
 
         #[call_type(unchecked)]
@@ -114,8 +127,8 @@ mod methods {
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let (others, classes) =
-                    ([graphs::get(before), graphs::get(idle)], boundary::numbers(env, classes)?);
-                let grown = graphs::get(after).grown(
+                    ([GRAPHS.get(before), GRAPHS.get(idle)], boundary::numbers(env, classes)?);
+                let grown = GRAPHS.get(after).grown(
                     Runtime::get()?,
                     *env,
                     others,

@@ -5,14 +5,16 @@
 
 mod classes;
 mod graphs;
+mod histories;
 mod monitor;
 mod objects;
+mod recorders;
 mod snapshots;
 
 use crate::boundary::{self, Result};
 use crate::engines::{Request, Wanted};
 use heapstats_analysis::Id;
-use heapstats_hotspot::{Canaries, Unsupported};
+use heapstats_hotspot::Unsupported;
 use jni::JNIEnv;
 use jni::objects::JObject;
 use std::time::Duration;
@@ -23,7 +25,7 @@ fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
     jni.get_long_array_region(*numbers, 0, &mut values)?;
     let [engine, threads, memory, deadline, cycle_deadline, inject_panic] = values;
     Ok(Request {
-        engine: [Wanted::Portable, Wanted::Direct, Wanted::Hook]
+        engine: [Wanted::Portable, Wanted::Direct, Wanted::Hook, Wanted::Walk]
             .get(engine as usize)
             .copied()
             .unwrap_or(Wanted::Best),
@@ -37,19 +39,6 @@ fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
 
 fn ids(jni: &JNIEnv, longs: JObject) -> Result<Vec<Id>> {
     Ok(boundary::numbers(jni, longs)?.into_iter().map(|id| Id(id as u64)).collect())
-}
-
-fn canaries<'j>(
-    jni: &JNIEnv<'j>,
-    target: JObject<'j>,
-    objects: JObject,
-    holds: JObject,
-) -> Result<Canaries<'j>> {
-    let mut counts = vec![0; jni.get_array_length(*holds)? as usize];
-    jni.get_int_array_region(*holds, 0, &mut counts)?;
-    let canary =
-        |(index, holds)| Ok((jni.get_object_array_element(*objects, index)?, holds as usize));
-    Ok(Canaries { target, objects: (0..).zip(counts).map(canary).collect::<Result<_>>()? })
 }
 
 /// Null if there is none.

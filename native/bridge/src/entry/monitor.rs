@@ -4,13 +4,12 @@
 mod methods {
     use crate::boundary::{self, Error, guard};
     use crate::runtime::Runtime;
-    use crate::{entry, graphs, incidents, memory};
-    use heapstats_analysis::Id;
-    use heapstats_format::{encode_incident, encode_sites};
+    use crate::{entry, memory};
+    use heapstats_format::{encode_classes, encode_sites};
     use heapstats_jvmti::allocations;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
-    use std::fs::File;
+    use std::collections::BTreeSet;
     use std::path::Path;
     use std::time::{Duration, UNIX_EPOCH};
 
@@ -60,7 +59,14 @@ mod methods {
                 if runtime.release < 11 {
                     return Err(Error::Other("The JVM samples allocations from JDK 11 on.".into()));
                 }
-                // SAFETY: just checked.
+                if runtime.identity.as_ref().is_some_and(|it| it.keeps_weakly_held_young) {
+                    return Err(Error::Other(
+                        "Generational ZGC keeps each sampled object alive, with all that it refers \
+                         to, until the next collection of the old generation."
+                            .into(),
+                    ));
+                }
+                // SAFETY: the release has just been checked.
                 Ok(unsafe { allocations::start(runtime.table, *env, interval as u32) }?)
             })
         }
@@ -86,50 +92,15 @@ mod methods {
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn incident<'env>(
-            env: &JNIEnv<'env>,
-            kind: JObject<'env>,
-            description: JObject<'env>,
-            is_provisional: bool,
-            at_millis: i64,
-            graph: i64,
-        ) -> JObject<'env> {
+        pub extern "jni" fn loaders<'env>(env: &JNIEnv<'env>, ids: JObject<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let (kind, description) =
-                    (boundary::text(env, kind)?, boundary::text(env, description)?);
-                let runtime = Runtime::get()?;
-                let mut incident = runtime.incident(*env, &kind, &description, is_provisional);
-                incident.at = UNIX_EPOCH + Duration::from_millis(at_millis as u64);
-                let suspects = match graph {
-                    0 => Err(Error::Other("No graph was taken.".into())),
-                    _ => incidents::suspects(runtime, *env, &graphs::get(graph)),
-                };
-                incidents::add_holders(&mut incident, suspects);
-                boundary::bytes(env, &encode_incident(&incident))
+                let (table, ids) =
+                    (Runtime::get()?.table, BTreeSet::from_iter(entry::ids(env, ids)?));
+                table.flush(*env);
+                let mut loaders = table.loaders();
+                loaders.retain(|loader| ids.contains(&loader.id));
+                boundary::bytes(env, &encode_classes(&[], &loaders))
             })
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn recordExhaustion<'env>(
-            env: &JNIEnv<'env>,
-            id: i64,
-            path: JObject<'env>,
-            request: JObject<'env>,
-        ) -> i64 {
-            guard(env, 0, || {
-                let id = if id == 0 { Runtime::get()?.table.fresh_id() } else { Id(id as u64) };
-                let path = boundary::text(env, path)?;
-                let file = File::options().append(true).open(&path);
-                let file =
-                    file.map_err(|it| Error::Other(format!("Cannot open {path:?}: {it}.")))?;
-                incidents::record_to(*env, id, file, entry::request(env, request)?)?;
-                Ok(id.0 as i64)
-            })
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn stopRecordingExhaustion<'env>(env: &JNIEnv<'env>, id: i64) {
-            guard(env, (), || incidents::stop_recording(Id(id as u64)))
         }
     }
 }

@@ -2,14 +2,15 @@
 
 #[robusta_jni::bridge]
 mod methods {
-    use crate::boundary::{self, guard};
+    use crate::boundary::{self, Error, guard};
     use crate::runtime::Runtime;
     use crate::snapshots::{self, Options};
     use crate::{cycles, entry};
     use heapstats_analysis::{Id, Scope};
-    use heapstats_hotspot::{Copier, Direct};
+    use heapstats_hotspot::Direct;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
+    use std::time::Duration;
 
     #[package(io.heapstats.internal)]
     pub struct Native;
@@ -39,25 +40,8 @@ mod methods {
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn proveDirect<'env>(
-            env: &JNIEnv<'env>,
-            release: i32,
-            target: JObject<'env>,
-            objects: JObject<'env>,
-            holds: JObject<'env>,
-            for_graphs: bool,
-        ) {
-            guard(env, (), || {
-                let (runtime, canaries) =
-                    (Runtime::get()?, entry::canaries(env, target, objects, holds)?);
-                let (engines, survey, release) =
-                    (&runtime.engines, &runtime.table.survey(*env), release as u32);
-                match for_graphs {
-                    true => engines.copier.prove(|| Copier::prove(survey, release, &canaries)),
-                    false => engines.direct.prove(|| Direct::prove(survey, release, &canaries)),
-                }
-                Ok(())
-            })
+        pub extern "jni" fn proveDirect<'env>(env: &JNIEnv<'env>, for_graphs: bool, lie: bool) {
+            guard(env, (), || Ok(Runtime::get()?.prove_direct(*env, for_graphs, lie)?))
         }
 
         #[call_type(unchecked)]
@@ -166,9 +150,16 @@ mod methods {
             references: bool,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                Ok(Runtime::get()?
-                    .next_cycle(*env, Id(queue as u64), references)?
-                    .unwrap_or(JObject::null()))
+                Runtime::get()?.next_cycle_as_bytes(*env, Id(queue as u64), references)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn allowPauses<'env>(env: &JNIEnv<'env>, queue: i64, nanos: i64) -> i64 {
+            guard(env, 0, || {
+                let (hooks, _) = Runtime::get()?.engines.probed_hooks().map_err(Error::NoHooks)?;
+                let allowance = Duration::from_nanos(nanos as u64);
+                Ok(cycles::allow(hooks, Id(queue as u64), allowance).as_nanos() as i64)
             })
         }
 

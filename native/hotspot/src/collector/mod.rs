@@ -98,9 +98,11 @@ impl Collector {
             "G1" => (Box::new(G1::probe(vm, heap)?), "15G1CollectedHeap"),
             "Parallel" => (Box::new(parallel::probe(vm, heap)?), "20ParallelScavengeHeap"),
             "Serial" => (Box::new(serial::probe(vm, heap)?), "16GenCollectedHeap"),
+            // Any other way to count there without the hooks needs a collection.
+            name @ "Shenandoah" => return Concurrent::probe(vm, name).map(Collector::Concurrent),
             other => {
                 return Err(Unsupported(format!(
-                    "It reads the heaps of G1, Parallel and Serial, and this JVM runs {other}."
+                    "It counts on G1, Parallel, Serial and Shenandoah, and this JVM runs {other}."
                 )));
             }
         };

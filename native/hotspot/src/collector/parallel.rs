@@ -25,3 +25,10 @@ pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
         block_start: block_start.ok().map(|function| (function, heap)),
     })
 }
+
+/// For each survivor space, the addresses of the fields that hold its bottom and its end.
+pub(crate) fn survivor_bounds(vm: &Vm, heap: Address) -> Result<[[Address; 2]; 2], Unsupported> {
+    let (Spaces { young: [_, from, to], bottom, .. }, end) =
+        (probe(vm, heap)?, vm.structs.get(&["MutableSpace::_end"])?);
+    Ok([from, to].map(|space| [space.plus(bottom), space.plus(end)]))
+}

@@ -14,7 +14,7 @@ use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Reserve, Stream};
-use heapstats_analysis::{ClassIndex, Histogram, Scope};
+use heapstats_analysis::{ClassIndex, Counts, Histogram, Scope};
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -115,6 +115,23 @@ impl Copier {
             true => unsafe { id.read::<u32>(STATIC_OFFSET) as usize },
             false => id.0 >> INSTANCE_SHIFT,
         })
+    }
+
+    /// Counts what is reachable without any soft reference, with about the pause and the memory of
+    /// `LIVE`. The number is the bytes that only soft references hold.
+    pub fn count_strongly_held(
+        &self,
+        survey: &Survey,
+        limits: Limits,
+    ) -> Result<(Counts, u64, Duration), Failure> {
+        let soft_bytes = AtomicU64::new(0);
+        let (counts, pause) =
+            self.direct.count(survey, Scope::Live, limits, |pause, witnesses| {
+                let (strong, soft) = trace::count_strongly_held(pause, witnesses)?;
+                soft_bytes.store(soft, Relaxed);
+                Ok(strong)
+            })?;
+        Ok((counts, soft_bytes.into_inner(), pause))
     }
 
     /// Records what is reachable, and says how long the application stood still for it. It readies

@@ -3,6 +3,7 @@
 //! It changes nothing in the heap. `ALL` is a `scan`, `LIVE` is a `trace` with marks of its own,
 //! and the graph is a `copy` made during such a trace.
 
+mod canaries;
 mod copy;
 mod copy_roots;
 mod marks;
@@ -14,19 +15,20 @@ mod trace;
 mod tracer;
 mod witness;
 
+pub use canaries::Canaries;
 pub use copy::Copier;
-pub use self_check::Canaries;
 
 use crate::collector::Collector;
 use crate::heap::{Barrier, ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
-use crate::walk::scan;
+use crate::walk::{Walked, scan};
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::{Counts, Histogram, Scope, Visitor};
 use heapstats_jvmti::{Error, Reachability, Survey, Tracked};
+use pause::Pause;
 use std::time::Duration;
-use witness::Witness;
+use witness::{Witness, Witnesses};
 
 /// The feature releases on which the tests have passed.
 pub(crate) const TESTED_RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
@@ -89,15 +91,27 @@ impl Direct {
         scope: Scope,
         limits: Limits,
     ) -> Result<(Counts, Duration), Failure> {
+        // A concurrent collector's dead objects cannot be read.
+        let scans = scope == Scope::All && matches!(self.collector, Collector::Parsable { .. });
+        self.count(survey, scope, limits, |pause, witnesses| match scans {
+            true => scan::<V>(pause.heap, pause.team, pause.areas),
+            false => Ok(trace::count::<V>(pause, witnesses)?.0),
+        })
+    }
+
+    fn count<V: Visitor>(
+        &self,
+        survey: &Survey,
+        scope: Scope,
+        limits: Limits,
+        walk: impl Fn(&Pause, Witnesses) -> Result<Walked<V>, Failure> + Sync,
+    ) -> Result<(Counts, Duration), Failure> {
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let mut paused = Duration::ZERO;
         for _ in 0..WALKS {
             let ((visitor, ids), pause) = self.pause(survey, scope, limits, |pause| {
-                let walked = match scope {
-                    Scope::All => scan::<V>(pause.heap, pause.team, pause.areas)?,
-                    Scope::Live | Scope::Marked => trace::count::<V>(pause, witnesses)?.0,
-                };
+                let walked = walk(pause, witnesses)?;
                 Ok((walked.visitor, pause.ids(&walked.met)))
             })?;
             paused += pause;

@@ -1,25 +1,17 @@
 //! Reads objects of known class, size and content, and compares with what JVMTI says of them.
 
 use super::Direct;
+use super::canaries::{Canaries, Canary};
 use crate::Failure;
 use crate::Limits;
 use crate::heap::{Kind, Reader};
 use crate::vm::jni_reference::slot_of;
 use heapstats_analysis::Scope;
 use heapstats_jvmti::{Error, Survey};
-use jni::objects::JObject;
 use std::time::Duration;
 
 const LIMITS: Limits =
     Limits { threads: 1, memory: 0, deadline: Duration::MAX, inject_panic: false };
-
-/// Objects of each kind, which Java has built.
-pub struct Canaries<'j> {
-    /// What the others refer to.
-    pub target: JObject<'j>,
-    /// Each object, with how many of its fields or elements keep `target` alive.
-    pub objects: Vec<(JObject<'j>, usize)>,
-}
 
 pub(super) fn run(
     direct: &Direct,
@@ -28,17 +20,17 @@ pub(super) fn run(
     canaries: &Canaries,
 ) -> Result<(), Failure> {
     let mut expected = Vec::new();
-    for &(object, holds) in &canaries.objects {
+    for &Canary { object, target, holds } in &canaries.0 {
         let class = survey.jni.get_object_class(object).map_err(Error::from)?;
         let id = survey.class(*class)?.id;
-        expected.push((slot_of(object), id, survey.table.jvmti().size(object)?, holds));
+        let bytes = survey.table.jvmti().size(object)?;
+        expected.push((slot_of(object), slot_of(target), id, bytes, holds));
     }
-    let target = slot_of(canaries.target);
     let check = |holds, doubt| if holds { Ok(()) } else { Err(Failure::Doubt(doubt)) };
 
     let checked = direct.pause(survey, Scope::Live, LIMITS, |pause| {
         let mut reader = Reader::new(pause.heap);
-        for (slot, id, bytes, holds) in expected {
+        for (slot, target, id, bytes, holds) in expected {
             // SAFETY: both are slots of the waiting thread's local references.
             let (address, target) = unsafe { (slot.follow(0), target.follow(0)) };
             let object =

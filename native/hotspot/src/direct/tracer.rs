@@ -33,6 +33,12 @@ const NO_CLASS: &str = "a reference points at something that has no class.";
 
 /// Hears of each object and reference. Offsets are from the start of the used heap.
 pub(super) trait Recorder: Send {
+    /// Whether it takes over the referent of a soft reference, which the trace then leaves alone.
+    #[inline(always)]
+    fn puts_off_soft(&mut self, _team: &Team, _referent: Address) -> bool {
+        false
+    }
+
     /// An object that is met for the first time. Its references follow.
     #[inline(always)]
     fn object(&mut self, _offset: usize, _object: &Object) {}
@@ -54,6 +60,18 @@ pub(super) trait Recorder: Send {
 }
 
 impl Recorder for () {}
+
+/// Keeps the referents of soft references for later, in place of following them.
+#[derive(Default)]
+pub(super) struct SoftReferents(pub(super) Vec<Address>);
+
+impl Recorder for SoftReferents {
+    fn puts_off_soft(&mut self, team: &Team, referent: Address) -> bool {
+        // A vector has up to twice the room that it uses.
+        self.0.extend(team.spend(2 * size_of::<Address>()).then_some(referent));
+        true
+    }
+}
 
 /// The references still to follow.
 pub(super) struct Frontier<'s, R> {
@@ -266,7 +284,11 @@ impl<'s, V: Visitor, R: Recorder> Tracer<'s, V, R> {
             return Ok(());
         }
         let holder = Some(object.shape.index());
-        heap.each_reference(&object, |to, link| self.frontier.push(to, link, holder));
+        heap.each_reference(&object, |to, link| {
+            if link != Link::SOFT || !self.frontier.recorder.puts_off_soft(self.frontier.team, to) {
+                self.frontier.push(to, link, holder);
+            }
+        });
         self.frontier.recorder.special(heap, &object);
         self.holders.extend(match object.shape.kind {
             Kind::StackChunk => Some(Holder::StackChunk(object.address)),

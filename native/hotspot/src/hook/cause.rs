@@ -42,24 +42,35 @@ impl Causes {
         name.to_string_lossy().into_owned()
     }
 
-    /// Makes our own requests to the heap of this `class` have the cause of that `name`. Causes
-    /// are found by name, as their numbers differ between releases.
-    pub(super) fn request_as(
-        self,
-        vm: &Vm,
-        patches: &mut Patches,
-        class: &str,
-        name: &str,
-    ) -> Result<(), Unsupported> {
+    /// Causes are found by name, as their numbers differ between releases.
+    pub(super) fn named(self, name: &str) -> Result<u32, Unsupported> {
         let cause = (0..MAX_CAUSES).find(|&cause| self.name(cause) == name);
-        let cause = cause.ok_or_else(|| Unsupported::missing(&format!("cause {name:?}")))?;
-        patches.slot(vm, (class, &[]), ("collect", "N7GCCause5CauseE"))?.before(move |arguments| {
-            if REQUESTING.get() {
-                arguments[1] = Address(cause as usize);
-            }
-        });
-        Ok(())
+        cause.ok_or_else(|| Unsupported::missing(&format!("cause {name:?}")))
     }
+}
+
+/// Gives our own requests to the heap of this `class` that `cause`. `around` is called with true
+/// before each of them, and with false after it.
+pub(super) fn request_as(
+    vm: &Vm,
+    patches: &mut Patches,
+    (class, cause): (&str, u32),
+    around: impl Fn(bool) + Clone + Send + Sync + 'static,
+) -> Result<(), Unsupported> {
+    let (patch, after) =
+        (patches.slot(vm, (class, &[]), ("collect", "N7GCCause5CauseE"))?, around.clone());
+    patch.before(move |arguments| {
+        if REQUESTING.get() {
+            arguments[1] = Address(cause as usize);
+            around(true);
+        }
+    });
+    patch.after(move |_, _| {
+        if REQUESTING.get() {
+            after(false);
+        }
+    });
+    Ok(())
 }
 
 /// Marks a collection that `request` forces on this thread as ours.

@@ -2,8 +2,10 @@
 
 use super::Marked;
 use super::cause::Causes;
+use super::cost::PauseCost;
 use super::names::{Names, Registry};
 use super::patch::ACTIVE;
+use super::pressure::Pressure;
 use crate::address::Address;
 use crate::collector::Area;
 use crate::heap::{Bitmap, Encoding, Heap, KlassLayout, ShapeLayout, UsedMemory};
@@ -11,6 +13,7 @@ use crate::vm::{Function, Vm};
 use crate::walk::{Scanner, Team, scan};
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::{Collection, Histogram, References, Visitor};
+use heapstats_jvmti::Error;
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,8 +25,10 @@ pub struct Demand {
     /// Whether to count references too.
     pub references: bool,
     /// Whether a caller waits for it. If not, a cycle is passed over when the heap is nearly full,
-    /// as counting puts off the freeing of memory.
+    /// as counting puts off the freeing of memory and prolongs pauses that come one after another.
     pub awaited: bool,
+    /// How much time counts may still add to the collector's pauses, all together.
+    pub allowance: Duration,
     /// What a walk may use.
     pub limits: Limits,
 }
@@ -32,8 +37,9 @@ pub struct Demand {
 pub enum Outcome {
     /// With a result.
     Counted(Box<Marked>),
-    /// It was passed over, as the heap was nearly full.
-    Skipped,
+    /// It was passed over, as the heap was nearly full or the allowance too small. Trying had added
+    /// this much to a pause.
+    Skipped(Duration),
     /// It was abandoned.
     Failed(Failure),
 }
@@ -49,6 +55,7 @@ pub(super) struct Cycles {
     pub(super) encoding: Encoding,
     pub(super) causes: Causes,
     pub(super) registry: Arc<Registry>,
+    pub(super) pressure: Pressure,
     klasses: KlassLayout,
     shapes: ShapeLayout,
     collector: &'static str,
@@ -66,6 +73,7 @@ struct State {
     /// The number of the cycle whose count is valid. Without a demand the hooks see nothing, so
     /// they could not tell what became of it.
     counting: Option<u64>,
+    cost: PauseCost,
 }
 
 /// A moment at which a cycle may begin. It comes before every request that is made later.
@@ -73,7 +81,7 @@ struct State {
 pub(super) struct Start {
     number: u64,
     lapses: u64,
-    cause: u32,
+    pub(super) cause: u32,
 }
 
 /// A count under way. Dropping it abandons it.
@@ -96,25 +104,6 @@ pub(super) struct View {
     pub(super) referent_marks: Option<Bitmap>,
 }
 
-/// A heap's `used` and `max_capacity`, which any thread may call.
-#[derive(Clone, Copy)]
-pub(super) struct Pressure([Function; 2]);
-
-impl Pressure {
-    pub(super) fn probe(vm: &Vm, class: &str, used: &str) -> Result<Self, Unsupported> {
-        let method = |name: &str| {
-            vm.symbols.function(&[&format!("_ZNK{}{class}{}{name}Ev", class.len(), name.len())])
-        };
-        Ok(Pressure([method(used)?, method("max_capacity")?]))
-    }
-
-    fn is_high(self, heap: Address) -> bool {
-        // SAFETY: both only read counters.
-        let [used, max] = self.0.map(|function| unsafe { function.call([heap]) }.0);
-        used > max - max / 20
-    }
-}
-
 impl Cycles {
     pub(super) fn probe(
         vm: &Vm,
@@ -127,6 +116,7 @@ impl Cycles {
             encoding: Encoding::probe(vm)?,
             causes: Causes::probe(vm, heap)?,
             registry: Arc::new(Registry::probe(vm)?),
+            pressure: Pressure::probe(vm, collector, heap)?,
             klasses: KlassLayout::probe(vm)?,
             shapes: ShapeLayout::probe(vm)?,
             collector,
@@ -215,8 +205,19 @@ impl Cycle {
         (self.cycles.sink)(Outcome::Failed(failure));
     }
 
+    /// Passes it over if `is_full` and nobody waits for it.
+    pub(super) fn unless_full(self, is_full: bool) -> Option<Cycle> {
+        if is_full && !self.demand.awaited { self.skip() } else { Some(self) }
+    }
+
+    fn skip(self) -> Option<Cycle> {
+        (self.cycles.sink)(Outcome::Skipped(self.paused));
+        None
+    }
+
     fn with_heap<T>(
         &self,
+        limits: Limits,
         encoding: Encoding,
         used: UsedMemory,
         referent_marks: Option<Bitmap>,
@@ -224,7 +225,7 @@ impl Cycle {
     ) -> T {
         let cycles = &*self.cycles;
         let index = |klass| self.names.lock().index(&cycles.registry, &cycles.klasses, klass);
-        let team = Team::new(self.demand.limits, used.bytes);
+        let team = Team::new(limits, used.bytes);
         let klasses = cycles.klasses.klasses_by(&index);
         work(&Heap { encoding, layout: &cycles.shapes, klasses, used, referent_marks }, &team)
     }
@@ -233,17 +234,32 @@ impl Cycle {
     pub(super) fn count_in_pause(mut self, areas: &[Area]) -> Option<Cycle> {
         let start = Instant::now();
         let used = UsedMemory::new(areas.iter().map(|area| area.span.clone()));
+        let (bytes, Demand { allowance, limits, .. }) = (used.bytes, self.demand);
+        if !self.cycles.state.lock().cost.fits(bytes, allowance) {
+            return self.skip();
+        }
+        let within = Limits { deadline: limits.deadline.min(allowance), ..limits };
         let tally =
-            self.with_heap(self.cycles.encoding, used, None, |heap, team| match self.tally {
-                Tally::Histogram(_) => {
-                    scan(heap, team, areas).map(|all| Tally::Histogram(all.visitor))
-                }
-                Tally::References(_) => {
-                    scan(heap, team, areas).map(|all| Tally::References(all.visitor))
+            self.with_heap(within, self.cycles.encoding, used, None, |heap, team| {
+                match self.tally {
+                    Tally::Histogram(_) => {
+                        scan(heap, team, areas).map(|all| Tally::Histogram(all.visitor))
+                    }
+                    Tally::References(_) => {
+                        scan(heap, team, areas).map(|all| Tally::References(all.visitor))
+                    }
                 }
             });
-        self.paused += start.elapsed();
-        self.add(tally)
+        let took = start.elapsed();
+        self.paused += took;
+        let is_late = matches!(tally, Err(Failure::Jvmti(Error::Deadline(_))));
+        let mut state = self.cycles.state.lock();
+        state.cost.learn(bytes, took, is_late);
+        if let Some(demand) = &mut state.demand {
+            demand.allowance = demand.allowance.saturating_sub(took);
+        }
+        drop(state);
+        if is_late && !self.demand.awaited { self.skip() } else { self.add(tally) }
     }
 
     /// Counts `areas` on this thread while the application runs. Between any two areas, and
@@ -252,7 +268,6 @@ impl Cycle {
     pub(super) fn count_concurrently(
         self,
         view: View,
-        pressure: Pressure,
         areas: impl Iterator<Item = Area>,
         mut rest: impl FnMut(),
     ) -> Option<Cycle> {
@@ -260,25 +275,23 @@ impl Cycle {
         let goes_on = || {
             rest();
             valid = self.is_valid();
-            skipped = !self.demand.awaited && pressure.is_high(self.cycles.heap);
+            skipped = !self.demand.awaited && self.cycles.pressure.is_high();
             valid && !skipped
         };
         let used = UsedMemory::all_of(view.range);
-        let tally =
-            self.with_heap(view.encoding, used, view.referent_marks, |heap, team| {
-                match self.tally {
-                    Tally::Histogram(_) => {
-                        count_each(heap, team, areas, goes_on).map(Tally::Histogram)
-                    }
-                    Tally::References(_) => {
-                        count_each(heap, team, areas, goes_on).map(Tally::References)
-                    }
+        let tally = self.with_heap(
+            self.demand.limits,
+            view.encoding,
+            used,
+            view.referent_marks,
+            |heap, team| match self.tally {
+                Tally::Histogram(_) => count_each(heap, team, areas, goes_on).map(Tally::Histogram),
+                Tally::References(_) => {
+                    count_each(heap, team, areas, goes_on).map(Tally::References)
                 }
-            });
-        if valid && skipped {
-            (self.cycles.sink)(Outcome::Skipped);
-        }
-        (valid && !skipped).then(|| self.add(tally))?
+            },
+        );
+        valid.then(|| if skipped { self.skip() } else { self.add(tally) })?
     }
 
     fn add(mut self, more: Result<Tally, Failure>) -> Option<Cycle> {

@@ -10,6 +10,7 @@ use crate::{Failure, Unsupported, identity};
 use heapstats_jvmti::Safepoint;
 use parking_lot::Mutex;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const NOT_CALLED: &str = "a full collection passed by the hook after its marking.";
 
@@ -41,6 +42,9 @@ pub(super) struct Full {
     layout: Box<dyn Areas>,
     /// JDK 17's Parallel and Serial leave it behind in the guise of `int[]`.
     pub(super) leaves_dead_space: bool,
+    /// Whether the last collection left the heap nearly full. Before compaction that is the best
+    /// guess at what this one will leave.
+    was_full: AtomicBool,
     cycle: Mutex<Option<Cycle>>,
 }
 
@@ -54,7 +58,8 @@ impl Full {
         let leaves_dead_space = vm.release == 17 && identity::collector(&vm.flags) != "G1";
         let (tracer, layout) = (vm.symbols.vtable(tracer)?, Box::new(layout));
         let (cycles, cycle) = (cycles.clone(), Mutex::new(None));
-        Ok(Arc::new(Full { cycles, tracer, layout, leaves_dead_space, cycle }))
+        let was_full = AtomicBool::new(false);
+        Ok(Arc::new(Full { cycles, tracer, layout, leaves_dead_space, was_full, cycle }))
     }
 
     /// After compaction all that is left is live, so unless the count has been taken by then, it
@@ -67,6 +72,7 @@ impl Full {
             *self.cycle.lock() = self.cycles.begin(self.cycles.causes.current());
             return;
         }
+        self.was_full.store(self.cycles.pressure.is_high(), Relaxed);
         let Some(cycle) = self.cycle.lock().take().filter(Cycle::is_valid) else { return };
         let counted = match cycle.instances() {
             0 if self.leaves_dead_space => return cycle.fail(Failure::Doubt(NOT_CALLED)),
@@ -87,6 +93,7 @@ impl Full {
     }
 
     fn count(&self, cycle: Cycle, walk: impl Fn(&Area) -> Walk) -> Option<Cycle> {
+        let cycle = cycle.unless_full(self.was_full.load(Relaxed))?;
         // SAFETY: a full collection is one pause, and has retired the allocation buffers.
         let safepoint = unsafe { Safepoint::assume() };
         let mut areas = self.layout.areas(&safepoint, true);

@@ -4,9 +4,10 @@
 //! copied, and are counted before marking begins. The rest is marked, and is counted before the
 //! cleanup pause. Both counts run on G1's own marking thread.
 
-use super::cycle::{Cycle, Cycles, Pressure, Start, View};
+use super::cycle::{Cycle, Cycles, Start, View};
 use super::full::{Full, Report};
 use super::g1_fillers::Fillers;
+use super::g1_requests::Requests;
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::address::Address;
@@ -24,7 +25,7 @@ struct Concurrent {
     g1: G1,
     marking: G1Marking,
     range: Range<Address>,
-    pressure: Pressure,
+    requests: Arc<Requests>,
     suspendible: Suspendible,
     fillers: Option<Arc<Fillers>>,
     pauses: Mutex<Pauses>,
@@ -50,7 +51,7 @@ pub(super) fn plan(
         cycles: cycles.clone(),
         marking: g1.marking.clone()?,
         range: collector::reserved(vm, cycles.heap)?,
-        pressure: Pressure::probe(vm, "G1CollectedHeap", "used_unlocked")?,
+        requests: Requests::plan(vm, cycles, patches)?,
         suspendible: Suspendible::probe(vm)?,
         fillers: (vm.release == 17).then(|| Fillers::plan(vm, &g1, patches)).transpose()?,
         pauses: Mutex::default(),
@@ -76,7 +77,7 @@ pub(super) fn plan(
     patches
         .slot(vm, ("VM_G1PauseCleanup", base), ("doit_prologue", "v"))?
         .before(move |_| cleanup.finish());
-    cycles.causes.request_as(vm, patches, "G1CollectedHeap", "G1 Periodic Collection")
+    Ok(())
 }
 
 impl Concurrent {
@@ -95,6 +96,7 @@ impl Concurrent {
 
     fn begin(&self) {
         let start = self.pauses.lock().ended.take();
+        self.requests.on_cycle(start.map(|start| start.cause));
         let Some(cycle) = start.and_then(|start| self.cycles.begin_from(start)) else { return };
         // While the scan is pending a pause waits for this thread, so joining would deadlock.
         let pending = self.marking.root_scan_is_pending();
@@ -111,7 +113,7 @@ impl Concurrent {
         }
         spans.retain(|span| !span.is_empty());
         let areas = spans.into_iter().map(|span| Area::new(span, Walk::Parse));
-        let cycle = cycle.count_concurrently(self.view(), self.pressure, areas, || {});
+        let cycle = cycle.count_concurrently(self.view(), areas, || {});
         *self.cycle.lock() = cycle.map(|cycle| (cycle, old));
     }
 
@@ -142,7 +144,7 @@ impl Concurrent {
                 .chunks(step)
                 .take_while(|_| self.is_unchanged(region))
         });
-        let cycle = cycle.count_concurrently(self.view(), self.pressure, chunks, || joined.rest());
+        let cycle = cycle.count_concurrently(self.view(), chunks, || joined.rest());
         drop(joined);
         cycle.into_iter().for_each(Cycle::publish);
     }

@@ -4,14 +4,17 @@
 //! `docs/hooks.md` explains why those points are safe.
 
 mod cause;
+mod cost;
 mod cycle;
 mod full;
 mod g1;
 mod g1_fillers;
+mod g1_requests;
 mod marked;
 mod names;
 mod parallel;
 mod patch;
+mod pressure;
 mod serial;
 mod shenandoah;
 mod z_generational;
@@ -99,6 +102,11 @@ impl Hooks {
     /// Whether a cycle with a higher number than this is being counted.
     pub fn is_counting_after(&self, number: u64) -> bool {
         self.cycles.is_counting_after(number)
+    }
+
+    /// Whether the heap would be nearly full with that many bytes in use.
+    pub fn would_be_full(&self, used: usize) -> bool {
+        self.cycles.pressure.would_be_high(used)
     }
 
     /// Asks for a cycle, concurrent where the collector has one. It may return before that ends,

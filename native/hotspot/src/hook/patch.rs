@@ -2,7 +2,7 @@
 
 use crate::Unsupported;
 use crate::address::Address;
-use crate::vm::{Function, Vm};
+use crate::vm::{Function, Vm, replace};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,14 +11,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(super) type Arguments = [Address; 4];
 
 type Before = Box<dyn Fn(&mut Arguments) + Send + Sync>;
-/// It also gets the result.
-type After = Box<dyn Fn(Arguments, Address) + Send + Sync>;
+/// It also gets the result, and may change it.
+type After = Box<dyn Fn(Arguments, &mut Address) + Send + Sync>;
 
 /// While this is false, a hook is one branch and a jump.
 pub(super) static ACTIVE: AtomicBool = AtomicBool::new(false);
 
-const ENTRIES: [extern "C" fn(Address, Address, Address, Address) -> Address; 6] =
-    [enter::<0>, enter::<1>, enter::<2>, enter::<3>, enter::<4>, enter::<5>];
+const ENTRIES: [extern "C" fn(Address, Address, Address, Address) -> Address; 7] =
+    [enter::<0>, enter::<1>, enter::<2>, enter::<3>, enter::<4>, enter::<5>, enter::<6>];
 static INSTALLED: OnceLock<Vec<Patch>> = OnceLock::new();
 
 extern "C" fn enter<const N: usize>(a: Address, b: Address, c: Address, d: Address) -> Address {
@@ -31,8 +31,8 @@ extern "C" fn enter<const N: usize>(a: Address, b: Address, c: Address, d: Addre
     }
     // The panic hook logs a panic, and the cycle that it unwinds through is dropped.
     let _ = catch_unwind(AssertUnwindSafe(|| (patch.before)(&mut arguments)));
-    let result = original(arguments);
-    let _ = catch_unwind(AssertUnwindSafe(|| (patch.after)(arguments, result)));
+    let mut result = original(arguments);
+    let _ = catch_unwind(AssertUnwindSafe(|| (patch.after)(arguments, &mut result)));
     result
 }
 
@@ -48,7 +48,7 @@ impl Patch {
         self.before = Box::new(hook);
     }
 
-    pub(super) fn after(&mut self, hook: impl Fn(Arguments, Address) + Send + Sync + 'static) {
+    pub(super) fn after(&mut self, hook: impl Fn(Arguments, &mut Address) + Send + Sync + 'static) {
         self.after = Box::new(hook);
     }
 }
@@ -93,64 +93,5 @@ impl Patches {
                 unsafe { replace(patch.slot, patch.original.address().0, entry as usize) };
             replaced.map_err(refused)?.then_some(()).ok_or_else(Unsupported::hooked)
         })
-    }
-}
-
-#[cfg(not(unix))]
-unsafe fn replace(_: Address, _: usize, _: usize) -> std::io::Result<bool> {
-    Err(std::io::ErrorKind::Unsupported.into())
-}
-
-/// Stores a word in one step if it is still `old`, and leaves its page as protected as it was.
-///
-/// # Safety
-/// Whoever reads the aligned word at `slot` must be able to take `value`.
-#[cfg(unix)]
-unsafe fn replace(slot: Address, old: usize, value: usize) -> std::io::Result<bool> {
-    let maps = std::fs::read("/proc/self/maps")?;
-    let is_read_only = String::from_utf8_lossy(&maps).lines().any(|line| {
-        let mut parts = line.splitn(3, ['-', ' ']);
-        let mut bound = || usize::from_str_radix(parts.next().unwrap_or(""), 16).unwrap_or(0);
-        (bound()..bound()).contains(&slot.0)
-            && parts.next().is_some_and(|mode| mode.starts_with("r--"))
-    });
-    // SAFETY: the page stays readable throughout; the rest is this function's contract.
-    unsafe {
-        let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;
-        let protect =
-            |mode| match libc::mprotect(Address(slot.0 & !(size - 1)).pointer(), size, mode) {
-                0 => Ok(()),
-                _ => Err(std::io::Error::last_os_error()),
-            };
-        is_read_only.then(|| protect(libc::PROT_READ | libc::PROT_WRITE)).transpose()?;
-        let word = std::sync::atomic::AtomicUsize::from_ptr(slot.pointer());
-        let exchanged = word.compare_exchange(old, value, Ordering::SeqCst, Ordering::SeqCst);
-        is_read_only.then(|| protect(libc::PROT_READ)).transpose().map(|_| exchanged.is_ok())
-    }
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use super::*;
-    use memmap2::MmapMut;
-
-    /// The kernel reports a page that cannot be written, where a store would crash.
-    fn is_writable(at: Address) -> bool {
-        // SAFETY: it writes one byte there, or fails.
-        unsafe { libc::getrandom(at.pointer(), 1, 0) == 1 }
-    }
-
-    #[test]
-    fn a_store_leaves_a_page_as_protected_as_it_was() {
-        let writable = MmapMut::map_anon(4096).unwrap();
-        let read_only = MmapMut::map_anon(4096).unwrap().make_read_only().unwrap();
-        for (page, was_writable) in [(writable.as_ptr(), true), (read_only.as_ptr(), false)] {
-            let slot = Address::of(page).plus(8);
-            // SAFETY: the page is this test's.
-            let (first, second, stored) =
-                unsafe { (replace(slot, 0, 7), replace(slot, 0, 8), slot.read::<usize>(0)) };
-            assert_eq!((first.unwrap(), second.unwrap()), (true, false));
-            assert_eq!((stored, is_writable(slot)), (7, was_writable));
-        }
     }
 }

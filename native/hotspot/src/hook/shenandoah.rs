@@ -4,7 +4,8 @@
 //! phase, so nothing is freed or unloaded meanwhile. The application may copy objects, but the
 //! marked copy stays readable.
 
-use super::cycle::{Cycle, Cycles, Pressure, View};
+use super::cause;
+use super::cycle::{Cycle, Cycles, View};
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
@@ -14,6 +15,7 @@ use crate::vm::{Function, Memory, Vm};
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 const HEAP: &str = "ShenandoahHeap";
 
@@ -21,7 +23,10 @@ struct Shenandoah {
     cycles: Arc<Cycles>,
     range: Range<Address>,
     bitmap: Bitmap,
-    pressure: Pressure,
+    /// The cause of the cycles that we ask for.
+    own_cause: u32,
+    /// Whether the cycle under way is to leave soft references as they are.
+    keeps_soft: AtomicBool,
     regions: Regions,
     cycle: Mutex<Option<Cycle>>,
 }
@@ -43,27 +48,43 @@ pub(super) fn plan(
         cycles: cycles.clone(),
         bitmap,
         range,
-        pressure: Pressure::probe(vm, HEAP, "used")?,
+        own_cause: cycles.causes.named(own_cause(vm))?,
+        keeps_soft: AtomicBool::new(false),
         regions: Regions::probe(vm, cycles.heap, bitmap)?,
         cycle: Mutex::new(None),
     });
-    let [begin, finish, degenerate, begin_full, full] = [(); 5].map(|()| this.clone());
+    let [begin, finish, degenerate, begin_full, full, policy] = [(); 6].map(|()| this.clone());
     let bases: &[_] = &["VM_ShenandoahReferenceOperation", "VM_ShenandoahOperation"];
     patches
         .slot(vm, ("VM_ShenandoahInitMark", &bases[1..]), ("doit_prologue", "v"))?
-        .before(move |_| begin.begin());
+        .before(move |_| begin.begin(true));
     let final_mark = ("VM_ShenandoahFinalMarkStartEvac", &bases[1..]);
     patches.slot(vm, final_mark, ("doit_epilogue", "v"))?.after(move |_, _| finish.finish());
     let patch = patches.slot(vm, ("VM_ShenandoahDegeneratedGC", &[]), ("doit", "v"))?;
-    patch.before(move |_| *degenerate.cycle.lock() = None);
+    patch.before(move |_| {
+        degenerate.keeps_soft.store(false, SeqCst);
+        *degenerate.cycle.lock() = None;
+    });
     let patch = patches.slot(vm, ("VM_ShenandoahFullGC", &[]), ("doit", "v"))?;
-    patch.before(move |_| begin_full.begin());
+    patch.before(move |_| begin_full.begin(false));
     patch.after(move |_, _| full.count_compacted());
-    if vm.flags.is_on("DisableExplicitGC") {
-        // That flag covers JVMTI's request here, and not this one.
-        cycles.causes.request_as(vm, patches, HEAP, "Metadata GC Clear Soft References")?;
+    // Shenandoah takes this policy for every cycle that is requested. A cycle that runs short of
+    // memory degenerates, and from then on the policy has its way again.
+    let should_clear = ("should_clear_reference", "P7oopDescl");
+    patches.slot(vm, ("AlwaysClearPolicy", &[]), should_clear)?.after(move |_, answer| {
+        if policy.keeps_soft.load(SeqCst) {
+            *answer = Address::NULL;
+        }
+    });
+    cause::request_as(vm, patches, (HEAP, this.own_cause), |_| {})
+}
+
+/// JVMTI's request counts as an explicit one, which flags can drop or turn into a full collection.
+fn own_cause(vm: &Vm) -> &'static str {
+    match vm.flags.is_on("DisableExplicitGC") || !vm.flags.is_on("ExplicitGCInvokesConcurrent") {
+        true => "Metadata GC Clear Soft References",
+        false => "JvmtiEnv ForceGarbageCollection",
     }
-    Ok(())
 }
 
 /// The marking context starts with a `ShenandoahMarkBitMap`: a shift, the heap's range, the words
@@ -85,8 +106,10 @@ fn bitmap(vm: &Vm, cycles: &Cycles, range: &Range<Address>) -> Result<Bitmap, Un
 }
 
 impl Shenandoah {
-    fn begin(&self) {
-        *self.cycle.lock() = self.cycles.begin(self.cycles.causes.current());
+    fn begin(&self, is_concurrent: bool) {
+        let cause = self.cycles.causes.current();
+        self.keeps_soft.store(is_concurrent && cause == self.own_cause, SeqCst);
+        *self.cycle.lock() = self.cycles.begin(cause);
     }
 
     fn finish(&self) {
@@ -96,16 +119,14 @@ impl Shenandoah {
         let encoding = self.cycles.encoding.following_forwarded();
         let view = View { encoding, range: self.range.clone(), referent_marks: Some(self.bitmap) };
         let areas = self.regions.each().map(|(span, _)| Area::new(span, Walk::Marked(self.bitmap)));
-        cycle
-            .count_concurrently(view, self.pressure, areas, || {})
-            .into_iter()
-            .for_each(Cycle::publish);
+        cycle.count_concurrently(view, areas, || {}).into_iter().for_each(Cycle::publish);
     }
 
     fn count_compacted(&self) {
         let Some(cycle) = self.cycle.lock().take().filter(Cycle::is_valid) else { return };
         let areas: Vec<_> = self.regions.each().map(|(span, walk)| Area::new(span, walk)).collect();
-        cycle.count_in_pause(&areas).into_iter().for_each(Cycle::publish);
+        let cycle = cycle.unless_full(self.cycles.pressure.is_high());
+        cycle.and_then(|it| it.count_in_pause(&areas)).into_iter().for_each(Cycle::publish);
     }
 }
 

@@ -1,6 +1,6 @@
 //! ZGC's pages and their live maps, which all its variants share.
 
-use super::cycle::{Cycle, Pressure, View};
+use super::cycle::{Cycle, View};
 use crate::address::{Address, WORD};
 use crate::collector::{Area, Walk};
 use crate::heap::{Bitmap, Encoding};
@@ -29,7 +29,6 @@ pub(super) struct Pages {
     allocator: Address,
     /// The two calls between which no page's record is freed.
     keep_records: [Function; 2],
-    pressure: Pressure,
 }
 
 impl Pages {
@@ -55,7 +54,6 @@ impl Pages {
             live_map: layout.ok_or_else(|| Unsupported::missing("ZGC page of a known layout"))?.1,
             allocator: heap.plus(get("*Heap::_page_allocator")?),
             keep_records: [keep("enable")?, keep("disable")?],
-            pressure: Pressure::probe(vm, &format!("{prefix}CollectedHeap"), "used")?,
         })
     }
 
@@ -79,7 +77,7 @@ impl Pages {
             let range = base..base.plus(self.table.read::<usize>(0) << GRANULE_SHIFT);
             let areas = pages.iter().flat_map(|&page| self.areas(page, base));
             let view = View { encoding, range, referent_marks: None };
-            let cycle = cycle.count_concurrently(view, self.pressure, areas, || {})?;
+            let cycle = cycle.count_concurrently(view, areas, || {})?;
             if cycle.instances() != expected {
                 cycle.fail(Failure::Doubt("the marks do not add up to ZGC's own count."));
                 return None;

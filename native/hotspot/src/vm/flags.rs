@@ -4,9 +4,44 @@ use super::Structs;
 use super::structs::text;
 use crate::Unsupported;
 use crate::address::Address;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-pub(crate) struct Flags(FxHashMap<String, Address>);
+pub(crate) struct Flags(FxHashMap<String, Flag>);
+
+#[derive(Clone, Copy)]
+struct Flag {
+    value: Address,
+    /// The field of the JVM's table that points at `value`. Tools read the flag through it.
+    entry: Address,
+}
+
+/// Gives a flag another value for a while. It changes the lowest byte alone, so it suits a boolean
+/// or a percentage.
+pub(crate) struct Override {
+    flag: Address,
+    value: u8,
+    saved: Mutex<Option<u8>>,
+}
+
+impl Override {
+    pub(crate) fn apply(&self) {
+        let mut saved = self.saved.lock();
+        // SAFETY: every flag has at least one byte, and the JVM reads it anew each time.
+        unsafe {
+            saved.get_or_insert(self.flag.read(0));
+            self.flag.pointer::<u8>().write_volatile(self.value);
+        }
+    }
+
+    /// Does nothing unless it is applied.
+    pub(crate) fn restore(&self) {
+        if let Some(saved) = self.saved.lock().take() {
+            // SAFETY: as above.
+            unsafe { self.flag.pointer::<u8>().write_volatile(saved) };
+        }
+    }
+}
 
 impl Flags {
     pub(crate) fn read(structs: &Structs) -> Result<Flags, Unsupported> {
@@ -17,7 +52,8 @@ impl Flags {
         let value = structs.get(&["JVMFlag::_addr", "Flag::_addr"])?;
         let flags = (0..count).map(|index| first.plus(index * size)).filter_map(|flag| {
             // SAFETY: the JVM gave the array and its layout.
-            unsafe { Some((text(flag, name)?, flag.follow(value).non_null()?)) }
+            let (name, at) = unsafe { (text(flag, name)?, flag.follow(value).non_null()?) };
+            Some((name, Flag { value: at, entry: flag.plus(value) }))
         });
         Ok(Flags(flags.collect()))
     }
@@ -25,18 +61,39 @@ impl Flags {
     /// Whether a boolean flag exists and is true.
     pub(crate) fn is_on(&self, name: &str) -> bool {
         // SAFETY: every flag has at least one byte.
-        self.0.get(name).is_some_and(|value| unsafe { value.read::<u8>(0) } != 0)
+        self.0.get(name).is_some_and(|it| unsafe { it.value.read::<u8>(0) } != 0)
     }
 
     /// A flag of 64 bits.
     pub(crate) fn size(&self, name: &str) -> Option<usize> {
         // SAFETY: the caller knows the flag's type.
-        self.0.get(name).map(|value| unsafe { value.read(0) })
+        self.0.get(name).map(|it| unsafe { it.value.read(0) })
     }
 
     /// A small integer flag, whether it has 32 bits or 64.
     pub(crate) fn number(&self, name: &str) -> Option<usize> {
         // SAFETY: an integer flag has at least four bytes, the low ones first.
-        self.0.get(name).map(|value| unsafe { value.read::<u32>(0) } as usize)
+        self.0.get(name).map(|it| unsafe { it.value.read::<u32>(0) } as usize)
+    }
+
+    /// Whether a flag of text exists and has some.
+    pub(crate) fn has_text(&self, name: &str) -> bool {
+        // SAFETY: the caller knows the flag's type, which is a C string or null.
+        self.0
+            .get(name)
+            .and_then(|it| unsafe { text(it.value, 0) })
+            .is_some_and(|it| !it.is_empty())
+    }
+
+    /// Prepares to give a flag that `value`, and changes nothing yet.
+    pub(crate) fn overriding(&self, name: &str, value: u8) -> Result<Override, Unsupported> {
+        let flag = self.0.get(name).ok_or_else(|| Unsupported::missing(&format!("flag {name}")))?;
+        Ok(Override { flag: flag.value, value, saved: Mutex::new(None) })
+    }
+
+    /// The two addresses of a flag: that of its value, and that of the pointer to it by which tools
+    /// such as `jcmd` read it.
+    pub(crate) fn addresses(&self, name: &str) -> Option<(Address, Address)> {
+        self.0.get(name).map(|it| (it.value, it.entry))
     }
 }

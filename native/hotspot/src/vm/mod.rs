@@ -6,12 +6,14 @@ mod flags;
 pub(crate) mod jni_reference;
 mod library;
 mod memory;
+mod store;
 mod structs;
 mod symbols;
 
-pub(crate) use flags::Flags;
+pub(crate) use flags::{Flags, Override};
 pub(crate) use library::Library;
 pub(crate) use memory::Memory;
+pub(crate) use store::{replace, replace_code};
 pub(crate) use structs::{Structs, text};
 pub(crate) use symbols::{Files, Function, Symbols};
 

@@ -32,7 +32,7 @@ pub struct Survey<'a> {
 
 impl ClassTable {
     /// Gives `work` each class with one of these ids that is still loaded.
-    pub(super) fn each_class_of<'j>(
+    pub(crate) fn each_class_of<'j>(
         &self,
         jni: JNIEnv<'j>,
         ids: &[Id],

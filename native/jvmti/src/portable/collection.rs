@@ -4,6 +4,7 @@
 //! a JNI critical section, as one that inflates a jar is, and runs a young collection soon after.
 
 use super::clock::Clock;
+use super::soft;
 use crate::{Error, Result, Survey, Weak, frame};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -18,6 +19,7 @@ const BACK_OFF: Duration = Duration::from_millis(3);
 
 static FULL_COLLECTIONS: OnceLock<&AtomicU32> = OnceLock::new();
 static IS_IGNORED: AtomicBool = AtomicBool::new(false);
+static CLEARS_SOFT: AtomicBool = AtomicBool::new(false);
 
 /// Gives the JVM's own count, on a JVM where a young collection could pass for the one asked for.
 pub fn count_full_collections_with(counter: &'static AtomicU32) {
@@ -27,6 +29,11 @@ pub fn count_full_collections_with(counter: &'static AtomicU32) {
 /// Says that the JVM ignores each request, so that no cycle of its own passes for one by chance.
 pub fn expect_no_collections() {
     IS_IGNORED.store(true, Relaxed);
+}
+
+/// Says that a requested collection clears every soft reference, so that their referents are held.
+pub fn protect_soft_references() {
+    CLEARS_SOFT.store(true, Relaxed);
 }
 
 /// Fails if the collector runs none.
@@ -39,6 +46,8 @@ pub(super) fn timed(survey: &Survey, clock: &mut Clock) -> Result<()> {
         return Err(Error::NoCollection);
     }
     let jni = survey.jni;
+    let _caches =
+        CLEARS_SOFT.load(Relaxed).then(|| soft::hold_referents(survey, clock)).transpose()?;
     // One for all requests: each may end with a cycle that was under way, and spare a new one.
     let canary = frame(jni, || Weak::new(jni, jni.new_byte_array(0)?.into()))?;
     let count = || FULL_COLLECTIONS.get().map(|counter| counter.load(Relaxed));

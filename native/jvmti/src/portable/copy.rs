@@ -2,17 +2,18 @@
 //! and a second walk takes them off.
 
 use super::Tagging;
+use super::class_fields::{self, FURTHER_TRACES};
 use super::clock::Clock;
 use super::edges::each_edge;
 use super::strength::WeakFields;
 use crate::heap_walk::{Edge, Holder, Step};
 use crate::{Error, Result, Survey, Tag, Tracked, frame};
-use heapstats_analysis::ClassIndex;
 use heapstats_analysis::graph::{
     Graph, Key, Link, Origin, RecordedClass, Recording, RootKind, Stream,
 };
+use heapstats_analysis::{ClassIndex, Id};
 use jvmti_sys::JVMTI_HEAP_FILTER_UNTAGGED;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,19 +46,44 @@ pub fn copy(
 ) -> Result<(Recording, Duration)> {
     survey.sweep()?;
     let (mut copy, mut clock) = (Scribe::default(), Clock::new(deadline));
+    require_fit(survey, &mut clock, budget)?;
     let walked = copy.walk(survey, &mut clock);
+    let walked =
+        walked.and_then(|threads| copy.walk_class_fields(survey, &mut clock).map(|()| threads));
     let mut untagging = Clock::new(Duration::MAX);
     untagging.time(|_| untag(survey, tagging))?;
     let threads = walked?;
-    let (objects, references) = (copy.objects.objects, copy.references.references);
-    let needed = Graph::bytes_for(objects, references) + TAG_BYTES * objects;
-    if objects > MAX_OBJECTS {
-        return Err(Error::TooManyTags);
-    }
-    if needed > budget as u64 || copy.objects.is_lost() || copy.references.is_lost() {
+    let needed = check_size(copy.objects.objects, copy.references.references, budget)?;
+    if copy.objects.is_lost() || copy.references.is_lost() {
         return Err(Error::GraphBudget { needed, budget });
     }
     Ok((copy.finish(survey, &threads, wanted), clock.paused() + untagging.paused()))
+}
+
+/// The bytes that a graph of this size needs, unless it is too large.
+fn check_size(objects: u64, references: u64, budget: usize) -> Result<u64> {
+    match Graph::bytes_for(objects, references) + TAG_BYTES * objects {
+        _ if objects > MAX_OBJECTS => Err(Error::TooManyTags),
+        needed if needed > budget as u64 => Err(Error::GraphBudget { needed, budget }),
+        needed => Ok(needed),
+    }
+}
+
+/// Counts first, as far as the limit. That takes a tenth of the time of tagging, and no memory, so a
+/// heap that is too large is refused quickly.
+fn require_fit(survey: &Survey, clock: &mut Clock, budget: usize) -> Result<()> {
+    let (weak_fields, mut objects, mut references) = (WeakFields::find(survey)?, 0, 0);
+    clock.time(|watch| {
+        each_edge(survey, |edge| {
+            *(if edge.holder == Holder::Instance { &mut objects } else { &mut references }) += 1;
+            match weak_fields.hold(&edge) {
+                _ if objects > MAX_OBJECTS => Step::Abort,
+                true => watch.allow(Step::Skip),
+                false => watch.allow(Step::Follow),
+            }
+        })
+    })?;
+    check_size(objects, references, budget).map(drop)
 }
 
 fn untag(survey: &Survey, tagging: Tagging) -> Result<()> {
@@ -101,6 +127,57 @@ impl Scribe {
         Ok(threads)
     }
 
+    /// Goes on from the fields of the `Class` objects that have been reached.
+    fn walk_class_fields(&mut self, survey: &Survey, clock: &mut Clock) -> Result<()> {
+        let (jvmti, weak_fields) = (survey.table.jvmti(), WeakFields::find(survey)?);
+        let mut opened = FxHashSet::default();
+        for _ in 0..FURTHER_TRACES {
+            let classes = survey.table.classes().into_iter().map(|class| class.id);
+            let is_new = |&id: &Id| self.reached(Tag::of(id)).is_some() && opened.insert(id);
+            let (new, mut starts) = (Vec::from_iter(classes.filter(is_new)), FxHashSet::default());
+            let held = class_fields::hold(survey, &new, |class, link, value| {
+                let mut tag = jvmti.tag(value)?;
+                let (from, to) = (self.key(&mut Tag::of(class)), self.key(&mut tag));
+                self.reference(from, to, link);
+                jvmti.set_tag(value, tag)?;
+                Ok(!self.written[to as usize] && starts.insert(tag))
+            })?;
+            if held.is_empty() {
+                break;
+            }
+            let earlier = self.written.clone();
+            clock.time(|watch| {
+                each_edge(survey, |edge| {
+                    let is_old = self
+                        .reached(*edge.to)
+                        .is_some_and(|key| earlier.get(key as usize) == Some(&true));
+                    let step = match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {
+                        _ if self.objects.objects > MAX_OBJECTS => return Step::Abort,
+                        // Only this thread holds it as a root, so that is not recorded.
+                        _ if edge.from.is_none() && starts.contains(edge.to) => {
+                            let key = self.key(edge.to);
+                            self.write(key, &edge);
+                            Step::Follow
+                        }
+                        _ if edge.from.is_none() => Step::Skip,
+                        (None, true) => Step::Skip,
+                        (strength, _) => self.add(edge, strength),
+                    };
+                    watch.allow(if is_old { Step::Skip } else { step })
+                })
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Writes the object that `edge` leads to, unless that has been done.
+    fn write(&mut self, key: Key, edge: &Edge) {
+        if !std::mem::replace(&mut self.written[key as usize], true) {
+            let class = self.class(edge.to_class);
+            self.objects.object(key, class, edge.to_bytes);
+        }
+    }
+
     /// The key of the object with that tag, given now if it has none.
     fn key(&mut self, tag: &mut Tag) -> Key {
         let next = self.written.len() as Key;
@@ -124,9 +201,8 @@ impl Scribe {
     fn add(&mut self, edge: Edge, strength: Option<Link>) -> Step {
         let to = self.key(edge.to);
         let is_held = strength != Some(Link::WEAK);
-        if is_held && !std::mem::replace(&mut self.written[to as usize], true) {
-            let class = self.class(edge.to_class);
-            self.objects.object(to, class, edge.to_bytes);
+        if is_held {
+            self.write(to, &edge);
         }
         let link = strength.unwrap_or(match edge.holder {
             Holder::Instance => return Step::Follow,

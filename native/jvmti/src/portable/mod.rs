@@ -1,18 +1,23 @@
 //! The engine that needs nothing but the JVMTI specification.
 //!
 //! `LIVE` is a forced collection and then a walk over all objects. A trace from JVMTI's roots would
-//! need no collection, but misses what only the JVM holds, such as what a `ClassValue` stores.
+//! need no collection, but misses what only the JVM holds.
 
 mod census;
+mod class_fields;
 mod clock;
 mod collection;
 mod copy;
 mod counting;
 mod edges;
+mod soft;
 mod strength;
 
 pub use census::census;
-pub use collection::{collect, count_full_collections_with, expect_no_collections};
+pub use class_fields::link_in_class;
+pub use collection::{
+    collect, count_full_collections_with, expect_no_collections, protect_soft_references,
+};
 pub use copy::copy;
 
 use crate::{Error, Result, Survey};

@@ -37,6 +37,11 @@ impl WeakFields {
         Ok(WeakFields(fields))
     }
 
+    /// Whether the class with that tag is `SoftReference` or extends it.
+    pub(super) fn is_soft(&self, class: Tag) -> bool {
+        self.0.get(&class).is_some_and(|&(link, _)| link == Link::SOFT)
+    }
+
     /// The strength of a referent; `None` for any other edge.
     #[inline]
     pub(super) fn strength(&self, edge: &Edge) -> Option<Link> {

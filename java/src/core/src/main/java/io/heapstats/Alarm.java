@@ -59,11 +59,10 @@ final class Alarm {
     if (recorder.isOn()) {
       boolean isProvisional = kind != Incident.Kind.DEADLOCK;
       long at = System.currentTimeMillis();
-      recorder.add(NativeMonitor.incident(kind.name(), description, isProvisional, at, 0));
+      recorder.addIncident(kind.name(), description, isProvisional, at, 0);
       HeapGraph graph = holders.get();
       if (graph != null) {
-        recorder.add(
-            NativeMonitor.incident(kind.name(), description, isProvisional, at, graph.id()));
+        recorder.addIncident(kind.name(), description, isProvisional, at, graph.id());
       }
     }
   }

@@ -19,23 +19,17 @@ final class Collector {
     Optional<String> complaint(boolean isLast);
   }
 
-  /** Whether {@link #collect} would hide a soft holder. */
-  static boolean clearsSoftReferences() {
-    Core.start();
-    return Native.collector().equals("Shenandoah");
-  }
-
   /** Runs a collection of the whole heap; false if the collector does none. */
   static boolean collect() {
     Core core = Core.start();
-    if (NativeGraph.collect()) {
-      return true;
+    // Only through the hooks does Shenandoah run one under any flags, and keep every soft
+    // reference.
+    if (Native.collector().equals("Shenandoah") && !core.whyNotHooks().isPresent()) {
+      return HeapStats.snapshot(SnapshotOptions.marked()).collection().isPresent();
     }
-    // Shenandoah takes that request for an explicit one.
-    if (core.whyNotHooks().isPresent()) {
-      return false;
-    }
-    return HeapStats.snapshot(SnapshotOptions.marked()).collection().isPresent();
+    return NativeGraph.collect()
+        || (!core.whyNotHooks().isPresent()
+            && HeapStats.snapshot(SnapshotOptions.marked()).collection().isPresent());
   }
 
   /** Waits until {@code check} passes, and fails with its complaint when the time is up. */

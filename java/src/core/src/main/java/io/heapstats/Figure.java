@@ -9,7 +9,10 @@ public enum Figure {
   HEAP_USED,
   /** The total of the latest snapshot. */
   HEAP_LIVE,
-  /** The monitor's own history, which is part of that, as {@code byte[]} and {@code long[]}. */
+  /**
+   * The part of that which is the monitor's own history, as {@code byte[]} and {@code long[]}. It
+   * is 0 unless a recording's monitor has kept its history on the Java heap.
+   */
   HEAP_MONITOR,
   /** What the JVM has taken from the system for the heap. */
   HEAP_COMMITTED,
@@ -33,7 +36,7 @@ public enum Figure {
   COLLECTION_MILLIS,
   /** The process's resident size. */
   RESIDENT,
-  /** The container's use, without idle page cache. Known only if it has a limit. */
+  /** The container's use, without the page cache. Known only if it has a limit. */
   CONTAINER_USED,
   /** Past this the kernel kills. */
   CONTAINER_LIMIT,

@@ -143,6 +143,9 @@ final class Findings {
   List<LeakSuspect> suspects(long totalBytes) {
     List<LeakSuspect> suspects = new ArrayList<>();
     for (Found found : all) {
+      if (OwnObjects.areBehind(found.path)) {
+        continue;
+      }
       TraceRow row = found.row;
       Hop end = found.path.end();
       String subject =

@@ -54,7 +54,10 @@ public final class Growth {
     return holders.traces;
   }
 
-  /** Where it was allocated, most bytes first. Empty on JDK 8, and if no sample has survived. */
+  /**
+   * Where it was allocated, most bytes first. Empty on JDK 8 and generational ZGC, if no sample has
+   * survived, and past the 24 classes that have gained most.
+   */
   public List<AllocationSite> allocationSites() {
     return sites;
   }

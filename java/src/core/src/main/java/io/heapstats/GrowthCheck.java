@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,6 +146,10 @@ final class GrowthCheck {
         Collector.sleep(Math.max(LEAST_IDLE, System.nanoTime() - start));
         try (GraphOrRefusal idle = new GraphOrRefusal(options)) {
           holders = holders(after.get().grown(before.get(), idle.get(), classes, runs));
+          if (holders.isEmpty() && after.get().blindSpots().isPresent()) {
+            Trend rested = new Trend(HeapStats.snapshot(scope));
+            holders = unseen(classes, before.get(), after.get(), earlier, trend, rested);
+          }
         }
       } catch (HeapStatsException refusal) {
         holders = Collections.singletonMap(NO_GRAPH, "There is no trace. " + refusal.getMessage());
@@ -162,7 +165,7 @@ final class GrowthCheck {
   /** By holder, its most telling path. */
   private static Map<String, String> holders(List<LeakTrace> grown) {
     List<LeakTrace> traces = new ArrayList<>(grown);
-    traces.removeIf(trace -> trace.path.hops.stream().anyMatch(GrowthCheck::isOurs));
+    traces.removeIf(trace -> OwnObjects.areBehind(trace.path));
     traces.sort(LeakTrace.MOST_TELLING);
     Map<String, String> holders = new LinkedHashMap<>();
     traces.forEach(
@@ -170,9 +173,21 @@ final class GrowthCheck {
     return holders;
   }
 
-  private static boolean isOurs(Hop hop) {
-    return Stream.of(Trend.class, Verdict.class, HeapGraph.class, GraphOrRefusal.class)
-        .anyMatch(type -> type.getName().equals(hop.type));
+  /**
+   * The complaint if one of {@code classes} has grown where the graphs cannot see, and has rested
+   * in the idle time.
+   */
+  private static Map<String, String> unseen(
+      long[] classes, HeapGraph before, HeapGraph after, Trend start, Trend end, Trend idle) {
+    for (long type : classes) {
+      long gained = end.bytesOf(type) - start.bytesOf(type);
+      long seen = after.bytesOf(type) - before.bytesOf(type);
+      if (seen < gained / 2 && idle.bytesOf(type) - end.bytesOf(type) < gained / 4) {
+        return Collections.singletonMap(
+            NO_GRAPH, "There is no trace. " + after.blindSpots().orElse(""));
+      }
+    }
+    return Collections.emptyMap();
   }
 
   /** What has grown in a trial. */

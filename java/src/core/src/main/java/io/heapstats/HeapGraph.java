@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeapGraph implements AutoCloseable {
   private static final String BLIND_SPOTS =
-      "The PORTABLE engine cannot see what the fields of Class objects hold, such as the values of"
-          + " a ClassValue, nor all that the JVM holds for itself.";
+      "The PORTABLE engine cannot see all that the JVM holds for itself, such as what some lambdas"
+          + " and method handles are bound to.";
 
   private final GraphFacts facts;
 
@@ -183,6 +183,18 @@ public final class HeapGraph implements AutoCloseable {
 
   synchronized List<LeakTrace> paths(int kind, Class<?> type) {
     return findings(NativeGraph.paths(id(), kind, Native.idOf(type))).paths();
+  }
+
+  /**
+   * The instances of {@code type} and of its subtypes, whether their holders are ignored or not.
+   */
+  synchronized long instancesOfSubtypes(Class<?> type) {
+    return NativeGraph.tally(id(), Native.idOf(type), true)[0];
+  }
+
+  /** The own bytes of the instances of the class with that id. */
+  synchronized long bytesOf(long type) {
+    return NativeGraph.tally(id(), type, false)[1];
   }
 
   boolean hasSubject() {

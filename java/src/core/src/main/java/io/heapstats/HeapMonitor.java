@@ -3,12 +3,11 @@ package io.heapstats;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Daemons;
 import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.NativeRecorder;
 import io.heapstats.internal.SettingReader;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.live.Running;
 import io.heapstats.internal.monitor.MonitorSettings;
-import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.recording.PackedSnapshot;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,13 +41,14 @@ public final class HeapMonitor implements AutoCloseable {
   private final MonitorLoop loop;
   private final Running running;
   private final List<String> limitations = new ArrayList<>();
-  private @Nullable Subscription collections;
   private @Nullable Thread thread;
   private boolean isSampling;
 
   private HeapMonitor(MonitorSettings settings) {
     loop = new MonitorLoop(settings);
-    running = new Running(this, loop.pauses.budget, loop::snapshots, loop.growth::isLeaking);
+    running =
+        new Running(
+            this, loop.pauses.budget, loop.pauses.history, loop.sight, loop.growth::isLeaking);
   }
 
   /** What a builder leaves open comes from the {@code heapstats.*} system properties. */
@@ -58,17 +59,13 @@ public final class HeapMonitor implements AutoCloseable {
   private synchronized void start(
       MonitorSettings settings, List<Consumer<? super Alert>> listeners) {
     listeners.forEach(loop.alarm::addListener);
-    Optional<String> whyNotHooks = Core.start().whyNotHooks();
-    if (whyNotHooks.isPresent()) {
-      limit(true, "Collections give the monitor no snapshots. " + whyNotHooks.get());
-    } else {
-      collections = HeapStats.onCollection(loop::offer);
-    }
-    if (!loop.pauses.requests() && settings.requestSnapshots == null) {
+    whyNoCollections().ifPresent(it -> NativeMonitor.log(true, it));
+    loop.pauses.subscribe();
+    String whyTooLate = loop.recorder.isOn() ? NativeRecorder.whyTooLate() : null;
+    if (whyTooLate != null) {
       limit(
-          whyNotHooks.isPresent(),
-          "The monitor asks for no snapshots, as on Shenandoah that clears soft references. Set"
-              + " heapstats.request.snapshots=true to allow it.");
+          true,
+          "A flag may end the JVM before an OutOfMemoryError has its incident. " + whyTooLate);
     }
     if (settings.allocationSites) {
       startSampling();
@@ -76,6 +73,11 @@ public final class HeapMonitor implements AutoCloseable {
     thread = Daemons.create("heapstats-monitor", loop::run, null);
     thread.start();
     running.enlist();
+  }
+
+  /** The hooks can also switch themselves off later. */
+  private static Optional<String> whyNoCollections() {
+    return Core.start().whyNotHooks().map("Collections give the monitor no snapshots. "::concat);
   }
 
   private void startSampling() {
@@ -94,10 +96,12 @@ public final class HeapMonitor implements AutoCloseable {
     NativeMonitor.log(isWarning, limitation);
   }
 
-  /** Up to 100 snapshots, oldest first and thinner with age. Each is decoded on access. */
+  /**
+   * Up to 100 snapshots, oldest first and thinner with age. The monitor keeps them outside the Java
+   * heap. Each call copies them in a packed form, and each is decoded on access.
+   */
   public List<HeapSnapshot> history() {
-    List<PackedSnapshot> packed = loop.snapshots();
-    return Messages.view(packed, it -> new HeapSnapshot(it.unpack()));
+    return loop.pauses.history.copy();
   }
 
   /** The classes that keep growing, most gained first. It takes five snapshots to tell. */
@@ -110,7 +114,10 @@ public final class HeapMonitor implements AutoCloseable {
     return loop.growth.growingLoaders();
   }
 
-  /** Up to 128 readings, oldest first and thinner with age. The last is at most a second old. */
+  /**
+   * Up to 128 readings, oldest first and thinner with age. The last is at most a second old, unless
+   * the heap is full.
+   */
   public List<Figures> figures() {
     return loop.outside.history();
   }
@@ -120,9 +127,15 @@ public final class HeapMonitor implements AutoCloseable {
     return loop.alarm.raised();
   }
 
-  /** What it cannot do on this JVM, each with its reason. */
+  /** What it cannot do on this JVM or just now, each with its reason. */
   public List<String> limitations() {
-    return Collections.unmodifiableList(limitations);
+    List<String> all = new ArrayList<>();
+    Stream.of(loop.sight.blindness(), loop.sight.failure(), loop.recorder.failure())
+        .filter(Objects::nonNull)
+        .forEach(all::add);
+    whyNoCollections().ifPresent(all::add);
+    all.addAll(limitations);
+    return Collections.unmodifiableList(all);
   }
 
   /**
@@ -138,9 +151,6 @@ public final class HeapMonitor implements AutoCloseable {
   @Override
   public synchronized void close() {
     running.retire();
-    if (collections != null) {
-      collections.close();
-    }
     loop.stop();
     try {
       if (thread != null) {
@@ -159,7 +169,7 @@ public final class HeapMonitor implements AutoCloseable {
   public String toString() {
     return Text.format(
         "A monitor with %s, %s that grow, and %s.",
-        Text.count(history().size(), "snapshot"),
+        Text.count(loop.pauses.history.entries().size(), "snapshot"),
         Text.count(growing().size(), "class"),
         Text.count(alerts().size(), "alert"));
   }
@@ -214,7 +224,7 @@ public final class HeapMonitor implements AutoCloseable {
       return time("pause.limit", limit);
     }
 
-    /** Whether it asks for snapshots at all. By default it does, except on Shenandoah. */
+    /** Whether it asks for snapshots at all. By default it does. */
     public Builder requestSnapshots(boolean request) {
       return set("request.snapshots", Boolean.toString(request));
     }

@@ -49,7 +49,10 @@ public final class HeapSnapshot {
 
   HeapSnapshot(byte[] message) {
     this.message = message;
-    this.root = Message.getRootAsMessage(ByteBuffer.wrap(message)).snapshot();
+    Message whole = Message.getRootAsMessage(ByteBuffer.wrap(message));
+    Snapshot snapshot = whole.snapshot();
+    // The library reads a digest's few classes through this type too. No user ever gets one.
+    this.root = snapshot != null ? snapshot : whole.digest().head();
   }
 
   /**

@@ -49,8 +49,8 @@ public final class HeapStats {
    * one on. It asks for no cycle. A young collection gives no snapshot, nor does a cycle that the
    * collector gives up.
    *
-   * <p>The queue holds the latest 16 snapshots. When less than 5 % of the heap is free a concurrent
-   * cycle is passed over, as counting would put off the freeing of memory. {@link
+   * <p>The queue holds the latest 16 snapshots. When less than 5 % of the heap is free a cycle is
+   * passed over, as counting would put off the freeing of memory. {@link
    * Subscription#droppedCount()} counts both.
    *
    * @throws HeapStatsException if {@link Feature#GC_HOOK_ENGINE} is off

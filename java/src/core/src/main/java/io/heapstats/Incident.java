@@ -117,7 +117,7 @@ public final class Incident {
     return flags;
   }
 
-  /** The platform threads. */
+  /** The platform threads. The one that has run out is the first. */
   public List<ThreadStack> threads() {
     return threads;
   }

@@ -96,10 +96,6 @@ public final class LeakTrace {
   }
 
   /** Whether any of its holders needs a soft reference. */
-  boolean isSoft() {
-    return path.isSoft() || otherHolders.stream().anyMatch(LeakTrace::isSoft);
-  }
-
   @Override
   public String toString() {
     StringBuilder text = new StringBuilder(Text.printable(headline)).append("\n\n").append(path);

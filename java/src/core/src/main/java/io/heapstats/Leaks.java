@@ -1,7 +1,9 @@
 package io.heapstats;
 
+import io.heapstats.internal.Native;
 import io.heapstats.internal.NativeGraph;
 import io.heapstats.internal.Text;
+import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -47,19 +49,40 @@ public final class Leaks {
             trace.isPresent()
                 ? trace.get().root().kind().compareTo(LeakRoot.Kind.FINALIZER) < 0
                 : options.ignoresAny() && graph.hasSubject() && graph.retainedBytesOfSubject() > 0;
-        if (isHeld || !isWeak) {
+        caveat = graph.blindSpots().orElse("");
+        // Where the graph may have missed a holder, only a collection proves that there is none.
+        boolean needsProof = !caveat.isEmpty() && !trace.isPresent() && graph.hasSubject();
+        if (isHeld || !(isWeak || (needsProof && reference instanceof PhantomReference))) {
           return trace;
         }
-        caveat = graph.blindSpots().orElse("");
       }
       if (!Collector.collect()) {
-        return Optional.empty();
+        if (caveat.isEmpty()) {
+          return Optional.empty();
+        }
+        throw new HeapStatsException(
+            "No holder is in sight, but the collector ran no collection to prove that there is"
+                + " none. Remove -XX:+DisableExplicitGC. "
+                + caveat);
       }
     }
     Object survivor = reference.get();
-    return survivor == null
-        ? Optional.empty()
-        : Optional.of(Findings.unknown(survivor.getClass().getTypeName(), caveat));
+    if (survivor == null && (isWeak || isPhantomGone(reference))) {
+      return Optional.empty();
+    }
+    String type = survivor == null ? "The object" : survivor.getClass().getTypeName();
+    return Optional.of(Findings.unknown(type, caveat));
+  }
+
+  /** JDK 8 leaves the referent in a phantom reference, so there only its queue tells. */
+  @SuppressWarnings("deprecation") // Its successor needs JDK 16.
+  private static boolean isPhantomGone(Reference<?> reference) {
+    long tracker = Native.openTracker(Leaks.class);
+    try {
+      return reference.isEnqueued() || !Native.trackReferent(tracker, reference);
+    } finally {
+      Native.closeTracker(tracker);
+    }
   }
 
   /**
@@ -80,16 +103,6 @@ public final class Leaks {
 
   private static Optional<String> whyAlive(
       Reference<?> reference, LeakOptions options, boolean isLast) {
-    if (!options.soft && Collector.clearsSoftReferences()) {
-      try (HeapGraph graph = HeapGraph.of(reference, options)) {
-        Optional<LeakTrace> soft = graph.holderOfSubject().filter(LeakTrace::isSoft);
-        if (soft.isPresent()) {
-          return soft.map(LeakTrace::toString);
-        }
-      } catch (HeapStatsException refusal) {
-        // The collection still tells whether anything else holds it.
-      }
-    }
     boolean isKnownAlive =
         Collector.collect() && reference instanceof WeakReference && !options.ignoresAny();
     if (isCleared(reference) || (isKnownAlive && !isLast)) {
@@ -122,26 +135,32 @@ public final class Leaks {
     Collector.await(
         options.timeout,
         isLast -> {
-          List<LeakTrace> paths = pathsTo(type, options);
-          boolean wouldHide =
-              Collector.clearsSoftReferences() && paths.stream().anyMatch(LeakTrace::isSoft);
-          if (!paths.isEmpty() && !wouldHide && Collector.collect()) {
-            paths = pathsTo(type, options);
-          }
-          String shown =
-              paths.stream()
-                  .limit(SHOWN_PATHS)
-                  .map(LeakTrace::toString)
-                  .collect(Collectors.joining("\n\n"));
-          return paths.isEmpty()
-              ? Optional.empty()
-              : Optional.of(shown + Text.more(paths.size() - SHOWN_PATHS));
+          Optional<String> complaint = whoHolds(type, options);
+          return complaint.isPresent() && Collector.collect() ? whoHolds(type, options) : complaint;
         });
   }
 
-  private static List<LeakTrace> pathsTo(Class<?> type, LeakOptions options) {
+  private static Optional<String> whoHolds(Class<?> type, LeakOptions options) {
     try (HeapGraph graph = HeapGraph.of(null, options)) {
-      return graph.paths(NativeGraph.SUBTYPES, type);
+      List<LeakTrace> paths = graph.paths(NativeGraph.SUBTYPES, type);
+      if (!paths.isEmpty()) {
+        String shown =
+            paths.stream()
+                .limit(SHOWN_PATHS)
+                .map(LeakTrace::toString)
+                .collect(Collectors.joining("\n\n"));
+        return Optional.of(shown + Text.more(paths.size() - SHOWN_PATHS));
+      }
+      Optional<String> blindSpots = graph.blindSpots();
+      // A snapshot counts what the collector keeps, whether a graph can see its holder or not.
+      long unseen =
+          blindSpots.isPresent()
+              ? HeapStats.snapshot().instancesOfSubtypes(type) - graph.instancesOfSubtypes(type)
+              : 0;
+      String what = Text.count(unseen, "instance") + " of " + Text.printable(type.getTypeName());
+      return blindSpots
+          .filter(it -> unseen > 0)
+          .map(it -> what + " survived a collection, with no holder in sight. " + it);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.heapstats;
 
 import io.heapstats.internal.Text;
+import io.heapstats.internal.monitor.Digest;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.monitor.PauseBudget.Need;
 import io.heapstats.internal.monitor.Rise;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Alerts when something comes near its limit, and records a provisional incident, as a JVM that is
- * killed or exits at its first error gets no chance later.
+ * killed gets no chance later.
  */
 final class LimitWatch {
   /** An episode ends this far below its threshold. */
@@ -40,6 +41,18 @@ final class LimitWatch {
       episodes.remove(kind);
     }
     return limit > 0 && used >= threshold * limit && episodes.add(kind);
+  }
+
+  /** Whether {@link #checkHeap} or {@link #checkClasses} would raise an alert for this snapshot. */
+  boolean isAboutToAlarm(Digest snapshot) {
+    long top = snapshot.head.classes().get(0).bytes();
+    return isAboutToAlarm(snapshot.head.totalBytes())
+        || (top >= settings.classThreshold * maxHeap && !episodes.contains(Alert.Kind.CLASS_SHARE));
+  }
+
+  boolean isAboutToAlarm(long live) {
+    return live >= settings.heapThreshold * maxHeap
+        && !episodes.contains(Alert.Kind.HEAP_THRESHOLD);
   }
 
   void checkHeap(long live) {

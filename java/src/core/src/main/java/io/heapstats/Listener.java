@@ -2,14 +2,12 @@ package io.heapstats;
 
 import io.heapstats.internal.Daemons;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Pulls events from a native queue and gives them to a consumer, on a thread of its own. */
 final class Listener<T> implements Subscription {
-  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long RETRY_MILLIS = 1000;
 
   /** A native queue. */
   interface Source<T> {
@@ -34,6 +32,7 @@ final class Listener<T> implements Subscription {
 
   static <T> Subscription start(String name, Source<T> source, Consumer<? super T> consumer) {
     Listener<T> listener = new Listener<>(source, consumer);
+    rest(0);
     try {
       Daemons.create(name, listener::run, consumer.getClass().getClassLoader()).start();
     } catch (RuntimeException | Error noThread) {
@@ -48,10 +47,18 @@ final class Listener<T> implements Subscription {
     while (more && !closed) {
       try {
         more = deliver(source.next());
-      } catch (HeapStatsException | OutOfMemoryError heapIsFullOrJvmExits) {
-        LockSupport.parkNanos(RETRY_NANOS);
+      } catch (Throwable heapIsFullOrJvmExits) {
+        rest(RETRY_MILLIS);
       }
     }
+  }
+
+  /**
+   * Its first call links it, which takes room on the heap. If that were left to the time when the
+   * heap is full, the thread would die of a second error while it handles the first.
+   */
+  private static void rest(long millis) {
+    Daemons.rest(millis);
   }
 
   private boolean deliver(@Nullable List<T> events) {

@@ -21,6 +21,9 @@ final class LoaderWatch {
   private static final int TRACED = 3;
   private static final int MAX_SEARCHES = 10;
 
+  /** Each takes Java heap, and so many are enough to name the holders of all. */
+  private static final int MAX_FOLLOWED = 1000;
+
   /** With no graph, so many collections must have kept it. One may, for being young. */
   private static final int COLLECTIONS = 4;
 
@@ -64,21 +67,23 @@ final class LoaderWatch {
         .orElse(Long.MAX_VALUE);
   }
 
-  void add(HeapSnapshot snapshot, long now) {
+  /** There has been a snapshot, perhaps from a collection. */
+  void add(boolean isOfCollection, long now) {
     // Asking keeps a loader through a cycle that is under way, so every other one is left alone.
     if (snapshots++ % 2 == 0) {
-      long[] known = closed.keySet().stream().mapToLong(id -> id).toArray();
-      Arrays.stream(NativeMonitor.closedLoaders(known)).forEach(id -> expectUnload(id, now));
+      Arrays.stream(NativeMonitor.closedLoaders(ids()))
+          .limit(Math.max(0, MAX_FOLLOWED - closed.size()))
+          .forEach(id -> expectUnload(id, now));
     }
     // Those that were closed at about the same time share a graph and an alert.
     boolean isDue = closed.values().stream().anyMatch(it -> now >= it.due);
     Set<Long> listed = new HashSet<>();
     List<LoaderStats> overdue = new ArrayList<>();
-    for (LoaderStats loader : snapshot.loaders()) {
+    for (LoaderStats loader : Rows.of(NativeMonitor.loaders(ids())).loaderStats()) {
       Closed state = closed.get(loader.info().id());
       if (state != null) {
         listed.add(loader.info().id());
-        state.collections += snapshot.collection().isPresent() ? 1 : 0;
+        state.collections += isOfCollection ? 1 : 0;
         if (now + GRACE_MILLIS / 3 >= state.due && isDue) {
           // A slow clean-up or a soft holder gets twice as long each time.
           state.due = now + Math.max(GRACE_MILLIS, now - state.since);
@@ -86,7 +91,7 @@ final class LoaderWatch {
         }
       }
     }
-    // One that has just become known may be younger than the snapshot.
+    // One that has just become known may be younger than the list.
     closed
         .entrySet()
         .removeIf(it -> !listed.contains(it.getKey()) && now >= it.getValue().since + GRACE_MILLIS);
@@ -96,6 +101,10 @@ final class LoaderWatch {
     if (!overdue.isEmpty()) {
       judge(overdue);
     }
+  }
+
+  private long[] ids() {
+    return closed.keySet().stream().mapToLong(id -> id).toArray();
   }
 
   private void judge(List<LoaderStats> overdue) {

@@ -1,20 +1,18 @@
 package io.heapstats;
 
 import io.heapstats.internal.Core;
-import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.Daemons;
+import io.heapstats.internal.monitor.Digest;
+import io.heapstats.internal.monitor.FullHeap;
 import io.heapstats.internal.monitor.Gauges;
-import io.heapstats.internal.monitor.History;
 import io.heapstats.internal.monitor.Ledger;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.monitor.PauseBudget.Need;
 import io.heapstats.internal.monitor.Recorder;
 import io.heapstats.internal.monitor.Schedule;
-import io.heapstats.internal.recording.PackedSnapshot;
-import java.util.Collections;
-import java.util.List;
+import io.heapstats.internal.monitor.Sight;
+import io.heapstats.internal.monitor.Survival;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** A monitor's thread: it gets snapshots and figures, and shows them to each watch. */
@@ -24,46 +22,40 @@ final class MonitorLoop {
   private static final long RECORDED_FIGURES_MILLIS = 60_000;
   private static final long UNWATCHED_MILLIS = 60_000;
   private static final long SMALL_HEAP = 64 << 20;
-  private static final int INBOX = 4;
+
+  /** As many as the native queue can hold. */
+  private static final int LAST_CYCLES = 16;
 
   final Alarm alarm;
   final GrowthWatch growth;
   final OutsideWatch outside;
   final LoaderWatch loaders;
   final MonitorPauses pauses;
+  final Recorder recorder;
+  final Sight sight;
 
   private final Gauges gauges = new Gauges();
-  private final History history = new History(gauges.maxHeap);
-  private final BlockingQueue<HeapSnapshot> inbox = new ArrayBlockingQueue<>(INBOX);
-  private final Recorder recorder;
+  private final Survival survival = new Survival(gauges);
+  private final FullHeap fullHeap = new FullHeap();
   private final Schedule schedule;
+  private final SoftWatch soft;
   private final LimitWatch limits;
   private final DeadlockWatch deadlocks;
-
-  private volatile List<PackedSnapshot> snapshots = Collections.emptyList();
   private volatile boolean isStopped;
-
   private long lastCycle = -1;
   private long lastSnapshot = now();
   private long liveBytes = -1;
   private long loaderCount = -1;
-  private long collections;
-
-  /** What was allocated before this wall-clock time has been through a collection; 0 if none. */
-  private long survivedMillis;
-
-  private long lastTickMillis;
-  private long lastTakenMillis;
   private long figuresDue;
   private long recordedFiguresDue;
-  private long recordedFootprint;
-  private boolean hasFailed;
 
   MonitorLoop(MonitorSettings settings) {
     pauses = new MonitorPauses(settings, gauges.oldBytes());
     recorder = new Recorder(settings);
     alarm = new Alarm(recorder);
+    sight = new Sight(recorder, settings.intervalMillis, now());
     schedule = new Schedule(settings.intervalMillis, gauges.maxHeap, now());
+    soft = new SoftWatch(pauses, Math.max(UNWATCHED_MILLIS, 2 * settings.intervalMillis));
     growth = new GrowthWatch(settings, pauses, alarm);
     outside = new OutsideWatch(settings, pauses, alarm);
     loaders = new LoaderWatch(pauses, alarm);
@@ -71,27 +63,14 @@ final class MonitorLoop {
     deadlocks = new DeadlockWatch(alarm, now());
     figuresDue = now();
     recordedFiguresDue = now();
+    // The first use of a class takes room on the heap, and these are needed when there is none.
+    Daemons.rest(0);
+    fullHeap.isFull(now());
   }
 
   /** Milliseconds on a clock that nobody sets. */
   static long now() {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-  }
-
-  List<PackedSnapshot> snapshots() {
-    return snapshots;
-  }
-
-  /** From the thread of a subscription, which waits so that its native queue takes the surplus. */
-  void offer(HeapSnapshot snapshot) {
-    try {
-      boolean isTaken = false;
-      while (!isTaken && !isStopped) {
-        isTaken = inbox.offer(snapshot, TICK_MILLIS, TimeUnit.MILLISECONDS);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
   }
 
   void stop() {
@@ -100,14 +79,10 @@ final class MonitorLoop {
 
   void run() {
     try {
-      while (!isStopped || !inbox.isEmpty()) {
-        try {
-          tick();
-        } catch (InterruptedException | RuntimeException | Error e) {
-          recover(e);
-        }
+      while (!isStopped) {
+        turn();
       }
-      recordFigures(figures());
+      finish();
     } finally {
       release();
     }
@@ -115,39 +90,73 @@ final class MonitorLoop {
 
   /** Frees what the constructor took. */
   void release() {
+    pauses.close();
     recorder.close();
     alarm.close();
   }
 
-  /** It outlasts a full heap, and says nothing of that: the application has its own error. */
+  /** It throws nothing. */
+  private void turn() {
+    try {
+      boolean isFull = fullHeap.isFull(now());
+      sight.room(isFull, now());
+      pauses.settle(!isFull);
+      if (isFull) {
+        Daemons.rest(TICK_MILLIS);
+      } else {
+        tick();
+      }
+    } catch (Throwable failure) {
+      recover(failure);
+    }
+  }
+
   private void recover(Throwable failure) {
     try {
-      Collector.sleep(TimeUnit.MILLISECONDS.toNanos(FIGURES_MILLIS));
-      if (!hasFailed && !(failure instanceof OutOfMemoryError) && !isHeapFull(failure)) {
-        hasFailed = true;
-        NativeMonitor.log(true, "The monitor goes on after a failure: " + failure);
+      if (failure instanceof OutOfMemoryError) {
+        fullHeap.allocationFailed();
+      } else if (!fullHeap.isFull(now())) {
+        sight.failed(failure, now());
+        if (schedule.isDue(now(), gauges.oldBytes()) || lastSnapshot > sight.judgedAt()) {
+          sight.missed(Sight.Obstacle.FAILURE, "it has failed: " + failure, now());
+        }
+        Daemons.rest(FIGURES_MILLIS);
       }
-    } catch (RuntimeException | Error stillFull) {
+    } catch (Throwable noRoomEvenForThat) {
+      fullHeap.allocationFailed();
+    }
+  }
+
+  /** Takes what collections have given meanwhile, and records the last figures. */
+  private void finish() {
+    try {
+      for (int i = 0; i < LAST_CYCLES && !fullHeap.isFull(now()); i++) {
+        Digest given = pauses.await(0);
+        if (given == null) {
+          recordFigures(figures());
+          return;
+        }
+        take(given);
+      }
+    } catch (RuntimeException | OutOfMemoryError failure) {
+      sight.failed(failure, now());
+    } finally {
+      pauses.release();
+    }
+  }
+
+  private void tick() {
+    Digest given = pauses.await(TICK_MILLIS);
+    // The heap may have filled during the wait.
+    if (fullHeap.isFull(now())) {
       return;
     }
-  }
-
-  private static boolean isHeapFull(Throwable failure) {
-    return failure instanceof HeapStatsException && String.valueOf(failure).contains("no room");
-  }
-
-  private void tick() throws InterruptedException {
-    HeapSnapshot given = inbox.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
-    long counted = gauges.collections();
-    if (counted != collections) {
-      collections = counted;
-      survivedMillis = Math.max(survivedMillis, lastTickMillis);
-    }
-    lastTickMillis = System.currentTimeMillis();
+    fullHeap.measure();
+    survival.look();
     try {
       schedule.hasten(loaders.nextDue());
       if (given != null) {
-        take(given, false);
+        take(given);
       } else if (schedule.isDue(now(), gauges.oldBytes()) && !isStopped) {
         request();
       }
@@ -161,58 +170,68 @@ final class MonitorLoop {
     }
   }
 
-  private void request() {
-    long start = now();
-    Need need = growth.growing().isEmpty() ? Need.ROUTINE : Need.PRESSING;
-    HeapSnapshot snapshot = pauses.snapshot(false, need);
-    if (snapshot != null) {
-      // The first call also proves the engine, which says nothing of the next.
-      schedule.requestTook(liveBytes < 0 && snapshot.totalBytes() < SMALL_HEAP ? 0 : now() - start);
-      take(snapshot, true);
-    }
+  private Need need() {
+    return growth.growing().isEmpty() ? Need.ROUTINE : Need.PRESSING;
   }
 
-  private void take(HeapSnapshot snapshot, boolean wasRequested) {
+  private void request() {
+    long start = now();
+    long startMillis = System.currentTimeMillis();
+    Digest snapshot = pauses.snapshot(false, need());
+    if (snapshot == null) {
+      sight.missed(pauses.obstacle(), pauses.reason(), now());
+      return;
+    }
+    // The first call also proves the engine, which says nothing of the next.
+    boolean isFirst = liveBytes < 0 && snapshot.head.totalBytes() < SMALL_HEAP;
+    schedule.requestTook(isFirst ? 0 : now() - start);
+    survival.prove(snapshot.head.collection().isPresent() ? startMillis : 0);
+    take(snapshot);
+  }
+
+  private void take(Digest snapshot) {
     // A cycle that was asked for also comes by the subscription.
-    long cycle = snapshot.collection().map(CollectionInfo::id).orElse(Long.MAX_VALUE);
+    long cycle = snapshot.head.collection().map(CollectionInfo::id).orElse(Long.MAX_VALUE);
     if (cycle <= lastCycle) {
       return;
     }
     long now = now();
     lastCycle = cycle == Long.MAX_VALUE ? lastCycle : cycle;
     lastSnapshot = now;
-    if (cycle != Long.MAX_VALUE) {
-      // The cycle began after this tick did, or else after the snapshot before.
-      survivedMillis = Math.max(survivedMillis, wasRequested ? lastTickMillis : lastTakenMillis);
-    }
-    lastTakenMillis = snapshot.takenAt().toEpochMilli();
-    liveBytes = snapshot.totalBytes();
-    loaderCount = snapshot.loaders().size();
-    pauses.observe(snapshot, wasRequested);
+    liveBytes = snapshot.head.totalBytes();
+    loaderCount = snapshot.loaderCount();
+    pauses.observe(snapshot);
     schedule.taken(now, liveBytes);
-
-    long ownBytes = history.footprint();
-    PackedSnapshot packed = history.add(now, snapshot.message);
-    recorder.add(packed, now);
-    snapshots = history.entries();
-    limits.checkHeap(liveBytes);
-    growth.add(snapshot, now, ownBytes, survivedMillis);
-    limits.checkClasses(snapshot);
-    loaders.add(snapshot, now);
-    // So that a reader of the recording can tell this from the application's growth.
-    if (footprint() > recordedFootprint + Ledger.LEAST_GAIN / 4) {
-      recordFigures(figures());
-    }
+    recorder.add(pauses.history.keep(now, snapshot), now);
+    judge(snapshot, now);
+    loaders.add(snapshot.head.collection().isPresent(), now);
   }
 
-  private long footprint() {
-    return history.footprint() + growth.footprint();
+  /** Judges what is held strongly, where that differs much from what is live. */
+  private void judge(Digest live, long now) {
+    Digest strong = soft.matters(now) ? soft.look(need(), now) : null;
+    growth.add(strong != null ? strong : live, now);
+    if (strong == null && (growth.isAboutToAlarm() || limits.isAboutToAlarm(live))) {
+      strong = soft.look(Need.URGENT, now);
+      if (strong == null && soft.matters(now)) {
+        sight.missed(pauses.obstacle(), pauses.reason(), now);
+        return;
+      }
+    }
+    if (strong != null) {
+      growth.lowerTo(strong);
+    }
+    Digest judged = strong != null ? strong : live;
+    limits.checkHeap(judged.head.totalBytes());
+    growth.judge(survival.provenMillis());
+    limits.checkClasses(judged.head);
+    sight.judged(now);
   }
 
   private Figures figures() {
     Map<Figure, Long> known = gauges.read();
     known.put(Figure.HEAP_LIVE, liveBytes);
-    known.put(Figure.HEAP_MONITOR, footprint());
+    known.put(Figure.HEAP_MONITOR, 0L);
     known.put(Figure.LOADERS, loaderCount);
     return new Figures(Core.start().runId(), System.currentTimeMillis(), known);
   }
@@ -226,10 +245,13 @@ final class MonitorLoop {
     outside.add(figures, now());
     limits.checkContainer(
         figures, () -> outside.rise(it -> it.or(Figure.CONTAINER_USED, 0), Ledger.LEAST_GAIN));
-    if (liveBytes < 0 ? now() - lastSnapshot > FIGURES_MILLIS * 3 : isOverdue()) {
+    boolean isUnwatched = liveBytes < 0 ? now() - lastSnapshot > FIGURES_MILLIS * 3 : isOverdue();
+    if (isUnwatched && !soft.matters(now())) {
       // The budget may allow no snapshot, and then the collector's own figure has to do,
       // though it has garbage and waste.
-      limits.checkHeap(Math.max(liveBytes, gauges.collectedOldBytes()));
+      long bytes = Math.max(liveBytes, gauges.collectedOldBytes());
+      Digest strong = limits.isAboutToAlarm(bytes) ? soft.look(Need.URGENT, now()) : null;
+      limits.checkHeap(strong != null ? strong.head.totalBytes() : bytes);
     }
   }
 
@@ -239,7 +261,6 @@ final class MonitorLoop {
 
   private void recordFigures(Figures figures) {
     recordedFiguresDue = now() + RECORDED_FIGURES_MILLIS;
-    recordedFootprint = figures.or(Figure.HEAP_MONITOR, 0);
     recorder.add(figures.toMessage());
   }
 }

@@ -1,15 +1,20 @@
 package io.heapstats;
 
 import io.heapstats.internal.Core;
+import io.heapstats.internal.Daemons;
 import io.heapstats.internal.Native;
+import io.heapstats.internal.NativeHistory;
 import io.heapstats.internal.NativeMonitor;
 import io.heapstats.internal.Text;
+import io.heapstats.internal.monitor.Digest;
+import io.heapstats.internal.monitor.HeapRoom;
+import io.heapstats.internal.monitor.History;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.monitor.PauseBudget;
 import io.heapstats.internal.monitor.PauseBudget.Need;
 import io.heapstats.internal.monitor.PauseRate;
+import io.heapstats.internal.monitor.Sight.Obstacle;
 import java.time.Duration;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -24,111 +29,195 @@ final class MonitorPauses {
 
   final PauseBudget budget;
 
+  /** Each snapshot that it returns has been offered to this. */
+  final History history = new History();
+
   private final Core core = Core.start();
   private final long longest;
   private final boolean requests;
+  private final boolean hasCycles = !Native.collector().matches("Parallel|Serial");
   private final PauseRate walks = PauseRate.ofSnapshots(core);
   private final PauseRate graphs = PauseRate.ofGraphs(core);
+  private final PauseRate traces = PauseRate.direct();
+
+  /** The snapshots that collections give; 0 unless it is open. */
+  private long queue;
 
   /** What the next pause is expected to go through. */
   private long liveBytes;
 
   private @Nullable HeapGraph graph;
-  private boolean hasWarned;
+  private boolean hasGraphFailed;
+
+  /** Why the last result that was null is so. */
+  private Obstacle obstacle = Obstacle.NOT_REQUESTED;
+
+  private String reason = "";
 
   MonitorPauses(MonitorSettings settings, long liveBytes) {
     this.liveBytes = liveBytes;
     longest = settings.pauseLimitNanos;
     budget = new PauseBudget(settings.pauseBudget, longest, System.nanoTime());
-    requests =
-        settings.requestSnapshots != null
-            ? settings.requestSnapshots
-            : !Collector.clearsSoftReferences();
+    requests = settings.requestSnapshots;
+  }
+
+  /** From now on collections give snapshots, if the hooks run. */
+  void subscribe() {
+    if (!core.whyNotHooks().isPresent()) {
+      queue = Native.openCycles(false, core.hookRequest());
+      settle(true);
+    }
+  }
+
+  /**
+   * Charges what counts have added to full collections, and says how much more they may add. It
+   * allocates nothing.
+   */
+  void settle(boolean wantsCounts) {
+    if (queue != 0) {
+      budget.spend(Native.allowPauses(queue, 0), System.nanoTime());
+      long left = wantsCounts ? budget.left(Need.PRESSING, System.nanoTime()) : 0;
+      budget.spend(Native.allowPauses(queue, left), System.nanoTime());
+    }
+  }
+
+  /** The next snapshot that a collection gives. Null if none comes in that time. */
+  @Nullable Digest await(long millis) {
+    if (queue == 0 || core.whyNotHooks().isPresent()) {
+      Daemons.rest(millis);
+      return null;
+    }
+    return history.awaitCycle(queue, millis);
+  }
+
+  Obstacle obstacle() {
+    return obstacle;
+  }
+
+  String reason() {
+    return reason;
+  }
+
+  private <T> @Nullable T refuse(Obstacle why, String text) {
+    obstacle = why;
+    reason = text;
+    return null;
   }
 
   /** Null if the budget does not allow it, or it fails. */
   private <T> @Nullable T spend(
       long expected, Need need, Supplier<T> work, ToLongFunction<T> cost, LongConsumer onFailure) {
+    settle(true);
     long start = System.nanoTime();
     if (!budget.allows(expected, need, start)) {
-      return null;
+      return refuse(
+          Obstacle.PAUSE_BUDGET, "its pause budget is spent. Raise heapstats.pause.budget.");
     }
     try {
       T result = work.get();
       budget.spend(cost.applyAsLong(result), System.nanoTime());
       return result;
     } catch (HeapStatsException e) {
-      long nanos = Math.min(longest, System.nanoTime() - start);
-      budget.spend(nanos, System.nanoTime());
-      onFailure.accept(nanos);
+      long nanos = System.nanoTime() - start;
+      budget.spend(Math.min(longest, nanos), System.nanoTime());
+      onFailure.accept(Math.min(longest, nanos));
       NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
-      return null;
+      return refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
     }
   }
 
   private <T> @Nullable T walk(
-      PauseRate rate, Need need, Supplier<T> work, Function<T, Duration> pause) {
+      PauseRate rate,
+      Need need,
+      Supplier<T> work,
+      ToLongFunction<T> nanos,
+      ToLongFunction<T> bytes) {
+    long size = Math.min(liveBytes, HeapRoom.used());
+    long hoped = rate.hopedFor(size, longest, System.nanoTime());
+    if (hoped > longest) {
+      return refuse(
+          Obstacle.PAUSE_LIMIT,
+          Text.format(
+              "a snapshot would pause for about %s. Raise heapstats.pause.limit to allow that.",
+              Text.millis(Duration.ofNanos(rate.expected(size)))));
+    }
     return spend(
-        rate.expected(liveBytes),
+        hoped,
         need,
         work,
-        result -> rate.learn(pause.apply(result).toNanos(), liveBytes),
-        nanos -> rate.learnFromFailure(nanos, liveBytes));
+        it -> rate.learn(nanos.applyAsLong(it), bytes.applyAsLong(it), System.nanoTime()),
+        spent -> rate.learnFromFailure(spent, size, System.nanoTime()));
   }
 
-  /** Whether it asks for snapshots, or only takes those that collections give. */
-  boolean requests() {
-    return requests;
+  private @Nullable Digest count(PauseRate rate, Need need, Supplier<Digest> work) {
+    return walk(
+        rate,
+        need,
+        work,
+        it -> it.head.pause().toNanos(),
+        it -> it.head.totalBytes() + it.softBytes());
   }
 
   /** Each snapshot comes here, whoever asked for it. */
-  void observe(HeapSnapshot snapshot, boolean wasRequested) {
-    liveBytes = snapshot.totalBytes();
-    budget.spend(wasRequested ? 0 : snapshot.pause().toNanos(), System.nanoTime());
+  void observe(Digest snapshot) {
+    liveBytes = snapshot.head.totalBytes();
   }
 
   /** The way that stops the application least. Null if the budget does not allow it. */
-  @Nullable HeapSnapshot snapshot(boolean references, Need need) {
+  @Nullable Digest snapshot(boolean references, Need need) {
     if (!requests) {
-      return null;
-    } else if (!Native.collector().matches("Parallel|Serial") && !core.whyNotHooks().isPresent()) {
-      SnapshotOptions marked = SnapshotOptions.marked();
+      return refuse(
+          Obstacle.NOT_REQUESTED,
+          "no collection has given it a snapshot, and heapstats.request.snapshots is false.");
+    } else if (hasCycles && !core.whyNotHooks().isPresent()) {
       int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
       long start = System.nanoTime();
       return spend(
           0,
           need,
-          () -> HeapStats.snapshot(references ? marked.withReferences() : marked),
-          it -> it.pause().toNanos() + (System.nanoTime() - start) / discount,
+          () -> history.take(true, references, core.hookRequest()),
+          it -> it.head.pause().toNanos() + (System.nanoTime() - start) / discount,
           nanos -> {});
     }
-    if (walks.expected(liveBytes) > longest && !hasWarned) {
-      hasWarned = true;
-      NativeMonitor.log(
-          true,
-          Text.format(
-              "The monitor asks for no snapshots, as each would pause for about %s. Raise"
-                  + " heapstats.pause.limit to allow that.",
-              Text.millis(Duration.ofNanos(walks.expected(liveBytes)))));
-    }
-    return walk(
+    return count(
         walks,
         need,
-        () ->
-            new HeapSnapshot(
-                Native.snapshot(0, references, Core.within(core.request(null), longest))),
-        HeapSnapshot::pause);
+        () -> history.take(false, references, Core.within(core.request(null), longest)));
+  }
+
+  /** As {@link #snapshot}, with all its classes. Null too if the Java heap has no room for that. */
+  @Nullable HeapSnapshot wholeSnapshot(boolean references, Need need) {
+    Digest digest = snapshot(references, need);
+    return digest != null && HeapRoom.fits(digest.bytesToDecode()) ? history.offered() : null;
+  }
+
+  /**
+   * What would stay if every soft reference were cleared. Null if the budget does not allow a look.
+   * Before an alert it asks the graph, which that alert needs anyway.
+   */
+  @Nullable Digest stronglyHeld(Need need) {
+    boolean canTrace = !core.whyNotDirect(true).isPresent();
+    HeapGraph shared = need == Need.URGENT || !canTrace ? graph(need) : graph;
+    if (shared != null) {
+      return new Digest(NativeHistory.stronglyHeldIn(shared.id()));
+    }
+    long[] request = Core.within(core.graphRequest(), longest);
+    return canTrace
+        ? count(traces, need, () -> new Digest(NativeHistory.stronglyHeld(request)))
+        : null;
   }
 
   /** One that all share until {@link #release}. Null if the budget does not allow it. */
   @Nullable HeapGraph graph(Need need) {
-    if (graph == null) {
+    if (graph == null && !hasGraphFailed) {
       graph =
           walk(
               graphs,
               need,
               () -> new HeapGraph(0, Core.within(core.graphRequest(), longest)),
-              HeapGraph::pause);
+              it -> it.pause().toNanos(),
+              HeapGraph::totalBytes);
+      hasGraphFailed = graph == null && obstacle == Obstacle.FAILURE;
     }
     return graph;
   }
@@ -138,5 +227,13 @@ final class MonitorPauses {
       graph.close();
     }
     graph = null;
+    hasGraphFailed = false;
+  }
+
+  void close() {
+    if (queue != 0) {
+      Native.closeCycles(queue);
+    }
+    queue = 0;
   }
 }

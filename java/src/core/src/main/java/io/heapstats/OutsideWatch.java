@@ -171,7 +171,7 @@ final class OutsideWatch {
         return "\n\n" + paths.get(0);
       }
     } else {
-      HeapSnapshot snapshot = pauses.snapshot(false, Need.URGENT);
+      HeapSnapshot snapshot = pauses.wholeSnapshot(false, Need.URGENT);
       if (snapshot == null || snapshot.instancesOfSubtypes(MappedByteBuffer.class) > half) {
         return snapshot == null ? null : " For their holder, raise heapstats.pause.limit.";
       }

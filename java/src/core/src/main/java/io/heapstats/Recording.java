@@ -6,11 +6,15 @@ import io.heapstats.internal.recording.RecordingIndex;
 import io.heapstats.internal.schema.Message;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -19,7 +23,11 @@ import java.util.stream.Collectors;
  * file open. All its lists are oldest first.
  */
 public final class Recording {
+  private static final BinaryOperator<Instant> LATER =
+      BinaryOperator.maxBy(Comparator.naturalOrder());
+
   private final List<JvmInfo> runs;
+  private final Map<String, RunEnd> ends;
   private final List<RecordingIndex.Entry> snapshots;
   private final List<Alert> alerts;
   private final List<RecordingIndex.Entry> incidents;
@@ -28,12 +36,14 @@ public final class Recording {
 
   private Recording(
       List<JvmInfo> runs,
+      Map<String, RunEnd> ends,
       List<RecordingIndex.Entry> snapshots,
       List<Alert> alerts,
       List<RecordingIndex.Entry> incidents,
       List<Figures> figures,
       List<String> warnings) {
     this.runs = runs;
+    this.ends = ends;
     this.snapshots = snapshots;
     this.alerts = alerts;
     this.incidents = incidents;
@@ -65,8 +75,17 @@ public final class Recording {
             });
     alerts.sort(Comparator.comparing(Alert::time));
     figures.sort(Comparator.comparing(Figures::at));
+    Map<String, Instant> lastWords = new HashMap<>();
+    alerts.forEach(it -> lastWords.put(it.runId(), it.time()));
+    figures.forEach(it -> lastWords.merge(it.runId(), it.at(), LATER));
+    Map<String, RunEnd> ends = new HashMap<>();
+    for (RecordingIndex.Run run : index.runs()) {
+      Instant last = lastWords.merge(run.jvm.runId(), Instant.ofEpochMilli(run.lastMillis), LATER);
+      ends.put(run.jvm.runId(), new RunEnd(run.states.kind(), last, run.states.blindness()));
+    }
     return new Recording(
-        index.runs().stream().map(JvmInfo::of).collect(Collectors.toList()),
+        index.runs().stream().map(run -> JvmInfo.of(run.jvm)).collect(Collectors.toList()),
+        ends,
         index.snapshots(),
         alerts,
         index.incidents(),
@@ -74,9 +93,23 @@ public final class Recording {
         index.warnings());
   }
 
-  /** The runs of JVMs that have a snapshot or an incident in it. */
+  /** The runs of the JVMs that have written to it. */
   public List<JvmInfo> runs() {
     return Collections.unmodifiableList(runs);
+  }
+
+  /**
+   * How that run has ended, as of the time of reading.
+   *
+   * @throws IllegalArgumentException if it is none of {@link #runs()}
+   */
+  public RunEnd endOf(JvmInfo run) {
+    RunEnd end = ends.get(run.runId());
+    if (end == null || !runs.contains(run)) {
+      throw new IllegalArgumentException(
+          "This recording has no run " + Text.printable(run.runId()) + ".");
+    }
+    return end;
   }
 
   /** The part of it that is of one run. */
@@ -84,6 +117,7 @@ public final class Recording {
     String id = run.runId();
     return new Recording(
         only(runs, JvmInfo::runId, id),
+        ends,
         only(snapshots, entry -> entry.runId, id),
         only(alerts, Alert::runId, id),
         only(incidents, entry -> entry.runId, id),

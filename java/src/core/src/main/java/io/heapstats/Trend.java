@@ -52,6 +52,12 @@ final class Trend {
     }
   }
 
+  /** Of the class with that id. */
+  long bytesOf(long id) {
+    int position = Arrays.binarySearch(ids, id);
+    return position < 0 ? 0 : bytes[position];
+  }
+
   int longestStreak() {
     return Arrays.stream(streaks).max().orElse(0);
   }

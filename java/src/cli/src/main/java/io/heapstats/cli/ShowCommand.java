@@ -5,6 +5,7 @@ import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
+import io.heapstats.RunEnd;
 import io.heapstats.internal.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +45,8 @@ final class ShowCommand implements Callable<Integer> {
             Text.format(
                 "\nFirst %s\nLast  %s", line(first), line(snapshots.get(snapshots.size() - 1)));
       }
-      report.add(time, "run", "", jvm.runId(), text);
+      RunEnd end = recording.endOf(jvm);
+      report.add(time, "run", end.kind().name(), jvm.runId(), text + "\n" + end);
       run.alerts().forEach(alert -> add(report, alert));
       for (Incident incident : run.incidents()) {
         report.add(

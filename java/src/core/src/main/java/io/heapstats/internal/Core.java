@@ -2,6 +2,8 @@ package io.heapstats.internal;
 
 import io.heapstats.Engine;
 import io.heapstats.HeapStatsException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,15 @@ public final class Core {
   private static final int ROOM_PIECES = 64;
   private static final int ROOM_PIECE_BYTES = 32 << 10;
 
+  /**
+   * Each cycle must count it. It is of a class that nobody else uses, and that all copies share.
+   */
+  private static final Object CANARY = new Void[0][0][0][0][0];
+
   private static volatile @Nullable Core started;
+
+  /** What a host has given in place of system properties. */
+  private static final Map<String, String> GIVEN = new HashMap<>();
 
   @SuppressWarnings("unused") // The write is what keeps the allocation from being optimized away.
   private static volatile @Nullable Object room;
@@ -27,13 +37,25 @@ public final class Core {
   private volatile boolean probed;
 
   private Core() {
-    settings = new Settings(System::getProperty);
+    settings = new Settings(((Lookup) GIVEN::get).orSystemProperty());
     NativeLibrary.load(settings.tmpdir);
     release = Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
     Native.start(System.getProperty("java.version"), release, settings.logLevel, settings.logFile);
     runId = Native.runId();
     hooksServeAllScopes = Native.countsLiveByHook();
     whyUntested = Native.whyUntested(release);
+  }
+
+  /**
+   * Has this copy of the jar take its settings from {@code source}, where that has them. It is of
+   * no effect once the core has started. Other copies, and the system properties, stay as they are.
+   */
+  public static synchronized void configure(Lookup source) {
+    GIVEN.clear();
+    for (String name : Settings.NAMES) {
+      Optional.ofNullable(source.get(SettingReader.PREFIX + name))
+          .ifPresent(value -> GIVEN.put(SettingReader.PREFIX + name, value));
+    }
   }
 
   /** Loads and starts the core at the first call. After a failure the next call tries again. */
@@ -97,10 +119,7 @@ public final class Core {
    */
   public long[] request(@Nullable Engine forced) {
     Engine engine = forced != null ? forced : settings.engine;
-    if (engine == null && hooksServeAllScopes && !settings.hooks) {
-      engine = Engine.PORTABLE;
-    }
-    if (engine == Engine.GC_HOOK || (engine == null && hooksServeAllScopes)) {
+    if (engine == Engine.GC_HOOK || (engine == null && hooksServeAllScopes && settings.hooks)) {
       probeHooks();
     }
     return request(engine, false);
@@ -115,8 +134,9 @@ public final class Core {
     if (engine == Engine.DIRECT || (engine == null && whyUntested == null)) {
       proveDirect(forGraphs);
     }
+    long best = settings.hooks ? -1 : 3;
     long choice =
-        engine == null ? -1 : engine == Engine.PORTABLE ? 0 : engine == Engine.DIRECT ? 1 : 2;
+        engine == null ? best : engine == Engine.PORTABLE ? 0 : engine == Engine.DIRECT ? 1 : 2;
     return new long[] {
       engine == null && whyUntested != null ? 0 : choice,
       settings.threads,
@@ -139,6 +159,11 @@ public final class Core {
     return hooksServeAllScopes && settings.engine == null && !whyNotHooks().isPresent();
   }
 
+  /** Whether the settings allow changes to the JVM's code and tables. */
+  public boolean mayHook() {
+    return settings.hooks && settings.engine != Engine.PORTABLE;
+  }
+
   public String runId() {
     return runId;
   }
@@ -154,7 +179,7 @@ public final class Core {
 
   private void proveDirect(boolean forGraphs) {
     if (!(forGraphs ? provedForGraphs : proved)) {
-      Canaries.prove(release, forGraphs, settings.fault.equals("self-check"));
+      Native.proveDirect(forGraphs, settings.fault.equals("self-check"));
       if (forGraphs) {
         provedForGraphs = true;
       } else {
@@ -165,7 +190,7 @@ public final class Core {
 
   private void probeHooks() {
     if (!probed) {
-      Native.probeHooks(release, Canaries.IN_EVERY_CYCLE, settings.fault.equals("self-check"));
+      Native.probeHooks(release, CANARY, settings.fault.equals("self-check"));
       probed = true;
     }
   }

@@ -3,6 +3,8 @@ package io.heapstats.internal;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Makes threads that keep neither the JVM nor their maker's class loader alive. */
@@ -17,6 +19,17 @@ public final class Daemons {
     thread.setContextClassLoader(context);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /**
+   * Waits, and clears an interrupt, which would end each later wait at once. The first call loads
+   * classes, so a thread makes one while the heap still has room. Later calls allocate nothing.
+   */
+  public static void rest(long millis) {
+    if (millis > 0) {
+      Thread.interrupted();
+    }
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
   public static ThreadFactory named(String name) {

@@ -26,9 +26,12 @@ public final class Native {
   /** Why the direct engine is not a default on this release and platform, if it is not. */
   static native @Nullable String whyUntested(int release);
 
-  /** Runs the direct engine's self-check, unless it has run. See {@link Canaries}. */
-  static native void proveDirect(
-      int release, Object target, Object[] objects, int[] holds, boolean forGraphs);
+  /**
+   * Runs the direct engine's self-check, unless it has run.
+   *
+   * @param lie gives it a wrong expectation, so that tests can see the check fail
+   */
+  static native void proveDirect(boolean forGraphs, boolean lie);
 
   static native @Nullable String whyNotDirect(boolean forGraphs);
 
@@ -61,6 +64,12 @@ public final class Native {
 
   /** Blocks until there is one. Null once the queue is closed or the hooks are off. */
   public static native byte @Nullable [] awaitCycle(long queue, boolean references);
+
+  /**
+   * From now on counts for this queue add at most {@code nanos} to the collector's pauses, all
+   * together. Returns what they have added since the last call.
+   */
+  public static native long allowPauses(long queue, long nanos);
 
   public static native long droppedCycles(long queue);
 

@@ -30,6 +30,9 @@ public final class NativeGraph {
 
   public static native long retainedBytes(long graph, int kind, long number);
 
+  /** The count and the own bytes of that class's instances, whoever holds them. */
+  public static native long[] tally(long graph, long type, boolean withSubtypes);
+
   /** For one object a trace for each holder, and for instances their merged paths. */
   public static native byte[] paths(long graph, int kind, long number);
 

@@ -23,16 +23,6 @@ public final class NativeMonitor {
   /** Where the samples of these classes from that time, that are not yet freed, were allocated. */
   public static native byte[] sites(long[] classes, long fromMillis, long toMillis);
 
-  /** With the latest snapshot, and the suspects of {@code graph} unless that is 0. */
-  public static native byte[] incident(
-      String kind, String description, boolean isProvisional, long atMillis, long graph);
-
-  /**
-   * From now on an exhaustion is appended to {@code file}.
-   *
-   * @param id what the call for the previous file returned, or 0
-   */
-  public static native long recordExhaustion(long id, String file, long[] request);
-
-  public static native void stopRecordingExhaustion(long id);
+  /** A list of those of these loaders that have not been collected. */
+  public static native byte[] loaders(long[] ids);
 }

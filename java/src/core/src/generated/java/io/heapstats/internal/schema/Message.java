@@ -53,6 +53,10 @@ public final class Message extends Table {
   public int sitesLength() { int o = __offset(22); return o != 0 ? __vector_len(o) : 0; }
   public io.heapstats.internal.schema.SiteRow.Vector sitesVector() { return sitesVector(new io.heapstats.internal.schema.SiteRow.Vector()); }
   public io.heapstats.internal.schema.SiteRow.Vector sitesVector(io.heapstats.internal.schema.SiteRow.Vector obj) { int o = __offset(22); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  public io.heapstats.internal.schema.Digest digest() { return digest(new io.heapstats.internal.schema.Digest()); }
+  public io.heapstats.internal.schema.Digest digest(io.heapstats.internal.schema.Digest obj) { int o = __offset(24); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.RunRow run() { return run(new io.heapstats.internal.schema.RunRow()); }
+  public io.heapstats.internal.schema.RunRow run(io.heapstats.internal.schema.RunRow obj) { int o = __offset(26); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
 
   public static int createMessage(FlatBufferBuilder builder,
       int snapshotOffset,
@@ -64,8 +68,12 @@ public final class Message extends Table {
       int figuresOffset,
       int alertOffset,
       int incidentOffset,
-      int sitesOffset) {
-    builder.startTable(10);
+      int sitesOffset,
+      int digestOffset,
+      int runOffset) {
+    builder.startTable(12);
+    Message.addRun(builder, runOffset);
+    Message.addDigest(builder, digestOffset);
     Message.addSites(builder, sitesOffset);
     Message.addIncident(builder, incidentOffset);
     Message.addAlert(builder, alertOffset);
@@ -79,7 +87,7 @@ public final class Message extends Table {
     return Message.endMessage(builder);
   }
 
-  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(10); }
+  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(12); }
   public static void addSnapshot(FlatBufferBuilder builder, int snapshotOffset) { builder.addOffset(0, snapshotOffset, 0); }
   public static void addClassList(FlatBufferBuilder builder, int classListOffset) { builder.addOffset(1, classListOffset, 0); }
   public static void addFindings(FlatBufferBuilder builder, int findingsOffset) { builder.addOffset(2, findingsOffset, 0); }
@@ -92,6 +100,8 @@ public final class Message extends Table {
   public static void addSites(FlatBufferBuilder builder, int sitesOffset) { builder.addOffset(9, sitesOffset, 0); }
   public static int createSitesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startSitesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addDigest(FlatBufferBuilder builder, int digestOffset) { builder.addOffset(10, digestOffset, 0); }
+  public static void addRun(FlatBufferBuilder builder, int runOffset) { builder.addOffset(11, runOffset, 0); }
   public static int endMessage(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

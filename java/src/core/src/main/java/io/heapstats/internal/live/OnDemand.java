@@ -8,6 +8,8 @@ import io.heapstats.Scope;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Text;
+import io.heapstats.internal.monitor.Digest;
+import io.heapstats.internal.monitor.HeapRoom;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.monitor.PauseBudget;
 import io.heapstats.internal.monitor.PauseBudget.Need;
@@ -57,10 +59,13 @@ public final class OnDemand {
 
   private OnDemand() {
     MonitorSettings settings = new MonitorSettings(System::getProperty);
-    ownBudget = new PauseBudget(settings.pauseBudget, settings.pauseLimitNanos, System.nanoTime());
+    long now = System.nanoTime();
+    ownBudget = new PauseBudget(settings.pauseBudget, settings.pauseLimitNanos, now);
     Core core = Core.start();
-    snapshots = core.countsLiveByHook() ? new PauseRate(0) : PauseRate.ofSnapshots(core);
-    references = new PauseRate(2.0 * snapshots.expected(1000) / 1000);
+    // Its class cannot be initialized once the heap is full.
+    HeapRoom.fits(0);
+    snapshots = core.countsLiveByHook() ? new PauseRate(0, 0, now) : PauseRate.ofSnapshots(core);
+    references = new PauseRate(2.0 * snapshots.expected(1000) / 1000, 0, now);
     graphs = PauseRate.ofGraphs(core);
   }
 
@@ -83,7 +88,7 @@ public final class OnDemand {
 
   /** What is in use, unless a recent snapshot knows better. */
   private static long liveBytes() {
-    long used = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    long used = HeapRoom.used();
     Totals totals = Totals.latest();
     return totals.ageSeconds() < 600 ? Math.min(used, totals.bytes) : used;
   }
@@ -97,13 +102,15 @@ public final class OnDemand {
         Arrays.asList(scope, withReferences),
         HeapSnapshot.class,
         () -> {
+          Digest last = Digest.ofLatest(0, 0);
+          HeapRoom.require(last == null ? 0 : last.bytesToDecode());
           HeapSnapshot snapshot =
               spend(
                   () -> HeapStats.snapshot(withReferences ? options.withReferences() : options),
                   HeapSnapshot::pause);
           if (scope == Scope.LIVE) {
             (withReferences ? references : snapshots)
-                .learn(snapshot.pause().toNanos(), snapshot.totalBytes());
+                .learn(snapshot.pause().toNanos(), snapshot.totalBytes(), System.nanoTime());
           }
           return snapshot;
         });
@@ -120,7 +127,7 @@ public final class OnDemand {
         Object.class,
         () -> {
           try (HeapGraph graph = spend(HeapStats::graph, HeapGraph::pause)) {
-            graphs.learn(graph.pause().toNanos(), graph.totalBytes());
+            graphs.learn(graph.pause().toNanos(), graph.totalBytes(), System.nanoTime());
             question.accept(graph);
             return key;
           }

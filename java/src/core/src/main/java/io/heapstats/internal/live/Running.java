@@ -2,8 +2,9 @@ package io.heapstats.internal.live;
 
 import io.heapstats.Alert;
 import io.heapstats.HeapMonitor;
+import io.heapstats.internal.monitor.History;
 import io.heapstats.internal.monitor.PauseBudget;
-import io.heapstats.internal.recording.PackedSnapshot;
+import io.heapstats.internal.monitor.Sight;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +12,6 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** A monitor of this copy of the jar that has not been closed, with its insides. */
 public final class Running {
@@ -21,7 +21,8 @@ public final class Running {
   static final List<Consumer<Alert>> LISTENERS = new CopyOnWriteArrayList<>();
 
   public final HeapMonitor monitor;
-  public final Supplier<List<PackedSnapshot>> history;
+  public final History history;
+  public final Sight sight;
 
   /** Whether the episode of a growth alert lasts. */
   public final BooleanSupplier isLeaking;
@@ -31,11 +32,13 @@ public final class Running {
   public Running(
       HeapMonitor monitor,
       PauseBudget budget,
-      Supplier<List<PackedSnapshot>> history,
+      History history,
+      Sight sight,
       BooleanSupplier isLeaking) {
     this.monitor = monitor;
     this.budget = budget;
     this.history = history;
+    this.sight = sight;
     this.isLeaking = isLeaking;
   }
 

@@ -3,12 +3,12 @@ package io.heapstats.internal.live;
 import io.heapstats.ClassInfo;
 import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
-import io.heapstats.HeapStats;
 import io.heapstats.Scope;
 import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Native;
 import io.heapstats.internal.Text;
+import io.heapstats.internal.monitor.Digest;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,6 +21,8 @@ import java.util.function.ToLongFunction;
 public final class Totals {
   private static final int TOP_CLASSES = 10;
   private static final int MAX_NAME_LENGTH = 200;
+  private static final int MAX_NAMES = 2048;
+  private static final int CLASSES_AT_ONCE = 1024;
 
   private static Totals latest = new Totals(0, -1, -1, -1, Collections.emptyMap());
   private static long seenMillis;
@@ -44,24 +46,29 @@ public final class Totals {
     this.topBytes = topBytes;
   }
 
-  /** It pauses and loads nothing, and decodes each snapshot once. */
+  /** It pauses and loads nothing, and decodes each snapshot once, a few classes at a time. */
   public static synchronized Totals latest() {
     long millis = Core.isStarted() ? Native.latestMillis() : 0;
-    if (millis != seenMillis) {
-      latest =
-          HeapStats.latest().filter(it -> it.scope() != Scope.ALL).map(Totals::of).orElse(latest);
-      seenMillis = millis;
+    Digest part = millis == seenMillis ? null : Digest.ofLatest(0, CLASSES_AT_ONCE);
+    Map<String, Long> sums = new HashMap<>();
+    for (int end = CLASSES_AT_ONCE; part != null; end += CLASSES_AT_ONCE) {
+      HeapSnapshot head = part.head;
+      if (head.takenAt().toEpochMilli() != millis) {
+        // A later snapshot has come, and the next call reads that.
+        break;
+      }
+      add(sums, head.classes(), ClassStats::info, ClassStats::bytes);
+      if (head.scope() == Scope.ALL || head.classes().size() < CLASSES_AT_ONCE) {
+        Totals all =
+            new Totals(
+                millis, head.totalBytes(), head.totalInstances(), part.loaderCount(), top(sums));
+        latest = head.scope() == Scope.ALL ? latest : all;
+        seenMillis = millis;
+        break;
+      }
+      part = Digest.ofLatest(end, end + CLASSES_AT_ONCE);
     }
     return latest;
-  }
-
-  private static Totals of(HeapSnapshot snapshot) {
-    return new Totals(
-        snapshot.takenAt().toEpochMilli(),
-        snapshot.totalBytes(),
-        snapshot.totalInstances(),
-        snapshot.loaders().size(),
-        top(snapshot.classes(), ClassStats::info, ClassStats::bytes));
   }
 
   /** Not a number before the first snapshot. */
@@ -73,10 +80,24 @@ public final class Totals {
   static <T> Map<String, Long> top(
       List<T> rows, Function<T, ClassInfo> info, ToLongFunction<T> figure) {
     Map<String, Long> sums = new HashMap<>();
+    add(sums, rows, info, figure);
+    return top(sums);
+  }
+
+  /**
+   * {@code rows} have the largest first. Past so many names, only those that it has are added to.
+   */
+  private static <T> void add(
+      Map<String, Long> sums, List<T> rows, Function<T, ClassInfo> info, ToLongFunction<T> figure) {
     for (T row : rows) {
       String name = ClassNames.stable(info.apply(row).displayName());
-      sums.merge(name, figure.applyAsLong(row), Long::sum);
+      if (sums.size() < MAX_NAMES || sums.containsKey(name)) {
+        sums.merge(name, figure.applyAsLong(row), Long::sum);
+      }
     }
+  }
+
+  private static Map<String, Long> top(Map<String, Long> sums) {
     Map<String, Long> top = new LinkedHashMap<>();
     sums.entrySet().stream()
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())

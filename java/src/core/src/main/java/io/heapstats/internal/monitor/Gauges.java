@@ -39,6 +39,12 @@ public final class Gauges {
           .filter(bean -> !bean.getName().endsWith("Cycles"))
           .collect(toList());
 
+  /** They count whole collections, of which a concurrent one has several pauses. */
+  private final List<GarbageCollectorMXBean> cycles =
+      ManagementFactory.getGarbageCollectorMXBeans().stream()
+          .filter(bean -> bean.getName().endsWith("Cycles"))
+          .collect(toList());
+
   private final long maxDirect = maxDirect();
   private final boolean isTracked = flag("NativeMemoryTracking").matches("summary|detail");
   private long readings;
@@ -77,7 +83,19 @@ public final class Gauges {
         .sum();
   }
 
-  public long collections() {
+  /** Whether even a young collection runs beside the application. */
+  public boolean isConcurrent() {
+    return !cycles.isEmpty();
+  }
+
+  /** The collections that have ended, young ones too. */
+  public long finishedCollections() {
+    return isConcurrent()
+        ? cycles.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum()
+        : collections();
+  }
+
+  private long collections() {
     return collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
   }
 

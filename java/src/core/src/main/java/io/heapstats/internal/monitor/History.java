@@ -1,47 +1,146 @@
 package io.heapstats.internal.monitor;
 
+import io.heapstats.HeapSnapshot;
+import io.heapstats.internal.Core;
+import io.heapstats.internal.Decoding;
+import io.heapstats.internal.NativeHistory;
+import io.heapstats.internal.NativeRecorder;
+import io.heapstats.internal.recording.Messages;
 import io.heapstats.internal.recording.PackedSnapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Snapshots, packed, and bounded in number and in bytes. */
+/**
+ * Snapshots in native memory, bounded in number and in bytes. Each is first offered, and can be
+ * kept until the next offer. One thread offers and keeps, and any may read.
+ *
+ * <p>The native part goes when this object has been collected. A synchronized method keeps it alive
+ * during its call, and so does the one thread that goes on to use it.
+ */
 public final class History {
   private static final int CAPACITY = 100;
-  private static final long MAX_BYTES = 32 << 20;
+  private static final long LEAST_BYTES = 1 << 20;
+  private static final long MOST_BYTES = 32 << 20;
 
-  private final Timeline<PackedSnapshot> snapshots = new Timeline<>(CAPACITY);
-  private final long limit;
-  private @Nullable PackedSnapshot last;
+  private final Timeline<Entry> entries = new Timeline<>(CAPACITY);
+  private final long id;
+  private long spared;
 
-  public History(long maxHeap) {
-    limit = Math.min(MAX_BYTES, maxHeap / 100);
-  }
+  /** {@link #copy} puts it all on the Java heap, so it follows the size of that. */
+  private final long limit =
+      Math.max(LEAST_BYTES, Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 100));
 
-  public PackedSnapshot add(long millis, byte[] snapshot) {
-    PackedSnapshot packed = PackedSnapshot.of(snapshot, last);
-    last = packed;
-    snapshots.add(millis, packed);
-    boolean canThin = true;
-    while (canThin && footprint() > limit) {
-      canThin = snapshots.thin();
+  /** One kept snapshot. Its methods give null once the history has dropped it. */
+  public final class Entry {
+    public final long takenAtMillis;
+    private final long number;
+
+    private Entry(long takenAtMillis, long number) {
+      this.takenAtMillis = takenAtMillis;
+      this.number = number;
     }
-    return packed;
+
+    public @Nullable Digest digest() {
+      synchronized (History.this) {
+        return Digest.ofNullable(NativeHistory.digest(id, number));
+      }
+    }
+
+    public @Nullable HeapSnapshot snapshot() {
+      PackedSnapshot packed = packed(this, new HashMap<>());
+      return packed == null ? null : Decoding.snapshot(packed.unpack());
+    }
+
+    void appendTo(long recorder) {
+      NativeRecorder.appendSnapshot(recorder, id, number);
+    }
   }
 
-  /** A copy, oldest first. */
-  public List<PackedSnapshot> entries() {
-    return snapshots.entries();
+  public History() {
+    Core.start();
+    id = NativeHistory.open(this);
   }
 
-  /** What its {@code byte[]}s take on the heap. */
-  public long footprint() {
-    return entries().stream()
-        .flatMap(packed -> Stream.of(packed, packed.base))
-        .filter(Objects::nonNull)
-        .distinct()
-        .mapToLong(packed -> packed.message.length)
-        .sum();
+  /** Takes a snapshot of the scope {@code MARKED}, or else {@code LIVE}, and offers it. */
+  public Digest take(boolean marked, boolean references, long[] request) {
+    return new Digest(NativeHistory.snapshot(id, marked, references, request));
+  }
+
+  /** Offers the next snapshot of that queue. Null if none comes in time. */
+  public @Nullable Digest awaitCycle(long queue, long millis) {
+    return Digest.ofNullable(NativeHistory.awaitCycle(id, queue, millis));
+  }
+
+  /** Null if no snapshot has been taken. */
+  public synchronized @Nullable Digest offerLatest() {
+    return Digest.ofNullable(NativeHistory.offerLatest(id));
+  }
+
+  public synchronized Digest offer(HeapSnapshot snapshot) {
+    return new Digest(NativeHistory.offer(id, Messages.copy(snapshot.toByteBuffer())));
+  }
+
+  /** The whole of the offered snapshot. */
+  public synchronized HeapSnapshot offered() {
+    return Decoding.snapshot(NativeHistory.offered(id));
+  }
+
+  /** Keeps the snapshot that was {@code offered} last. {@code millis} must never fall. */
+  public synchronized Entry keep(long millis, Digest offered) {
+    Entry entry = new Entry(offered.head.takenAt().toEpochMilli(), NativeHistory.keep(id));
+    entries.add(millis, entry);
+    long bytes = dropTheRest();
+    while (bytes > limit && entries.thin() != null) {
+      bytes = dropTheRest();
+    }
+    return entry;
+  }
+
+  /** Keeps this one readable after it has been thinned out, until another is spared. */
+  public synchronized void spare(Entry entry) {
+    spared = entry.number;
+  }
+
+  private long dropTheRest() {
+    LongStream listed = entries().stream().mapToLong(it -> it.number);
+    return NativeHistory.retain(id, LongStream.concat(listed, LongStream.of(spared)).toArray());
+  }
+
+  /** Oldest first. */
+  public synchronized List<Entry> entries() {
+    return entries.entries();
+  }
+
+  /** All snapshots, oldest first. They are packed on the Java heap, and decoded on access. */
+  public synchronized List<HeapSnapshot> copy() {
+    Map<Long, PackedSnapshot> bases = new HashMap<>();
+    List<PackedSnapshot> all = new ArrayList<>();
+    entries().forEach(entry -> all.add(Objects.requireNonNull(packed(entry, bases))));
+    return Messages.view(all, it -> Decoding.snapshot(it.unpack()));
+  }
+
+  /** {@code bases} has the whole snapshots that have been copied, by their numbers. */
+  private synchronized @Nullable PackedSnapshot packed(
+      Entry entry, Map<Long, PackedSnapshot> bases) {
+    byte[] message = NativeHistory.packed(id, entry.number, false);
+    if (message == null) {
+      return null;
+    }
+    long base = Messages.of(message).packed().base();
+    if (base == 0) {
+      return bases.computeIfAbsent(entry.number, key -> new PackedSnapshot(message, null));
+    }
+    return new PackedSnapshot(
+        message,
+        bases.computeIfAbsent(
+            base,
+            key ->
+                new PackedSnapshot(
+                    Objects.requireNonNull(NativeHistory.packed(id, entry.number, true)), null)));
   }
 }

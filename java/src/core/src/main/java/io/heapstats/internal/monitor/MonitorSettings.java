@@ -9,7 +9,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** The monitor's settings, parsed. {@code docs/settings.md} lists them. */
 public final class MonitorSettings {
@@ -39,9 +38,7 @@ public final class MonitorSettings {
   public final double pauseBudget;
   public final long pauseLimitNanos;
 
-  /** Null to leave it to the collector's kind. */
-  public final @Nullable Boolean requestSnapshots;
-
+  public final boolean requestSnapshots;
   public final long growthPeriodMillis;
   public final double heapThreshold;
   public final double classThreshold;
@@ -60,7 +57,7 @@ public final class MonitorSettings {
     pauseBudget = reader.percent("pause.budget", 1);
     pauseLimitNanos = reader.time("pause.limit", 1);
     int request = reader.oneOf("request.snapshots", "auto", Arrays.asList("auto", "true", "false"));
-    requestSnapshots = request == 0 ? null : request == 1;
+    requestSnapshots = request != 2;
     growthPeriodMillis = TimeUnit.NANOSECONDS.toMillis(reader.time("growth.period", 3600));
     heapThreshold = reader.percent("heap.threshold", 80);
     classThreshold = reader.percent("class.threshold", 60);

@@ -45,6 +45,12 @@ public final class PauseBudget {
     return (expected <= longest || need == Need.ASKED) && credit > -debtFor(need);
   }
 
+  /** The longest pause after which the debt is still one that {@code need} may have. */
+  public synchronized long left(Need need, long now) {
+    spend(0, now);
+    return (long) Math.max(0, Math.min((double) longest, credit + debtFor(need)));
+  }
+
   /** How long it takes until there is credit for {@code need}. */
   public synchronized long waitFor(Need need, long now) {
     spend(0, now);

@@ -3,13 +3,12 @@ package io.heapstats.internal.monitor;
 import io.heapstats.HeapStatsException;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.NativeRecorder;
 import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.PackedSnapshot;
-import io.heapstats.internal.recording.RecordingFolder;
-import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A monitor's recording. A disk that fails costs frames and one warning, and nothing else. */
@@ -21,23 +20,24 @@ public final class Recorder {
   private static final long QUIET_MILLIS = 3_600_000;
 
   private final String name;
-  private final @Nullable RecordingFolder folder;
-  private long exhaustionId;
+
+  /** 0 if there is no recording, or it is closed. */
+  private long id;
+
   private long paidUntil = Long.MIN_VALUE;
   private long quietUntil;
-
-  private interface Write {
-    void to(RecordingFolder folder) throws IOException;
-  }
+  private volatile @Nullable String failure;
 
   public Recorder(MonitorSettings settings) {
     name = Text.printable(settings.recordTo);
-    String run = Core.start().runId();
-    folder =
-        name.isEmpty()
-            ? null
-            : new RecordingFolder(path(settings.recordTo), run, settings.recordLimit, this::arm);
-    write(RecordingFolder::open);
+    if (!name.isEmpty()) {
+      Core core = Core.start();
+      // So that each engine has been proved while the heap still has room for that.
+      core.graphRequest();
+      String folder = path(settings.recordTo).toString();
+      id = NativeRecorder.open(folder, settings.recordLimit, core.request(null), core.mayHook());
+      write(NativeRecorder::createFile);
+    }
   }
 
   private Path path(String text) {
@@ -48,52 +48,71 @@ public final class Recorder {
     }
   }
 
-  private void arm(Path file) {
-    Core core = Core.start();
-    // So that each engine has been proved while the heap still has room for that.
-    core.graphRequest();
-    exhaustionId =
-        NativeMonitor.recordExhaustion(exhaustionId, file.toString(), core.request(null));
-  }
-
   public boolean isOn() {
-    return folder != null;
+    return id != 0;
   }
 
-  public void add(PackedSnapshot snapshot, long millis) {
+  /** Why the last write has failed, if it has. Any thread may ask. */
+  public @Nullable String failure() {
+    return failure;
+  }
+
+  public void add(History.Entry snapshot, long millis) {
     paidUntil = Math.max(paidUntil, millis - SNAPSHOT_BURST * MILLIS_PER_SNAPSHOT);
     if (paidUntil <= millis) {
       paidUntil += MILLIS_PER_SNAPSHOT;
-      write(to -> to.append(snapshot));
+      write(snapshot::appendTo);
     }
   }
 
   public void add(byte[] message) {
-    write(to -> to.append(message));
+    write(to -> NativeRecorder.append(to, message));
+  }
+
+  /** See {@link NativeRecorder#appendIncident}. */
+  public void addIncident(
+      String kind, String description, boolean isProvisional, long atMillis, long graph) {
+    write(
+        to -> NativeRecorder.appendIncident(to, kind, description, isProvisional, atMillis, graph));
+  }
+
+  /** See {@link NativeRecorder#setBlindness}. It needs no Java heap unless the disk fails. */
+  public void setBlindness(@Nullable String reason) {
+    try {
+      if (isOn()) {
+        NativeRecorder.setBlindness(id, reason);
+      }
+    } catch (HeapStatsException e) {
+      fail(e);
+    }
   }
 
   public void close() {
-    if (exhaustionId != 0) {
-      NativeMonitor.stopRecordingExhaustion(exhaustionId);
+    write(NativeRecorder::close);
+    id = 0;
+  }
+
+  private void write(LongConsumer write) {
+    try {
+      if (isOn()) {
+        write.accept(id);
+      }
+      failure = null;
+    } catch (HeapStatsException e) {
+      fail(e);
     }
-    write(RecordingFolder::close);
   }
 
   /** It warns again only after an hour with no failure. */
-  private void write(Write write) {
-    try {
-      if (folder != null) {
-        write.to(folder);
-      }
-    } catch (IOException | HeapStatsException e) {
-      if (System.currentTimeMillis() > quietUntil) {
-        NativeMonitor.log(
-            true,
-            Text.format(
-                "Cannot record to %s (%s). The monitor goes on, and records again once it can.",
-                name, Text.printable(e.toString())));
-      }
-      quietUntil = System.currentTimeMillis() + QUIET_MILLIS;
+  private void fail(HeapStatsException cause) {
+    String text =
+        Text.format(
+            "Cannot record to %s (%s). The monitor goes on, and records again once it can.",
+            name, Text.printable(String.valueOf(cause.getMessage())));
+    failure = text;
+    if (System.currentTimeMillis() > quietUntil) {
+      NativeMonitor.log(true, text);
     }
+    quietUntil = System.currentTimeMillis() + QUIET_MILLIS;
   }
 }

@@ -3,6 +3,7 @@ package io.heapstats.internal.monitor;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A bounded history that thins with age. It keeps its first entry and its last. */
 public final class Timeline<T> {
@@ -14,17 +15,18 @@ public final class Timeline<T> {
     this.capacity = capacity;
   }
 
-  /** {@code millis} must never fall. */
-  public void add(long millis, T entry) {
+  /** {@code millis} must never fall. Returns the entry that had to go for it, if any. */
+  public @Nullable T add(long millis, T entry) {
     times.add(millis);
     entries.add(entry);
-    if (entries.size() > capacity) {
-      thin();
-    }
+    return entries.size() > capacity ? thin() : null;
   }
 
-  /** Drops the entry that leaves the smallest gap for its age. False if only the ends are left. */
-  public boolean thin() {
+  /**
+   * Drops and returns the entry that leaves the smallest gap for its age. Null if only the ends are
+   * left.
+   */
+  public @Nullable T thin() {
     int best = -1;
     double least = Double.MAX_VALUE;
     for (int i = 1; i < times.size() - 1; i++) {
@@ -35,11 +37,11 @@ public final class Timeline<T> {
         best = i;
       }
     }
-    if (best > 0) {
-      times.remove(best);
-      entries.remove(best);
+    if (best < 0) {
+      return null;
     }
-    return best > 0;
+    times.remove(best);
+    return entries.remove(best);
   }
 
   public long[] times() {

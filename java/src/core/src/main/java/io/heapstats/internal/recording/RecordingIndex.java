@@ -3,11 +3,13 @@ package io.heapstats.internal.recording;
 import static java.util.stream.Collectors.toList;
 
 import com.google.flatbuffers.FlatBufferBuilder;
+import io.heapstats.RunEnd;
 import io.heapstats.internal.Text;
 import io.heapstats.internal.schema.IncidentRow;
 import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.Packed;
+import io.heapstats.internal.schema.RunRow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -40,11 +42,16 @@ public final class RecordingIndex {
   private final List<String> warnings = new ArrayList<>();
   private long keptBytes;
 
-  private static final class Run {
-    final Jvm jvm;
-    long firstMillis = Long.MAX_VALUE;
+  /** One run that the files have anything of. */
+  public static final class Run {
+    public final Jvm jvm;
+    public final RunStates states = new RunStates();
+    private long firstMillis = Long.MAX_VALUE;
 
-    Run(Jvm source) {
+    /** Of its last snapshot, incident or change of state. */
+    public long lastMillis;
+
+    private Run(Jvm source) {
       // A copy, as the source would keep its whole snapshot.
       FlatBufferBuilder out = new FlatBufferBuilder();
       out.finish(Assembly.writeJvm(out, source));
@@ -148,12 +155,13 @@ public final class RecordingIndex {
   private void scan(Path file) throws IOException {
     Map<Long, Entry> bases = new HashMap<>();
     Consumer<String> skip = why -> warn(file + ": " + why + ".");
+    RunEnd.Kind withoutEnding = RunStates.withoutEnding(file);
     try (FrameFile source = new FrameFile(file)) {
       source
           .scan(
               (position, message) -> {
                 try {
-                  add(file, position, message, bases);
+                  add(file, position, message, bases, withoutEnding);
                 } catch (RuntimeException invalid) {
                   skip.accept(noValid(position));
                 }
@@ -162,7 +170,8 @@ public final class RecordingIndex {
     }
   }
 
-  private void add(Path file, long position, byte[] message, Map<Long, Entry> bases) {
+  private void add(
+      Path file, long position, byte[] message, Map<Long, Entry> bases, RunEnd.Kind withoutEnding) {
     Message root = Messages.of(message);
     Packed packed = root.packed();
     IncidentRow incident = root.incident();
@@ -176,6 +185,11 @@ public final class RecordingIndex {
       }
       // A file repeats the base of its first delta.
       snapshots.putIfAbsent(Arrays.asList(entry.runId, entry.millis, packed.number()), entry);
+    } else if (root.run() != null) {
+      RunRow row = root.run();
+      note(new Entry(row.jvm().runId(), row.atMillis(), file, position, null), row::jvm)
+          .states
+          .add(file, row, withoutEnding);
     } else if (root.snapshot() != null) {
       SnapshotCheck.require(SnapshotCheck.faultIn(message) == null);
       Jvm jvm = root.snapshot().jvm();
@@ -204,15 +218,17 @@ public final class RecordingIndex {
     return entry;
   }
 
-  private void note(Entry entry, Supplier<Jvm> jvm) {
+  private Run note(Entry entry, Supplier<Jvm> jvm) {
     Run run = runs.computeIfAbsent(entry.runId, id -> new Run(jvm.get()));
     run.firstMillis = Math.min(run.firstMillis, entry.millis);
+    run.lastMillis = Math.max(run.lastMillis, entry.millis);
+    return run;
   }
 
-  public List<Jvm> runs() {
+  /** In the order in which they began. */
+  public List<Run> runs() {
     return runs.values().stream()
         .sorted(Comparator.comparingLong(run -> run.firstMillis))
-        .map(run -> run.jvm)
         .collect(toList());
   }
 

@@ -63,12 +63,12 @@ public final class SnapshotFile {
     return ByteBuffer.allocate(LENGTH_AT + frame.length).put(header()).put(frame).array();
   }
 
-  static byte[] header() {
+  private static byte[] header() {
     ByteBuffer header = ByteBuffer.allocate(LENGTH_AT).order(ByteOrder.LITTLE_ENDIAN);
     return header.put(MAGIC).putInt(VERSION).array();
   }
 
-  static byte[] frame(byte[] message) {
+  private static byte[] frame(byte[] message) {
     ByteBuffer frame = ByteBuffer.allocate(MESSAGE_AT - LENGTH_AT + message.length);
     frame.order(ByteOrder.LITTLE_ENDIAN).putInt(message.length).putInt(checksum(message));
     return frame.put(message).array();

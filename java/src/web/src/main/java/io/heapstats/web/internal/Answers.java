@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -173,23 +174,25 @@ final class Answers {
 
   /** A class of the latest snapshot. */
   synchronized ClassInfo classOf(long id) {
-    return find(null).snapshot.get().classes().stream()
+    Moment latest = find(null);
+    // A large class is found without the room that a whole snapshot takes.
+    return Stream.<Supplier<HeapSnapshot>>of(
+            () -> Moment.kept(latest.largest.get()), latest.snapshot)
+        .flatMap(snapshot -> snapshot.get().classes().stream())
         .map(ClassStats::info)
         .filter(info -> info.id() == id)
-        .findAny()
+        .findFirst()
         .orElseThrow(() -> new Refusal(404, "The latest snapshot has no instance of that class."));
   }
 
   private Moment find(@Nullable Long id) {
-    return source.moments().stream()
-        .filter(moment -> id == null || moment.id == id)
-        .reduce((earlier, later) -> later)
-        .orElseThrow(
-            () ->
-                id == null
-                    ? missing("There is no snapshot")
-                    : new Refusal(
-                        404, "That snapshot is not in the history, which thins with age."));
+    Optional<Moment> found =
+        source.moments().stream()
+            .filter(moment -> id == null || moment.id == id)
+            .reduce((earlier, later) -> later);
+    return id == null
+        ? found.orElseThrow(() -> missing("There is no snapshot"))
+        : Moment.kept(found.orElse(null));
   }
 
   private Refusal missing(String what) {

@@ -3,9 +3,9 @@ package io.heapstats.web.internal;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapStats;
 import io.heapstats.Subscription;
+import io.heapstats.internal.Core;
 import io.heapstats.internal.Lookup;
 import io.heapstats.internal.SettingReader;
-import io.heapstats.internal.Settings;
 import io.heapstats.internal.live.Running;
 import io.heapstats.internal.monitor.MonitorSettings;
 import java.util.function.Consumer;
@@ -26,7 +26,8 @@ public final class Hosted implements AutoCloseable {
    */
   public Hosted(Lookup settings, Consumer<String> log) {
     try {
-      SettingReader reader = readerOf(settings);
+      Core.configure(settings);
+      SettingReader reader = new SettingReader(SettingReader.PREFIX, settings.orSystemProperty());
       if (reader.flag("monitor", true) && !Running.current().isPresent()) {
         HeapMonitor.Builder builder = HeapMonitor.builder();
         MonitorSettings.NAMES.forEach(name -> builder.set(name, reader.text(name, "")));
@@ -38,17 +39,6 @@ public final class Hosted implements AutoCloseable {
     }
     source = new LiveSource();
     routes = new Routes(source);
-  }
-
-  private static SettingReader readerOf(Lookup settings) {
-    for (String name : Settings.NAMES) {
-      // All copies of the library share one core, which reads these alone.
-      String value = settings.get(SettingReader.PREFIX + name);
-      if (value != null) {
-        System.setProperty(SettingReader.PREFIX + name, value);
-      }
-    }
-    return new SettingReader(SettingReader.PREFIX, settings.orSystemProperty());
   }
 
   @Override

@@ -11,14 +11,12 @@ import io.heapstats.HeapStatsException;
 import io.heapstats.Incident;
 import io.heapstats.LeakTrace;
 import io.heapstats.Scope;
-import io.heapstats.internal.Core;
 import io.heapstats.internal.Decoding;
 import io.heapstats.internal.Native;
 import io.heapstats.internal.live.OnDemand;
 import io.heapstats.internal.live.Running;
+import io.heapstats.internal.monitor.Digest;
 import io.heapstats.internal.monitor.History;
-import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.recording.PackedSnapshot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +26,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -39,16 +38,18 @@ public final class LiveSource extends Source {
   private static final int KEPT_PATHS = 20;
   private static final int TRACED_CLASSES = 16;
 
-  private final History history = new History(Runtime.getRuntime().maxMemory());
   private final Deque<ClassInfo> unloaded = new ArrayDeque<>();
   private final Map<Long, List<LeakTrace>> paths = new LinkedHashMap<>();
   private final List<String> failures = new ArrayList<>();
+
+  /** Null if the library cannot run. */
+  private @Nullable History history;
 
   /** 0 if the library cannot run. */
   private long unloadQueue;
 
   private long lastKept;
-  private @Nullable PackedSnapshot withReferences;
+  private History.@Nullable Entry withReferences;
   private volatile @Nullable Holdings holdings;
 
   /** It runs the engines' self-checks now, so that no GET has to. */
@@ -56,6 +57,7 @@ public final class LiveSource extends Source {
     try {
       HeapStats.capabilities();
       OnDemand.get();
+      history = new History();
       unloadQueue = Native.openQueue(this, false);
       Native.limitQueue(unloadQueue, KEPT_UNLOADS);
     } catch (HeapStatsException e) {
@@ -70,29 +72,34 @@ public final class LiveSource extends Source {
   @Override
   synchronized List<Moment> moments() {
     Map<Long, Moment> all = new TreeMap<>();
-    Consumer<PackedSnapshot> add = it -> all.put(it.takenAtMillis(), Moment.of(it));
-    Running.current().ifPresent(it -> it.history.get().forEach(add));
-    // The application may have taken one for itself.
-    long latest = Core.isStarted() ? Native.latestMillis() : 0;
-    if (latest > lastKept && !all.containsKey(latest)) {
-      HeapStats.latest().ifPresent(this::keep);
+    Consumer<History.Entry> add = it -> all.put(it.takenAtMillis, Moment.of(it));
+    Running.current().ifPresent(it -> it.history.entries().forEach(add));
+    if (history != null) {
+      // The application may have taken one for itself.
+      long latest = Native.latestMillis();
+      Digest offered = latest > lastKept && !all.containsKey(latest) ? history.offerLatest() : null;
+      if (offered != null) {
+        keep(offered, offered.hasReferences());
+      }
+      history.entries().forEach(add);
     }
-    history.entries().forEach(add);
     return new ArrayList<>(all.values());
   }
 
-  private synchronized void keep(HeapSnapshot snapshot) {
-    long id = Moment.idOf(snapshot);
-    boolean hasReferences = !snapshot.references().isEmpty();
+  private synchronized void keep(Digest offered, boolean hasReferences) {
+    long id = Moment.idOf(offered.head);
     if (id > lastKept || (id == lastKept && hasReferences && !isKeptWithReferences(id))) {
       lastKept = id;
-      PackedSnapshot packed = history.add(id, Messages.copy(snapshot.toByteBuffer()));
-      withReferences = hasReferences ? packed : withReferences;
+      History.Entry entry = Objects.requireNonNull(history).keep(id, offered);
+      if (hasReferences) {
+        withReferences = entry;
+        history.spare(entry);
+      }
     }
   }
 
   private boolean isKeptWithReferences(long id) {
-    return withReferences != null && withReferences.takenAtMillis() == id;
+    return withReferences != null && withReferences.takenAtMillis == id;
   }
 
   @Override
@@ -111,8 +118,13 @@ public final class LiveSource extends Source {
   }
 
   @Override
-  synchronized long ownBytes() {
-    return history.footprint();
+  Optional<String> blindness() {
+    return Running.current().map(it -> it.sight.blindness());
+  }
+
+  @Override
+  long ownBytes() {
+    return 0;
   }
 
   @Override
@@ -172,7 +184,9 @@ public final class LiveSource extends Source {
   @Override
   HeapSnapshot takeSnapshot(Scope scope, boolean references) {
     HeapSnapshot snapshot = OnDemand.get().snapshot(scope, references);
-    keep(snapshot);
+    synchronized (this) {
+      keep(Objects.requireNonNull(history).offer(snapshot), references);
+    }
     return snapshot;
   }
 

@@ -1,11 +1,13 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.HeapSnapshot;
-import io.heapstats.internal.Decoding;
+import io.heapstats.internal.monitor.Digest;
+import io.heapstats.internal.monitor.HeapRoom;
+import io.heapstats.internal.monitor.History;
 import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.recording.PackedSnapshot;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot that is decoded on demand. */
 final class Moment {
@@ -14,13 +16,39 @@ final class Moment {
 
   final Supplier<HeapSnapshot> snapshot;
 
+  /** It has at least the classes with the most bytes, and needs little heap. Null if it is gone. */
+  final Supplier<@Nullable HeapSnapshot> largest;
+
   Moment(long id, Supplier<HeapSnapshot> snapshot) {
-    this.id = id;
-    this.snapshot = snapshot;
+    this(id, snapshot, snapshot::get);
   }
 
-  static Moment of(PackedSnapshot packed) {
-    return new Moment(packed.takenAtMillis(), () -> Decoding.snapshot(packed.unpack()));
+  private Moment(
+      long id, Supplier<HeapSnapshot> snapshot, Supplier<@Nullable HeapSnapshot> largest) {
+    this.id = id;
+    this.snapshot = snapshot;
+    this.largest = largest;
+  }
+
+  /** One of this JVM's, which is decoded only if the heap has room for that. */
+  static Moment of(History.Entry entry) {
+    return new Moment(
+        entry.takenAtMillis,
+        () -> {
+          HeapRoom.require(kept(entry.digest()).bytesToDecode());
+          return kept(entry.snapshot());
+        },
+        () -> {
+          Digest digest = entry.digest();
+          return digest == null ? null : digest.head;
+        });
+  }
+
+  static <T> T kept(@Nullable T found) {
+    if (found == null) {
+      throw new Refusal(404, "That snapshot is not in the history, which thins with age.");
+    }
+    return found;
   }
 
   static long idOf(HeapSnapshot snapshot) {

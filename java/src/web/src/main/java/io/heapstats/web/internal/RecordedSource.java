@@ -10,6 +10,7 @@ import io.heapstats.Incident;
 import io.heapstats.LeakSuspect;
 import io.heapstats.LeakTrace;
 import io.heapstats.Recording;
+import io.heapstats.RunEnd;
 import io.heapstats.internal.recording.Messages;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -75,6 +76,20 @@ public final class RecordedSource extends Source {
   @Override
   boolean isLeaking() {
     return alerts().stream().anyMatch(alert -> alert.kind() == Alert.Kind.GROWTH);
+  }
+
+  private Optional<RunEnd> end() {
+    return recording.runs().stream().findFirst().map(recording::endOf);
+  }
+
+  @Override
+  Optional<String> blindness() {
+    return end().flatMap(RunEnd::blindness);
+  }
+
+  @Override
+  Optional<String> ending() {
+    return end().filter(it -> it.kind() != RunEnd.Kind.UNKNOWN).map(RunEnd::toString);
   }
 
   @Override

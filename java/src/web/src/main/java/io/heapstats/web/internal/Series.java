@@ -14,6 +14,7 @@ import io.heapstats.internal.recording.Messages;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,7 +27,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The largest classes of each snapshot. Each snapshot is decoded for it once. */
+/** The largest classes of each snapshot. Each one of a recording is decoded for it once. */
 final class Series {
   private static final int CHARTED = 8;
 
@@ -83,11 +84,15 @@ final class Series {
     Set<Long> used = new HashSet<>();
     for (Moment moment : source.moments()) {
       Point point = points.get(moment.id);
-      point = point == null ? new Point(moment.snapshot.get()) : point;
-      now.put(moment.id, point);
-      Arrays.stream(point.ids).forEach(used::add);
+      HeapSnapshot largest = point == null ? moment.largest.get() : null;
+      point = largest == null ? point : new Point(largest);
+      if (point != null) {
+        now.put(moment.id, point);
+        Arrays.stream(point.ids).forEach(used::add);
+      }
     }
-    points = now;
+    // On the application's own heap nothing is kept that grows, as its digests are quick to read.
+    points = source.isLive() ? Collections.emptyMap() : now;
     classes.keySet().retainAll(used);
     return new ArrayList<>(now.values());
   }

@@ -27,6 +27,14 @@ public abstract class Source implements AutoCloseable {
   /** Whether an alert for growth still holds. */
   abstract boolean isLeaking();
 
+  /** Why the monitor has stopped taking snapshots, if it has. */
+  abstract Optional<String> blindness();
+
+  /** How the run has ended, in words. Empty for this JVM. */
+  Optional<String> ending() {
+    return Optional.empty();
+  }
+
   /** What a monitor's own history has taken, which is no growth of the application's. */
   abstract long ownBytes();
 

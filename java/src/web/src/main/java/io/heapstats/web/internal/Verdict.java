@@ -48,6 +48,7 @@ final class Verdict {
             .reduce((earlier, later) -> later);
     Optional<Incident> incident =
         source.incidents().stream().filter(it -> !it.isProvisional()).findFirst();
+    boolean isBlind = source.blindness().isPresent();
     if (!rising.isEmpty()) {
       headline = growth(source, rising);
     } else if (incident.isPresent() || alert.isPresent()) {
@@ -57,7 +58,9 @@ final class Verdict {
       headline = text[0];
       evidence = text.length > 1 ? text[1].replaceFirst("^\n", "") : "";
       detail = "That was at " + incident.map(Incident::time).orElseGet(() -> alert.get().time());
-      detail += ". No class on the heap keeps growing now.";
+      detail += isBlind ? "." : ". No class on the heap keeps growing now.";
+    } else if (isBlind) {
+      headline = "It cannot be told what grows, as there are no new snapshots.";
     } else if (snapshots < Rise.LEAST_VALUES) {
       headline = "It is too early to tell what grows.";
       detail = Text.format("That takes five snapshots, and there are %d.", snapshots);
@@ -69,6 +72,8 @@ final class Verdict {
     if (trace == null && evidence.isEmpty() && type == null) {
       source.holdings().flatMap(it -> it.suspects.stream().findFirst()).ifPresent(this::blame);
     }
+    // An ending has the monitor's last word in it.
+    detail = (detail + " " + source.ending().orElse(source.blindness().orElse(""))).trim();
   }
 
   private void blame(LeakSuspect largest) {

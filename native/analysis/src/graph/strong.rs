@@ -1,0 +1,28 @@
+//! What stays alive when every soft reference is cleared.
+
+use super::memory::{Array, Result};
+use super::pending::Pending;
+use super::{Graph, Link, Node};
+use crate::{ClassIndex, Counts, Histogram, Visitor};
+
+impl Graph {
+    /// The objects that the roots lead to through no soft reference, by class.
+    pub fn strongly_held(&self) -> Result<Counts> {
+        let mut reached = Array::<u8>::touched(self.objects.len())?;
+        let mut reach = |pending: &mut Pending, node: Node| {
+            if std::mem::replace(&mut reached[node as usize], 1) == 0 {
+                pending.add(node);
+            }
+        };
+        let (pending, mut histogram) =
+            (&mut Pending::new(self.objects.len())?, Histogram::default());
+        self.roots.iter().for_each(|&(root, _)| reach(pending, root));
+        pending.drain(|pending, node| {
+            histogram.object(ClassIndex(self.objects.kind(node)), self.bytes(node));
+            let strong = self.held(node).filter(|&(held, link)| held != 0 && link != Link::SOFT);
+            strong.for_each(|(held, _)| reach(pending, held));
+        });
+        let classes: Vec<_> = self.types.iter().map(|kind| kind.class.clone()).collect();
+        Ok(histogram.finish(&classes).expect("a histogram has no pairs"))
+    }
+}

@@ -1,0 +1,167 @@
+//! Snapshots that stay in native memory.
+
+#[robusta_jni::bridge]
+mod methods {
+    use crate::boundary::{self, Error, guard};
+    use crate::graphs::GRAPHS;
+    use crate::histories::{self, HISTORIES};
+    use crate::runtime::Runtime;
+    use crate::snapshots::{self, Options};
+    use crate::{entry, strongly_held};
+    use heapstats_analysis::{Id, Scope};
+    use heapstats_format::{Encoded, encode_digest};
+    use robusta_jni::jni::JNIEnv;
+    use robusta_jni::jni::objects::JObject;
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    #[package(io.heapstats.internal)]
+    pub struct NativeHistory;
+
+    impl NativeHistory {
+        #[call_type(unchecked)]
+        pub extern "jni" fn open<'env>(env: &JNIEnv<'env>, owner: JObject<'env>) -> i64 {
+            guard(env, 0, || {
+                let id = Runtime::get()?.table.fresh_id();
+                HISTORIES.sweep(*env);
+                HISTORIES.insert(*env, id, owner, Default::default()).map(|()| id.0 as i64)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn snapshot<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+            marked: bool,
+            references: bool,
+            request: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let options =
+                    Options { scope: if marked { Scope::Marked } else { Scope::Live }, references };
+                let snapshot =
+                    Runtime::get()?.snapshot(*env, options, &entry::request(env, request)?)?;
+                histories::offer(env, history, Some(snapshot))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn awaitCycle<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+            queue: i64,
+            millis: i64,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (queue, patience) = (Id(queue as u64), Duration::from_millis(millis as u64));
+                histories::offer(
+                    env,
+                    history,
+                    Runtime::get()?.next_cycle(*env, (queue, false), patience)?,
+                )
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn offerLatest<'env>(env: &JNIEnv<'env>, history: i64) -> JObject<'env> {
+            guard(env, JObject::null(), || histories::offer(env, history, snapshots::latest()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn offer<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+            message: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let snapshot = Encoded::of_snapshot(env.convert_byte_array(*message)?);
+                let snapshot =
+                    snapshot.ok_or_else(|| Error::Other("That is no snapshot.".into()))?;
+                histories::offer(env, history, Some(Arc::new(snapshot)))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn offered<'env>(env: &JNIEnv<'env>, history: i64) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let snapshot = HISTORIES.get(history).lock().offered();
+                boundary::bytes(env, &snapshot)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn keep<'env>(env: &JNIEnv<'env>, history: i64) -> i64 {
+            guard(env, 0, || Ok(HISTORIES.get(history).lock().keep()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn retain<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+            numbers: JObject<'env>,
+        ) -> i64 {
+            guard(env, 0, || {
+                let numbers = boundary::numbers(env, numbers)?;
+                Ok(HISTORIES.get(history).lock().retain(&numbers) as i64)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn packed<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+            number: i64,
+            of_base: bool,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let packed = HISTORIES.get(history).lock().get(number).map(|kept| kept.packed);
+                let packed = if of_base { packed.and_then(|it| it.base.clone()) } else { packed };
+                packed.map_or(Ok(JObject::null()), |it| boundary::bytes(env, &it.message))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn digest<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+            number: i64,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let kept = HISTORIES.get(history).lock().get(number);
+                kept.map_or(Ok(JObject::null()), |it| boundary::bytes(env, &it.digest))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn digestOfLatest<'env>(
+            env: &JNIEnv<'env>,
+            first: i32,
+            end: i32,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let digest =
+                    |it: Arc<Encoded>| encode_digest(&it, first as usize..end as usize, 0, 0);
+                snapshots::latest()
+                    .map_or(Ok(JObject::null()), |it| boundary::bytes(env, &digest(it)))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn stronglyHeld<'env>(
+            env: &JNIEnv<'env>,
+            request: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let request = entry::request(env, request)?;
+                boundary::bytes(env, &strongly_held::by_trace(Runtime::get()?, *env, &request)?)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn stronglyHeldIn<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                boundary::bytes(env, &strongly_held::in_graph(Runtime::get()?, &GRAPHS.get(graph))?)
+            })
+        }
+    }
+}

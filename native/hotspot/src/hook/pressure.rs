@@ -1,0 +1,75 @@
+//! How much room the heap has left, which any thread may ask.
+
+use crate::Unsupported;
+use crate::address::Address;
+use crate::collector::parallel;
+use crate::vm::{Function, Vm};
+
+/// With less than one part in so many free, the heap is nearly full.
+const LEAST_FREE_PART: usize = 20;
+
+pub(super) struct Pressure {
+    heap: Address,
+    used: Function,
+    capacity: Capacity,
+}
+
+/// What the application can fill. Each collector keeps a part of the heap for itself.
+enum Capacity {
+    Fixed(usize),
+    /// Parallel resizes its two survivor spaces, whose bounds are at these addresses.
+    WithoutSurvivors(usize, [[Address; 2]; 2]),
+}
+
+impl Pressure {
+    pub(super) fn probe(vm: &Vm, collector: &str, heap: Address) -> Result<Self, Unsupported> {
+        let is_old_z = vm.release == 21 && !vm.flags.is_on("ZGenerational");
+        let (class, used) = match collector {
+            "G1" => ("G1CollectedHeap", "used_unlocked"),
+            "Parallel" => ("ParallelScavengeHeap", "used"),
+            "Serial" if vm.release > 21 => ("SerialHeap", "used"),
+            "Serial" => ("GenCollectedHeap", "used"),
+            "ZGC" if is_old_z => ("XCollectedHeap", "used"),
+            "ZGC" => ("ZCollectedHeap", "used"),
+            _ => ("ShenandoahHeap", "used"),
+        };
+        let method = |name: &str| {
+            vm.symbols.function(&[&format!("_ZNK{}{class}{}{name}Ev", class.len(), name.len())])
+        };
+        // SAFETY: it only reads sizes that are set at start-up.
+        let max = unsafe { method("max_capacity")?.call([heap]) }.0;
+        let capacity = match collector {
+            "Parallel" => Capacity::WithoutSurvivors(
+                vm.flags.size("MaxHeapSize").unwrap_or(max),
+                parallel::survivor_bounds(vm, heap)?,
+            ),
+            "Shenandoah" => {
+                let reserve = vm.flags.number("ShenandoahEvacReserve").unwrap_or(0);
+                Capacity::Fixed(max - max / 100 * reserve)
+            }
+            _ => Capacity::Fixed(max),
+        };
+        Ok(Pressure { heap, used: method(used)?, capacity })
+    }
+
+    /// Whether the heap is nearly full now, garbage included.
+    pub(super) fn is_high(&self) -> bool {
+        // SAFETY: it only reads counters.
+        self.would_be_high(unsafe { self.used.call([self.heap]) }.0)
+    }
+
+    /// Whether the heap is nearly full when it has that many bytes in use.
+    pub(super) fn would_be_high(&self, used: usize) -> bool {
+        let capacity = match self.capacity {
+            Capacity::Fixed(bytes) => bytes,
+            Capacity::WithoutSurvivors(bytes, spaces) => {
+                // SAFETY: these are fields of spaces that are never freed. A read that races with a
+                // resize gives a wrong estimate and nothing worse.
+                let read = |field: Address| unsafe { field.pointer::<usize>().read_volatile() };
+                let sizes = spaces.map(|[bottom, end]| read(end).saturating_sub(read(bottom)));
+                bytes.saturating_sub(sizes.iter().sum())
+            }
+        };
+        used > capacity - capacity / LEAST_FREE_PART
+    }
+}

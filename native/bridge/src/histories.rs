@@ -1,11 +1,8 @@
 //! The snapshots that a monitor or an endpoint keeps. With many classes one snapshot takes megabytes,
 //! so they stay in native memory, and Java gets a digest of a bounded size.
 
-use crate::boundary::{self, Result};
 use crate::owned::Owned;
 use heapstats_format::{Encoded, Packed, Packer, encode_digest};
-use jni::JNIEnv;
-use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -21,7 +18,7 @@ pub(crate) static HISTORIES: Owned<Mutex<History>> = Owned::new();
 
 #[derive(Default)]
 pub(crate) struct History {
-    /// The snapshot whose digest Java got last.
+    /// The snapshot that has come last.
     offered: Option<Arc<Encoded>>,
     packer: Packer,
     count: i64,
@@ -39,15 +36,9 @@ pub(crate) fn digest(snapshot: &Encoded, soft_bytes: u64) -> Encoded {
     encode_digest(snapshot, 0..DIGEST_CLASSES, DIGEST_LOADERS, soft_bytes)
 }
 
-/// Makes `snapshot` the one that the history would keep, and returns its digest; null for none.
-pub(crate) fn offer<'j>(
-    jni: &JNIEnv<'j>,
-    history: i64,
-    snapshot: Option<Arc<Encoded>>,
-) -> Result<JObject<'j>> {
-    let Some(snapshot) = snapshot else { return Ok(JObject::null()) };
-    HISTORIES.get(history).lock().offered = Some(snapshot.clone());
-    boundary::bytes(jni, &digest(&snapshot, 0))
+/// Makes `snapshot` the one that the history would keep. False if there is none.
+pub(crate) fn offer(history: i64, snapshot: Option<Arc<Encoded>>) -> bool {
+    snapshot.map(|it| HISTORIES.get(history).lock().offered = Some(it)).is_some()
 }
 
 impl History {

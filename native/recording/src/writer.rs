@@ -94,8 +94,8 @@ impl Writer {
 
     /// Says why the monitor takes no snapshots from now on, or that it does again.
     pub fn set_blindness(&mut self, reason: Option<String>) -> io::Result<()> {
-        self.blindness = reason;
-        self.open().and_then(|()| self.set_state(self.state))
+        let has_changed = std::mem::replace(&mut self.blindness, reason) != self.blindness;
+        self.open().and_then(|()| if has_changed { self.set_state(self.state) } else { Ok(()) })
     }
 
     /// Appends any message but a snapshot or an incident.

@@ -35,13 +35,13 @@ mod methods {
             marked: bool,
             references: bool,
             request: JObject<'env>,
-        ) -> JObject<'env> {
-            guard(env, JObject::null(), || {
+        ) -> bool {
+            guard(env, false, || {
                 let options =
                     Options { scope: if marked { Scope::Marked } else { Scope::Live }, references };
                 let snapshot =
                     Runtime::get()?.snapshot(*env, options, &entry::request(env, request)?)?;
-                histories::offer(env, history, Some(snapshot))
+                Ok(histories::offer(history, Some(snapshot)))
             })
         }
 
@@ -51,20 +51,19 @@ mod methods {
             history: i64,
             queue: i64,
             millis: i64,
-        ) -> JObject<'env> {
-            guard(env, JObject::null(), || {
+        ) -> bool {
+            guard(env, false, || {
                 let (queue, patience) = (Id(queue as u64), Duration::from_millis(millis as u64));
-                histories::offer(
-                    env,
+                Ok(histories::offer(
                     history,
                     Runtime::get()?.next_cycle(*env, (queue, false), patience)?,
-                )
+                ))
             })
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn offerLatest<'env>(env: &JNIEnv<'env>, history: i64) -> JObject<'env> {
-            guard(env, JObject::null(), || histories::offer(env, history, snapshots::latest()))
+        pub extern "jni" fn offerLatest<'env>(env: &JNIEnv<'env>, history: i64) -> bool {
+            guard(env, false, || Ok(histories::offer(history, snapshots::latest())))
         }
 
         #[call_type(unchecked)]
@@ -72,12 +71,12 @@ mod methods {
             env: &JNIEnv<'env>,
             history: i64,
             message: JObject<'env>,
-        ) -> JObject<'env> {
-            guard(env, JObject::null(), || {
+        ) -> bool {
+            guard(env, false, || {
                 let snapshot = Encoded::of_snapshot(env.convert_byte_array(*message)?);
                 let snapshot =
                     snapshot.ok_or_else(|| Error::Other("That is no snapshot.".into()))?;
-                histories::offer(env, history, Some(Arc::new(snapshot)))
+                Ok(histories::offer(history, Some(Arc::new(snapshot))))
             })
         }
 
@@ -86,6 +85,17 @@ mod methods {
             guard(env, JObject::null(), || {
                 let snapshot = HISTORIES.get(history).lock().offered();
                 boundary::bytes(env, &snapshot)
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn digestOfOffered<'env>(
+            env: &JNIEnv<'env>,
+            history: i64,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let snapshot = HISTORIES.get(history).lock().offered();
+                boundary::bytes(env, &histories::digest(&snapshot, 0))
             })
         }
 

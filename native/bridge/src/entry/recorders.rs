@@ -9,7 +9,6 @@ mod methods {
     use crate::{entry, exhaustion, incidents, recorders};
     use heapstats_analysis::Id;
     use heapstats_format::encode_incident;
-    use heapstats_recording::Writer;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
     use std::time::{Duration, UNIX_EPOCH};
@@ -37,11 +36,6 @@ mod methods {
             guard(env, JObject::null(), || {
                 entry::reason(env, exhaustion::why_too_late().map_or(Ok(()), Err))
             })
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn createFile<'env>(env: &JNIEnv<'env>, recorder: i64) {
-            guard(env, (), || recorders::get(recorder).write(Writer::open))
         }
 
         #[call_type(unchecked)]

@@ -50,7 +50,7 @@ final class MonitorLoop {
   private long recordedFiguresDue;
 
   MonitorLoop(MonitorSettings settings) {
-    pauses = new MonitorPauses(settings, gauges.oldBytes());
+    pauses = new MonitorPauses(settings, gauges.oldBytes(), this::awaitRoom);
     recorder = new Recorder(settings);
     alarm = new Alarm(recorder);
     sight = new Sight(recorder, settings.intervalMillis, now());
@@ -98,16 +98,29 @@ final class MonitorLoop {
   /** It throws nothing. */
   private void turn() {
     try {
-      boolean isFull = fullHeap.isFull(now());
-      sight.room(isFull, now());
-      pauses.settle(!isFull);
-      if (isFull) {
-        Daemons.rest(TICK_MILLIS);
-      } else {
-        tick();
+      awaitRoom();
+      boolean isOffered = !isStopped && pauses.await(TICK_MILLIS);
+      if (awaitRoom()) {
+        tick(isOffered);
       }
     } catch (Throwable failure) {
       recover(failure);
+    }
+  }
+
+  /**
+   * Waits while the heap is full; false if the monitor is closed before that ends. It allocates
+   * nothing.
+   */
+  private boolean awaitRoom() {
+    while (true) {
+      boolean isFull = fullHeap.isFull(now());
+      sight.room(isFull, now());
+      pauses.settle(!isFull);
+      if (!isFull || isStopped) {
+        return !isFull;
+      }
+      Daemons.rest(TICK_MILLIS);
     }
   }
 
@@ -131,12 +144,11 @@ final class MonitorLoop {
   private void finish() {
     try {
       for (int i = 0; i < LAST_CYCLES && !fullHeap.isFull(now()); i++) {
-        Digest given = pauses.await(0);
-        if (given == null) {
+        if (!pauses.await(0)) {
           recordFigures(figures());
           return;
         }
-        take(given);
+        take(pauses.history.digest());
       }
     } catch (RuntimeException | OutOfMemoryError failure) {
       sight.failed(failure, now());
@@ -145,18 +157,13 @@ final class MonitorLoop {
     }
   }
 
-  private void tick() {
-    Digest given = pauses.await(TICK_MILLIS);
-    // The heap may have filled during the wait.
-    if (fullHeap.isFull(now())) {
-      return;
-    }
+  private void tick(boolean isOffered) {
     fullHeap.measure();
     survival.look();
     try {
       schedule.hasten(loaders.nextDue());
-      if (given != null) {
-        take(given);
+      if (isOffered) {
+        take(pauses.history.digest());
       } else if (schedule.isDue(now(), gauges.oldBytes()) && !isStopped) {
         request();
       }
@@ -197,12 +204,20 @@ final class MonitorLoop {
     }
     long now = now();
     lastCycle = cycle == Long.MAX_VALUE ? lastCycle : cycle;
+    long live = snapshot.head.totalBytes();
+    boolean isRacing =
+        liveBytes >= 0 && fullHeap.isImminent(live, live - liveBytes, now - lastSnapshot);
     lastSnapshot = now;
-    liveBytes = snapshot.head.totalBytes();
+    liveBytes = live;
     loaderCount = snapshot.loaderCount();
     pauses.observe(snapshot);
     schedule.taken(now, liveBytes);
     recorder.add(pauses.history.keep(now, snapshot), now);
+    if (isRacing) {
+      // The heap would fill in the middle of the work, and its exhaustion has an incident anyway.
+      Daemons.rest(FIGURES_MILLIS);
+      awaitRoom();
+    }
     judge(snapshot, now);
     loaders.add(snapshot.head.collection().isPresent(), now);
   }

@@ -33,6 +33,7 @@ final class MonitorPauses {
   final History history = new History();
 
   private final Core core = Core.start();
+  private final Runnable awaitRoom;
   private final long longest;
   private final boolean requests;
   private final boolean hasCycles = !Native.collector().matches("Parallel|Serial");
@@ -49,12 +50,17 @@ final class MonitorPauses {
   private @Nullable HeapGraph graph;
   private boolean hasGraphFailed;
 
+  /** How long the last snapshot has waited for room, which is no part of its cost. */
+  private long waited;
+
   /** Why the last result that was null is so. */
   private Obstacle obstacle = Obstacle.NOT_REQUESTED;
 
   private String reason = "";
 
-  MonitorPauses(MonitorSettings settings, long liveBytes) {
+  /** {@code awaitRoom} returns once the Java heap has room, and allocates nothing until then. */
+  MonitorPauses(MonitorSettings settings, long liveBytes, Runnable awaitRoom) {
+    this.awaitRoom = awaitRoom;
     this.liveBytes = liveBytes;
     longest = settings.pauseLimitNanos;
     budget = new PauseBudget(settings.pauseBudget, longest, System.nanoTime());
@@ -81,13 +87,22 @@ final class MonitorPauses {
     }
   }
 
-  /** The next snapshot that a collection gives. Null if none comes in that time. */
-  @Nullable Digest await(long millis) {
+  /** Whether a collection has offered a snapshot to the history within that time. */
+  boolean await(long millis) {
     if (queue == 0 || core.whyNotHooks().isPresent()) {
       Daemons.rest(millis);
-      return null;
+      return false;
     }
     return history.awaitCycle(queue, millis);
+  }
+
+  /** The heap may have filled by the time that the snapshot is there. */
+  private Digest take(boolean marked, boolean references, long[] request) {
+    history.take(marked, references, request);
+    long start = System.nanoTime();
+    awaitRoom.run();
+    waited = System.nanoTime() - start;
+    return history.digest();
   }
 
   Obstacle obstacle() {
@@ -175,14 +190,12 @@ final class MonitorPauses {
       return spend(
           0,
           need,
-          () -> history.take(true, references, core.hookRequest()),
-          it -> it.head.pause().toNanos() + (System.nanoTime() - start) / discount,
+          () -> take(true, references, core.hookRequest()),
+          it -> it.head.pause().toNanos() + (System.nanoTime() - start - waited) / discount,
           nanos -> {});
     }
     return count(
-        walks,
-        need,
-        () -> history.take(false, references, Core.within(core.request(null), longest)));
+        walks, need, () -> take(false, references, Core.within(core.request(null), longest)));
   }
 
   /** As {@link #snapshot}, with all its classes. Null too if the Java heap has no room for that. */

@@ -5,8 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The entry points for snapshots that stay in native memory. See {@link Native}.
  *
- * <p>A snapshot is first offered to a history, which gives Java its {@code Digest}. Until the next
- * offer it can be kept, or be had whole.
+ * <p>A snapshot is first offered to a history. That takes no Java heap, which may have filled while
+ * the snapshot was awaited. Until the next offer it can be read, or kept. Each offer returns
+ * whether there was a snapshot.
  */
 public final class NativeHistory {
   private NativeHistory() {}
@@ -15,16 +16,17 @@ public final class NativeHistory {
   public static native long open(Object owner);
 
   /** Takes and offers a snapshot of the scope {@code MARKED}, or else {@code LIVE}. */
-  public static native byte[] snapshot(
+  public static native boolean snapshot(
       long history, boolean marked, boolean references, long[] request);
 
-  /** Offers the next snapshot of that queue. Null if none comes in time, or the hooks are off. */
-  public static native byte @Nullable [] awaitCycle(long history, long queue, long millis);
+  /** Offers the next snapshot of that queue. False if none comes in time, or the hooks are off. */
+  public static native boolean awaitCycle(long history, long queue, long millis);
 
-  /** Null if no snapshot has been taken. */
-  public static native byte @Nullable [] offerLatest(long history);
+  public static native boolean offerLatest(long history);
 
-  public static native byte[] offer(long history, byte[] snapshot);
+  public static native boolean offer(long history, byte[] snapshot);
+
+  public static native byte[] digestOfOffered(long history);
 
   /** The whole of the offered snapshot. */
   public static native byte[] offered(long history);

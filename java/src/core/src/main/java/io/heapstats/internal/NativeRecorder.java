@@ -16,9 +16,6 @@ public final class NativeRecorder {
   /** Why a flag may end the JVM before an exhaustion has its incident; null if none can. */
   public static native @Nullable String whyTooLate();
 
-  /** Each append does this too, where it is needed. */
-  public static native void createFile(long recorder);
-
   public static native void append(long recorder, byte[] message);
 
   /** The snapshot that a {@link NativeHistory} keeps under that number. */

@@ -9,6 +9,9 @@ import java.lang.management.ManagementFactory;
  * life.
  */
 public final class FullHeap {
+  /** Judging a snapshot and finding a holder takes about so long. */
+  private static final long HORIZON_MILLIS = 3000;
+
   private static final long FIRST_PATIENCE_MILLIS = 60_000;
 
   private final GarbageCollectorMXBean[] collectors =
@@ -45,6 +48,15 @@ public final class FullHeap {
       patience *= 2;
     }
     return collections != collectionsWithRoom;
+  }
+
+  /**
+   * Whether the heap is about to be full, as {@code live} bytes are close to that and have {@code
+   * gained} so much in so many {@code millis}.
+   */
+  public boolean isImminent(long live, long gained, long millis) {
+    return live > capacity * 3 / 4
+        && (double) gained * HORIZON_MILLIS > (double) (capacity - live) * millis;
   }
 
   /** An allocation has just failed. It allocates nothing. */

@@ -67,22 +67,28 @@ public final class History {
   }
 
   /** Takes a snapshot of the scope {@code MARKED}, or else {@code LIVE}, and offers it. */
-  public Digest take(boolean marked, boolean references, long[] request) {
-    return new Digest(NativeHistory.snapshot(id, marked, references, request));
+  public void take(boolean marked, boolean references, long[] request) {
+    NativeHistory.snapshot(id, marked, references, request);
   }
 
-  /** Offers the next snapshot of that queue. Null if none comes in time. */
-  public @Nullable Digest awaitCycle(long queue, long millis) {
-    return Digest.ofNullable(NativeHistory.awaitCycle(id, queue, millis));
+  /** Offers the next snapshot of that queue; false if none comes in time. It allocates nothing. */
+  public boolean awaitCycle(long queue, long millis) {
+    return NativeHistory.awaitCycle(id, queue, millis);
   }
 
   /** Null if no snapshot has been taken. */
   public synchronized @Nullable Digest offerLatest() {
-    return Digest.ofNullable(NativeHistory.offerLatest(id));
+    return NativeHistory.offerLatest(id) ? digest() : null;
   }
 
   public synchronized Digest offer(HeapSnapshot snapshot) {
-    return new Digest(NativeHistory.offer(id, Messages.copy(snapshot.toByteBuffer())));
+    NativeHistory.offer(id, Messages.copy(snapshot.toByteBuffer()));
+    return digest();
+  }
+
+  /** Of the offered snapshot. */
+  public synchronized Digest digest() {
+    return new Digest(NativeHistory.digestOfOffered(id));
   }
 
   /** The whole of the offered snapshot. */

@@ -36,7 +36,8 @@ public final class Recorder {
       core.graphRequest();
       String folder = path(settings.recordTo).toString();
       id = NativeRecorder.open(folder, settings.recordLimit, core.request(null), core.mayHook());
-      write(NativeRecorder::createFile);
+      // It makes the first file. It also links that call, which a full heap has no room for.
+      setBlindness(null);
     }
   }
 

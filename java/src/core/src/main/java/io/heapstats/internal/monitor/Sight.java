@@ -51,6 +51,8 @@ public final class Sight {
     judgedAt = now;
     hadRoomAt = now;
     loggedSince = now;
+    // The first call links the method, which a full heap has no room for.
+    NativeMonitor.log(false, "A monitor has started.");
   }
 
   /** Null while it looks. */

@@ -110,7 +110,7 @@ class GrowthCommand implements Callable<Integer> {
     Histogram last = run.get(run.size() - 1);
     Map<String, Long> now =
         last.by(rows.by).rows.stream().collect(Collectors.toMap(row -> row.name, row -> row.bytes));
-    String id = last.snapshot == null ? "" : last.snapshot.jvm().runId();
+    String id = last.snapshot == null ? last.source : last.snapshot.jvm().runId();
     rises.forEach(
         (key, rise) -> {
           String name = names.get(key.intValue());

@@ -63,6 +63,9 @@ final class Histogram {
   /** The most that a monitor had on the heap in that run. */
   long monitorBytes;
 
+  /** In a text, what its lines' prefix says of who wrote it, such as the name of a pod. */
+  String source = "";
+
   Histogram(List<Row> rows, @Nullable HeapSnapshot snapshot) {
     this.rows = new ArrayList<>(rows);
     this.rows.sort(Comparator.comparingLong(row -> -row.bytes));

@@ -32,11 +32,10 @@ final class Inputs {
 
   /** One series for each run that has snapshots, oldest first. There is at least one. */
   static List<List<Histogram>> runs(Path path, Output output) throws IOException {
-    List<List<Histogram>> runs = new ArrayList<>();
     if (!isRecording(path)) {
-      runs.add(HistogramText.read(path, output::note));
-      return runs;
+      return HistogramText.read(path, output::note);
     }
+    List<List<Histogram>> runs = new ArrayList<>();
     Recording recording = recording(path, output);
     for (JvmInfo jvm : recording.runs()) {
       Recording run = recording.only(jvm);

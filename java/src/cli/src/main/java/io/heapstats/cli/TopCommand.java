@@ -20,8 +20,7 @@ import picocli.CommandLine.Parameters;
 final class TopCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILE",
-      description =
-          "A snapshot, a recording, or the text of jcmd GC.class_histogram or jmap -histo.")
+      description = "A snapshot, a recording, or the text of a histogram, also inside a log.")
   Path file;
 
   @Mixin Rows rows;

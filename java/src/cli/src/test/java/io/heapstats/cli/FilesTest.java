@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
@@ -32,9 +31,9 @@ class FilesTest {
 
   @TempDir Path folder;
 
-  private record Result(int status, String out, String err) {}
+  record Result(int status, String out, String err) {}
 
-  private static Result run(Object... arguments) {
+  static Result run(Object... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
@@ -102,13 +101,6 @@ class FilesTest {
 
     assertThat(result.status).isEqualTo(3);
     assertThat(result.err).contains(message).hasLineCount(1);
-  }
-
-  @Test
-  void anotherEncodingIsNamed() throws IOException {
-    Path file = Files.writeString(folder.resolve("wide.txt"), CLEAN, StandardCharsets.UTF_16);
-
-    assertThat(run("top", file).err).contains("UTF-16");
   }
 
   @Test

@@ -67,13 +67,15 @@ class FuzzTest {
     Path file = folder.resolve("histogram.txt");
     int refused = 0;
     for (int round = 0; round < ROUNDS; round++) {
-      String text =
-          damaged(round % 2 == 0 ? FilesTest.CLEAN : FilesTest.CLEAN.replaceFirst("Total.*", ""));
+      String clean = round % 2 == 0 ? FilesTest.CLEAN : FilesTest.CLEAN.replaceFirst("Total.*", "");
+      String text = damaged(round % 3 == 0 ? clean.replaceAll("(?m)^", "shop-1 | ") : clean);
       Files.writeString(file, text);
       try {
-        for (Histogram histogram : HistogramText.read(file, note -> {})) {
-          assertThat(histogram.rows).as(text).allMatch(row -> row.bytes >= 0 && row.instances >= 0);
-        }
+        assertThat(HistogramText.read(file, note -> {}).stream().flatMap(List::stream))
+            .as(text)
+            .isNotEmpty()
+            .flatMap(histogram -> histogram.rows)
+            .allMatch(row -> row.bytes >= 0 && row.instances >= 0);
       } catch (IOException e) {
         assertThat(e).as(text).hasMessageContaining("histogram.txt");
         refused++;

@@ -14,7 +14,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -54,7 +56,7 @@ public final class Request {
   }
 
   public static void write(Path file, Properties properties) throws IOException {
-    try (OutputStream out = Files.newOutputStream(file)) {
+    try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)) {
       properties.store(out, null);
     }
   }
@@ -69,7 +71,11 @@ public final class Request {
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       answer.setProperty("error", e.toString());
     }
-    write(answer(), answer);
+    try {
+      write(answer(), answer);
+    } catch (NoSuchFileException commandWasEnded) {
+      // It has taken its folder along, and nobody waits for the answer.
+    }
   }
 
   private void serve(Properties question, Properties answer) throws IOException {

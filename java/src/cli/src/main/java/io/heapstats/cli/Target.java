@@ -1,78 +1,84 @@
 package io.heapstats.cli;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import io.heapstats.agent.Agent;
 import io.heapstats.agent.Request;
 import io.heapstats.internal.Text;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
+import java.nio.file.attribute.BasicFileAttributeView;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
-import java.util.stream.Stream;
 
 /** A running JVM, which is given this jar as an agent and asked one thing. */
 final class Target implements AutoCloseable {
-  private static final int SIGQUIT_BIT = 1 << 2;
-
   final Request request;
-  final Path folder;
+  final OpenFolder folder;
+  private final String folderName;
   private final Path jar;
-  private final long pid;
+  private final JvmProcess jvm;
+  private final JvmTmp tmp;
+  private boolean isRemoved;
 
   Target(Path jar, long pid) throws IOException {
     this.jar = jar;
-    this.pid = pid;
-    requireJvm();
-    folder = Files.createTempDirectory("heapstats-");
-    request = new Request(folder);
-    // It differs only if this is root.
-    Files.setOwner(folder, Files.getOwner(process()));
+    jvm = new JvmProcess(pid);
+    tmp = new JvmTmp(jvm);
+    try {
+      requireAttach();
+      folderName = newFolder();
+      folder = tmp.folder.child(folderName);
+    } catch (IOException e) {
+      tmp.close();
+      throw e;
+    }
+    request = new Request(folder.path);
+    Runtime.getRuntime().addShutdownHook(new Thread(this::removeFiles));
   }
 
-  private Path process() {
-    return Paths.get("/proc", pid + "/");
+  private void requireAttach() throws IOException {
+    if (!tmp.isInReachOfAttach()) {
+      throw new IOException(
+          Text.format(
+              "The /tmp of JVM %d is a link that leads elsewhere from here, so the JDK cannot"
+                  + " attach. Run this inside its container, or after nsenter -m -t %d.",
+              jvm.pid, jvm.pid));
+    } else if (!tmp.hasSocket() && !jvm.catchesSigquit()) {
+      throw new IOException(
+          "JVM " + jvm.pid + " takes no attach: it is still starting, or runs with -Xrs.");
+    }
+  }
+
+  private String newFolder() throws IOException {
+    try {
+      return String.valueOf(Files.createTempDirectory(tmp.folder.path, "heapstats-").getFileName());
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** The path in the cause would mean nothing to a user. */
+  private IOException unwritable(IOException cause) {
+    String why =
+        cause instanceof FileSystemException
+            ? ((FileSystemException) cause).getReason()
+            : cause.getMessage();
+    return new IOException(
+        Text.format(
+            "Cannot write to the /tmp of JVM %d (%s). It must be writable and have a few MB free,"
+                + " and this must run as that JVM's user or as root.",
+            jvm.pid, why == null ? "Permission denied" : why),
+        cause);
   }
 
   boolean isAlive() {
-    try {
-      return !status("State").startsWith("Z");
-    } catch (IOException gone) {
-      return false;
-    }
-  }
-
-  /** Attaching sends SIGQUIT, which ends any process that does not expect it. */
-  private void requireJvm() throws IOException {
-    if (!Files.isDirectory(process())) {
-      throw new IOException("There is no process " + pid + ". List the JVMs with ps.");
-    }
-    boolean isJvm;
-    try (Stream<String> maps =
-        Files.lines(process().resolve("maps"), StandardCharsets.ISO_8859_1)) {
-      isJvm = maps.anyMatch(line -> line.contains("/libjvm.so"));
-    } catch (AccessDeniedException e) {
-      throw new IOException("Process " + pid + " is another user's. Run this as that user.", e);
-    }
-    if (!isJvm || !status("Tgid").equals(Long.toString(pid))) {
-      throw new IOException("Process " + pid + " is no JVM. List the JVMs with ps.");
-    }
-    boolean listens = Files.exists(Paths.get("/tmp", ".java_pid" + pid));
-    if (!listens && (Long.parseUnsignedLong(status("SigCgt"), 16) & SIGQUIT_BIT) == 0) {
-      throw new IOException(
-          "JVM " + pid + " takes no attach: it is still starting, or runs with -Xrs.");
-    }
-  }
-
-  private String status(String key) throws IOException {
-    return Files.readAllLines(process().resolve("status"), StandardCharsets.ISO_8859_1).stream()
-        .filter(line -> line.startsWith(key + ":"))
-        .map(line -> line.substring(key.length() + 1).trim())
-        .findFirst()
-        .orElse("0");
+    return jvm.isAlive();
   }
 
   /** Returns once the agent has answered. */
@@ -80,33 +86,78 @@ final class Target implements AutoCloseable {
     Properties question = new Properties();
     question.setProperty("command", command);
     question.setProperty("argument", argument);
-    Request.write(request.question(), question);
     try {
-      AttachApi.loadAgent(pid, jar, Agent.REQUEST + folder);
-    } catch (IOException e) {
-      throw new IOException(
-          Text.format(
-              "Cannot attach to JVM %d (%s). It must be able to read %s, and must not run with"
-                  + " -XX:+DisableAttachMechanism or -XX:-EnableDynamicAgentLoading.",
-              pid, e.getMessage(), jar),
-          e);
+      load(prepare(question));
+    } finally {
+      tmp.takeBack();
     }
-    if (!Files.exists(request.answer())) {
+    if (!Files.isRegularFile(request.answer(), NOFOLLOW_LINKS)) {
       throw new IOException(
           Text.format(
               "JVM %d gave no answer, and its stderr says why. It must be able to write to %s.",
-              pid, folder));
+              jvm.pid, JvmTmp.inJvm(folderName)));
     }
     Properties answer = Request.read(request.answer());
     if (answer.containsKey("error")) {
-      throw new IOException("JVM " + pid + " says: " + answer.getProperty("error"));
+      throw new IOException("JVM " + jvm.pid + " says: " + answer.getProperty("error"));
     }
     return new Answer(answer);
   }
 
+  /** Gives the path of the agent's jar, as the JVM sees it. */
+  private synchronized Path prepare(Properties question) throws IOException {
+    try {
+      Request.write(request.question(), question);
+      tmp.giveToJvm(request.question());
+      // Until now, only this user could put a link into the folder.
+      tmp.giveToJvm(folder.path.resolve("."));
+      tmp.showTheWay();
+      return tmp.lend(jar);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  private void load(Path agent) throws IOException {
+    try {
+      AttachApi.loadAgent(jvm.pid, agent, Agent.REQUEST + JvmTmp.inJvm(folderName));
+    } catch (IOException e) {
+      String asOwner =
+          jvm.isOfThisUser()
+              ? ""
+              : Text.format(" If either java is of JDK 8, run this as the user %s.", jvm.owner);
+      throw new IOException(
+          Text.format(
+              "Cannot attach to JVM %d (%s). It must be able to read %s, and must not run with"
+                  + " -XX:+DisableAttachMechanism or -XX:-EnableDynamicAgentLoading.%s",
+              jvm.pid, e.getMessage(), agent, asOwner),
+          e);
+    }
+  }
+
+  /** The agent ends a watch whose question is no longer touched. */
+  synchronized void renewLease() throws IOException {
+    if (!isRemoved) {
+      Files.getFileAttributeView(request.question(), BasicFileAttributeView.class, NOFOLLOW_LINKS)
+          .setTimes(FileTime.from(Instant.now()), null, null);
+    }
+  }
+
+  /** It runs once, as the folders' paths lead elsewhere after they have been closed. */
+  private synchronized void removeFiles() {
+    if (!isRemoved) {
+      isRemoved = true;
+      tmp.takeBack();
+      request.delete();
+      tmp.folder.path.resolve(folderName).toFile().delete();
+    }
+  }
+
   @Override
-  public void close() {
-    request.delete();
+  public void close() throws IOException {
+    removeFiles();
+    folder.close();
+    tmp.close();
   }
 
   /** See {@link Request}. */

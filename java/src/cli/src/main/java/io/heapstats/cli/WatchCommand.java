@@ -6,9 +6,7 @@ import io.heapstats.Incident;
 import io.heapstats.Recording;
 import io.heapstats.agent.Agent;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -74,7 +72,6 @@ final class WatchCommand implements Callable<Integer> {
           output.spec.commandLine(), "watch keeps no recording. For one, use attach.");
     }
     try (Target target = new Target(main.jar, pid)) {
-      Runtime.getRuntime().addShutdownHook(new Thread(target::close));
       target.ask(
           "watch", all.entrySet().stream().map(Object::toString).collect(Collectors.joining(",")));
       output.note("Watching JVM " + pid + " ...");
@@ -83,8 +80,8 @@ final class WatchCommand implements Callable<Integer> {
       while (goesOn) {
         Thread.sleep(POLL_MILLIS);
         goesOn = target.isAlive() && System.nanoTime() - start < nanos;
-        Files.setLastModifiedTime(target.request.question(), FileTime.from(Instant.now()));
-        printNews(target.folder);
+        target.renewLease();
+        printNews(target.folder.path);
       }
     }
     return hasGrown ? Main.FOUND : 0;

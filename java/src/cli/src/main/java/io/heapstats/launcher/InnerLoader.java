@@ -2,25 +2,29 @@ package io.heapstats.launcher;
 
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.URI;
+import java.io.InputStream;
+import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
-/** Loads what the build has put into the jar's inner folder. */
+/**
+ * Loads what the build has put into the jar's inner folder. It reads only from the open jar, as an
+ * agent's may be a copy that is deleted after the attach.
+ */
 final class InnerLoader extends URLClassLoader {
   private static final String FOLDER = "HEAPSTATS-INF/";
 
   private final ZipFile jar;
 
   InnerLoader(Path jar, URL[] more, @Nullable ClassLoader parent) throws IOException {
-    super(new URL[] {URI.create("jar:" + jar.toUri() + "!/" + FOLDER).toURL()}, parent);
+    super(more, parent);
     this.jar = new ZipFile(jar.toFile());
-    Arrays.stream(more).forEach(this::addURL);
   }
 
   @Override
@@ -35,6 +39,40 @@ final class InnerLoader extends URLClassLoader {
       return defineClass(name, bytes, 0, bytes.length, InnerLoader.class.getProtectionDomain());
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
+    }
+  }
+
+  @Override
+  public @Nullable URL findResource(String name) {
+    ZipEntry entry = jar.getEntry(FOLDER + name);
+    if (entry == null) {
+      return super.findResource(name);
+    }
+    try {
+      return new URL("heapstats", null, -1, "/" + name, new EntryHandler(entry));
+    } catch (MalformedURLException impossible) {
+      throw new IllegalArgumentException(name, impossible);
+    }
+  }
+
+  private final class EntryHandler extends URLStreamHandler {
+    private final ZipEntry entry;
+
+    EntryHandler(ZipEntry entry) {
+      this.entry = entry;
+    }
+
+    @Override
+    protected URLConnection openConnection(URL url) {
+      return new URLConnection(url) {
+        @Override
+        public void connect() {}
+
+        @Override
+        public InputStream getInputStream() throws IOException {
+          return jar.getInputStream(entry);
+        }
+      };
     }
   }
 }

@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
 /** The jar's entry points. Each runs the rest of the jar in a class loader of its own. */
@@ -25,12 +27,31 @@ public final class Launcher {
         .invoke(null, jar(), args);
   }
 
-  public static void premain(@Nullable String options) {
-    agentmain(options);
+  public static void agentmain(@Nullable String options) {
+    try {
+      holdJarsOpen();
+    } catch (IOException | RuntimeException anEarlierCopyIsGone) {
+      // The agent itself does not depend on that.
+    }
+    premain(options);
+  }
+
+  /**
+   * The JVM has added the agent's jar to the class path, and it may be a copy that is deleted soon.
+   * Once the class loader and the cache of {@code jar:} URLs have it open, the application can
+   * still read each manifest on its path, and no file that takes the name later gets onto it.
+   */
+  private static void holdJarsOpen() throws IOException {
+    String name = Launcher.class.getName().replace('.', '/') + ".class";
+    for (URL copy : Collections.list(ClassLoader.getSystemResources(name))) {
+      URLConnection connection = copy.openConnection();
+      connection.setUseCaches(true);
+      connection.getInputStream().close();
+    }
   }
 
   /** It throws nothing, as that would end a JVM that is starting. */
-  public static synchronized void agentmain(@Nullable String options) {
+  public static synchronized void premain(@Nullable String options) {
     try {
       if (forAgents == null) {
         forAgents =

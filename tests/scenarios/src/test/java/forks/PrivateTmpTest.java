@@ -146,7 +146,11 @@ class PrivateTmpTest {
   void jdk8ReachesAServiceAndAWatchEndsWithIt() throws Exception {
     start(8, "", "");
 
+    // One command was killed and has left its link, and two more come at once.
+    Files.createSymbolicLink(Path.of("/tmp/.java_pid" + pid), outside.resolve("gone/socket"));
+    Process other = cli(8, "snapshot", pid);
     assertThat(succeeds(8, "snapshot", pid)).contains("200,000", "DIRECT");
+    assertThat(other.waitFor()).isZero();
     Process watch = watching(8);
     unshare.getOutputStream().close();
 

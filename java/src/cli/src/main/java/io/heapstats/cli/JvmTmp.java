@@ -11,13 +11,17 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.attribute.FileOwnerAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The {@code /tmp} of another JVM, which may be private to it, and what an attach needs there. It
@@ -93,14 +97,17 @@ final class JvmTmp implements Closeable {
   }
 
   /**
-   * Several releases of the attach API, JDK 8's among them, look for the socket in their own {@code
-   * /tmp}, and leave there the file that makes a JVM open it. This does both for them, until {@link
-   * #takeBack}.
+   * Several releases of the attach API, such as 8, 17.0.15 and 21.0.10, look for the socket in
+   * their own {@code /tmp}, and leave there the file that makes a JVM open it. This does both for
+   * them, until {@link #takeBack}.
+   *
+   * @return false if this process's {@code /tmp} takes no link, which the other releases do without
    */
-  synchronized void showTheWay() throws IOException {
+  boolean showTheWay() throws IOException {
     if (is(TMP) && jvm.ownPid.equals(Long.toString(jvm.pid))) {
-      return;
+      return true;
     }
+    boolean isLinked = linkToSocket();
     if (!hasSocket()) {
       try {
         create(".attach_pid" + jvm.ownPid).close();
@@ -108,16 +115,43 @@ final class JvmTmp implements Closeable {
         // That file does as well.
       }
     }
+    return isLinked;
+  }
+
+  /**
+   * Commands take turns, as each removes its link. A link leads through its command's descriptor,
+   * so one that a killed command has left leads nowhere.
+   */
+  private boolean linkToSocket() {
+    Path link = TMP.resolve(".java_pid" + jvm.pid);
     try {
-      lent.add(
-          Files.createSymbolicLink(
-              TMP.resolve(".java_pid" + jvm.pid), jvm.root.resolve("tmp/.java_pid" + jvm.ownPid)));
-    } catch (IOException takenOrReadOnly) {
-      // The other releases do without it.
+      while (!tryLink(link)) {
+        try {
+          if (is(Files.readSymbolicLink(link).resolveSibling("."))) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+          } else {
+            Files.delete(link);
+          }
+        } catch (NoSuchFileException itsCommandHasRemovedIt) {
+          // The name is free now.
+        }
+      }
+      return true;
+    } catch (IOException readOnlyOrAnothersFile) {
+      return false;
     }
   }
 
-  private OutputStream create(String name) throws IOException {
+  private synchronized boolean tryLink(Path link) throws IOException {
+    try {
+      lent.add(Files.createSymbolicLink(link, folder.path.resolve(".java_pid" + jvm.ownPid)));
+      return true;
+    } catch (FileAlreadyExistsException taken) {
+      return false;
+    }
+  }
+
+  private synchronized OutputStream create(String name) throws IOException {
     Path file = folder.path.resolve(name);
     OutputStream out =
         Channels.newOutputStream(
@@ -137,6 +171,8 @@ final class JvmTmp implements Closeable {
   }
 
   synchronized void takeBack() {
+    // The link goes last, as the next command waits for that.
+    Collections.reverse(lent);
     lent.forEach(file -> file.toFile().delete());
     lent.clear();
   }

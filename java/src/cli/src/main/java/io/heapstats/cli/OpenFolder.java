@@ -24,7 +24,9 @@ final class OpenFolder implements Closeable {
   /** As in Linux. */
   private static final int MAX_LINKS = 40;
 
+  /** It is the same for other processes of this user. */
   final Path path;
+
   private final Closeable descriptor;
 
   private OpenFolder(Path path, Closeable descriptor) {
@@ -102,7 +104,8 @@ final class OpenFolder implements Closeable {
 
   private static List<Path> descriptorsOf(BasicFileAttributes folder) throws IOException {
     List<Path> found = new ArrayList<>();
-    try (DirectoryStream<Path> all = Files.newDirectoryStream(Paths.get("/proc/self/fd"))) {
+    try (DirectoryStream<Path> all =
+        Files.newDirectoryStream(Paths.get("/proc/self/fd").toRealPath())) {
       for (Path descriptor : all) {
         try {
           Object key = Files.readAttributes(descriptor, BasicFileAttributes.class).fileKey();

@@ -87,7 +87,8 @@ final class Target implements AutoCloseable {
     question.setProperty("command", command);
     question.setProperty("argument", argument);
     try {
-      load(prepare(question));
+      boolean hasWay = showTheWay();
+      load(prepare(question), hasWay);
     } finally {
       tmp.takeBack();
     }
@@ -104,6 +105,14 @@ final class Target implements AutoCloseable {
     return new Answer(answer);
   }
 
+  private boolean showTheWay() throws IOException {
+    try {
+      return tmp.showTheWay();
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
   /** Gives the path of the agent's jar, as the JVM sees it. */
   private synchronized Path prepare(Properties question) throws IOException {
     try {
@@ -111,17 +120,17 @@ final class Target implements AutoCloseable {
       tmp.giveToJvm(request.question());
       // Until now, only this user could put a link into the folder.
       tmp.giveToJvm(folder.path.resolve("."));
-      tmp.showTheWay();
       return tmp.lend(jar);
     } catch (IOException e) {
       throw unwritable(e);
     }
   }
 
-  private void load(Path agent) throws IOException {
+  private void load(Path agent, boolean hasWay) throws IOException {
     try {
       AttachApi.loadAgent(jvm.pid, agent, Agent.REQUEST + JvmTmp.inJvm(folderName));
     } catch (IOException e) {
+      String ownTmp = hasWay ? "" : " This java may need a writable /tmp of its own to find it.";
       String asOwner =
           jvm.isOfThisUser()
               ? ""
@@ -129,8 +138,8 @@ final class Target implements AutoCloseable {
       throw new IOException(
           Text.format(
               "Cannot attach to JVM %d (%s). It must be able to read %s, and must not run with"
-                  + " -XX:+DisableAttachMechanism or -XX:-EnableDynamicAgentLoading.%s",
-              jvm.pid, e.getMessage(), agent, asOwner),
+                  + " -XX:+DisableAttachMechanism or -XX:-EnableDynamicAgentLoading.%s%s",
+              jvm.pid, e.getMessage(), agent, ownTmp, asOwner),
           e);
     }
   }

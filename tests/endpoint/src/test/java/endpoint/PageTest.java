@@ -6,16 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.APIResponse;
 import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Route;
-import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.ColorScheme;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterAll;
@@ -26,7 +23,6 @@ import org.junit.jupiter.api.Test;
 
 /** The page in headless Chromium. Its screenshots stay in each application's folder. */
 class PageTest {
-  private static final double PATIENCE_MILLIS = 60_000;
   private static final String FIELD = "apps.Shop.ORDERS";
 
   private static Playwright playwright;
@@ -37,18 +33,8 @@ class PageTest {
 
   @BeforeAll
   static void launch() throws Exception {
-    Map<String, String> environment =
-        Map.of(
-            "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD",
-            "1",
-            "PLAYWRIGHT_NODEJS_PATH",
-            App.tool("node") + "/bin/node");
-    playwright = Playwright.create(new Playwright.CreateOptions().setEnv(environment));
-    browser =
-        playwright
-            .chromium()
-            .launch(new BrowserType.LaunchOptions().setExecutablePath(App.tool("chromium")));
-    PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
+    playwright = Chromium.driver();
+    browser = Chromium.launch(playwright);
   }
 
   @AfterAll
@@ -59,7 +45,7 @@ class PageTest {
   @BeforeEach
   void openTab() {
     page = browser.newPage(new Browser.NewPageOptions().setViewportSize(1200, 900));
-    page.setDefaultTimeout(PATIENCE_MILLIS);
+    page.setDefaultTimeout(Chromium.PATIENCE_MILLIS);
     page.onConsoleMessage(message -> faults.add(message.text()));
     page.onPageError(faults::add);
     page.onDialog(dialog -> faults.add("a dialog: " + dialog.message()));

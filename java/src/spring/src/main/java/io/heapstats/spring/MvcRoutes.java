@@ -1,5 +1,6 @@
 package io.heapstats.spring;
 
+import io.heapstats.web.internal.CsrfHeaders;
 import io.heapstats.web.internal.Request;
 import io.heapstats.web.internal.Response;
 import org.springframework.beans.factory.ObjectProvider;
@@ -27,10 +28,11 @@ final class MvcRoutes {
   private static HttpRequestHandler handler(HeapStatsEndpoint endpoint) {
     return (in, out) -> {
       String path = (String) in.getAttribute(HandlerMapping.PATH_WITHIN_HANDLER_MAPPING_ATTRIBUTE);
-      Response response =
-          endpoint.answer(new Request(in.getMethod(), path, in.getQueryString(), in::getHeader));
+      Request request = new Request(in.getMethod(), path, in.getQueryString(), in::getHeader);
+      Response response = endpoint.answer(request);
       out.setStatus(response.status);
       response.headers.forEach(out::setHeader);
+      CsrfHeaders.ofServlet(request, in::getAttribute).forEach(out::setHeader);
       out.setContentLength(response.body.length);
       out.getOutputStream().write(response.body);
     };

@@ -1,5 +1,6 @@
 package io.heapstats.spring;
 
+import io.heapstats.web.internal.CsrfHeaders;
 import io.heapstats.web.internal.Request;
 import io.heapstats.web.internal.Response;
 import org.springframework.beans.factory.ObjectProvider;
@@ -14,6 +15,7 @@ import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.handler.SimpleUrlHandlerMapping;
+import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebHandler;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -47,8 +49,19 @@ final class WebFluxRoutes {
               sink ->
                   Schedulers.boundedElastic()
                       .schedule(() -> sink.success(endpoint.answer(request))))
+          .delayUntil(response -> addCsrfHeaders(request, exchange))
           .flatMap(response -> write(response, exchange.getResponse()));
     };
+  }
+
+  /** The token is made and saved only when something subscribes to it. */
+  private static Mono<?> addCsrfHeaders(Request request, ServerWebExchange exchange) {
+    Object deferred = exchange.getAttribute(CsrfHeaders.IN_WEBFLUX);
+    return CsrfHeaders.areAskedFor(request) && deferred instanceof Mono<?> token
+        ? token
+            .map(CsrfHeaders::ofWebFlux)
+            .doOnNext(headers -> headers.forEach(exchange.getResponse().getHeaders()::set))
+        : Mono.empty();
   }
 
   private static Mono<Void> write(Response response, ServerHttpResponse out) {

@@ -20,6 +20,8 @@ public final class Response {
     headers.put("Cross-Origin-Resource-Policy", "same-origin");
     headers.put("Referrer-Policy", "no-referrer");
     headers.put("Cache-Control", "no-store");
+    // By this the page tells our refusals from those of the host's security.
+    headers.put("X-HeapStats", "1");
   }
 
   static Response json(byte[] body) {

@@ -1,5 +1,6 @@
 package io.heapstats.web.javax;
 
+import io.heapstats.web.internal.CsrfHeaders;
 import io.heapstats.web.internal.Hosted;
 import io.heapstats.web.internal.Request;
 import io.heapstats.web.internal.Response;
@@ -37,6 +38,7 @@ public final class DiagnosticsServlet extends HttpServlet {
     Response response = Objects.requireNonNull(hosted).routes.answer(request);
     out.setStatus(response.status);
     response.headers.forEach(out::setHeader);
+    CsrfHeaders.ofServlet(request, in::getAttribute).forEach(out::setHeader);
     out.setContentLength(response.body.length);
     out.getOutputStream().write(response.body);
   }

@@ -11,7 +11,7 @@ import { expectPauses, pausingButton } from "./pausing.js";
 import { listenToPickers, offerSnapshots } from "./snapshots.js";
 
 const POLL_MILLIS = 3000;
-const SILENCE = "The server does not answer. This is what it said last.";
+const STALE = " This is what it said last.";
 
 /** @type {number | null | undefined} */
 let shownLatest;
@@ -59,8 +59,8 @@ async function refresh(wanted) {
 async function poll() {
   if (!document.hidden) {
     await refresh().then(
-      () => byId("problem").textContent === SILENCE && say("problem", ""),
-      () => say("problem", SILENCE),
+      () => byId("problem").textContent?.endsWith(STALE) && say("problem", ""),
+      (error) => say("problem", error.message + STALE),
     );
   }
   setTimeout(poll, POLL_MILLIS);
@@ -83,9 +83,9 @@ listenToPickers();
 
 attempt(async () => {
   await unpackAnswers();
-  const status = await refresh();
-  await refreshHolders(status);
-  if (status.live && !isReport) {
+  // On a crowded heap the server refuses a whole snapshot, and the verdict must stay current.
+  if (!isReport && (await get("status")).live) {
     setTimeout(poll, POLL_MILLIS);
   }
+  await refreshHolders(await refresh());
 });

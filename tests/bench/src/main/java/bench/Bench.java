@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 
 /**
  * Forks a JVM for each JDK, collector and heap, and prints a Markdown table. In place of a heap,
- * {@code classes}, {@code monitor} and {@code recording} each stand for a benchmark of their own.
+ * {@code classes}, {@code monitor}, {@code churn} and {@code recording} each stand for a benchmark
+ * of their own.
  */
 public final class Bench {
   private static final int LOADING_RUNS = 15;
@@ -54,6 +55,8 @@ public final class Bench {
         return loading(jvm);
       case "monitor":
         return fork(jvm, Throughput.class);
+      case "churn":
+        return Arrays.asList(Churning.row(jvm));
       case "recording":
         return fork(jvm, LongRecording.class, System.getProperty("cli"));
       default:
@@ -64,10 +67,16 @@ public final class Bench {
   private static List<String> command(String java, String jdk, String collector, String heap) {
     String size = heap.equals("large") ? "14g" : heap.equals("classes") ? "512m" : "3g";
     // Touched beforehand, so that a rise in resident memory is native memory.
+    List<String> sized = Arrays.asList(java, "-Xms" + size, "-Xmx" + size, "-XX:+AlwaysPreTouch");
+    // Under churn the collector sizes the heap, as a monitor must not get in the way of that.
     List<String> command =
-        new ArrayList<>(Arrays.asList(java, "-Xms" + size, "-Xmx" + size, "-XX:+AlwaysPreTouch"));
-    command.addAll(
-        Arrays.asList("-XX:+UnlockExperimentalVMOptions", "-XX:+Use" + collector + "GC"));
+        new ArrayList<>(heap.equals("churn") ? Arrays.asList(java, "-Xmx1g") : sized);
+    command.add("-XX:+UnlockExperimentalVMOptions");
+    command.add("-XX:+Use" + collector.replace("Generational", "") + "GC");
+    if (collector.startsWith("Generational")) {
+      command.add(
+          collector.endsWith("Z") ? "-XX:+ZGenerational" : "-XX:ShenandoahGCMode=generational");
+    }
     if (Integer.parseInt(jdk) >= 21) {
       command.add("--enable-native-access=ALL-UNNAMED");
     }

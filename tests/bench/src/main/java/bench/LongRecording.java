@@ -3,9 +3,9 @@ package bench;
 import static scenarios.Scenario.holds;
 
 import io.heapstats.HeapStats;
-import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.recording.PackedSnapshot;
-import io.heapstats.internal.recording.RecordingFolder;
+import io.heapstats.internal.monitor.History;
+import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.internal.monitor.Recorder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,8 +13,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,9 +48,12 @@ public final class LongRecording {
     }
     List<Leak> leaked = new ArrayList<>();
     Path folder = Files.createTempDirectory("bench");
-    String run = HeapStats.snapshot().jvm().runId();
-    try (RecordingFolder out = new RecordingFolder(folder, run, 1L << 30, file -> {})) {
-      PackedSnapshot last = null;
+    Map<String, String> settings = new HashMap<>();
+    settings.put("heapstats.record.to", folder.toString());
+    settings.put("heapstats.record.limit", "1g");
+    Recorder recorder = new Recorder(new MonitorSettings(settings::get));
+    History history = new History();
+    try {
       for (int i = 0; i < SNAPSHOTS; i++) {
         for (int at = 0; at < CHANGING; at++) {
           Class<?> type = held.get(at).get(0).getClass();
@@ -59,9 +64,12 @@ public final class LongRecording {
                   .collect(Collectors.toList()));
         }
         Stream.generate(Leak::new).limit(5).forEach(leaked::add);
-        last = PackedSnapshot.of(Messages.copy(HeapStats.snapshot().toByteBuffer()), last);
-        out.append(last);
+        // As if they came a minute apart, or the recorder would leave most of them out.
+        long millis = 60_000L * i;
+        recorder.add(history.keep(millis, history.offer(HeapStats.snapshot())), millis);
       }
+    } finally {
+      recorder.close();
     }
     long start = System.nanoTime();
     List<String> found =

@@ -55,10 +55,10 @@ public final class Counts {
   }
 
   private static void capabilities() {
-    boolean direct = ThisJvm.ENGINE == Engine.DIRECT;
+    boolean direct = ThisJvm.HAS_DIRECT;
     equal(HeapStats.capabilities(), HeapStats.capabilities().has(Feature.DIRECT_ENGINE), direct);
     equal("collector", snapshot(ALL).jvm().collector(), ThisJvm.COLLECTOR);
-    if (!ThisJvm.COLLECTOR.matches("G1|Parallel|Serial")) {
+    if (!direct) {
       fails(
           HeapStatsException.class,
           ThisJvm.COLLECTOR,
@@ -69,12 +69,7 @@ public final class Counts {
   private static void live(SnapshotOptions options) throws Exception {
     population.addDead();
     HeapSnapshot snapshot = snapshot(options);
-    population.live.forEach(
-        (type, count) -> {
-          // Any cycle that is requested of Shenandoah clears soft references.
-          boolean cleared = type == population.softlyHeld && ThisJvm.COLLECTOR.equals("Shenandoah");
-          equal(type, snapshot.instancesOf(type), cleared ? 0 : count);
-        });
+    population.live.forEach((type, count) -> equal(type, snapshot.instancesOf(type), (long) count));
   }
 
   private static void equalsHistogram() throws Exception {

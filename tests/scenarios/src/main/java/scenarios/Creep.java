@@ -224,7 +224,7 @@ public final class Creep {
     equal(alert, alert.kind(), expected);
     says(alert.message(), kind.holder, " a minute");
     holds(!alert.message().matches("(?s).*org\\.(h2|apache\\.lucene).*"), alert);
-    if (ThisJvm.RELEASE > 8 || kind == Kind.DIRECT) {
+    if (ThisJvm.HAS_SAMPLES || kind == Kind.DIRECT) {
       says(alert.message(), kind.site);
     }
     if (kind != Kind.DIRECT) {

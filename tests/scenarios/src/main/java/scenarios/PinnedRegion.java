@@ -8,7 +8,10 @@ import static scenarios.Scenario.equal;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
+import io.heapstats.Subscription;
 import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import scenarios.fixture.Jni;
 import scenarios.fixture.PluginLoader;
 
@@ -33,6 +36,12 @@ public final class PinnedRegion {
               Arrays.asList(SnapshotOptions.marked(), SnapshotOptions.marked().withReferences())) {
             HeapSnapshot snapshot = HeapStats.snapshot(options);
             equal(options, snapshot.instancesOf(Crumb.class), CRUMBS.length / 2);
+            // The JVM's flags decide whether this one is a full collection.
+            BlockingQueue<HeapSnapshot> given = new LinkedBlockingQueue<>();
+            try (Subscription subscription = HeapStats.onCollection(options, given::add)) {
+              System.gc();
+              equal(options, given.take().instancesOf(Crumb.class), CRUMBS.length / 2);
+            }
           }
         });
   }

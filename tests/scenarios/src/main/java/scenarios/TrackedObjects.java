@@ -37,10 +37,7 @@ public final class TrackedObjects {
 
   private static void expect(ObjectTracker tracker, String states) {
     Census census = tracker.census();
-    equal(
-        "engine",
-        census.engine(),
-        ThisJvm.ENGINE == Engine.DIRECT ? Engine.DIRECT : Engine.PORTABLE);
+    equal("engine", census.engine(), ThisJvm.HAS_DIRECT ? Engine.DIRECT : Engine.PORTABLE);
     equal(
         "states",
         asList(census.reachable(), census.unreachable(), census.freed()).toString(),

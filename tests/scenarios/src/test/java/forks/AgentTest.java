@@ -8,6 +8,7 @@ import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
+import io.heapstats.RunEnd;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -137,6 +138,7 @@ class AgentTest {
     assertThat(read.snapshots()).hasSizeGreaterThanOrEqualTo(seen);
     assertThat(succeeds(PLAIN, "check", "--min", "1m", folder)).startsWith("Nothing keeps growing");
     for (JvmInfo run : read.runs()) {
+      assertThat(read.endOf(run).kind()).isEqualTo(RunEnd.Kind.ABRUPT);
       assertThat(read.only(run).snapshots())
           .allMatch(it -> it.jvm().equals(run) && it.totalBytes() > 0)
           .last()
@@ -172,7 +174,7 @@ class AgentTest {
               MonitorTest.lastIncident(Fork.run(armed, Exhaustion.class, "HEAP", "unaware"));
 
           assertThat(incident.toString()).contains("Java heap space", "Exhaustion.HOARD");
-          assertThat(incident.snapshot().orElseThrow().engine()).isEqualTo(Engine.PORTABLE);
+          assertThat(incident.snapshot().orElseThrow().engine()).isEqualTo(Engine.DIRECT);
         });
   }
 

@@ -46,6 +46,8 @@ final class Fork implements AutoCloseable {
     }
     command.add("-Dexpected.collector=" + jvm.collector());
     command.add("-Dexpected.hooks=" + jvm.hasHooks());
+    command.add(
+        "-Dexpected.samples=" + (jvm.release() > 8 && !jvm.variant().equals("ZGC, generational")));
     command.add("-Dexpected.engine=" + jvm.engine());
     command.add("-Dexpected.graph=" + jvm.graphEngine());
     command.add("-Dthorough=" + Matrix.isThorough(jvm));

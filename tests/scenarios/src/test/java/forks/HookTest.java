@@ -119,13 +119,7 @@ class HookTest {
                 jvm ->
                     jvm.variant().equals("Shenandoah")
                         || (jvm.collector().equals("G1") && jvm.release() > 21))
-            .flatMap(
-                jvm ->
-                    Stream.of(
-                        jvm,
-                        jvm.with(
-                            "-XX:-ExplicitGCInvokesConcurrent",
-                            "-XX:-G1PeriodicGCInvokesConcurrent"))),
+            .flatMap(jvm -> Stream.of(jvm, jvm.with("-XX:-ExplicitGCInvokesConcurrent"))),
         jvm -> Fork.run(jvm, PinnedRegion.class));
   }
 

@@ -33,7 +33,9 @@ record Jvm(int release, String collector, List<String> flags) {
     if (Set.of("G1", "Parallel", "Serial").contains(collector)) {
       return Engine.DIRECT;
     }
-    return hasHooks() ? Engine.GC_HOOK : Engine.PORTABLE;
+    return hasHooks()
+        ? Engine.GC_HOOK
+        : collector.equals("Shenandoah") ? Engine.DIRECT : Engine.PORTABLE;
   }
 
   Engine graphEngine() {

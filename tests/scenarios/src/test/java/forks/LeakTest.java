@@ -8,6 +8,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.DyingGraphs;
 import scenarios.Graphs;
 import scenarios.Growth;
+import scenarios.HiddenHolders;
 import scenarios.Holders;
 import scenarios.LoaderLeaks;
 import scenarios.Several;
@@ -40,6 +41,13 @@ class LeakTest {
     return Fork.each(
         Matrix.collectors().filter(jvm -> Matrix.FULL || jvm.engine() == Engine.PORTABLE),
         jvm -> Fork.run(jvm.with(PORTABLE), DyingGraphs.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> noAssertionPassesOnWhatThePortableEngineCannotSee() {
+    return Fork.each(
+        Matrix.only(Matrix.releases(), 8, 25).map(jvm -> jvm.with(PORTABLE, KEEP_SOFT)),
+        jvm -> Fork.run(jvm, HiddenHolders.class));
   }
 
   @TestFactory

@@ -55,7 +55,7 @@ public final class RisingFigures {
 
   private static List<Alert> alerts(Figure figure, IntToLongFunction value) {
     MonitorSettings settings = new MonitorSettings(name -> "");
-    MonitorPauses pauses = new MonitorPauses(settings, 0);
+    MonitorPauses pauses = new MonitorPauses(settings, 0, () -> {});
     Alarm alarm = new Alarm(new Recorder(settings));
     OutsideWatch outside = new OutsideWatch(settings, pauses, alarm);
     LimitWatch limits = new LimitWatch(settings, pauses, alarm);

@@ -3,16 +3,21 @@ package io.heapstats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.heapstats.internal.Core;
+import io.heapstats.internal.monitor.History;
+import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.internal.monitor.Recorder;
 import io.heapstats.internal.recording.FrameFile;
-import io.heapstats.internal.recording.PackedSnapshot;
-import io.heapstats.internal.recording.RecordingFolder;
+import io.heapstats.internal.recording.SnapshotFile;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,7 +25,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RecordingTest {
-  private static final String RUN = "0123456789abcdef";
 
   @TempDir Path folder;
 
@@ -31,7 +35,7 @@ class RecordingTest {
     List<HeapSnapshot> series = new ArrayList<>();
     for (int i = 0; i < length; i++) {
       Snapshots next = new Snapshots();
-      next.run = RUN;
+      next.run = Core.start().runId();
       next.millis = 1000L * i;
       random.ints(3, 0, classes).forEach(id -> counts[id] = random.nextInt(3) * 1000L);
       IntStream.range(0, classes)
@@ -46,15 +50,19 @@ class RecordingTest {
   }
 
   private List<Path> record(List<HeapSnapshot> series, long limit) throws IOException {
-    List<Path> files = new ArrayList<>();
-    try (RecordingFolder out = new RecordingFolder(folder, RUN, limit, files::add)) {
-      PackedSnapshot last = null;
-      for (HeapSnapshot snapshot : series) {
-        last = PackedSnapshot.of(snapshot.message, last);
-        out.append(last);
-      }
+    Map<String, String> settings =
+        Map.of("heapstats.record.to", folder.toString(), "heapstats.record.limit", "" + limit);
+    Recorder recorder = new Recorder(new MonitorSettings(settings::get));
+    History history = new History();
+    for (HeapSnapshot snapshot : series) {
+      long millis = snapshot.takenAt().toEpochMilli();
+      recorder.add(history.keep(millis, history.offer(snapshot)), millis);
     }
-    return files;
+    recorder.close();
+    assertThat(history.copy()).isSubsetOf(series).endsWith(series.get(series.size() - 1));
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(file -> file.toString().endsWith(".heapstats")).sorted().toList();
+    }
   }
 
   @Test
@@ -65,7 +73,8 @@ class RecordingTest {
     Recording recording = Recording.read(folder);
     assertThat(files).hasSizeGreaterThan(1);
     assertThat(recording.snapshots()).containsExactlyElementsOf(series);
-    assertThat(recording.runs()).containsExactly(series.get(0).jvm());
+    assertThat(recording.runs()).map(JvmInfo::runId).containsExactly(series.get(0).jvm().runId());
+    assertThat(recording.endOf(recording.runs().get(0)).kind()).isEqualTo(RunEnd.Kind.CLEAN);
     assertThat(Recording.read(files.get(1)).warnings()).isEmpty();
     assertThat(bytesIn(folder)).isLessThan(200L * series.get(0).message.length / 10);
   }
@@ -80,10 +89,10 @@ class RecordingTest {
   void theOldestFilesGoAndNobodyElses() throws IOException {
     List<HeapSnapshot> series = series(300, 200);
     Path notes = Files.writeString(folder.resolve("heapstats-notes.txt"), "mine");
-    record(series, 64_000);
+    record(series, 66_000);
 
     List<HeapSnapshot> kept = Recording.read(folder).snapshots();
-    assertThat(bytesIn(folder)).isBetween(40_000L, 64_004L);
+    assertThat(bytesIn(folder)).isBetween(40_000L, 66_004L);
     assertThat(kept).isSubsetOf(series).endsWith(series.get(299)).doesNotContain(series.get(1));
     assertThat(notes).hasContent("mine");
   }
@@ -102,10 +111,18 @@ class RecordingTest {
       }
       Recording cut = Recording.read(Files.write(file, Arrays.copyOf(whole, length)));
 
-      assertThat(cut.snapshots()).containsExactlyElementsOf(series.subList(0, frames));
+      // The first frame and the last say what has become of the run.
+      assertThat(cut.snapshots())
+          .containsExactlyElementsOf(series.subList(0, Math.max(0, Math.min(4, frames - 1))));
+      assertThat(cut.runs())
+          .map(run -> cut.endOf(run).kind())
+          .isEqualTo(
+              frames == 0
+                  ? List.of()
+                  : List.of(frames < 6 ? RunEnd.Kind.ABRUPT : RunEnd.Kind.CLEAN));
       assertThat(cut.warnings()).hasSize(length == end ? 0 : 1);
     }
-    assertThat(frames).isEqualTo(4);
+    assertThat(frames).isEqualTo(6);
   }
 
   private static int frameLength(byte[] file, int at) {
@@ -117,7 +134,8 @@ class RecordingTest {
     List<HeapSnapshot> series = series(4, 300);
     Path file = record(series, 1 << 20).get(0);
     byte[] whole = Files.readAllBytes(file);
-    int second = 12 + frameLength(whole, 12);
+    int first = 12 + frameLength(whole, 12);
+    int second = first + frameLength(whole, first);
     for (int at = second; at < second + frameLength(whole, second); at++) {
       byte[] damaged = whole.clone();
       damaged[at] ^= 0x41;
@@ -167,6 +185,7 @@ class RecordingTest {
         .contains(Alert.Kind.GROWTH, Alert.Kind.HEAP_THRESHOLD);
     assertThat(recording.figures().get(0).get(Figure.HEAP_MAX)).hasValue(64 << 20);
     Incident last = recording.incidents().get(recording.incidents().size() - 1);
+    assertThat(recording.endOf(last.jvm()).kind()).isEqualTo(RunEnd.Kind.UNKNOWN);
     assertThat(last.isProvisional()).isFalse();
     assertThat(last.toString()).contains("Exhaustion.HOARD", "Exhaustion.exhaust", "-Xmx64m");
   }
@@ -179,16 +198,21 @@ class RecordingTest {
         new FrameFile(Path.of(System.getProperty("released"), "recording-v1.heapstats"))) {
       file.scan((position, message) -> frames.add(message));
     }
+    try (FrameFile file = new FrameFile(record(series(1, 10), 1 << 20).get(0))) {
+      file.scan((position, message) -> frames.add(message));
+    }
     Random random = new Random(1);
     int leftOut = 0;
     for (int round = 0; round < 60 * Integer.getInteger("fuzz"); round++) {
       Path part = folder.resolve("" + round);
-      try (RecordingFolder out = new RecordingFolder(part, RUN, 1 << 30, file -> {})) {
+      try (OutputStream out = Files.newOutputStream(part)) {
+        out.write(SnapshotFile.content(frames.get(0)));
         for (byte[] frame : frames) {
           byte[] damaged = frame.clone();
           damaged[8 + random.nextInt(Math.min(frame.length - 8, 1 << random.nextInt(18)))] =
               (byte) random.nextInt();
-          out.append(random.nextBoolean() ? damaged : frame);
+          byte[] file = SnapshotFile.content(random.nextBoolean() ? damaged : frame);
+          out.write(file, 12, file.length - 12);
         }
       }
       Recording recording = Recording.read(part);

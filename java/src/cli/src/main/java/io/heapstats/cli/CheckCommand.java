@@ -10,6 +10,11 @@ import picocli.CommandLine.Command;
 final class CheckCommand extends GrowthCommand {
   @Override
   public Integer call() throws IOException {
-    return print() ? Main.FOUND : 0;
+    if (print()) {
+      return Main.FOUND;
+    } else if (!blindness.isEmpty()) {
+      throw new IOException("That is no pass, as the monitor was not looking to the end.");
+    }
+    return 0;
   }
 }

@@ -59,6 +59,9 @@ class GrowthCommand implements Callable<Integer> {
   @Mixin Rows rows;
   @Mixin Output output;
 
+  /** After {@link #print}, why a monitor took no snapshots at its end; empty if all did. */
+  String blindness = "";
+
   private final Map<String, Long> ids = new HashMap<>();
   private final List<String> names = new ArrayList<>();
 
@@ -82,6 +85,12 @@ class GrowthCommand implements Callable<Integer> {
                   + " two, use diff.",
               longest == 1 ? "is one" : "are two"));
     }
+    blindness =
+        runs.stream()
+            .map(run -> run.get(run.size() - 1).blindness)
+            .filter(it -> !it.isEmpty())
+            .findFirst()
+            .orElse("");
     runs.removeIf(run -> run.size() < LEAST_MOMENTS);
     HeapSnapshot any = runs.get(0).get(0).snapshot;
     boolean isTimed = any != null && (files.size() == 1 || isTimed(runs.get(0)));
@@ -103,6 +112,9 @@ class GrowthCommand implements Callable<Integer> {
     report.facts.put("histograms", count);
     report.keepFirst(rows.limit(output));
     output.print(report);
+    if (!blindness.isEmpty()) {
+      output.note(blindness);
+    }
     return grows;
   }
 

@@ -63,6 +63,9 @@ final class Histogram {
   /** The most that a monitor had on the heap in that run. */
   long monitorBytes;
 
+  /** Why the monitor of that run took no snapshots at its end; empty if it did. */
+  String blindness = "";
+
   /** In a text, what its lines' prefix says of who wrote it, such as the name of a pod. */
   String source = "";
 
@@ -72,9 +75,10 @@ final class Histogram {
     this.snapshot = snapshot;
   }
 
-  static Histogram of(HeapSnapshot snapshot, long monitorBytes) {
+  static Histogram of(HeapSnapshot snapshot, long monitorBytes, String blindness) {
     Histogram histogram = of(snapshot);
     histogram.monitorBytes = monitorBytes;
+    histogram.blindness = blindness;
     return histogram;
   }
 

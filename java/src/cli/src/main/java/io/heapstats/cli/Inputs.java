@@ -52,7 +52,8 @@ final class Inputs {
               .mapToLong(it -> it.get(Figure.HEAP_MONITOR).orElse(0))
               .max()
               .orElse(0);
-      runs.add(Messages.view(snapshots, snapshot -> Histogram.of(snapshot, own)));
+      String blindness = recording.endOf(jvm).blindness().orElse("");
+      runs.add(Messages.view(snapshots, snapshot -> Histogram.of(snapshot, own, blindness)));
     }
     runs.removeIf(List::isEmpty);
     if (runs.isEmpty()) {

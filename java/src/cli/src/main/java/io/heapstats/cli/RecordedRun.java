@@ -35,10 +35,15 @@ final class RecordedRun {
     recording.warnings().forEach(warning -> note("Left out: " + warning));
     List<JvmInfo> runs = new ArrayList<>(recording.runs());
     String all = runs.stream().map(JvmInfo::runId).collect(Collectors.joining(", "));
-    runs.removeIf(run -> !id.isEmpty() && !run.runId().equalsIgnoreCase(id));
+    runs.removeIf(
+        run ->
+            id.isEmpty()
+                ? recording.only(run).snapshots().isEmpty()
+                    && recording.only(run).incidents().isEmpty()
+                : !run.runId().equalsIgnoreCase(id));
     if (runs.isEmpty()) {
       throw SnapshotFile.unreadable(
-          path, all.isEmpty() ? "it has no snapshot" : "it has no run " + id + ", only " + all);
+          path, id.isEmpty() ? "it has no snapshot" : "it has no run " + id + ", only " + all);
     } else if (runs.size() > 1) {
       note("This is the run that began last. For another, give --run one of " + all + ".");
     }

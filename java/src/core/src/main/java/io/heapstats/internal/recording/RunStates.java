@@ -80,10 +80,6 @@ public final class RunStates {
   public @Nullable String blindness() {
     return blindness == null
         ? null
-        : Text.printable(
-            "From "
-                + Instant.ofEpochMilli(blindSinceMillis)
-                + " on, its last word is: "
-                + blindness);
+        : Text.printable("At " + Instant.ofEpochMilli(blindSinceMillis) + " it said: " + blindness);
   }
 }

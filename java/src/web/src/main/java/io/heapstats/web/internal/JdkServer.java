@@ -25,6 +25,7 @@ public final class JdkServer implements AutoCloseable {
   private final Routes routes;
   private final Gate gate;
   private final Workers workers = new Workers();
+  private final Dispatcher dispatcher = new Dispatcher();
   private final HttpServer server;
   private final URI uri;
   private boolean isClosed;
@@ -66,7 +67,7 @@ public final class JdkServer implements AutoCloseable {
       }
       started.createContext("/", this::serve);
       started.setExecutor(workers);
-      started.start();
+      dispatcher.adopt(started::start);
       return started;
     } catch (IOException e) {
       throw new CompletionException(e);
@@ -114,6 +115,7 @@ public final class JdkServer implements AutoCloseable {
   public synchronized void close() {
     if (!isClosed) {
       isClosed = true;
+      dispatcher.stop();
       server.stop(0);
       workers.close();
       source.close();

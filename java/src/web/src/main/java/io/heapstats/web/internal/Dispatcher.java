@@ -1,0 +1,75 @@
+package io.heapstats.web.internal;
+
+import io.heapstats.internal.Daemons;
+import io.heapstats.internal.monitor.FullHeap;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Keeps the one thread of the JDK's server that accepts connections alive. It dies of an {@code
+ * OutOfMemoryError}, and the port then stays open with nobody behind it.
+ */
+final class Dispatcher implements Thread.UncaughtExceptionHandler {
+  private static final String NAME = "HTTP-Dispatcher";
+  private static final long REST_MILLIS = 200;
+
+  private final FullHeap fullHeap = new FullHeap();
+  private volatile boolean isStopped;
+
+  /**
+   * Runs {@code start}, which starts a server on this thread's behalf, and looks after its thread.
+   */
+  void adopt(Runnable start) {
+    // The first use of a class takes room on the heap, and these are needed when there is none.
+    Daemons.rest(0);
+    isFull();
+    Set<Thread> earlier = threads();
+    start.run();
+    for (Thread thread : threads()) {
+      if (thread != null && thread.getName().equals(NAME) && !earlier.contains(thread)) {
+        thread.setUncaughtExceptionHandler(this);
+      }
+    }
+  }
+
+  private static Set<Thread> threads() {
+    Thread[] all = new Thread[2 * Thread.activeCount() + 16];
+    Thread.enumerate(all);
+    return new HashSet<>(Arrays.asList(all));
+  }
+
+  /** Stopping the server waits for its thread, so call this first. */
+  void stop() {
+    isStopped = true;
+  }
+
+  /** This runs on the dying thread, which takes up its loop again once the heap has room. */
+  @Override
+  @SuppressWarnings("DoNotCall") // It is the loop that is wanted, on this very thread.
+  public void uncaughtException(Thread thread, Throwable thrown) {
+    if (!(thrown instanceof OutOfMemoryError)) {
+      thread.getThreadGroup().uncaughtException(thread, thrown);
+      return;
+    }
+    while (true) {
+      try {
+        fullHeap.allocationFailed();
+        do {
+          Daemons.rest(REST_MILLIS);
+        } while (isFull() && !isStopped);
+        thread.run();
+        return;
+      } catch (OutOfMemoryError again) {
+        if (isStopped) {
+          return;
+        }
+      }
+    }
+  }
+
+  private boolean isFull() {
+    return fullHeap.isFull(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+  }
+}

@@ -1,0 +1,79 @@
+package forks;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.BesideAMonitor;
+import scenarios.CrowdedHeap;
+import scenarios.Recovery;
+import scenarios.SoftCache;
+import scenarios.TightLimits;
+import scenarios.Unburdened;
+
+/** A monitor does the application no harm, and says when it cannot look. */
+class HarmTest {
+  /** Of {@code jvms}, those with one of these names, such as "17 G1", unless full. */
+  private static Stream<Jvm> some(Stream<Jvm> jvms, String... names) {
+    return jvms.filter(
+        jvm -> Matrix.FULL || List.of(names).contains(jvm.release() + " " + jvm.variant()));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> theCollectorTreatsTheLoadAsWithoutAMonitor() {
+    Stream<Jvm> g1 =
+        Matrix.releases()
+            .filter(Jvm::hasHooks)
+            .map(jvm -> jvm.with("-XX:MinHeapSize=8m", "-XX:-G1PeriodicGCInvokesConcurrent"));
+    Stream<Jvm> z = Matrix.collectors().filter(jvm -> jvm.variant().equals("ZGC, generational"));
+    return Fork.each(
+        some(Stream.concat(g1, z), "17 G1", "25 G1", "25 ZGC, generational"),
+        jvm -> Fork.run(jvm, Unburdened.class));
+  }
+
+  /** The other collectors keep too much of the heap for themselves to run such an application. */
+  @TestFactory
+  Stream<DynamicTest> aSteadyApplicationLivesOnACrowdedHeap() {
+    return Fork.each(
+        some(Matrix.collectors().filter(jvm -> jvm.collector().matches("G1|Serial")), "17 G1"),
+        jvm -> Fork.run(jvm.withHeap(128).with("-XX:+ExitOnOutOfMemoryError"), CrowdedHeap.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> allGoesOnAfterTheHeapWasFull() {
+    return Fork.each(
+        some(Matrix.collectors().filter(Jvm::hasHooks), "17 G1", "25 Serial"),
+        jvm -> Fork.run(jvm.withHeap(128), Recovery.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> whatSoftReferencesHoldRaisesNoAlert() {
+    Stream<Jvm> jvms =
+        some(Matrix.collectors(), "17 Shenandoah", "25 G1", "25 Shenandoah, generational");
+    Jvm portable =
+        new Jvm(21, "Shenandoah", List.of("-XX:+UseShenandoahGC", "-Dheapstats.engine=portable"));
+    return Fork.each(
+        Stream.concat(jvms, Stream.of(portable)),
+        jvm ->
+            Fork.run(
+                jvm.withHeap(256).with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), SoftCache.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aLimitThatIsTooShortIsKeptAndSaid() {
+    return Fork.each(
+        some(
+            Matrix.collectors()
+                .filter(jvm -> jvm.hasHooks() && jvm.collector().matches("Parallel|Serial")),
+            "17 Parallel",
+            "25 Serial"),
+        jvm -> Fork.run(jvm, TightLimits.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> theLibrarysOwnObjectsAreNobodysLeak() {
+    return Fork.each(
+        some(Matrix.releases(), "17 G1"),
+        jvm -> Fork.run(jvm.with("-XX:+AlwaysPreTouch"), BesideAMonitor.class));
+  }
+}

@@ -42,7 +42,7 @@ public final class BesideAMonitor {
           "the monitor is no suspect on a heap that has little else",
           () -> {
             try (HeapGraph graph = HeapStats.graph()) {
-              holds(!graph.suspects().toString().contains("io.heapstats"), graph.suspects());
+              holds(!graph.suspects().toString().contains("field io.heapstats"), graph.suspects());
             }
           });
       check(

@@ -38,6 +38,10 @@ public final class CrowdedHeap {
       HELD.add(PluginLoader.instantiate(loader.define("shop.generated.Type" + i)));
     }
     DiagnosticsServer server = DiagnosticsServer.start(0);
+    // Reflection has left a soft reference in each class, and what those hold must not count.
+    System.gc();
+    Thread.sleep(10);
+    System.gc();
     long live = HeapStats.snapshot().totalBytes();
     equal("with room, a whole snapshot", status(server, "snapshot"), 200);
     long max = Runtime.getRuntime().maxMemory();

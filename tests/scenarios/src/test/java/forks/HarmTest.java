@@ -36,7 +36,11 @@ class HarmTest {
   Stream<DynamicTest> aSteadyApplicationLivesOnACrowdedHeap() {
     return Fork.each(
         some(Matrix.collectors().filter(jvm -> jvm.collector().matches("G1|Serial")), "17 G1"),
-        jvm -> Fork.run(jvm.withHeap(128).with("-XX:+ExitOnOutOfMemoryError"), CrowdedHeap.class));
+        jvm ->
+            Fork.run(
+                jvm.withHeap(128)
+                    .with("-XX:+ExitOnOutOfMemoryError", "-XX:SoftRefLRUPolicyMSPerMB=0"),
+                CrowdedHeap.class));
   }
 
   @TestFactory

@@ -23,7 +23,8 @@ final class OwnObjects {
 
   /**
    * Whether the path goes through a working part, and on to nothing of the application's. A
-   * listener that the library calls is the application's, with all that it holds.
+   * listener that the library calls is the application's, with all that it holds, and so is the
+   * class loader.
    */
   static boolean areBehind(LeakPath path) {
     boolean isOwn = false;
@@ -33,7 +34,7 @@ final class OwnObjects {
           type.startsWith("io.heapstats.") || type.startsWith("com.google.flatbuffers.");
       if (WORKING_PARTS.stream().anyMatch(type::startsWith)) {
         isOwn = true;
-      } else if (!isLibrarys && hop.isApplicationClass()) {
+      } else if (hop.loader != null || (!isLibrarys && hop.isApplicationClass())) {
         isOwn = false;
       }
     }

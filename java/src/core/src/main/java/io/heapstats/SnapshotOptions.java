@@ -32,7 +32,7 @@ public final class SnapshotOptions {
   /**
    * Counts {@link Scope#MARKED}. A snapshot asks the collector for one cycle, concurrent where it
    * has one, and waits for it; concurrent callers share a cycle. {@code -XX:+DisableExplicitGC}
-   * does not prevent it. On Shenandoah a requested cycle clears every soft reference.
+   * does not prevent it.
    */
   public static SnapshotOptions marked() {
     return MARKED;

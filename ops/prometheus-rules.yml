@@ -13,7 +13,8 @@ groups:
 
       - alert: HeapStatsHeapFullSoon
         expr: >
-          (heapstats_heap_limit_bytes - heapstats_live_bytes) / heapstats_growth_bytes_per_second < 3600
+          (heapstats_heap_limit_bytes - heapstats_live_bytes + heapstats_soft_bytes)
+          / heapstats_growth_bytes_per_second < 3600
           and heapstats_leaking == 1
         for: 1m
         labels:
@@ -22,7 +23,7 @@ groups:
           summary: "The heap of {{ $labels.instance }} will be full in {{ $value | humanizeDuration }}."
 
       - alert: HeapStatsHeapNearlyFull
-        expr: heapstats_live_bytes / heapstats_heap_limit_bytes > 0.85
+        expr: (heapstats_live_bytes - heapstats_soft_bytes) / heapstats_heap_limit_bytes > 0.85
         for: 10m
         labels:
           severity: critical
@@ -36,10 +37,19 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has raised a {{ $labels.kind }} alert within the last hour."
 
+      - alert: HeapStatsBlind
+        expr: heapstats_blind == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The monitor of {{ $labels.instance }} has stopped looking at the heap."
+          description: "Its HeapStats page, and its log, say why."
+
       - alert: HeapStatsUnwatched
         expr: heapstats_snapshot_age_seconds > 6 * 3600
         labels:
           severity: info
         annotations:
           summary: "{{ $labels.instance }} has had no snapshot for {{ $value | humanizeDuration }}."
-          description: "Its heap may be too large for heapstats.pause.limit."
+          description: "It may have no monitor."

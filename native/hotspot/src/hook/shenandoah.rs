@@ -65,9 +65,14 @@ pub(super) fn plan(
         degenerate.keeps_soft.store(false, SeqCst);
         *degenerate.cycle.lock() = None;
     });
-    let patch = patches.slot(vm, ("VM_ShenandoahFullGC", &[]), ("doit", "v"))?;
-    patch.before(move |_| begin_full.begin(false));
-    patch.after(move |_, _| full.count_compacted());
+    // The prologue runs on the control thread, which knows the collection's number. The thread of the
+    // pause knows it only inside the operation.
+    patches
+        .slot(vm, ("VM_ShenandoahFullGC", bases), ("doit_prologue", "v"))?
+        .before(move |_| begin_full.begin(false));
+    patches
+        .slot(vm, ("VM_ShenandoahFullGC", &[]), ("doit", "v"))?
+        .after(move |_, _| full.count_compacted());
     // Shenandoah takes this policy for every cycle that is requested. A cycle that runs short of
     // memory degenerates, and from then on the policy has its way again.
     let should_clear = ("should_clear_reference", "P7oopDescl");

@@ -5,7 +5,6 @@ import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 import static scenarios.Scenario.holds;
 import static scenarios.oracle.Traces.failureOf;
-import static scenarios.oracle.Traces.says;
 
 import io.heapstats.HeapGraph;
 import io.heapstats.HeapStats;
@@ -61,7 +60,8 @@ public final class BesideAMonitor {
           "snapshots that the application piles up are its leak",
           () -> {
             Runnable pile = () -> LEAKED.add(HeapStats.latest().get());
-            says(failureOf(() -> Leaks.assertNoGrowth(pile)), "BesideAMonitor.LEAKED");
+            String failure = failureOf(() -> Leaks.assertNoGrowth(pile));
+            holds(failure.contains("BesideAMonitor.LEAKED"), failure);
             LEAKED.clear();
           });
     }

@@ -13,6 +13,8 @@ import io.heapstats.internal.Native;
 import io.heapstats.internal.live.Readings;
 import io.heapstats.web.DiagnosticsServer;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.net.HttpURLConnection;
 import java.nio.file.Paths;
 import java.time.Duration;
@@ -44,7 +46,7 @@ public final class CrowdedHeap {
     System.gc();
     long live = HeapStats.snapshot().totalBytes();
     equal("with room, a whole snapshot", status(server, "snapshot"), 200);
-    long max = Runtime.getRuntime().maxMemory();
+    long max = fillable();
     for (; live < max * 92 / 100; live += 1024) {
       HELD.add(new byte[1024 - 16]);
     }
@@ -79,6 +81,14 @@ public final class CrowdedHeap {
           holds(last.totalBytes() > max * 0.91 && last.classes().size() > CLASSES, last);
           equal("the history's last", monitor.history().get(monitor.history().size() - 1), last);
         });
+  }
+
+  /** Serial counts a survivor space into the maximum heap, though no allocation can go there. */
+  private static long fillable() {
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP && !pool.getName().contains("Survivor"))
+        .mapToLong(pool -> Math.max(0, pool.getUsage().getMax()))
+        .sum();
   }
 
   /** Makes garbage and polls the page and the metrics, until there have been enough snapshots. */

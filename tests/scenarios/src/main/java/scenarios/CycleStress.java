@@ -1,5 +1,6 @@
 package scenarios;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static scenarios.Scenario.await;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
@@ -10,9 +11,12 @@ import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.Subscription;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import scenarios.fixture.Churn;
 
 /**
@@ -23,6 +27,7 @@ public final class CycleStress {
   private static final int POPULATION = 400_000;
   private static final SnapshotOptions MARKED = SnapshotOptions.marked();
   private static final AtomicInteger COUNTED = new AtomicInteger();
+  private static final AtomicLong LAST_ID = new AtomicLong();
   private static final Fixed[] FIXED = new Fixed[POPULATION];
 
   /** Marking it leaves a branch on the mark stack for each link. */
@@ -59,6 +64,17 @@ public final class CycleStress {
         () -> {
           await(() -> System.nanoTime() > end && COUNTED.get() >= 10);
           holds(HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE), HeapStats.capabilities());
+        });
+    check(
+        "each collection has its number from the log",
+        () -> {
+          long last = LAST_ID.get();
+          holds(last < Integer.MAX_VALUE, "a collection has the number " + last);
+          // A pause is logged when it has ended, which can be after its count has come.
+          await(
+              () ->
+                  new String(Files.readAllBytes(Paths.get("gc.log")), UTF_8)
+                      .contains("GC(" + last + ")"));
         });
     Stress.exit();
   }
@@ -99,6 +115,7 @@ public final class CycleStress {
         .filter(row -> row.from().name().equals(Fixed.class.getName()))
         .forEach(
             row -> equal(row, row.to().name() + row.count(), Part.class.getName() + POPULATION));
+    LAST_ID.accumulateAndGet(snapshot.collection().get().id(), Math::max);
     COUNTED.incrementAndGet();
   }
 }

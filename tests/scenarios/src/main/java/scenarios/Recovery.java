@@ -3,6 +3,7 @@ package scenarios;
 import static scenarios.Scenario.await;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
+import static scenarios.Scenario.holds;
 import static scenarios.oracle.Traces.says;
 
 import com.sun.management.ThreadMXBean;
@@ -65,6 +66,7 @@ public final class Recovery {
     List<String> limitations = monitor.limitations();
     head = null;
     System.gc();
+    Instant released = Instant.now();
 
     check("the monitor allocates nothing on a full heap", () -> equal("bytes", allocated, 0));
     check(
@@ -79,7 +81,7 @@ public final class Recovery {
             Instant start = Instant.now();
             System.gc();
             await(() -> given.get() > earlier);
-            await(() -> monitor.history().stream().anyMatch(it -> it.takenAt().isAfter(start)));
+            await(() -> SoftCache.last(monitor).takenAt().isAfter(start));
           }
         });
     check(
@@ -93,6 +95,12 @@ public final class Recovery {
                 return unloaded.get() > earlier;
               });
         });
+    check(
+        "no alert speaks of what has been released",
+        () ->
+            holds(
+                monitor.alerts().stream().noneMatch(it -> it.time().isAfter(released)),
+                monitor.alerts()));
     check("the page answers", () -> equal("status", CrowdedHeap.status(server, "status"), 200));
     server.close();
   }

@@ -10,6 +10,7 @@ import io.heapstats.Alert;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Recording;
+import io.heapstats.internal.live.Readings;
 import java.lang.ref.SoftReference;
 import java.nio.file.Paths;
 import java.time.Duration;
@@ -24,6 +25,9 @@ import java.util.function.Consumer;
  */
 public final class SoftCache {
   private static final int BLOCK = 16_000;
+  private static final boolean IS_PORTABLE_SHENANDOAH =
+      System.getProperty("expected.collector").equals("Shenandoah")
+          && "portable".equals(System.getProperty("heapstats.engine"));
   private static final List<SoftReference<byte[]>> CACHE = new ArrayList<>();
   private static final List<byte[]> LEAKED = new ArrayList<>();
 
@@ -45,6 +49,9 @@ public final class SoftCache {
         "the cache is whole",
         () -> holds(CACHE.stream().allMatch(it -> it.get() != null), "cleared"));
     check("it has been seen", () -> holds(last(monitor).totalBytes() > max * 0.6, last(monitor)));
+    check(
+        "the metrics can subtract it",
+        () -> holds(new Readings().softBytes() > max * 0.6, new Readings().softBytes()));
     check("it raises no alert", () -> equal("alerts", monitor.alerts(), Collections.emptyList()));
     check(
         "it leaves no incident",
@@ -64,7 +71,12 @@ public final class SoftCache {
         });
   }
 
-  private static HeapSnapshot last(HeapMonitor monitor) {
+  private static void awaitSnapshot(HeapMonitor monitor) throws Exception {
+    Instant now = Instant.now();
+    await(() -> !monitor.history().isEmpty() && last(monitor).takenAt().isAfter(now));
+  }
+
+  static HeapSnapshot last(HeapMonitor monitor) {
     List<HeapSnapshot> history = monitor.history();
     return history.get(history.size() - 1);
   }
@@ -73,13 +85,23 @@ public final class SoftCache {
   private static void fill(HeapMonitor monitor, int percent, Consumer<byte[]> keep)
       throws Exception {
     for (int step = 0; step < percent / 5 + 3; step++) {
+      // The portable engine protects the soft references that it has found before a collection.
+      // It cannot know of one that is made in between, so there each step is held until it is seen.
+      List<byte[]> fresh = new ArrayList<>();
       for (long i = 0;
           step < percent / 5 && i < Runtime.getRuntime().maxMemory() / 20 / BLOCK;
           i++) {
-        keep.accept(new byte[BLOCK - 16]);
+        byte[] block = new byte[BLOCK - 16];
+        keep.accept(block);
+        if (IS_PORTABLE_SHENANDOAH) {
+          fresh.add(block);
+        }
       }
-      Instant now = Instant.now();
-      await(() -> !monitor.history().isEmpty() && last(monitor).takenAt().isAfter(now));
+      awaitSnapshot(monitor);
+      if (!fresh.isEmpty()) {
+        awaitSnapshot(monitor);
+        fresh.clear();
+      }
     }
   }
 }

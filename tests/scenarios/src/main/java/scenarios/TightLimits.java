@@ -33,6 +33,7 @@ public final class TightLimits {
         DiagnosticsServer server = DiagnosticsServer.start(0)) {
       await(() -> monitor.limitations().toString().contains("not looking"));
       check("it says why", () -> says(monitor.limitations().toString(), "heapstats.pause.limit"));
+      check("the metrics say so", () -> holds(new Readings().isBlind(), "it looks"));
       check(
           "the verdict says so",
           () -> {

@@ -165,7 +165,7 @@ final class GrowthCheck {
   /** By holder, its most telling path. */
   private static Map<String, String> holders(List<LeakTrace> grown) {
     List<LeakTrace> traces = new ArrayList<>(grown);
-    traces.removeIf(trace -> OwnObjects.areBehind(trace.path));
+    traces.removeIf(trace -> OwnObjects.areBehind(trace.path) || trace.path.endsInLiteral());
     traces.sort(LeakTrace.MOST_TELLING);
     Map<String, String> holders = new LinkedHashMap<>();
     traces.forEach(

@@ -169,7 +169,10 @@ final class GrowthWatch {
       return false;
     }
     HeapGraph graph = pauses.graph(need);
-    if (graph != null) {
+    if (graph != null && graph.totalBytes() < this.rises.liveBytes / 2) {
+      // Most of the heap has been released since the snapshot, so a trace would blame what is left.
+      return false;
+    } else if (graph != null) {
       try {
         rises.forEach(
             (type, rise) -> {

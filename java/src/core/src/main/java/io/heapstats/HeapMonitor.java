@@ -48,7 +48,12 @@ public final class HeapMonitor implements AutoCloseable {
     loop = new MonitorLoop(settings);
     running =
         new Running(
-            this, loop.pauses.budget, loop.pauses.history, loop.sight, loop.growth::isLeaking);
+            this,
+            loop.pauses.budget,
+            loop.pauses.history,
+            loop.sight,
+            loop.growth::isLeaking,
+            () -> loop.soft.bytes(MonitorLoop.now()));
   }
 
   /** What a builder leaves open comes from the {@code heapstats.*} system properties. */

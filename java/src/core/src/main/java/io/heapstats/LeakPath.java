@@ -76,6 +76,22 @@ final class LeakPath {
     return hops.stream().anyMatch(hop -> hop.via == Via.SOFT);
   }
 
+  /**
+   * Whether it leads to a string literal. The JVM makes each literal when the code that has it
+   * first runs or is compiled, and keeps it in an array for its class, so they cannot pile up
+   * without end.
+   */
+  boolean endsInLiteral() {
+    int last = hops.size() - 1;
+    int string = last > 0 && hops.get(last).owner.equals("java.lang.String") ? last - 1 : last;
+    if (string < 1 || !hops.get(string).type.equals("java.lang.String")) {
+      return false;
+    }
+    Hop pool = hops.get(string - 1);
+    boolean isTheJvms = string == 1 ? root.kind() == LeakRoot.Kind.JVM : pool.via == Via.JVM;
+    return isTheJvms && pool.type.equals("java.lang.Object[]");
+  }
+
   /** The same for paths through one collection. */
   String formUpToCollection() {
     int length = 0;

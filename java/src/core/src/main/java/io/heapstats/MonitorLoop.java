@@ -5,6 +5,7 @@ import io.heapstats.internal.Daemons;
 import io.heapstats.internal.monitor.Digest;
 import io.heapstats.internal.monitor.FullHeap;
 import io.heapstats.internal.monitor.Gauges;
+import io.heapstats.internal.monitor.HeapRoom;
 import io.heapstats.internal.monitor.Ledger;
 import io.heapstats.internal.monitor.MonitorSettings;
 import io.heapstats.internal.monitor.PauseBudget.Need;
@@ -33,17 +34,21 @@ final class MonitorLoop {
   final MonitorPauses pauses;
   final Recorder recorder;
   final Sight sight;
+  final SoftWatch soft;
 
   private final Gauges gauges = new Gauges();
   private final Survival survival = new Survival(gauges);
   private final FullHeap fullHeap = new FullHeap();
   private final Schedule schedule;
-  private final SoftWatch soft;
   private final LimitWatch limits;
   private final DeadlockWatch deadlocks;
   private volatile boolean isStopped;
   private long lastCycle = -1;
   private long lastSnapshot = now();
+
+  /** The time of day until which it has last waited for room. */
+  private long lastFullMillis;
+
   private long liveBytes = -1;
   private long loaderCount = -1;
   private long figuresDue;
@@ -121,6 +126,7 @@ final class MonitorLoop {
         return !isFull;
       }
       Daemons.rest(TICK_MILLIS);
+      lastFullMillis = System.currentTimeMillis();
     }
   }
 
@@ -148,7 +154,7 @@ final class MonitorLoop {
           recordFigures(figures());
           return;
         }
-        take(pauses.history.digest());
+        takeOffered();
       }
     } catch (RuntimeException | OutOfMemoryError failure) {
       sight.failed(failure, now());
@@ -163,7 +169,7 @@ final class MonitorLoop {
     try {
       schedule.hasten(loaders.nextDue());
       if (isOffered) {
-        take(pauses.history.digest());
+        takeOffered();
       } else if (schedule.isDue(now(), gauges.oldBytes()) && !isStopped) {
         request();
       }
@@ -196,14 +202,17 @@ final class MonitorLoop {
     take(snapshot);
   }
 
-  private void take(Digest snapshot) {
-    // A cycle that was asked for also comes by the subscription.
-    long cycle = snapshot.head.collection().map(CollectionInfo::id).orElse(Long.MAX_VALUE);
-    if (cycle <= lastCycle) {
-      return;
+  /** A cycle that was asked for also comes by the subscription, and is not taken twice. */
+  private void takeOffered() {
+    Digest snapshot = pauses.history.digest();
+    if (snapshot.head.collection().get().id() > lastCycle) {
+      take(snapshot);
     }
+  }
+
+  private void take(Digest snapshot) {
     long now = now();
-    lastCycle = cycle == Long.MAX_VALUE ? lastCycle : cycle;
+    lastCycle = snapshot.head.collection().map(CollectionInfo::id).orElse(lastCycle);
     long live = snapshot.head.totalBytes();
     boolean isRacing =
         liveBytes >= 0 && fullHeap.isImminent(live, live - liveBytes, now - lastSnapshot);
@@ -217,6 +226,11 @@ final class MonitorLoop {
       // The heap would fill in the middle of the work, and its exhaustion has an incident anyway.
       Daemons.rest(FIGURES_MILLIS);
       awaitRoom();
+    }
+    if (snapshot.head.takenAt().toEpochMilli() <= lastFullMillis && live > HeapRoom.used()) {
+      // The application has let go of what filled the heap, so an alert would speak of the past.
+      schedule.hasten(now());
+      return;
     }
     judge(snapshot, now);
     loaders.add(snapshot.head.collection().isPresent(), now);

@@ -14,8 +14,8 @@ final class SoftWatch {
 
   private final MonitorPauses pauses;
   private final long patience;
-  private boolean matters;
-  private long lookedAt;
+  private volatile long softBytes;
+  private volatile long lookedAt;
 
   /** For {@code patience} milliseconds after a look, its result stands in for a new one. */
   SoftWatch(MonitorPauses pauses, long patience) {
@@ -25,7 +25,12 @@ final class SoftWatch {
 
   /** Whether soft references held much at the last look, and that was not long ago. */
   boolean matters(long now) {
-    return matters && now - lookedAt <= patience;
+    return bytes(now) > 0;
+  }
+
+  /** What they held then; 0 unless it {@link #matters}. Any thread may ask. */
+  long bytes(long now) {
+    return now - lookedAt <= patience ? softBytes : 0;
   }
 
   /** The heap without what only they hold. Null if that is little, or the budget allows no look. */
@@ -33,8 +38,9 @@ final class SoftWatch {
     Digest strong = pauses.stronglyHeld(need);
     if (strong != null) {
       lookedAt = now;
-      matters = strong.softBytes() >= Runtime.getRuntime().maxMemory() / LEAST_PART;
+      boolean isMuch = strong.softBytes() >= Runtime.getRuntime().maxMemory() / LEAST_PART;
+      softBytes = isMuch ? strong.softBytes() : 0;
     }
-    return matters ? strong : null;
+    return softBytes > 0 ? strong : null;
   }
 }

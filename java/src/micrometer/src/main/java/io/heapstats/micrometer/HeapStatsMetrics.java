@@ -45,6 +45,7 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
   @Override
   public void bindTo(MeterRegistry registry) {
     gauge(registry, "live", "bytes", "In live objects", Readings::getLiveBytes);
+    gauge(registry, "soft", "bytes", "Of the live ones, held only softly", Readings::softBytes);
     gauge(registry, "live.objects", null, "Live objects", Readings::getLiveInstances);
     gauge(
         registry,
@@ -58,6 +59,8 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
         "seconds",
         "Since the latest snapshot",
         Readings::getSnapshotAgeSeconds);
+    gauge(
+        registry, "blind", null, "1 while the monitor is not looking", it -> it.isBlind() ? 1 : 0);
     gauge(registry, "loaders", null, "Class loaders", Readings::getLoaderCount);
     gauge(
         registry,

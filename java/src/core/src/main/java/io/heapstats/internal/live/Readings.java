@@ -58,6 +58,16 @@ public class Readings implements HeapStatsMXBean {
     return Running.current().map(it -> it.isLeaking.getAsBoolean()).orElse(false);
   }
 
+  /** The part of the live bytes that the monitor has lately found to be held only softly. */
+  public long softBytes() {
+    return Running.current().map(it -> it.softBytes.getAsLong()).orElse(0L);
+  }
+
+  /** Whether a monitor runs and has stopped looking. */
+  public boolean isBlind() {
+    return Running.current().map(it -> it.sight.blindness()).isPresent();
+  }
+
   @Override
   public Map<String, Long> getLastAlertMillis() {
     Map<String, Long> times = new TreeMap<>();

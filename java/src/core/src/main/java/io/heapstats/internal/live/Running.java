@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** A monitor of this copy of the jar that has not been closed, with its insides. */
 public final class Running {
@@ -27,6 +28,9 @@ public final class Running {
   /** Whether the episode of a growth alert lasts. */
   public final BooleanSupplier isLeaking;
 
+  /** What only soft references held at a recent look, if that was much. */
+  final LongSupplier softBytes;
+
   final PauseBudget budget;
 
   public Running(
@@ -34,12 +38,14 @@ public final class Running {
       PauseBudget budget,
       History history,
       Sight sight,
-      BooleanSupplier isLeaking) {
+      BooleanSupplier isLeaking,
+      LongSupplier softBytes) {
     this.monitor = monitor;
     this.budget = budget;
     this.history = history;
     this.sight = sight;
     this.isLeaking = isLeaking;
+    this.softBytes = softBytes;
   }
 
   /** The one that started last. */

@@ -3969,6 +3969,12 @@ impl<'a> AlertRow<'a> {
   pub const VT_AT_MILLIS: flatbuffers::VOffsetT = 6;
   pub const VT_KIND: flatbuffers::VOffsetT = 8;
   pub const VT_MESSAGE: flatbuffers::VOffsetT = 10;
+  pub const VT_HEADLINE: flatbuffers::VOffsetT = 12;
+  pub const VT_EVIDENCE: flatbuffers::VOffsetT = 14;
+  pub const VT_CLASS_NAME: flatbuffers::VOffsetT = 16;
+  pub const VT_HOLDER: flatbuffers::VOffsetT = 18;
+  pub const VT_BYTES_PER_MINUTE: flatbuffers::VOffsetT = 20;
+  pub const VT_SITES: flatbuffers::VOffsetT = 22;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -3980,7 +3986,13 @@ impl<'a> AlertRow<'a> {
     args: &'args AlertRowArgs<'args>
   ) -> flatbuffers::WIPOffset<AlertRow<'bldr>> {
     let mut builder = AlertRowBuilder::new(_fbb);
+    builder.add_bytes_per_minute(args.bytes_per_minute);
     builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.sites { builder.add_sites(x); }
+    if let Some(x) = args.holder { builder.add_holder(x); }
+    if let Some(x) = args.class_name { builder.add_class_name(x); }
+    if let Some(x) = args.evidence { builder.add_evidence(x); }
+    if let Some(x) = args.headline { builder.add_headline(x); }
     if let Some(x) = args.message { builder.add_message(x); }
     if let Some(x) = args.kind { builder.add_kind(x); }
     if let Some(x) = args.run_id { builder.add_run_id(x); }
@@ -4010,12 +4022,59 @@ impl<'a> AlertRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_KIND, None).unwrap()}
   }
+  /// The headline, and after a blank line the evidence if there is any.
   #[inline]
   pub fn message(&self) -> &'a str {
     // Safety:
     // Created from valid Table for this object
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_MESSAGE, None).unwrap()}
+  }
+  /// Where it is absent, the headline is the first line of the message.
+  #[inline]
+  pub fn headline(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_HEADLINE, None)}
+  }
+  #[inline]
+  pub fn evidence(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_EVIDENCE, None)}
+  }
+  /// The class that it is about, as in source code.
+  #[inline]
+  pub fn class_name(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_CLASS_NAME, None)}
+  }
+  /// The field to look at first, as com.shop.Cache.orders.
+  #[inline]
+  pub fn holder(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(AlertRow::VT_HOLDER, None)}
+  }
+  /// 0 unless it is about bytes that keep growing.
+  #[inline]
+  pub fn bytes_per_minute(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(AlertRow::VT_BYTES_PER_MINUTE, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn sites(&self) -> Option<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow>>>>(AlertRow::VT_SITES, None)}
   }
 }
 
@@ -4030,6 +4089,12 @@ impl flatbuffers::Verifiable for AlertRow<'_> {
      .visit_field::<i64>("at_millis", Self::VT_AT_MILLIS, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<&str>>("kind", Self::VT_KIND, true)?
      .visit_field::<flatbuffers::ForwardsUOffset<&str>>("message", Self::VT_MESSAGE, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("headline", Self::VT_HEADLINE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("evidence", Self::VT_EVIDENCE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("class_name", Self::VT_CLASS_NAME, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("holder", Self::VT_HOLDER, false)?
+     .visit_field::<i64>("bytes_per_minute", Self::VT_BYTES_PER_MINUTE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
      .finish();
     Ok(())
   }
@@ -4039,6 +4104,12 @@ pub struct AlertRowArgs<'a> {
     pub at_millis: i64,
     pub kind: Option<flatbuffers::WIPOffset<&'a str>>,
     pub message: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub headline: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub evidence: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub class_name: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub holder: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub bytes_per_minute: i64,
+    pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
 }
 impl<'a> Default for AlertRowArgs<'a> {
   #[inline]
@@ -4048,6 +4119,12 @@ impl<'a> Default for AlertRowArgs<'a> {
       at_millis: 0,
       kind: None, // required field
       message: None, // required field
+      headline: None,
+      evidence: None,
+      class_name: None,
+      holder: None,
+      bytes_per_minute: 0,
+      sites: None,
     }
   }
 }
@@ -4074,6 +4151,30 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> AlertRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_MESSAGE, message);
   }
   #[inline]
+  pub fn add_headline(&mut self, headline: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_HEADLINE, headline);
+  }
+  #[inline]
+  pub fn add_evidence(&mut self, evidence: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_EVIDENCE, evidence);
+  }
+  #[inline]
+  pub fn add_class_name(&mut self, class_name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_CLASS_NAME, class_name);
+  }
+  #[inline]
+  pub fn add_holder(&mut self, holder: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_HOLDER, holder);
+  }
+  #[inline]
+  pub fn add_bytes_per_minute(&mut self, bytes_per_minute: i64) {
+    self.fbb_.push_slot::<i64>(AlertRow::VT_BYTES_PER_MINUTE, bytes_per_minute, 0);
+  }
+  #[inline]
+  pub fn add_sites(&mut self, sites: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<SiteRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_SITES, sites);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> AlertRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     AlertRowBuilder {
@@ -4098,6 +4199,12 @@ impl core::fmt::Debug for AlertRow<'_> {
       ds.field("at_millis", &self.at_millis());
       ds.field("kind", &self.kind());
       ds.field("message", &self.message());
+      ds.field("headline", &self.headline());
+      ds.field("evidence", &self.evidence());
+      ds.field("class_name", &self.class_name());
+      ds.field("holder", &self.holder());
+      ds.field("bytes_per_minute", &self.bytes_per_minute());
+      ds.field("sites", &self.sites());
       ds.finish()
   }
 }

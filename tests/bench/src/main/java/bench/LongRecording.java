@@ -2,10 +2,11 @@ package bench;
 
 import static scenarios.Scenario.holds;
 
-import io.heapstats.HeapStats;
-import io.heapstats.internal.monitor.History;
-import io.heapstats.internal.monitor.MonitorSettings;
-import io.heapstats.internal.monitor.Recorder;
+import io.heapstats.internal.history.History;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.recording.Recorder;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.snapshot.SnapshotContent;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,7 +67,8 @@ public final class LongRecording {
         Stream.generate(Leak::new).limit(5).forEach(leaked::add);
         // As if they came a minute apart, or the recorder would leave most of them out.
         long millis = 60_000L * i;
-        recorder.add(history.keep(millis, history.offer(HeapStats.snapshot())), millis);
+        recorder.add(
+            history.keep(millis, history.offer(SnapshotContent.take(Wish.DEFAULT))), millis);
       }
     } finally {
       recorder.close();

@@ -9,7 +9,7 @@ import static scenarios.oracle.Traces.failureOf;
 import io.heapstats.HeapGraph;
 import io.heapstats.HeapStats;
 import io.heapstats.Leaks;
-import io.heapstats.internal.NativeMonitor;
+import io.heapstats.internal.jni.NativeMonitor;
 import io.heapstats.web.internal.Hosted;
 import io.heapstats.web.internal.Request;
 import java.nio.file.Files;
@@ -75,10 +75,10 @@ public final class BesideAMonitor {
     }
     System.gc();
     sink = HeapStats.graph();
-    long withGraph = NativeMonitor.memory()[0];
+    long withGraph = NativeMonitor.systemMemory().resident();
     sink = null;
     System.gc();
     // The graph takes at least ten bytes for each object.
-    await(() -> NativeMonitor.memory()[0] < withGraph - 10L * objects);
+    await(() -> NativeMonitor.systemMemory().resident() < withGraph - 10L * objects);
   }
 }

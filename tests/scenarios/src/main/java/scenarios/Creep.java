@@ -1,5 +1,6 @@
 package scenarios;
 
+import java.util.Optional;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.daemon;
 import static scenarios.Scenario.equal;
@@ -181,6 +182,8 @@ public final class Creep {
       check(
           "it names the holder and the site",
           () -> names(kind, alerts.get(0), growingAtAlert.join()));
+      check("it has them as fields", () -> hasFields(kind, alerts.get(0)));
+      check("its fields are recorded", () -> hasFields(kind, Recording.read(Paths.get("recording")).alerts().get(0)));
       check(
           "it is recorded",
           () ->
@@ -216,6 +219,16 @@ public final class Creep {
             ? Engine.GC_HOOK
             : ThisJvm.ENGINE;
     holds(monitor.history().stream().anyMatch(it -> it.engine() == expected), expected);
+  }
+
+  private static void hasFields(Kind kind, Alert alert) {
+    equal("message", alert.message(), alert.headline() + "\n\n" + alert.evidence());
+    holds(alert.bytesPerMinute().orElse(0) > 0, alert);
+    equal(alert, alert.holder(), Optional.of("scenarios." + kind.holder));
+    if (kind != Kind.DIRECT) {
+      says(alert.evidence(), alert.className().get());
+      equal(alert, alert.allocationSites().toString().contains(kind.site), ThisJvm.HAS_SAMPLES);
+    }
   }
 
   private static void names(Kind kind, Alert alert, List<io.heapstats.Growth> growing)

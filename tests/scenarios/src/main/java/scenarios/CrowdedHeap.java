@@ -9,7 +9,7 @@ import io.heapstats.HeapMonitor;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.Recording;
-import io.heapstats.internal.Native;
+import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.live.Readings;
 import io.heapstats.web.DiagnosticsServer;
 import java.io.IOException;

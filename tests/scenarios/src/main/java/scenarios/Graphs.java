@@ -1,5 +1,7 @@
 package scenarios;
 
+import io.heapstats.LeakOptions;
+import java.time.Duration;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 import static scenarios.Scenario.fails;
@@ -51,6 +53,7 @@ public final class Graphs {
     check("retained bytes are what a collection frees", Graphs::sharedAndCyclic);
     check("the suspect is where memory piles up, and like paths are merged", Graphs::suspects);
     check("a loader has its path and its size", Graphs::loader);
+    check("an open graph keeps the names of a class that is unloaded", Graphs::unloaded);
     check("a long chain gives a short trace", Graphs::chain);
     check("a closed graph says so", Graphs::closed);
   }
@@ -138,6 +141,24 @@ public final class Graphs {
       equal("megabytes", graph.retainedBytesOf(loader) / 1_000_000, 1);
     }
     first = null;
+  }
+
+  private static WeakReference<Class<?>> keepOrderInPlugin() throws Exception {
+    Class<?> plugin = new PluginLoader().define("shop.Fleeting");
+    plugin.getField("held").set(null, new Order());
+    first = plugin;
+    return new WeakReference<>(plugin);
+  }
+
+  private static void unloaded() throws Exception {
+    WeakReference<Class<?>> plugin = keepOrderInPlugin();
+    try (HeapGraph graph = graph()) {
+      first = null;
+      Leaks.assertCollected(plugin, LeakOptions.defaults().within(Duration.ofMinutes(1)));
+      // It makes the class table forget what has been unloaded.
+      HeapStats.snapshot();
+      says(shown(graph.pathsTo(Order.class)), "static field shop.Fleeting.held");
+    }
   }
 
   private static WeakReference<Node> link(int length) {

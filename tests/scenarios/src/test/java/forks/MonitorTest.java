@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heapstats.Engine;
 import io.heapstats.Incident;
 import io.heapstats.Recording;
-import io.heapstats.RisingFigures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +17,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.Calm;
 import scenarios.Creep;
 import scenarios.Exhaustion;
+import scenarios.RisingFigures;
 import scenarios.Watches;
 
 class MonitorTest {

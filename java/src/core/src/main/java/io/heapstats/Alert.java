@@ -1,14 +1,12 @@
 package io.heapstats;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.flatbuffers.FlatBufferBuilder;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.schema.AlertRow;
-import io.heapstats.internal.schema.Message;
+import io.heapstats.internal.alert.RaisedAlert;
+import io.heapstats.internal.format.Messages;
 import java.time.Instant;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a {@link HeapMonitor} wants a person to know. It comes once for each episode. */
@@ -35,77 +33,91 @@ public final class Alert {
     OTHER
   }
 
-  private final Kind kind;
-  private final String runId;
-  private final long atMillis;
-  private final String message;
+  private final RaisedAlert alert;
+  private final List<AllocationSite> sites;
 
-  Alert(Kind kind, String runId, long atMillis, String message) {
-    this.kind = kind;
-    this.runId = runId;
-    this.atMillis = atMillis;
-    this.message = Text.printableLines(message);
-  }
-
-  static Alert of(AlertRow row) {
-    Kind kind = Messages.constant(Kind.class, row.kind());
-    return new Alert(
-        kind == null ? Kind.OTHER : kind, row.runId().intern(), row.atMillis(), row.message());
-  }
-
-  byte[] toMessage() {
-    FlatBufferBuilder out = new FlatBufferBuilder();
-    int row =
-        AlertRow.createAlertRow(
-            out,
-            out.createString(runId),
-            atMillis,
-            out.createString(kind.name()),
-            // The builder's own encoder refuses half of a surrogate pair.
-            out.createString(UTF_8.encode(message)));
-    return Messages.finish(out, Message::addAlert, row);
+  Alert(RaisedAlert alert) {
+    this.alert = alert;
+    sites = Messages.map(alert.notice.sites, AllocationSite::new);
   }
 
   /** What it is about. */
   public Kind kind() {
-    return kind;
+    return Kind.valueOf(alert.notice.kind.name());
   }
 
   /** When it was raised. */
   public Instant time() {
-    return Instant.ofEpochMilli(atMillis);
+    return Instant.ofEpochMilli(alert.atMillis);
   }
 
   /** As {@link JvmInfo#runId()}. */
   public String runId() {
-    return runId;
+    return alert.runId;
   }
 
-  /** All that is known, on one or more lines. It stands alone. */
+  /** All that is known: the {@link #headline()} and the {@link #evidence()}. It stands alone. */
   public String message() {
-    return message;
+    return alert.notice.message();
+  }
+
+  /** What is wrong, on one line. */
+  public String headline() {
+    return alert.notice.headline;
+  }
+
+  /**
+   * The tables, traces and stacks behind the headline, on several lines; empty if there are none.
+   */
+  public String evidence() {
+    return alert.notice.evidence;
+  }
+
+  /**
+   * The class that it is about, as in source code: the one that has gained most, that takes much of
+   * the heap, or that a stale loader is of.
+   */
+  public Optional<String> className() {
+    return Optional.ofNullable(alert.notice.className);
+  }
+
+  /**
+   * The {@linkplain LeakTrace#field() field} of its first trace, as {@code com.shop.Cache.orders}.
+   */
+  public Optional<String> holder() {
+    return Optional.ofNullable(alert.notice.holder);
+  }
+
+  /** How fast the memory grows, if it is about memory that keeps growing. */
+  public OptionalLong bytesPerMinute() {
+    long rate = alert.notice.bytesPerMinute;
+    return rate > 0 ? OptionalLong.of(rate) : OptionalLong.empty();
+  }
+
+  /**
+   * Where what keeps growing is allocated, most bytes first; see {@link Growth#allocationSites()}.
+   */
+  public List<AllocationSite> allocationSites() {
+    return sites;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof Alert)) {
-      return false;
-    }
-    Alert that = (Alert) other;
-    return kind == that.kind
-        && atMillis == that.atMillis
-        && runId.equals(that.runId)
-        && message.equals(that.message);
+    return other instanceof Alert && identity().equals(((Alert) other).identity());
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(kind, atMillis, runId, message);
+    return identity().hashCode();
+  }
+
+  private List<Object> identity() {
+    return Arrays.asList(kind(), time(), runId(), message());
   }
 
   /** Its message. */
   @Override
   public String toString() {
-    return message;
+    return message();
   }
 }

@@ -1,7 +1,8 @@
 package io.heapstats;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.TextTable;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.text.TextTable;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,10 +14,10 @@ public final class Capabilities {
   Capabilities() {
     try {
       Core core = Core.start();
-      core.whyNotDirect(false).ifPresent(reason -> reasons.put(Feature.DIRECT_ENGINE, reason));
-      core.whyNotDirect(true).ifPresent(reason -> reasons.put(Feature.DIRECT_GRAPH, reason));
+      core.whyNotDirect().ifPresent(reason -> reasons.put(Feature.DIRECT_ENGINE, reason));
+      core.whyNotDirectGraph().ifPresent(reason -> reasons.put(Feature.DIRECT_GRAPH, reason));
       core.whyNotHooks().ifPresent(reason -> reasons.put(Feature.GC_HOOK_ENGINE, reason));
-    } catch (HeapStatsException e) {
+    } catch (Failure e) {
       for (Feature feature : Feature.values()) {
         reasons.put(feature, String.valueOf(e.getMessage()));
       }

@@ -1,58 +1,48 @@
 package io.heapstats;
 
-import io.heapstats.internal.ClassNames;
-import io.heapstats.internal.Text;
-import java.util.Objects;
+import io.heapstats.internal.snapshot.HeapClass;
 import org.jspecify.annotations.Nullable;
 
 /** One class of one loader. It holds neither of them, so it outlives their unloading. */
 public final class ClassInfo {
-  private final long id;
-  private final String name;
-  private final LoaderInfo loader;
+  final HeapClass type;
 
-  ClassInfo(long id, String name, LoaderInfo loader) {
-    this.id = id;
-    this.name = name;
-    this.loader = loader;
+  ClassInfo(HeapClass type) {
+    this.type = type;
   }
 
   /** Names the class within one JVM, where it is never reused. */
   public long id() {
-    return id;
+    return type.id;
   }
 
   /** Its name, as {@link Class#getName()} gives it. */
   public String name() {
-    return name;
+    return type.name;
   }
 
   /** The loader that defined it. */
   public LoaderInfo loader() {
-    return loader;
+    return new LoaderInfo(type.loader);
   }
 
   /** Its name as in source code, where that differs: {@code byte[]} for {@code [B}. */
   public String displayName() {
-    return ClassNames.display(name);
+    return type.displayName();
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof ClassInfo)) {
-      return false;
-    }
-    ClassInfo that = (ClassInfo) other;
-    return id == that.id && name.equals(that.name);
+    return other instanceof ClassInfo && type.equals(((ClassInfo) other).type);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(id, name);
+    return type.hashCode();
   }
 
   @Override
   public String toString() {
-    return Text.printable(displayName()) + " (" + loader + ")";
+    return type.toString();
   }
 }

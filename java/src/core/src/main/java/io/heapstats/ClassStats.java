@@ -1,6 +1,7 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
+import io.heapstats.internal.snapshot.ClassCount;
+import io.heapstats.internal.text.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +11,10 @@ public final class ClassStats {
   private final long instances;
   private final long bytes;
 
-  ClassStats(ClassInfo info, long instances, long bytes) {
-    this.info = info;
-    this.instances = instances;
-    this.bytes = bytes;
+  ClassStats(ClassCount count) {
+    info = new ClassInfo(count.type);
+    instances = count.instances;
+    bytes = count.bytes;
   }
 
   /** The class. */

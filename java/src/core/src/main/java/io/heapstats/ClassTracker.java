@@ -1,12 +1,19 @@
 package io.heapstats;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Native;
+import static io.heapstats.HeapStatsException.translating;
+
+import io.heapstats.internal.events.Listener;
+import io.heapstats.internal.events.UnloadSource;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.snapshot.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,9 +43,9 @@ public final class ClassTracker {
 
   private static synchronized long queue() {
     if (owner == null) {
-      Core.start();
       Object fresh = new Object();
-      queue = Native.openQueue(fresh, false);
+      translating(Core::start);
+      queue = translating(() -> Native.openQueue(fresh, false));
       owner = fresh;
     }
     return queue;
@@ -50,7 +57,7 @@ public final class ClassTracker {
    */
   public static synchronized void stop() {
     if (owner != null) {
-      Native.closeQueue(queue);
+      HeapStatsException.translatingAction(() -> Native.closeQueue(queue));
       owner = null;
     }
   }
@@ -62,17 +69,17 @@ public final class ClassTracker {
    * <p>The queue holds the latest 131,072 classes: see {@link #droppedCount()}.
    */
   public static List<ClassInfo> unloaded() {
-    return Collections.unmodifiableList(Rows.of(Native.drain(queue())).classes);
+    return classesIn(ask(() -> Native.drain(queue())));
   }
 
   /** How many classes were unloaded since the start, whether drained, queued or dropped. */
   public static long unloadedCount() {
-    return Native.unloadedCount(queue());
+    return ask(() -> Native.unloadedCount(queue()));
   }
 
   /** How many of those {@link #unloaded()} will never return, as the queue was full. */
   public static long droppedCount() {
-    return Native.droppedCount(queue());
+    return ask(() -> Native.droppedCount(queue()));
   }
 
   /**
@@ -81,8 +88,8 @@ public final class ClassTracker {
    */
   public static Subscription onUnload(Consumer<? super ClassInfo> listener) {
     Objects.requireNonNull(listener, "listener");
-    start();
-    return Listener.start("heapstats-unloads", new UnloadSource(), listener);
+    return new Listening(
+        Listener.start("heapstats-unloads", ask(UnloadSource::new), ClassInfo::new, listener));
   }
 
   /**
@@ -92,8 +99,7 @@ public final class ClassTracker {
    * concurrent cycle that is under way then unloads nothing.
    */
   public static List<ClassInfo> loaded() {
-    start();
-    return Collections.unmodifiableList(Rows.of(Native.loaded()).classes);
+    return classesIn(ask(Native::loaded));
   }
 
   /**
@@ -101,14 +107,12 @@ public final class ClassTracker {
    * first. For the instances and bytes of their classes, see {@link HeapSnapshot#loaders()}.
    */
   public static List<LoaderStats> loaders() {
-    start();
-    return Rows.of(Native.loaders()).loaderStats();
+    return Messages.map(Rows.of(ask(Native::loaders)).loaderCounts(), LoaderStats::new);
   }
 
   /** The identity of {@code loader} in all results. Null is the bootstrap loader. */
   public static LoaderInfo loaderOf(@Nullable ClassLoader loader) {
-    start();
-    return Rows.of(Native.loader(loader, null)).loaders.get(0);
+    return new LoaderInfo(Rows.of(ask(() -> Native.loader(loader, null))).loaders.get(0));
   }
 
   /**
@@ -122,8 +126,7 @@ public final class ClassTracker {
       throw new IllegalArgumentException(
           "A label may have 1,000 characters, and this one has " + label.length() + ".");
     }
-    start();
-    Native.loader(loader, label);
+    ask(() -> Native.loader(loader, label));
   }
 
   /**
@@ -132,8 +135,7 @@ public final class ClassTracker {
    */
   public static <T> List<Class<? extends T>> subclassesOf(Class<T> base) {
     Objects.requireNonNull(base, "base");
-    start();
-    return listOf(Native.subclassesOfId(Native.idOf(base)), base);
+    return ask(() -> listOf(Native.subclassesOfId(Native.idOf(base)), base));
   }
 
   /**
@@ -142,8 +144,7 @@ public final class ClassTracker {
    */
   public static List<Class<?>> subclassesOf(String baseName) {
     Objects.requireNonNull(baseName, "baseName");
-    start();
-    return listOf(Native.subclassesOfName(baseName), Object.class);
+    return ask(() -> listOf(Native.subclassesOfName(baseName), Object.class));
   }
 
   /**
@@ -151,7 +152,18 @@ public final class ClassTracker {
    * does not say whether an unloaded class had been initialized, so all that were linked count.
    */
   public static long unloadedSubclassCount(String baseName) {
-    return Native.unloadedSubclassCount(queue(), Objects.requireNonNull(baseName, "baseName"));
+    Objects.requireNonNull(baseName, "baseName");
+    return ask(() -> Native.unloadedSubclassCount(queue(), baseName));
+  }
+
+  /** Starts if need be, and calls the native core. */
+  private static <T> T ask(Supplier<T> question) {
+    start();
+    return translating(question);
+  }
+
+  private static List<ClassInfo> classesIn(byte[] message) {
+    return Messages.map(Rows.of(message).classes, ClassInfo::new);
   }
 
   private static <T> List<Class<? extends T>> listOf(@Nullable Class<?>[] found, Class<T> base) {

@@ -1,6 +1,6 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

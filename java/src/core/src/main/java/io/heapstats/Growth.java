@@ -1,43 +1,42 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
-import io.heapstats.internal.monitor.Rise;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.text.Text;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A class whose live bytes keep rising. A cache that is still filling is one too. */
 public final class Growth {
-  final Rise rise;
-  private final ClassInfo info;
-  private final Holders holders;
+  private final GrowingClass growth;
+  private final List<LeakTrace> traces;
   private final List<AllocationSite> sites;
 
-  Growth(ClassInfo info, Rise rise, Holders holders, List<AllocationSite> sites) {
-    this.info = info;
-    this.rise = rise;
-    this.holders = holders;
-    this.sites = Collections.unmodifiableList(sites);
+  Growth(GrowingClass growth) {
+    this.growth = growth;
+    traces = Messages.map(growth.holders.traces, LeakTrace::new);
+    sites = Messages.map(growth.sites, AllocationSite::new);
   }
 
   /** The class. */
   public ClassInfo info() {
-    return info;
+    return new ClassInfo(growth.type);
   }
 
   /** The median rate. */
   public long bytesPerMinute() {
-    return rise.perMinute;
+    return growth.rise.perMinute;
   }
 
   /** What it has gained since it began to grow. */
   public long bytesGained() {
-    return rise.gained;
+    return growth.rise.gained;
   }
 
   /** For how long it has grown. */
   public Duration duration() {
-    return Duration.ofMillis(rise.millis);
+    return Duration.ofMillis(growth.rise.millis);
   }
 
   /**
@@ -46,12 +45,12 @@ public final class Growth {
    * allowed a look.
    */
   public List<String> holders() {
-    return holders.texts;
+    return growth.holders.texts;
   }
 
   /** The paths to what has grown, if the pause budget has allowed a graph. */
   public List<LeakTrace> traces() {
-    return holders.traces;
+    return traces;
   }
 
   /**
@@ -63,9 +62,22 @@ public final class Growth {
   }
 
   @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Growth && growth.equals(((Growth) other).growth);
+  }
+
+  @Override
+  public int hashCode() {
+    return growth.hashCode();
+  }
+
+  @Override
   public String toString() {
     return Text.format(
         "%s grows by %s a minute, and has gained %s in %s",
-        info, Text.bytes(rise.perMinute), Text.bytes(rise.gained), Text.time(rise.millis));
+        growth.type,
+        Text.bytes(growth.rise.perMinute),
+        Text.bytes(growth.rise.gained),
+        Text.time(growth.rise.millis));
   }
 }

@@ -1,24 +1,18 @@
 package io.heapstats;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Native;
-import io.heapstats.internal.NativeGraph;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.schema.GraphFacts;
-import io.heapstats.internal.schema.Message;
-import java.lang.ref.Reference;
-import java.lang.ref.WeakReference;
+import static io.heapstats.HeapStatsException.translating;
+
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.Subjects;
+import io.heapstats.internal.text.Text;
+import io.heapstats.internal.trace.Trace;
 import java.lang.reflect.Modifier;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /**
  * Who held whom at one moment. It is a copy in native memory with no contents of objects, so its
@@ -34,88 +28,33 @@ import org.jspecify.annotations.Nullable;
  * its subtypes.
  */
 public final class HeapGraph implements AutoCloseable {
-  private static final String BLIND_SPOTS =
-      "The PORTABLE engine cannot see all that the JVM holds for itself, such as what some lambdas"
-          + " and method handles are bound to.";
+  private final Graph graph;
 
-  private final GraphFacts facts;
-
-  /** The position in the tracker of the object that the graph was taken for; -1 if it is gone. */
-  private int subject = -1;
-
-  private boolean closed;
-
-  HeapGraph(long tracker) {
-    this(tracker, Core.start().graphRequest());
-  }
-
-  HeapGraph(long tracker, long[] request) {
-    byte[] message = NativeGraph.open(this, tracker, request);
-    facts = Message.getRootAsMessage(ByteBuffer.wrap(message)).graph();
-  }
-
-  /** A graph without the holders that {@code options} ignore, nor {@code subject} itself. */
-  static HeapGraph of(@Nullable Reference<?> subject, LeakOptions options) {
-    Core.start();
-    long tracker = Native.openTracker(HeapGraph.class);
-    try {
-      int ignored = 0;
-      for (Reference<?> object : options.objects) {
-        ignored += Native.trackReferent(tracker, object) ? 1 : 0;
-      }
-      if (subject != null) {
-        Native.track(tracker, subject);
-        ignored++;
-      }
-      boolean hasSubject = subject != null && Native.trackReferent(tracker, subject);
-      HeapGraph graph = new HeapGraph(tracker);
-      graph.subject = hasSubject ? ignored : -1;
-      graph.ignore(options, ignored);
-      return graph;
-    } finally {
-      Native.closeTracker(tracker);
-    }
-  }
-
-  /** Asks a graph whose subject is {@code object}. */
-  static <T> T about(Object object, Function<HeapGraph, T> question) {
-    Reference<?> subject = new WeakReference<>(Objects.requireNonNull(object, "object"));
-    try (HeapGraph graph = of(subject, LeakOptions.defaults())) {
-      NativeGraph.keep(object);
-      return question.apply(graph);
-    }
-  }
-
-  private void ignore(LeakOptions options, int tracked) {
-    String[] threads =
-        IntStream.range(0, facts.threadsLength())
-            .mapToObj(facts::threads)
-            .filter(name -> options.threads.stream().anyMatch(it -> it.matcher(name).matches()))
-            .toArray(String[]::new);
-    NativeGraph.ignore(id(), options.fields.toArray(new String[0]), threads, tracked, options.soft);
+  HeapGraph(Graph graph) {
+    this.graph = graph;
   }
 
   /**
    * Where memory piles up, largest first: each holds at least a fiftieth of the heap, spread over
    * smaller objects. The objects that merely lead to such a place are on its trace.
    */
-  public synchronized List<LeakSuspect> suspects() {
-    return findings(NativeGraph.suspects(id())).suspects(totalBytes());
+  public List<LeakSuspect> suspects() {
+    return Messages.map(translating(graph::suspects), LeakSuspect::new);
   }
 
   /** The whole heap, divided by what keeps what alive. */
-  public synchronized RetainedGroup retainedTree() {
-    return RetainedGroup.treeOf(NativeGraph.groups(id()));
+  public RetainedGroup retainedTree() {
+    return RetainedGroup.treeOf(translating(graph::groups));
   }
 
   /** The bytes of all instances of {@code type}, and of all that only they keep alive. */
-  public synchronized long retainedBytesOf(Class<?> type) {
-    return NativeGraph.retainedBytes(id(), kindOf(type), Native.idOf(type));
+  public long retainedBytesOf(Class<?> type) {
+    return translating(() -> graph.retainedBytes(instancesOf(type)));
   }
 
   /** The bytes that go with a loader: its classes, their instances, and all that only they hold. */
-  public synchronized long retainedBytesOf(LoaderInfo loader) {
-    return NativeGraph.retainedBytes(id(), NativeGraph.LOADER, loader.id());
+  public long retainedBytesOf(LoaderInfo loader) {
+    return translating(() -> graph.retainedBytes(Subjects.loader(loader.id())));
   }
 
   /**
@@ -123,51 +62,48 @@ public final class HeapGraph implements AutoCloseable {
    * 100 that lead to the most bytes, largest first.
    */
   public List<LeakTrace> pathsTo(Class<?> type) {
-    return paths(kindOf(type), type);
+    return traces(() -> graph.paths(instancesOf(type)));
   }
 
   /** As {@link #pathsTo(Class)}, for a class from a snapshot of this JVM. */
-  public synchronized List<LeakTrace> pathsTo(ClassInfo type) {
-    return findings(NativeGraph.paths(id(), NativeGraph.INSTANCES, type.id())).paths();
+  public List<LeakTrace> pathsTo(ClassInfo type) {
+    return traces(() -> graph.paths(Subjects.instancesOf(type.id())));
   }
 
   /** Why this loader is alive: a trace for each of its holders, best first. Empty if it is not. */
-  public synchronized List<LeakTrace> pathsTo(LoaderInfo loader) {
-    return findings(NativeGraph.paths(id(), NativeGraph.LOADER, loader.id())).holders();
+  public List<LeakTrace> pathsTo(LoaderInfo loader) {
+    return traces(() -> graph.holders(Subjects.loader(loader.id())));
   }
 
   /** The objects in the graph. */
   public long totalInstances() {
-    return facts.totalInstances();
+    return graph.totalInstances();
   }
 
   /** Their bytes. */
   public long totalBytes() {
-    return facts.totalBytes();
+    return graph.totalBytes();
   }
 
   /** The engine that copied it. */
   public Engine engine() {
-    return facts.engine() == io.heapstats.internal.schema.Engine.DIRECT
-        ? Engine.DIRECT
-        : Engine.PORTABLE;
+    return Engine.valueOf(graph.engine().name());
   }
 
   /** How long the application stood still for it. */
   public Duration pause() {
-    return Duration.ofNanos(facts.pauseNanos());
+    return Duration.ofNanos(graph.pauseNanos());
   }
 
   /** What the engine that copied it cannot see; empty if it sees all that the collector does. */
   public Optional<String> blindSpots() {
-    return engine() == Engine.PORTABLE ? Optional.of(BLIND_SPOTS) : Optional.empty();
+    return graph.blindSpots();
   }
 
   /** Frees the copy. Closing again does nothing, and later questions throw. */
   @Override
-  public synchronized void close() {
-    closed = true;
-    NativeGraph.close(facts.id());
+  public void close() {
+    graph.close();
   }
 
   @Override
@@ -181,60 +117,12 @@ public final class HeapGraph implements AutoCloseable {
         blindSpots().map(" "::concat).orElse(""));
   }
 
-  synchronized List<LeakTrace> paths(int kind, Class<?> type) {
-    return findings(NativeGraph.paths(id(), kind, Native.idOf(type))).paths();
+  private static List<LeakTrace> traces(Supplier<List<Trace>> question) {
+    return Messages.map(translating(question), LeakTrace::new);
   }
 
-  /**
-   * The instances of {@code type} and of its subtypes, whether their holders are ignored or not.
-   */
-  synchronized long instancesOfSubtypes(Class<?> type) {
-    return NativeGraph.tally(id(), Native.idOf(type), true)[0];
-  }
-
-  /** The own bytes of the instances of the class with that id. */
-  synchronized long bytesOf(long type) {
-    return NativeGraph.tally(id(), type, false)[1];
-  }
-
-  boolean hasSubject() {
-    return subject >= 0;
-  }
-
-  /** 0 if it was not reached. */
-  synchronized long retainedBytesOfSubject() {
-    return NativeGraph.retainedBytes(id(), NativeGraph.TRACKED, subject);
-  }
-
-  synchronized Optional<LeakTrace> holderOfSubject() {
-    List<LeakTrace> holders =
-        hasSubject()
-            ? findings(NativeGraph.paths(id(), NativeGraph.TRACKED, subject)).holders()
-            : Collections.emptyList();
-    return holders.stream().findFirst();
-  }
-
-  synchronized Map<Integer, LeakTrace> explain(long[] groups) {
-    return findings(NativeGraph.explain(id(), groups)).holderByTarget();
-  }
-
-  synchronized List<LeakTrace> grown(HeapGraph before, HeapGraph idle, long[] classes, long runs) {
-    return findings(NativeGraph.grown(before.id(), id(), idle.id(), classes, runs)).growth(runs);
-  }
-
-  private Findings findings(byte[] message) {
-    return new Findings(message, blindSpots().orElse(""));
-  }
-
-  private static int kindOf(Class<?> type) {
+  private static Subjects instancesOf(Class<?> type) {
     boolean isAbstract = !type.isArray() && Modifier.isAbstract(type.getModifiers());
-    return isAbstract ? NativeGraph.SUBTYPES : NativeGraph.INSTANCES;
-  }
-
-  synchronized long id() {
-    if (closed) {
-      throw new IllegalStateException("This HeapGraph is closed.");
-    }
-    return facts.id();
+    return isAbstract ? Subjects.subtypesOf(type) : Subjects.instancesOf(Native.idOf(type));
   }
 }

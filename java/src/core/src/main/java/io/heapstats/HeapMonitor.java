@@ -1,25 +1,23 @@
 package io.heapstats;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Daemons;
-import io.heapstats.internal.NativeMonitor;
-import io.heapstats.internal.NativeRecorder;
-import io.heapstats.internal.SettingReader;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.live.Running;
-import io.heapstats.internal.monitor.MonitorSettings;
+import static io.heapstats.HeapStatsException.translating;
+
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.monitor.Monitor;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.settings.SettingReader;
+import io.heapstats.internal.text.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Watches this JVM for as long as it runs, and says what keeps growing before the heap is full.
@@ -33,27 +31,10 @@ import org.jspecify.annotations.Nullable;
  * pause budget. Its threads are daemons. An application that is undeployed must close it.
  */
 public final class HeapMonitor implements AutoCloseable {
-  private static final long CLOSING_MILLIS = 30_000;
-  private static final int SAMPLES_PER_HEAP = 1024;
-  private static final int LEAST_SAMPLING_INTERVAL = 256 << 10;
-  private static final int MOST_SAMPLING_INTERVAL = 4 << 20;
+  private final Monitor monitor;
 
-  private final MonitorLoop loop;
-  private final Running running;
-  private final List<String> limitations = new ArrayList<>();
-  private @Nullable Thread thread;
-  private boolean isSampling;
-
-  private HeapMonitor(MonitorSettings settings) {
-    loop = new MonitorLoop(settings);
-    running =
-        new Running(
-            this,
-            loop.pauses.budget,
-            loop.pauses.history,
-            loop.sight,
-            loop.growth::isLeaking,
-            () -> loop.soft.bytes(MonitorLoop.now()));
+  private HeapMonitor(Monitor monitor) {
+    this.monitor = monitor;
   }
 
   /** What a builder leaves open comes from the {@code heapstats.*} system properties. */
@@ -61,62 +42,24 @@ public final class HeapMonitor implements AutoCloseable {
     return new Builder();
   }
 
-  private synchronized void start(
-      MonitorSettings settings, List<Consumer<? super Alert>> listeners) {
-    listeners.forEach(loop.alarm::addListener);
-    whyNoCollections().ifPresent(it -> NativeMonitor.log(true, it));
-    loop.pauses.subscribe();
-    String whyTooLate = loop.recorder.isOn() ? NativeRecorder.whyTooLate() : null;
-    if (whyTooLate != null) {
-      limit(
-          true,
-          "A flag may end the JVM before an OutOfMemoryError has its incident. " + whyTooLate);
-    }
-    if (settings.allocationSites) {
-      startSampling();
-    }
-    thread = Daemons.create("heapstats-monitor", loop::run, null);
-    thread.start();
-    running.enlist();
-  }
-
-  /** The hooks can also switch themselves off later. */
-  private static Optional<String> whyNoCollections() {
-    return Core.start().whyNotHooks().map("Collections give the monitor no snapshots. "::concat);
-  }
-
-  private void startSampling() {
-    long interval = Runtime.getRuntime().maxMemory() / SAMPLES_PER_HEAP;
-    try {
-      NativeMonitor.startSampling(
-          (int) Math.max(LEAST_SAMPLING_INTERVAL, Math.min(MOST_SAMPLING_INTERVAL, interval)));
-      isSampling = true;
-    } catch (HeapStatsException e) {
-      limit(false, "Alerts will have no allocation sites. " + e.getMessage());
-    }
-  }
-
-  private void limit(boolean isWarning, String limitation) {
-    limitations.add(limitation);
-    NativeMonitor.log(isWarning, limitation);
-  }
-
   /**
    * Up to 100 snapshots, oldest first and thinner with age. The monitor keeps them outside the Java
    * heap. Each call copies them in a packed form, and each is decoded on access.
    */
   public List<HeapSnapshot> history() {
-    return loop.pauses.history.copy();
+    return Messages.view(translating(monitor.history()::copy), HeapSnapshot::new);
   }
 
   /** The classes that keep growing, most gained first. It takes five snapshots to tell. */
   public List<Growth> growing() {
-    return loop.growth.growing();
+    return Messages.map(monitor.growing(), Growth::new);
   }
 
   /** The loaders whose classes' instances keep growing, each with its bytes a minute. */
   public Map<LoaderInfo, Long> growingLoaders() {
-    return loop.growth.growingLoaders();
+    Map<LoaderInfo, Long> rates = new LinkedHashMap<>();
+    monitor.growingLoaders().forEach((loader, rate) -> rates.put(new LoaderInfo(loader), rate));
+    return Collections.unmodifiableMap(rates);
   }
 
   /**
@@ -124,23 +67,21 @@ public final class HeapMonitor implements AutoCloseable {
    * the heap is full.
    */
   public List<Figures> figures() {
-    return loop.outside.history();
+    return Messages.map(monitor.figures(), Figures::new);
   }
 
   /** The latest 100 alerts, oldest first. */
   public List<Alert> alerts() {
-    return loop.alarm.raised();
+    return Messages.map(monitor.alerts(), Alert::new);
   }
 
   /** What it cannot do on this JVM or just now, each with its reason. */
   public List<String> limitations() {
-    List<String> all = new ArrayList<>();
-    Stream.of(loop.sight.blindness(), loop.sight.failure(), loop.recorder.failure())
-        .filter(Objects::nonNull)
-        .forEach(all::add);
-    whyNoCollections().ifPresent(all::add);
-    all.addAll(limitations);
-    return Collections.unmodifiableList(all);
+    try {
+      return monitor.limitations();
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
   }
 
   /**
@@ -149,32 +90,20 @@ public final class HeapMonitor implements AutoCloseable {
    */
   public void expectUnload(ClassLoader loader) {
     long id = ClassTracker.loaderOf(Objects.requireNonNull(loader, "loader")).id();
-    loop.loaders.expectUnload(id, MonitorLoop.now());
+    monitor.expectUnload(id);
   }
 
   /** Ends its threads and its recording. What it has found stays. Closing again does nothing. */
   @Override
-  public synchronized void close() {
-    running.retire();
-    loop.stop();
-    try {
-      if (thread != null) {
-        thread.join(CLOSING_MILLIS);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    if (isSampling) {
-      isSampling = false;
-      NativeMonitor.stopSampling();
-    }
+  public void close() {
+    HeapStatsException.translatingAction(monitor::close);
   }
 
   @Override
   public String toString() {
     return Text.format(
         "A monitor with %s, %s that grow, and %s.",
-        Text.count(loop.pauses.history.entries().size(), "snapshot"),
+        Text.count(monitor.history().entries().size(), "snapshot"),
         Text.count(growing().size(), "class"),
         Text.count(alerts().size(), "alert"));
   }
@@ -192,9 +121,8 @@ public final class HeapMonitor implements AutoCloseable {
      * @throws HeapStatsException if there is no such setting; the message lists those that exist
      */
     public synchronized Builder set(String name, String value) {
-      values.put(
-          SettingReader.PREFIX + MonitorSettings.nameAmong(MonitorSettings.NAMES, name),
-          Objects.requireNonNull(value, "value"));
+      String known = translating(() -> MonitorSettings.nameAmong(MonitorSettings.NAMES, name));
+      values.put(SettingReader.PREFIX + known, Objects.requireNonNull(value, "value"));
       return this;
     }
 
@@ -280,17 +208,15 @@ public final class HeapMonitor implements AutoCloseable {
      * @throws HeapStatsException if a setting is bad, or the library cannot run here
      */
     public synchronized HeapMonitor start() {
-      MonitorSettings settings =
-          new MonitorSettings(name -> values.getOrDefault(name, System.getProperty(name, "")));
-      HeapMonitor monitor = new HeapMonitor(settings);
       try {
-        monitor.start(settings, listeners);
-      } catch (RuntimeException | Error e) {
-        monitor.close();
-        monitor.loop.release();
-        throw e;
+        MonitorSettings settings =
+            new MonitorSettings(name -> values.getOrDefault(name, System.getProperty(name, "")));
+        return new HeapMonitor(
+            Monitor.start(
+                settings, alarm -> listeners.forEach(it -> alarm.addListener(Alert::new, it))));
+      } catch (Failure failure) {
+        throw HeapStatsException.of(failure);
       }
-      return monitor;
     }
   }
 }

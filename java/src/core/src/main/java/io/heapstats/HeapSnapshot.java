@@ -1,15 +1,14 @@
 package io.heapstats;
 
-import io.heapstats.internal.ClassNames;
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Decoding;
-import io.heapstats.internal.Native;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.TextTable;
-import io.heapstats.internal.recording.SnapshotFile;
-import io.heapstats.internal.schema.Message;
-import io.heapstats.internal.schema.ReferenceRow;
-import io.heapstats.internal.schema.Snapshot;
+import static io.heapstats.HeapStatsException.translating;
+
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.snapshot.ClassCount;
+import io.heapstats.internal.snapshot.HeapClass;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.text.Text;
+import io.heapstats.internal.text.TextTable;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
@@ -17,9 +16,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -37,22 +34,10 @@ import org.jspecify.annotations.Nullable;
 public final class HeapSnapshot {
   static final int SHOWN_ROWS = 20;
 
-  static {
-    Decoding.provide(HeapSnapshot::new, message -> Rows.of(message).classes);
-  }
+  final SnapshotContent content;
 
-  final byte[] message;
-  private final Snapshot root;
-
-  /** Decoded at first use, so that keeping a snapshot adds little to the next one. */
-  private volatile @Nullable Rows rows;
-
-  HeapSnapshot(byte[] message) {
-    this.message = message;
-    Message whole = Message.getRootAsMessage(ByteBuffer.wrap(message));
-    Snapshot snapshot = whole.snapshot();
-    // The library reads a digest's few classes through this type too. No user ever gets one.
-    this.root = snapshot != null ? snapshot : whole.digest().head();
+  HeapSnapshot(SnapshotContent content) {
+    this.content = content;
   }
 
   /**
@@ -61,17 +46,17 @@ public final class HeapSnapshot {
    * @throws IOException if the file is not a whole snapshot; the message says what is wrong
    */
   public static HeapSnapshot read(Path file) throws IOException {
-    return new HeapSnapshot(SnapshotFile.read(file));
+    return new HeapSnapshot(new SnapshotContent(SnapshotFile.read(file)));
   }
 
   /** Writes this snapshot to {@code file}, which is replaced in one step or not at all. */
   public void writeTo(Path file) throws IOException {
-    SnapshotFile.write(file, message);
+    SnapshotFile.write(file, content.message);
   }
 
   /** The snapshot as a read-only flatbuffer of {@code heapstats.fbs}. */
   public ByteBuffer toByteBuffer() {
-    return ByteBuffer.wrap(message).asReadOnlyBuffer().order(ByteOrder.LITTLE_ENDIAN);
+    return ByteBuffer.wrap(content.message).asReadOnlyBuffer().order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /**
@@ -81,7 +66,7 @@ public final class HeapSnapshot {
    *     {@link #instancesOfSubtypes}
    */
   public long instancesOf(Class<?> type) {
-    return sum(matcher(concrete(type)), ClassStats::instances);
+    return sum(matcher(concrete(type)), row -> row.instances);
   }
 
   /**
@@ -89,17 +74,17 @@ public final class HeapSnapshot {
    * [B} or as {@code byte[]}.
    */
   public long instancesOf(String className) {
-    return sum(named(className), ClassStats::instances);
+    return sum(SnapshotContent.named(className), row -> row.instances);
   }
 
   /** The bytes of what {@link #instancesOf(Class)} counts, and it throws likewise. */
   public long bytesOf(Class<?> type) {
-    return sum(matcher(concrete(type)), ClassStats::bytes);
+    return sum(matcher(concrete(type)), row -> row.bytes);
   }
 
   /** The bytes of what {@link #instancesOf(String)} counts. */
   public long bytesOf(String className) {
-    return sum(named(className), ClassStats::bytes);
+    return sum(SnapshotContent.named(className), row -> row.bytes);
   }
 
   /**
@@ -108,61 +93,52 @@ public final class HeapSnapshot {
    * array type than {@code Object[]}.
    */
   public long instancesOfSubtypes(Class<?> type) {
-    return Subtypes.instances(rows(), type, this::matcher);
+    return translating(() -> content.instancesOfSubtypes(type));
   }
 
   /** All objects counted. */
   public long totalInstances() {
-    return root.totalInstances();
+    return content.totalInstances();
   }
 
   /** Their bytes. */
   public long totalBytes() {
-    return root.totalBytes();
+    return content.totalBytes();
   }
 
   /** Each class that has instances, most bytes first. */
   public List<ClassStats> classes() {
-    return Collections.unmodifiableList(rows().counted);
+    return Messages.view(content.classes(), ClassStats::new);
   }
 
   /** Most bytes first; empty without {@link SnapshotOptions#withReferences()}. */
   public List<ReferenceStats> references() {
-    List<ClassInfo> classes = rows().classes;
-    List<ReferenceStats> references = new ArrayList<>();
-    ReferenceRow row = new ReferenceRow();
-    for (int i = 0; i < root.referencesLength(); i++) {
-      root.references(row, i);
-      references.add(
-          new ReferenceStats(
-              classes.get(row.from()), classes.get(row.to()), row.count(), row.bytes()));
-    }
-    return Collections.unmodifiableList(references);
+    return Messages.view(content.references(), ReferenceStats::new);
   }
 
   /** Each loader that has defined a class and has not been collected, most bytes first. */
   public List<LoaderStats> loaders() {
-    return rows().loaderStats();
+    return Messages.view(content.loaders(), LoaderStats::new);
   }
 
   /** What was counted. */
   public Scope scope() {
-    return Scope.valueOf(io.heapstats.internal.schema.Scope.name(root.scope()));
+    return Scope.valueOf(content.scope().name());
   }
 
   /** The engine that counted it. */
   public Engine engine() {
-    return Engine.valueOf(io.heapstats.internal.schema.Engine.name(root.engine()));
+    return Engine.valueOf(content.engine().name());
   }
 
   /** When. */
   public Instant takenAt() {
-    return Instant.ofEpochMilli(root.takenAtMillis());
+    return Instant.ofEpochMilli(content.takenAtMillis());
   }
 
   /** Where. */
   public JvmInfo jvm() {
-    return JvmInfo.of(root.jvm());
+    return JvmInfo.of(content.root.jvm());
   }
 
   /**
@@ -172,12 +148,12 @@ public final class HeapSnapshot {
    * full collection it is the time added, or all of it if it was asked for.
    */
   public Duration pause() {
-    return Duration.ofNanos(root.pauseNanos());
+    return Duration.ofNanos(content.pauseNanos());
   }
 
   /** The cycle that it was read from; empty unless the engine is {@link Engine#GC_HOOK}. */
   public Optional<CollectionInfo> collection() {
-    return Optional.ofNullable(root.collection())
+    return Optional.ofNullable(content.root.collection())
         .map(row -> new CollectionInfo(row.id(), row.collector(), row.cause()));
   }
 
@@ -186,34 +162,12 @@ public final class HeapSnapshot {
     return new SnapshotDiff(earlier, this);
   }
 
-  private Rows rows() {
-    Rows decoded = rows;
-    if (decoded == null) {
-      decoded = new Rows(root.classList());
-      rows = decoded;
-    }
-    return decoded;
+  private long sum(Predicate<HeapClass> wanted, ToLongFunction<ClassCount> measure) {
+    return content.classes().stream().filter(row -> wanted.test(row.type)).mapToLong(measure).sum();
   }
 
-  private long sum(Predicate<ClassInfo> wanted, ToLongFunction<ClassStats> measure) {
-    return classes().stream().filter(row -> wanted.test(row.info())).mapToLong(measure).sum();
-  }
-
-  Predicate<ClassInfo> matcher(Class<?> type) {
-    if (Core.isRun(root.jvm().runId())) {
-      long id = Native.idOf(type);
-      return info -> info.id() == id;
-    }
-    return namedAlike(type.getName());
-  }
-
-  static Predicate<ClassInfo> named(String className) {
-    return info -> className.equals(info.name()) || className.equals(info.displayName());
-  }
-
-  static Predicate<ClassInfo> namedAlike(String className) {
-    String stable = ClassNames.stable(ClassNames.display(className));
-    return info -> stable.equals(ClassNames.stable(info.displayName()));
+  Predicate<HeapClass> matcher(Class<?> type) {
+    return translating(() -> content.matcher(type));
   }
 
   /** An assertion on a type that can have no instances would pass by accident. */
@@ -234,7 +188,7 @@ public final class HeapSnapshot {
     }
     HeapSnapshot that = (HeapSnapshot) other;
     // A recording gives the same content back in other bytes.
-    return Arrays.equals(message, that.message)
+    return Arrays.equals(content.message, that.content.message)
         || (facts().equals(that.facts())
             && new HashSet<>(classes()).equals(new HashSet<>(that.classes()))
             && new HashSet<>(loaders()).equals(new HashSet<>(that.loaders()))

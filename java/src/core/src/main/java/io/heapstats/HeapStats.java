@@ -1,8 +1,15 @@
 package io.heapstats;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Native;
-import io.heapstats.internal.live.ManagedReadings;
+import static io.heapstats.HeapStatsException.translating;
+
+import io.heapstats.internal.events.CollectionSource;
+import io.heapstats.internal.events.Listener;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.snapshot.SnapshotContent;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -35,13 +42,13 @@ public final class HeapStats {
    *     passes a limit
    */
   public static HeapSnapshot snapshot(SnapshotOptions options) {
-    int scope = options.scope == Scope.LIVE ? 0 : options.scope == Scope.ALL ? 1 : 2;
-    Core core = Core.start();
-    boolean needsHooks = options.scope == Scope.MARKED && options.engine == null;
-    long[] request = needsHooks ? core.hookRequest() : core.request(options.engine);
-    // Not inside `new`, which allocates first: the snapshot would count itself.
-    byte[] message = Native.snapshot(scope, options.references, request);
-    return new HeapSnapshot(message);
+    try {
+      // Not inside `new`, which allocates first: the snapshot would count itself.
+      SnapshotContent content = SnapshotContent.take(options.wish());
+      return new HeapSnapshot(content);
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
   }
 
   /**
@@ -75,13 +82,20 @@ public final class HeapStats {
               + options
               + ". Use SnapshotOptions.marked().");
     }
-    return Listener.start(
-        "heapstats-collections", new CollectionSource(options.references), listener);
+    CollectionSource source = translating(() -> new CollectionSource(options.references));
+    return new Listening(
+        Listener.start("heapstats-collections", source, HeapSnapshot::new, listener));
   }
 
   /** The newest snapshot of any scope that was taken in this JVM. It pauses and loads nothing. */
   public static Optional<HeapSnapshot> latest() {
-    return Optional.ofNullable(Core.isStarted() ? Native.latest() : null).map(HeapSnapshot::new);
+    try {
+      return Optional.ofNullable(Core.isStarted() ? Native.latest() : null)
+          .map(SnapshotContent::new)
+          .map(HeapSnapshot::new);
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
   }
 
   /**
@@ -91,7 +105,12 @@ public final class HeapStats {
    *     message then has the memory that it needs
    */
   public static HeapGraph graph() {
-    return new HeapGraph(0);
+    try {
+      Graph graph = Graph.take(Wish.DEFAULT);
+      return new HeapGraph(graph);
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
   }
 
   /**
@@ -99,7 +118,11 @@ public final class HeapStats {
    * and throws likewise.
    */
   public static long retainedBytes(Object object) {
-    return HeapGraph.about(object, HeapGraph::retainedBytesOfSubject);
+    try (Graph graph = Graph.about(object)) {
+      return graph.retainedBytesOfSubject();
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
   }
 
   /**
@@ -107,7 +130,7 @@ public final class HeapStats {
    * undeployed must close it. It loads and starts nothing.
    */
   public static Subscription registerMXBean() {
-    return ManagedReadings.register();
+    return StatsBean.register();
   }
 
   /** What works on this JVM, and why the rest does not. It never throws. */

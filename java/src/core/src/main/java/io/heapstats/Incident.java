@@ -1,14 +1,16 @@
 package io.heapstats;
 
-import static io.heapstats.internal.recording.SnapshotCheck.require;
+import static io.heapstats.internal.format.SnapshotCheck.require;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.recording.SnapshotCheck;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.format.SnapshotCheck;
 import io.heapstats.internal.schema.IncidentRow;
 import io.heapstats.internal.schema.ThreadRow;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.text.Text;
+import io.heapstats.internal.trace.Findings;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -74,12 +76,12 @@ public final class Incident {
 
   private static HeapSnapshot snapshotOf(byte[] message) {
     require(SnapshotCheck.faultIn(message) == null);
-    return new HeapSnapshot(message);
+    return new HeapSnapshot(new SnapshotContent(message));
   }
 
   private static List<LeakSuspect> suspectsOf(byte[] message, long graphBytes) {
     SnapshotCheck.requireValidFindings(message);
-    return new Findings(message, "").suspects(graphBytes);
+    return Messages.map(new Findings(message, "").suspects(graphBytes), LeakSuspect::new);
   }
 
   /** What went wrong. */

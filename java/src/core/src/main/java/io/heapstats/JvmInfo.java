@@ -1,7 +1,7 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
 import io.heapstats.internal.schema.Jvm;
+import io.heapstats.internal.text.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

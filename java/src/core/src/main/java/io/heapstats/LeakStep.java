@@ -1,41 +1,19 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
-import io.heapstats.internal.schema.Via;
-import java.util.List;
+import io.heapstats.internal.trace.Step;
 import java.util.Optional;
 
 /** One step of a {@link LeakTrace}: a reference, and the object that it leads to. */
 public final class LeakStep {
-  enum Kind {
-    PLAIN,
-    /** Through a collection, to what it contains. */
-    COLLECTION,
-    /** To a part of a collection. */
-    COLLECTION_PART,
-    THREAD_LOCAL,
-    CLASS_VALUE,
-    VIRTUAL_STACK
-  }
+  private final Step step;
 
-  final Kind kind;
-
-  /** Those that it stands for. */
-  final List<Hop> hops;
-
-  private final String via;
-  private final String field;
-
-  LeakStep(Kind kind, String via, String field, List<Hop> hops) {
-    this.kind = kind;
-    this.via = via;
-    this.field = field;
-    this.hops = hops;
+  LeakStep(Step step) {
+    this.step = step;
   }
 
   /** The reference in words, such as {@code HashMap value} or {@code its class}. */
   public String via() {
-    return via;
+    return step.via;
   }
 
   /**
@@ -43,27 +21,16 @@ public final class LeakStep {
    * ThreadLocal} or {@code ClassValue}, it is the field that has that object.
    */
   public Optional<String> field() {
-    return field.isEmpty() ? Optional.empty() : Optional.of(field);
+    return step.field.isEmpty() ? Optional.empty() : Optional.of(step.field);
   }
 
   /** The class of the object that it leads to, as in source code. */
   public String className() {
-    return end().type;
-  }
-
-  boolean isInCollection() {
-    return kind == Kind.COLLECTION || kind == Kind.COLLECTION_PART;
-  }
-
-  Hop end() {
-    return hops.get(hops.size() - 1);
+    return step.className();
   }
 
   @Override
   public String toString() {
-    boolean isRepeated =
-        hops.size() == 1 && kind == Kind.PLAIN && end().repeats > 1 && end().via != Via.GAP;
-    String times = isRepeated ? ", " + Text.count(end().repeats, "time") : "";
-    return Text.printable(via + times + ": " + end().what());
+    return step.toString();
   }
 }

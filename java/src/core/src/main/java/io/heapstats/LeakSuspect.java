@@ -1,18 +1,17 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
-import io.heapstats.internal.TextTable;
-import java.util.Collections;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.trace.Suspect;
 import java.util.List;
 
 /** A place where memory piles up: one object, or several at the ends of like paths. */
 public final class LeakSuspect {
+  private final Suspect suspect;
   private final LeakTrace trace;
-  private final List<ClassStats> contents;
 
-  LeakSuspect(LeakTrace trace, List<ClassStats> contents) {
-    this.trace = trace;
-    this.contents = Collections.unmodifiableList(contents);
+  LeakSuspect(Suspect suspect) {
+    this.suspect = suspect;
+    trace = new LeakTrace(suspect.trace);
   }
 
   /** What would be freed with it. */
@@ -27,18 +26,11 @@ public final class LeakSuspect {
 
   /** The five classes with the most bytes in it. */
   public List<ClassStats> contents() {
-    return contents;
+    return Messages.map(suspect.contents, ClassStats::new);
   }
 
   @Override
   public String toString() {
-    TextTable table = new TextTable(2, "bytes", "instances", "in it");
-    for (ClassStats row : contents) {
-      table.row(
-          Text.format("%,d", row.bytes()),
-          Text.format("%,d", row.instances()),
-          row.info().displayName());
-    }
-    return trace + "\n\n" + table;
+    return suspect.toString();
   }
 }

@@ -1,8 +1,7 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
-import java.util.Collections;
-import java.util.Comparator;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.trace.Trace;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,52 +10,26 @@ import java.util.Optional;
  * object or class of the application.
  */
 public final class LeakTrace {
-  /** Among the paths through one holder, the shortest that leads out of its collection is first. */
-  static final Comparator<LeakTrace> MOST_TELLING =
-      Comparator.comparing((LeakTrace trace) -> trace.path.endsInCollection())
-          .thenComparing(trace -> !trace.path.end().isApplicationClass())
-          .thenComparing(trace -> trace.steps().size());
-
-  private static final int SHOWN_HOLDERS = 5;
-
-  final LeakPath path;
-
-  /** Of the objects at its end, without what they hold. */
-  final long bytes;
-
-  private final String headline;
-  private final long count;
-  private final long retainedBytes;
+  private final Trace trace;
+  private final LeakRoot root;
+  private final List<LeakStep> steps;
   private final List<LeakTrace> otherHolders;
 
-  /** What the engine cannot see, or nothing. */
-  private final String caveat;
-
-  LeakTrace(
-      String headline,
-      LeakPath path,
-      long count,
-      long bytes,
-      long retainedBytes,
-      List<LeakTrace> otherHolders,
-      String caveat) {
-    this.headline = headline;
-    this.path = path;
-    this.count = count;
-    this.bytes = bytes;
-    this.retainedBytes = retainedBytes;
-    this.otherHolders = Collections.unmodifiableList(otherHolders);
-    this.caveat = caveat;
+  LeakTrace(Trace trace) {
+    this.trace = trace;
+    root = new LeakRoot(trace.path.root);
+    steps = Messages.map(trace.path.steps, LeakStep::new);
+    otherHolders = Messages.map(trace.otherHolders, LeakTrace::new);
   }
 
   /** Where the path starts. */
   public LeakRoot root() {
-    return path.root;
+    return root;
   }
 
   /** From the root to the object. The insides of a collection are one step. */
   public List<LeakStep> steps() {
-    return path.steps;
+    return steps;
   }
 
   /**
@@ -64,7 +37,7 @@ public final class LeakTrace {
    * step stands for the middle.
    */
   public List<LeakStep> rawSteps() {
-    return Collections.unmodifiableList(Folding.raw(path.hops));
+    return Messages.map(trace.path.rawSteps(), LeakStep::new);
   }
 
   /**
@@ -72,12 +45,12 @@ public final class LeakTrace {
    * holder, such as a thread that runs on.
    */
   public Optional<String> field() {
-    return path.field();
+    return trace.path.field();
   }
 
   /** The kind of leak, with its fix, if the path is of a known kind. */
   public Optional<LeakCause> cause() {
-    return Optional.ofNullable(path.cause);
+    return Optional.ofNullable(trace.path.cause).map(LeakCause::new);
   }
 
   /** The object's further holders, each of which keeps it alive alone. */
@@ -87,24 +60,17 @@ public final class LeakTrace {
 
   /** What the objects at its end keep alive, themselves included. */
   public long retainedBytes() {
-    return retainedBytes;
+    return trace.retainedBytes;
   }
 
   /** How many like paths it stands for. */
   public long count() {
-    return count;
+    return trace.count;
   }
 
-  /** Whether any of its holders needs a soft reference. */
+  /** The headline, the path with its cause, and the other holders. */
   @Override
   public String toString() {
-    StringBuilder text = new StringBuilder(Text.printable(headline)).append("\n\n").append(path);
-    if (!otherHolders.isEmpty()) {
-      text.append("\n\nFixing that is not enough. It has ");
-      text.append(Text.count(otherHolders.size(), "other holder"));
-      text.append(otherHolders.size() > SHOWN_HOLDERS ? ", among them:" : ":");
-      otherHolders.stream().limit(SHOWN_HOLDERS).forEach(it -> text.append("\n\n").append(it.path));
-    }
-    return text.append(caveat.isEmpty() ? "" : "\n\n").append(caveat).toString();
+    return trace.toString();
   }
 }

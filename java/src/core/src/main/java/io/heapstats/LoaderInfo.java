@@ -1,29 +1,24 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
-import java.util.Objects;
+import io.heapstats.internal.snapshot.HeapLoader;
 import org.jspecify.annotations.Nullable;
 
 /** One class loader instance. It does not hold the loader, and a new label leaves it equal. */
 public final class LoaderInfo {
-  private final long id;
-  private final String className;
-  private final String name;
+  private final HeapLoader loader;
 
-  LoaderInfo(long id, String className, String name) {
-    this.id = id;
-    this.className = className;
-    this.name = name;
+  LoaderInfo(HeapLoader loader) {
+    this.loader = loader;
   }
 
   /** Names the instance within one JVM, where it is never reused; 0 for the bootstrap loader. */
   public long id() {
-    return id;
+    return loader.id;
   }
 
   /** The name of the loader's own class; empty for the bootstrap loader. */
   public String className() {
-    return className;
+    return loader.className;
   }
 
   /**
@@ -31,26 +26,21 @@ public final class LoaderInfo {
    * the empty string. The bootstrap loader's is {@code bootstrap}.
    */
   public String name() {
-    return name;
+    return loader.name;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof LoaderInfo)) {
-      return false;
-    }
-    LoaderInfo that = (LoaderInfo) other;
-    return id == that.id && className.equals(that.className);
+    return other instanceof LoaderInfo && loader.equals(((LoaderInfo) other).loader);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(id, className);
+    return loader.hashCode();
   }
 
   @Override
   public String toString() {
-    String shown = name.isEmpty() ? className.substring(className.lastIndexOf('.') + 1) : name;
-    return Text.printable(id == 0 ? shown : shown + " #" + id);
+    return loader.toString();
   }
 }

@@ -1,6 +1,7 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
+import io.heapstats.internal.snapshot.LoaderCount;
+import io.heapstats.internal.text.Text;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,21 +17,14 @@ public final class LoaderStats {
   private final long instances;
   private final long bytes;
 
-  LoaderStats(
-      LoaderInfo info,
-      @Nullable LoaderInfo parent,
-      Instant firstSeen,
-      long classCount,
-      long unloadedClassCount,
-      long instances,
-      long bytes) {
-    this.info = info;
-    this.parent = parent;
-    this.firstSeen = firstSeen;
-    this.classCount = classCount;
-    this.unloadedClassCount = unloadedClassCount;
-    this.instances = instances;
-    this.bytes = bytes;
+  LoaderStats(LoaderCount count) {
+    info = new LoaderInfo(count.loader);
+    parent = count.parent == null ? null : new LoaderInfo(count.parent);
+    firstSeen = Instant.ofEpochMilli(count.firstSeenMillis);
+    classCount = count.classCount;
+    unloadedClassCount = count.unloadedClassCount;
+    instances = count.instances;
+    bytes = count.bytes;
   }
 
   /** The loader. */

@@ -1,7 +1,17 @@
 package io.heapstats;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Native;
+import static io.heapstats.HeapStatsException.translating;
+
+import io.heapstats.internal.calls.CensusTotals;
+import io.heapstats.internal.calls.EngineName;
+import io.heapstats.internal.calls.ObjectState;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.trace.Trace;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Watches single objects without holding them. Trackers are independent of each other.
@@ -46,8 +57,8 @@ public final class ObjectTracker implements AutoCloseable {
    * @throws HeapStatsException if the library cannot run here
    */
   public static ObjectTracker open() {
-    Core.start();
-    return new ObjectTracker();
+    translating(Core::start);
+    return translating(ObjectTracker::new);
   }
 
   /**
@@ -67,6 +78,9 @@ public final class ObjectTracker implements AutoCloseable {
     labels.add(object instanceof String ? new String(label.toCharArray()) : label);
     try {
       Native.track(id, object);
+    } catch (Failure failure) {
+      labels.remove(labels.size() - 1);
+      throw HeapStatsException.of(failure);
     } catch (RuntimeException | Error e) {
       labels.remove(labels.size() - 1);
       throw e;
@@ -81,15 +95,16 @@ public final class ObjectTracker implements AutoCloseable {
   public synchronized Census census() {
     requireOpen();
     byte[] states = new byte[labels.size()];
-    long[] totals = new long[3];
-    Native.census(id, Core.start().request(null), states, totals);
+    byte[] message =
+        translating(() -> Native.census(id, Core.start().request(Wish.DEFAULT), states));
+    CensusTotals totals = CensusTotals.getRootAsCensusTotals(ByteBuffer.wrap(message));
     return new Census(
-        labelsIn(states, Native.REACHABLE),
-        labelsIn(states, Native.UNREACHABLE),
-        labelsIn(states, Native.FREED),
-        totals[0],
-        Duration.ofNanos(totals[1]),
-        totals[2] == 0 ? Engine.PORTABLE : Engine.DIRECT);
+        labelsIn(states, ObjectState.REACHABLE),
+        labelsIn(states, ObjectState.UNREACHABLE),
+        labelsIn(states, ObjectState.FREED),
+        totals.untracked(),
+        Duration.ofNanos(totals.pauseNanos()),
+        Engine.valueOf(EngineName.name(totals.engine())));
   }
 
   /**
@@ -112,11 +127,16 @@ public final class ObjectTracker implements AutoCloseable {
       throw new HeapStatsException(
           "At most 10,000 different labels are explained. Call forgetFreed(), or share labels.");
     }
-    try (HeapGraph graph = new HeapGraph(id)) {
-      Map<Integer, LeakTrace> found = graph.explain(groupOfEach);
+    try (Graph graph = Graph.ofTracker(id)) {
+      Map<Integer, Trace> found = graph.explain(groupOfEach);
       Map<String, LeakTrace> traces = new LinkedHashMap<>();
-      groups.forEach((label, group) -> traces.compute(label, (key, none) -> found.get(group)));
+      groups.forEach(
+          (label, group) ->
+              Optional.ofNullable(found.get(group))
+                  .ifPresent(trace -> traces.put(label, new LeakTrace(trace))));
       return Collections.unmodifiableMap(traces);
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
     }
   }
 
@@ -126,9 +146,9 @@ public final class ObjectTracker implements AutoCloseable {
     byte[] states = new byte[labels.size()];
     // Made first, so that a full heap cannot leave the labels out of step with the objects.
     List<String> kept = new ArrayList<>(labels.size());
-    Native.forgetFreed(id, states);
+    HeapStatsException.translatingAction(() -> Native.forgetFreed(id, states));
     for (int i = 0; i < states.length; i++) {
-      if (states[i] != Native.FREED) {
+      if (states[i] != ObjectState.FREED) {
         kept.add(labels.get(i));
       }
     }
@@ -140,7 +160,7 @@ public final class ObjectTracker implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     labels.clear();
-    Native.closeTracker(id);
+    HeapStatsException.translatingAction(() -> Native.closeTracker(id));
   }
 
   private List<String> labelsIn(byte[] states, byte state) {

@@ -1,9 +1,12 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.alert.RaisedAlert;
+import io.heapstats.internal.figures.Reading;
+import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.recording.RecordingIndex;
 import io.heapstats.internal.schema.Message;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -66,9 +69,9 @@ public final class Recording {
             message -> {
               Message root = Messages.of(message);
               if (root.alert() != null) {
-                alerts.add(Alert.of(root.alert()));
+                alerts.add(new Alert(RaisedAlert.of(message)));
               } else if (root.figures() != null) {
-                figures.add(Figures.of(root.figures()));
+                figures.add(new Figures(Reading.of(root.figures())));
               } else if (root.incident() != null) {
                 Objects.requireNonNull(new Incident(message).description());
               }
@@ -81,7 +84,9 @@ public final class Recording {
     Map<String, RunEnd> ends = new HashMap<>();
     for (RecordingIndex.Run run : index.runs()) {
       Instant last = lastWords.merge(run.jvm.runId(), Instant.ofEpochMilli(run.lastMillis), LATER);
-      ends.put(run.jvm.runId(), new RunEnd(run.states.kind(), last, run.states.blindness()));
+      ends.put(
+          run.jvm.runId(),
+          new RunEnd(RunEnd.Kind.valueOf(run.states.kind().name()), last, run.states.blindness()));
     }
     return new Recording(
         index.runs().stream().map(run -> JvmInfo.of(run.jvm)).collect(Collectors.toList()),
@@ -134,7 +139,8 @@ public final class Recording {
    * that has been deleted since gives an {@link java.io.UncheckedIOException}.
    */
   public List<HeapSnapshot> snapshots() {
-    return Messages.view(snapshots, entry -> new HeapSnapshot(entry.snapshot()));
+    return Messages.view(
+        snapshots, entry -> new HeapSnapshot(new SnapshotContent(entry.snapshot())));
   }
 
   /** What the monitors raised. */

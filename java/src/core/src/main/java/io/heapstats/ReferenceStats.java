@@ -1,6 +1,7 @@
 package io.heapstats;
 
-import io.heapstats.internal.Text;
+import io.heapstats.internal.snapshot.ReferenceCount;
+import io.heapstats.internal.text.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +17,11 @@ public final class ReferenceStats {
   private final long count;
   private final long bytes;
 
-  ReferenceStats(ClassInfo from, ClassInfo to, long count, long bytes) {
-    this.from = from;
-    this.to = to;
-    this.count = count;
-    this.bytes = bytes;
+  ReferenceStats(ReferenceCount row) {
+    from = new ClassInfo(row.from);
+    to = new ClassInfo(row.to);
+    count = row.count;
+    bytes = row.bytes;
   }
 
   /** The class of the holders. */

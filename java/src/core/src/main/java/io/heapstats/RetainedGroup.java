@@ -1,9 +1,11 @@
 package io.heapstats;
 
-import io.heapstats.internal.ClassNames;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.schema.GroupRow;
+import io.heapstats.internal.snapshot.HeapClass;
+import io.heapstats.internal.snapshot.Rows;
+import io.heapstats.internal.text.ClassNames;
+import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,7 +29,7 @@ public final class RetainedGroup {
 
   static RetainedGroup treeOf(byte[] message) {
     io.heapstats.internal.schema.Findings source = Messages.of(message).findings();
-    List<ClassInfo> classes = new Rows(source.classList()).classes;
+    List<HeapClass> classes = new Rows(source.classList()).classes;
     List<RetainedGroup> all = new ArrayList<>();
     all.add(new RetainedGroup("the heap", source.groups(0)));
     for (int i = 1; i < source.groupsLength(); i++) {

@@ -1,8 +1,10 @@
 package io.heapstats;
 
-import io.heapstats.internal.ClassNames;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.TextTable;
+import io.heapstats.internal.snapshot.HeapClass;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.text.ClassNames;
+import io.heapstats.internal.text.Text;
+import io.heapstats.internal.text.TextTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -96,17 +98,17 @@ public final class SnapshotDiff {
     return Collections.unmodifiableList(warnings);
   }
 
-  private Predicate<ClassInfo> matcher(Class<?> type) {
+  private Predicate<HeapClass> matcher(Class<?> type) {
     Class<?> concrete = HeapSnapshot.concrete(type);
-    return sameRun ? later.matcher(concrete) : HeapSnapshot.namedAlike(concrete.getName());
+    return sameRun ? later.matcher(concrete) : SnapshotContent.namedAlike(concrete.getName());
   }
 
-  private Predicate<ClassInfo> matcher(String className) {
-    return sameRun ? HeapSnapshot.named(className) : HeapSnapshot.namedAlike(className);
+  private Predicate<HeapClass> matcher(String className) {
+    return sameRun ? SnapshotContent.named(className) : SnapshotContent.namedAlike(className);
   }
 
-  private long sum(Predicate<ClassInfo> wanted, ToLongFunction<ClassDelta> measure) {
-    return classes.stream().filter(row -> wanted.test(row.info())).mapToLong(measure).sum();
+  private long sum(Predicate<HeapClass> wanted, ToLongFunction<ClassDelta> measure) {
+    return classes.stream().filter(row -> wanted.test(row.info().type)).mapToLong(measure).sum();
   }
 
   /** A table of the largest changes, after any warnings. */

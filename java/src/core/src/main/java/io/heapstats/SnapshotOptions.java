@@ -1,5 +1,8 @@
 package io.heapstats;
 
+import io.heapstats.internal.jni.EngineKind;
+import io.heapstats.internal.jni.ScopeKind;
+import io.heapstats.internal.jni.Wish;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +49,11 @@ public final class SnapshotOptions {
   /** Uses just this engine. If it cannot run, the snapshot throws and does not fall back. */
   public SnapshotOptions withEngine(Engine engine) {
     return new SnapshotOptions(scope, references, Objects.requireNonNull(engine, "engine"));
+  }
+
+  Wish wish() {
+    return Wish.of(ScopeKind.valueOf(scope.name()), references)
+        .on(engine == null ? null : EngineKind.valueOf(engine.name()));
   }
 
   @Override

@@ -3,12 +3,13 @@ package io.heapstats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.heapstats.internal.Core;
-import io.heapstats.internal.monitor.History;
-import io.heapstats.internal.monitor.MonitorSettings;
-import io.heapstats.internal.monitor.Recorder;
-import io.heapstats.internal.recording.FrameFile;
-import io.heapstats.internal.recording.SnapshotFile;
+import io.heapstats.internal.format.FrameFile;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.history.History;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.recording.Recorder;
+import io.heapstats.internal.settings.MonitorSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -56,10 +57,12 @@ class RecordingTest {
     History history = new History();
     for (HeapSnapshot snapshot : series) {
       long millis = snapshot.takenAt().toEpochMilli();
-      recorder.add(history.keep(millis, history.offer(snapshot)), millis);
+      recorder.add(history.keep(millis, history.offer(snapshot.content)), millis);
     }
     recorder.close();
-    assertThat(history.copy()).isSubsetOf(series).endsWith(series.get(series.size() - 1));
+    assertThat(Messages.map(history.copy(), HeapSnapshot::new))
+        .isSubsetOf(series)
+        .endsWith(series.get(series.size() - 1));
     try (Stream<Path> files = Files.list(folder)) {
       return files.filter(file -> file.toString().endsWith(".heapstats")).sorted().toList();
     }
@@ -76,7 +79,7 @@ class RecordingTest {
     assertThat(recording.runs()).map(JvmInfo::runId).containsExactly(series.get(0).jvm().runId());
     assertThat(recording.endOf(recording.runs().get(0)).kind()).isEqualTo(RunEnd.Kind.CLEAN);
     assertThat(Recording.read(files.get(1)).warnings()).isEmpty();
-    assertThat(bytesIn(folder)).isLessThan(200L * series.get(0).message.length / 10);
+    assertThat(bytesIn(folder)).isLessThan(200L * series.get(0).content.message.length / 10);
   }
 
   private static long bytesIn(Path folder) throws IOException {
@@ -183,6 +186,9 @@ class RecordingTest {
     assertThat(recording.alerts())
         .map(Alert::kind)
         .contains(Alert.Kind.GROWTH, Alert.Kind.HEAP_THRESHOLD);
+    assertThat(recording.alerts())
+        .allSatisfy(alert -> assertThat(alert.headline()).doesNotContain("\\u000a").endsWith("."))
+        .anySatisfy(alert -> assertThat(alert.evidence()).contains("Exhaustion.HOARD"));
     assertThat(recording.figures().get(0).get(Figure.HEAP_MAX)).hasValue(64 << 20);
     Incident last = recording.incidents().get(recording.incidents().size() - 1);
     assertThat(recording.endOf(last.jvm()).kind()).isEqualTo(RunEnd.Kind.UNKNOWN);

@@ -7,6 +7,7 @@ import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.schema.LoaderRow;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.Snapshot;
+import io.heapstats.internal.snapshot.SnapshotContent;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -49,7 +50,7 @@ final class Snapshots {
     Message.startMessage(out);
     Message.addSnapshot(out, snapshot);
     Message.finishMessageBuffer(out, Message.endMessage(out));
-    return new HeapSnapshot(out.sizedByteArray());
+    return new HeapSnapshot(new SnapshotContent(out.sizedByteArray()));
   }
 
   private int text(String text) {

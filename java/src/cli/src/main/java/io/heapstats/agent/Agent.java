@@ -3,11 +3,13 @@ package io.heapstats.agent;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
-import io.heapstats.internal.Lookup;
-import io.heapstats.internal.SettingReader;
-import io.heapstats.internal.Settings;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.Results;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.settings.Lookup;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.settings.SettingReader;
+import io.heapstats.internal.settings.Settings;
+import io.heapstats.internal.text.Text;
 import io.heapstats.web.internal.JdkServer;
 import io.heapstats.web.internal.LiveSource;
 import io.heapstats.web.internal.ServerSettings;
@@ -40,6 +42,14 @@ public final class Agent {
 
   /** From {@code name=value,name=value} to the settings' own names, whose values it has checked. */
   public static Map<String, String> parse(String options) {
+    try {
+      return checked(options);
+    } catch (Failure failure) {
+      throw Results.of(failure);
+    }
+  }
+
+  private static Map<String, String> checked(String options) {
     List<String> names = new ArrayList<>(MonitorSettings.NAMES);
     names.addAll(Settings.NAMES);
     names.addAll(ServerSettings.NAMES);
@@ -96,6 +106,9 @@ public final class Agent {
       if (!new SettingReader(SettingReader.PREFIX, source).text("web.port", "").isEmpty()) {
         LASTING.push(new JdkServer(new ServerSettings(source), new LiveSource())::close);
       }
+    } catch (Failure failure) {
+      stop();
+      throw Results.of(failure);
     } catch (HeapStatsException e) {
       stop();
       throw e;

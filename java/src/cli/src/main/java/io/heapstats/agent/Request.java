@@ -8,7 +8,7 @@ import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
 import io.heapstats.LeakSuspect;
 import io.heapstats.SnapshotOptions;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package io.heapstats.cli;
 
 import io.heapstats.cli.Histogram.Row;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.heapstats.cli;
 
 import io.heapstats.HeapSnapshot;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.monitor.Ledger;
-import io.heapstats.internal.monitor.Rise;
-import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Ledger;
+import io.heapstats.internal.growth.Rise;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

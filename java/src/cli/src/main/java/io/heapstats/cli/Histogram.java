@@ -4,7 +4,7 @@ import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStatsException;
 import io.heapstats.LoaderInfo;
-import io.heapstats.internal.ClassNames;
+import io.heapstats.internal.text.ClassNames;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

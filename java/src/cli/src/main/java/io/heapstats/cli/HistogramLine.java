@@ -1,6 +1,6 @@
 package io.heapstats.cli;
 
-import io.heapstats.internal.ClassNames;
+import io.heapstats.internal.text.ClassNames;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

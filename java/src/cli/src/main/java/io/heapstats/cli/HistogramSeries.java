@@ -2,7 +2,7 @@ package io.heapstats.cli;
 
 import io.heapstats.cli.Histogram.Row;
 import io.heapstats.cli.HistogramLine.Kind;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

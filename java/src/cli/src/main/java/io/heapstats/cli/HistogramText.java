@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.heapstats.cli.HistogramLine.Kind;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.SnapshotFile;
+import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.text.Text;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

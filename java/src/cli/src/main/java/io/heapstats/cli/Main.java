@@ -3,7 +3,7 @@ package io.heapstats.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.heapstats.HeapStatsException;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;

@@ -2,7 +2,8 @@ package io.heapstats.cli;
 
 import io.heapstats.HeapStatsException;
 import io.heapstats.agent.Agent;
-import io.heapstats.internal.SettingReader;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.settings.SettingReader;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +20,7 @@ final class Options {
       Output output, String name, String value, ToLongBiFunction<SettingReader, String> as) {
     try {
       return as.applyAsLong(new SettingReader("", key -> value), name);
-    } catch (HeapStatsException e) {
+    } catch (Failure e) {
       throw new ParameterException(output.spec.commandLine(), e.getMessage());
     }
   }

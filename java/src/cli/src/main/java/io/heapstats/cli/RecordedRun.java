@@ -2,8 +2,8 @@ package io.heapstats.cli;
 
 import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.recording.SnapshotFile;
+import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.text.Text;
 import io.heapstats.web.internal.RecordedSource;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
 import io.heapstats.RunEnd;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

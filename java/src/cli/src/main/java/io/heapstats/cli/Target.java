@@ -4,7 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.heapstats.agent.Agent;
 import io.heapstats.agent.Request;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;

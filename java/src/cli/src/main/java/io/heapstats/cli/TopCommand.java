@@ -1,7 +1,7 @@
 package io.heapstats.cli;
 
 import io.heapstats.HeapSnapshot;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package io.heapstats.micrometer;
 
-import io.heapstats.HeapStatsException;
-import io.heapstats.internal.Daemons;
+import io.heapstats.internal.events.Daemons;
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.live.Readings;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -140,7 +140,7 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
                       Tags.of(tag, key), figures, it -> it.get().getOrDefault(key, 0L) / divisor));
             }
             gauge.register(rows);
-          } catch (HeapStatsException | OutOfMemoryError heapIsFullForNow) {
+          } catch (Failure | OutOfMemoryError heapIsFullForNow) {
             return;
           }
         };

@@ -1,8 +1,10 @@
 package io.heapstats.web;
 
 import io.heapstats.HeapStatsException;
-import io.heapstats.internal.SettingReader;
-import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.Results;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.settings.SettingReader;
 import io.heapstats.web.internal.JdkServer;
 import io.heapstats.web.internal.LiveSource;
 import io.heapstats.web.internal.ServerSettings;
@@ -73,10 +75,14 @@ public final class DiagnosticsServer implements AutoCloseable {
      * @throws HeapStatsException if there is no such setting; the message lists those that exist
      */
     public synchronized Builder set(String name, String value) {
-      values.put(
-          SettingReader.PREFIX + MonitorSettings.nameAmong(ServerSettings.NAMES, name),
-          Objects.requireNonNull(value, "value"));
-      return this;
+      try {
+        values.put(
+            SettingReader.PREFIX + MonitorSettings.nameAmong(ServerSettings.NAMES, name),
+            Objects.requireNonNull(value, "value"));
+        return this;
+      } catch (Failure failure) {
+        throw Results.of(failure);
+      }
     }
 
     /** By default 0, for any that is free. */
@@ -111,9 +117,13 @@ public final class DiagnosticsServer implements AutoCloseable {
      * @throws HeapStatsException if the port is taken, or a setting is bad
      */
     public synchronized DiagnosticsServer start() {
-      ServerSettings settings =
-          new ServerSettings(name -> values.getOrDefault(name, System.getProperty(name, "")));
-      return new DiagnosticsServer(new JdkServer(settings, new LiveSource()));
+      try {
+        ServerSettings settings =
+            new ServerSettings(name -> values.getOrDefault(name, System.getProperty(name, "")));
+        return new DiagnosticsServer(new JdkServer(settings, new LiveSource()));
+      } catch (Failure failure) {
+        throw Results.of(failure);
+      }
     }
   }
 }

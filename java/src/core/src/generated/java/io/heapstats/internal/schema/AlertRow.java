@@ -36,28 +36,81 @@ public final class AlertRow extends Table {
   public String kind() { int o = __offset(8); return o != 0 ? __string(o + bb_pos) : null; }
   public ByteBuffer kindAsByteBuffer() { return __vector_as_bytebuffer(8, 1); }
   public ByteBuffer kindInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 8, 1); }
+  /**
+   * The headline, and after a blank line the evidence if there is any.
+   */
   public String message() { int o = __offset(10); return o != 0 ? __string(o + bb_pos) : null; }
   public ByteBuffer messageAsByteBuffer() { return __vector_as_bytebuffer(10, 1); }
   public ByteBuffer messageInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 10, 1); }
+  /**
+   * Where it is absent, the headline is the first line of the message.
+   */
+  public String headline() { int o = __offset(12); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer headlineAsByteBuffer() { return __vector_as_bytebuffer(12, 1); }
+  public ByteBuffer headlineInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 12, 1); }
+  public String evidence() { int o = __offset(14); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer evidenceAsByteBuffer() { return __vector_as_bytebuffer(14, 1); }
+  public ByteBuffer evidenceInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 14, 1); }
+  /**
+   * The class that it is about, as in source code.
+   */
+  public String className() { int o = __offset(16); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer classNameAsByteBuffer() { return __vector_as_bytebuffer(16, 1); }
+  public ByteBuffer classNameInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 16, 1); }
+  /**
+   * The field to look at first, as com.shop.Cache.orders.
+   */
+  public String holder() { int o = __offset(18); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer holderAsByteBuffer() { return __vector_as_bytebuffer(18, 1); }
+  public ByteBuffer holderInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 18, 1); }
+  /**
+   * 0 unless it is about bytes that keep growing.
+   */
+  public long bytesPerMinute() { int o = __offset(20); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  public io.heapstats.internal.schema.SiteRow sites(int j) { return sites(new io.heapstats.internal.schema.SiteRow(), j); }
+  public io.heapstats.internal.schema.SiteRow sites(io.heapstats.internal.schema.SiteRow obj, int j) { int o = __offset(22); return o != 0 ? obj.__assign(__indirect(__vector(o) + j * 4), bb) : null; }
+  public int sitesLength() { int o = __offset(22); return o != 0 ? __vector_len(o) : 0; }
+  public io.heapstats.internal.schema.SiteRow.Vector sitesVector() { return sitesVector(new io.heapstats.internal.schema.SiteRow.Vector()); }
+  public io.heapstats.internal.schema.SiteRow.Vector sitesVector(io.heapstats.internal.schema.SiteRow.Vector obj) { int o = __offset(22); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
 
   public static int createAlertRow(FlatBufferBuilder builder,
       int runIdOffset,
       long atMillis,
       int kindOffset,
-      int messageOffset) {
-    builder.startTable(4);
+      int messageOffset,
+      int headlineOffset,
+      int evidenceOffset,
+      int classNameOffset,
+      int holderOffset,
+      long bytesPerMinute,
+      int sitesOffset) {
+    builder.startTable(10);
+    AlertRow.addBytesPerMinute(builder, bytesPerMinute);
     AlertRow.addAtMillis(builder, atMillis);
+    AlertRow.addSites(builder, sitesOffset);
+    AlertRow.addHolder(builder, holderOffset);
+    AlertRow.addClassName(builder, classNameOffset);
+    AlertRow.addEvidence(builder, evidenceOffset);
+    AlertRow.addHeadline(builder, headlineOffset);
     AlertRow.addMessage(builder, messageOffset);
     AlertRow.addKind(builder, kindOffset);
     AlertRow.addRunId(builder, runIdOffset);
     return AlertRow.endAlertRow(builder);
   }
 
-  public static void startAlertRow(FlatBufferBuilder builder) { builder.startTable(4); }
+  public static void startAlertRow(FlatBufferBuilder builder) { builder.startTable(10); }
   public static void addRunId(FlatBufferBuilder builder, int runIdOffset) { builder.addOffset(0, runIdOffset, 0); }
   public static void addAtMillis(FlatBufferBuilder builder, long atMillis) { builder.addLong(1, atMillis, 0L); }
   public static void addKind(FlatBufferBuilder builder, int kindOffset) { builder.addOffset(2, kindOffset, 0); }
   public static void addMessage(FlatBufferBuilder builder, int messageOffset) { builder.addOffset(3, messageOffset, 0); }
+  public static void addHeadline(FlatBufferBuilder builder, int headlineOffset) { builder.addOffset(4, headlineOffset, 0); }
+  public static void addEvidence(FlatBufferBuilder builder, int evidenceOffset) { builder.addOffset(5, evidenceOffset, 0); }
+  public static void addClassName(FlatBufferBuilder builder, int classNameOffset) { builder.addOffset(6, classNameOffset, 0); }
+  public static void addHolder(FlatBufferBuilder builder, int holderOffset) { builder.addOffset(7, holderOffset, 0); }
+  public static void addBytesPerMinute(FlatBufferBuilder builder, long bytesPerMinute) { builder.addLong(8, bytesPerMinute, 0L); }
+  public static void addSites(FlatBufferBuilder builder, int sitesOffset) { builder.addOffset(9, sitesOffset, 0); }
+  public static int createSitesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
+  public static void startSitesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
   public static int endAlertRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // run_id

@@ -1,19 +1,20 @@
 package io.heapstats.internal.live;
 
-import io.heapstats.HeapGraph;
-import io.heapstats.HeapSnapshot;
-import io.heapstats.HeapStats;
-import io.heapstats.HeapStatsException;
-import io.heapstats.Scope;
-import io.heapstats.SnapshotOptions;
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Text;
-import io.heapstats.internal.monitor.Digest;
-import io.heapstats.internal.monitor.HeapRoom;
-import io.heapstats.internal.monitor.MonitorSettings;
-import io.heapstats.internal.monitor.PauseBudget;
-import io.heapstats.internal.monitor.PauseBudget.Need;
-import io.heapstats.internal.monitor.PauseRate;
+import io.heapstats.internal.budget.HeapRoom;
+import io.heapstats.internal.budget.PauseBudget;
+import io.heapstats.internal.budget.PauseBudget.Need;
+import io.heapstats.internal.budget.PauseRate;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.ScopeKind;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.monitor.Monitor;
+import io.heapstats.internal.monitor.RunningMonitors;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.snapshot.Digest;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.text.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
@@ -22,8 +23,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,24 +94,20 @@ public final class OnDemand {
     return totals.ageSeconds() < 600 ? Math.min(used, totals.bytes) : used;
   }
 
-  public HeapSnapshot snapshot(Scope scope, boolean withReferences) {
-    SnapshotOptions options =
-        scope == Scope.LIVE
-            ? SnapshotOptions.live()
-            : scope == Scope.ALL ? SnapshotOptions.all() : SnapshotOptions.marked();
+  public SnapshotContent snapshot(ScopeKind scope, boolean withReferences) {
     return share(
         Arrays.asList(scope, withReferences),
-        HeapSnapshot.class,
+        SnapshotContent.class,
         () -> {
-          Digest last = Digest.ofLatest(0, 0);
+          Digest last = Digest.ofLatestLive(0, 0);
           HeapRoom.require(last == null ? 0 : last.bytesToDecode());
-          HeapSnapshot snapshot =
+          SnapshotContent snapshot =
               spend(
-                  () -> HeapStats.snapshot(withReferences ? options.withReferences() : options),
-                  HeapSnapshot::pause);
-          if (scope == Scope.LIVE) {
+                  () -> SnapshotContent.take(Wish.of(scope, withReferences)),
+                  SnapshotContent::pauseNanos);
+          if (scope == ScopeKind.LIVE) {
             (withReferences ? references : snapshots)
-                .learn(snapshot.pause().toNanos(), snapshot.totalBytes(), System.nanoTime());
+                .learn(snapshot.pauseNanos(), snapshot.totalBytes(), System.nanoTime());
           }
           return snapshot;
         });
@@ -121,13 +118,13 @@ public final class OnDemand {
    *
    * @param key equal for like questions
    */
-  public void ask(Object key, Consumer<HeapGraph> question) {
+  public void ask(Object key, Consumer<Graph> question) {
     share(
         key,
         Object.class,
         () -> {
-          try (HeapGraph graph = spend(HeapStats::graph, HeapGraph::pause)) {
-            graphs.learn(graph.pause().toNanos(), graph.totalBytes(), System.nanoTime());
+          try (Graph graph = spend(() -> Graph.take(Wish.DEFAULT), Graph::pauseNanos)) {
+            graphs.learn(graph.pauseNanos(), graph.totalBytes(), System.nanoTime());
             question.accept(graph);
             return key;
           }
@@ -158,8 +155,8 @@ public final class OnDemand {
     }
   }
 
-  private <T> T spend(Supplier<T> work, Function<T, Duration> pause) {
-    PauseBudget budget = Running.current().map(it -> it.budget).orElse(ownBudget);
+  private <T> T spend(Supplier<T> work, ToLongFunction<T> pauseNanos) {
+    PauseBudget budget = RunningMonitors.current().map(Monitor::budget).orElse(ownBudget);
     long start = System.nanoTime();
     if (!budget.allows(0, Need.ASKED, start)) {
       throw new OverBudget(1 + TimeUnit.NANOSECONDS.toSeconds(budget.waitFor(Need.ASKED, start)));
@@ -168,9 +165,9 @@ public final class OnDemand {
       T result = work.get();
       long end = System.nanoTime();
       budget.spend(
-          Math.max(pause.apply(result).toNanos(), (end - start) / CONCURRENT_DISCOUNT), end);
+          Math.max(pauseNanos.applyAsLong(result), (end - start) / CONCURRENT_DISCOUNT), end);
       return result;
-    } catch (HeapStatsException e) {
+    } catch (Failure e) {
       budget.spend(Math.min(budget.longest(), System.nanoTime() - start), System.nanoTime());
       throw e;
     }

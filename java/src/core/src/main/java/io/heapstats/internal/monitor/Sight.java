@@ -1,7 +1,9 @@
 package io.heapstats.internal.monitor;
 
-import io.heapstats.internal.NativeMonitor;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.budget.Obstacle;
+import io.heapstats.internal.jni.NativeMonitor;
+import io.heapstats.internal.recording.Recorder;
+import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,15 +13,6 @@ import org.jspecify.annotations.Nullable;
  * each change. The monitor's thread writes, and any may read. Times are in milliseconds.
  */
 public final class Sight {
-  /** Why a snapshot that was due has not been taken or judged. */
-  public enum Obstacle {
-    FULL_HEAP,
-    PAUSE_LIMIT,
-    PAUSE_BUDGET,
-    NOT_REQUESTED,
-    FAILURE
-  }
-
   private static final long QUIET_MILLIS = 3_600_000;
   private static final long GRACE_MILLIS = 10_000;
   private static final long FULL_GRACE_MILLIS = 1000;

@@ -1,4 +1,4 @@
-/** The parts of the monitor that make no public result. No API. */
+/** A monitor's thread, which feeds its watches. */
 @NullMarked
 package io.heapstats.internal.monitor;
 

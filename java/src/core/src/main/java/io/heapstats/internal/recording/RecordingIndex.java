@@ -3,13 +3,18 @@ package io.heapstats.internal.recording;
 import static java.util.stream.Collectors.toList;
 
 import com.google.flatbuffers.FlatBufferBuilder;
-import io.heapstats.RunEnd;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.format.Assembly;
+import io.heapstats.internal.format.FrameFile;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.format.PackedSnapshot;
+import io.heapstats.internal.format.SnapshotCheck;
+import io.heapstats.internal.format.SnapshotFile;
 import io.heapstats.internal.schema.IncidentRow;
 import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.Packed;
 import io.heapstats.internal.schema.RunRow;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -155,7 +160,7 @@ public final class RecordingIndex {
   private void scan(Path file) throws IOException {
     Map<Long, Entry> bases = new HashMap<>();
     Consumer<String> skip = why -> warn(file + ": " + why + ".");
-    RunEnd.Kind withoutEnding = RunStates.withoutEnding(file);
+    Ending withoutEnding = RunStates.withoutEnding(file);
     try (FrameFile source = new FrameFile(file)) {
       source
           .scan(
@@ -171,7 +176,7 @@ public final class RecordingIndex {
   }
 
   private void add(
-      Path file, long position, byte[] message, Map<Long, Entry> bases, RunEnd.Kind withoutEnding) {
+      Path file, long position, byte[] message, Map<Long, Entry> bases, Ending withoutEnding) {
     Message root = Messages.of(message);
     Packed packed = root.packed();
     IncidentRow incident = root.incident();

@@ -2,10 +2,9 @@ package io.heapstats.internal.recording;
 
 import static java.nio.file.StandardOpenOption.READ;
 
-import io.heapstats.RunEnd.Kind;
-import io.heapstats.internal.Text;
 import io.heapstats.internal.schema.RunRow;
 import io.heapstats.internal.schema.RunState;
+import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -20,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** What the files of one run say has become of their writers. */
 public final class RunStates {
   /** A run may have had several monitors. The first of these that holds for one holds for all. */
-  private static final Kind[] DECISIVE = {Kind.EXHAUSTION, Kind.RUNNING, Kind.ABRUPT};
+  private static final Ending[] DECISIVE = {Ending.EXHAUSTION, Ending.RUNNING, Ending.ABRUPT};
 
   /** The last word of each file. */
-  private final Map<Path, Kind> files = new HashMap<>();
+  private final Map<Path, Ending> files = new HashMap<>();
 
-  private Kind latest = Kind.UNKNOWN;
+  private Ending latest = Ending.UNKNOWN;
   private long latestMillis = Long.MIN_VALUE;
   private long blindSinceMillis;
   private @Nullable String blindness;
@@ -34,29 +33,29 @@ public final class RunStates {
    * What a file that has no ending stands for, by its writer's lock. Ask before the file is read,
    * or a run that ends in between would seem to have been killed.
    */
-  static synchronized Kind withoutEnding(Path file) {
+  static synchronized Ending withoutEnding(Path file) {
     try {
       // A writer locks a new file before its first write, and must not find it taken.
       if (Files.size(file) == 0 || !Files.isRegularFile(file)) {
-        return Kind.UNKNOWN;
+        return Ending.UNKNOWN;
       }
       try (FileChannel channel = FileChannel.open(file, READ);
           FileLock lock = channel.tryLock(0, Long.MAX_VALUE, true)) {
-        return lock == null ? Kind.RUNNING : Kind.ABRUPT;
+        return lock == null ? Ending.RUNNING : Ending.ABRUPT;
       }
     } catch (IOException | OverlappingFileLockException | UnsupportedOperationException noLocks) {
-      return Kind.UNKNOWN;
+      return Ending.UNKNOWN;
     }
   }
 
-  void add(Path file, RunRow row, Kind withoutEnding) {
+  void add(Path file, RunRow row, Ending withoutEnding) {
     int state = row.state();
-    Kind kind =
+    Ending kind =
         state == RunState.OPEN
             ? withoutEnding
             : state == RunState.CLOSED
-                ? Kind.CLEAN
-                : state == RunState.EXHAUSTED ? Kind.EXHAUSTION : Kind.UNKNOWN;
+                ? Ending.CLEAN
+                : state == RunState.EXHAUSTED ? Ending.EXHAUSTION : Ending.UNKNOWN;
     String reason = row.blindness();
     files.put(file, kind);
     if (row.atMillis() >= latestMillis) {
@@ -67,8 +66,8 @@ public final class RunStates {
     }
   }
 
-  public Kind kind() {
-    for (Kind kind : DECISIVE) {
+  public Ending kind() {
+    for (Ending kind : DECISIVE) {
       if (files.containsValue(kind)) {
         return kind;
       }

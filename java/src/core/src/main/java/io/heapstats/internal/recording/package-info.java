@@ -1,4 +1,4 @@
-/** Snapshot files and recordings, as bytes. No API. */
+/** Writes a monitor's recording, and reads it back. */
 @NullMarked
 package io.heapstats.internal.recording;
 

@@ -9,12 +9,12 @@ import io.heapstats.ClassStats;
 import io.heapstats.Feature;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
-import io.heapstats.HeapStatsException;
 import io.heapstats.LeakTrace;
 import io.heapstats.SnapshotDiff;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.format.SnapshotFile;
 import io.heapstats.internal.live.OnDemand;
-import io.heapstats.internal.recording.Messages;
-import io.heapstats.internal.recording.SnapshotFile;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,7 +70,7 @@ final class Answers {
               "snapshot", pauses.expectedPause(false),
               "references", pauses.expectedPause(true),
               "graph", pauses.expectedGraphPause());
-    } catch (HeapStatsException amongTheLimitations) {
+    } catch (Failure amongTheLimitations) {
       return null;
     }
   }

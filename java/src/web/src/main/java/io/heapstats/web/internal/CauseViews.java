@@ -4,6 +4,7 @@ import static io.heapstats.web.internal.Json.array;
 import static io.heapstats.web.internal.Json.object;
 
 import io.heapstats.Alert;
+import io.heapstats.AllocationSite;
 import io.heapstats.Incident;
 import io.heapstats.LeakSuspect;
 import io.heapstats.LeakTrace;
@@ -23,12 +24,31 @@ final class CauseViews {
         "durationMillis", rising.duration,
         "holders", rising.holders,
         "traces", array(rising.traces, CauseViews::trace),
-        "allocationSites",
-            array(rising.sites, site -> object("bytes", site.bytes(), "frames", site.frames())));
+        "allocationSites", array(rising.sites, CauseViews::site));
   }
 
   static Object alert(Alert alert) {
-    return object("kind", alert.kind(), "time", alert.time(), "text", alert.message());
+    return object(
+        "kind",
+        alert.kind(),
+        "time",
+        alert.time(),
+        "text",
+        alert.message(),
+        "headline",
+        alert.headline(),
+        "className",
+        alert.className().orElse(null),
+        "holder",
+        alert.holder().orElse(null),
+        "bytesPerMinute",
+        alert.bytesPerMinute().orElse(0),
+        "allocationSites",
+        array(alert.allocationSites(), CauseViews::site));
+  }
+
+  private static Object site(AllocationSite site) {
+    return object("bytes", site.bytes(), "frames", site.frames());
   }
 
   static Object incident(Incident incident) {

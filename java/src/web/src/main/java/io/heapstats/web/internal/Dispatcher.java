@@ -1,7 +1,7 @@
 package io.heapstats.web.internal;
 
-import io.heapstats.internal.Daemons;
-import io.heapstats.internal.monitor.FullHeap;
+import io.heapstats.internal.budget.FullHeap;
+import io.heapstats.internal.events.Daemons;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;

@@ -3,11 +3,11 @@ package io.heapstats.web.internal;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapStats;
 import io.heapstats.Subscription;
-import io.heapstats.internal.Core;
-import io.heapstats.internal.Lookup;
-import io.heapstats.internal.SettingReader;
-import io.heapstats.internal.live.Running;
-import io.heapstats.internal.monitor.MonitorSettings;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.monitor.RunningMonitors;
+import io.heapstats.internal.settings.Lookup;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.settings.SettingReader;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ public final class Hosted implements AutoCloseable {
     try {
       Core.configure(settings);
       SettingReader reader = new SettingReader(SettingReader.PREFIX, settings.orSystemProperty());
-      if (reader.flag("monitor", true) && !Running.current().isPresent()) {
+      if (reader.flag("monitor", true) && !RunningMonitors.current().isPresent()) {
         HeapMonitor.Builder builder = HeapMonitor.builder();
         MonitorSettings.NAMES.forEach(name -> builder.set(name, reader.text(name, "")));
         monitor = builder.start();

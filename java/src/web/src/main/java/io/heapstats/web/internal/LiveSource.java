@@ -4,19 +4,24 @@ import io.heapstats.Alert;
 import io.heapstats.ClassInfo;
 import io.heapstats.Growth;
 import io.heapstats.HeapGraph;
-import io.heapstats.HeapMonitor;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
-import io.heapstats.HeapStatsException;
 import io.heapstats.Incident;
 import io.heapstats.LeakTrace;
+import io.heapstats.Results;
 import io.heapstats.Scope;
-import io.heapstats.internal.Decoding;
-import io.heapstats.internal.Native;
+import io.heapstats.internal.alert.RaisedAlert;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.history.History;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.ScopeKind;
 import io.heapstats.internal.live.OnDemand;
-import io.heapstats.internal.live.Running;
-import io.heapstats.internal.monitor.Digest;
-import io.heapstats.internal.monitor.History;
+import io.heapstats.internal.monitor.Monitor;
+import io.heapstats.internal.monitor.RunningMonitors;
+import io.heapstats.internal.snapshot.Digest;
+import io.heapstats.internal.snapshot.Rows;
+import io.heapstats.internal.snapshot.SnapshotContent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -60,20 +65,20 @@ public final class LiveSource extends Source {
       history = new History();
       unloadQueue = Native.openQueue(this, false);
       Native.limitQueue(unloadQueue, KEPT_UNLOADS);
-    } catch (HeapStatsException e) {
+    } catch (Failure e) {
       failures.add(String.valueOf(e.getMessage()));
     }
   }
 
-  private static Optional<HeapMonitor> monitor() {
-    return Running.current().map(it -> it.monitor);
+  private static Optional<Monitor> monitor() {
+    return RunningMonitors.current();
   }
 
   @Override
   synchronized List<Moment> moments() {
     Map<Long, Moment> all = new TreeMap<>();
     Consumer<History.Entry> add = it -> all.put(it.takenAtMillis, Moment.of(it));
-    Running.current().ifPresent(it -> it.history.entries().forEach(add));
+    monitor().ifPresent(it -> it.history().entries().forEach(add));
     if (history != null) {
       // The application may have taken one for itself.
       long latest = Native.latestMillis();
@@ -87,7 +92,7 @@ public final class LiveSource extends Source {
   }
 
   private synchronized void keep(Digest offered, boolean hasReferences) {
-    long id = Moment.idOf(offered.head);
+    long id = offered.head.takenAtMillis();
     if (id > lastKept || (id == lastKept && hasReferences && !isKeptWithReferences(id))) {
       lastKept = id;
       History.Entry entry = Objects.requireNonNull(history).keep(id, offered);
@@ -109,17 +114,17 @@ public final class LiveSource extends Source {
 
   @Override
   Optional<List<Growth>> growing() {
-    return monitor().map(HeapMonitor::growing);
+    return monitor().map(it -> Messages.map(it.growing(), Results::of));
   }
 
   @Override
   boolean isLeaking() {
-    return Running.current().map(it -> it.isLeaking.getAsBoolean()).orElse(false);
+    return monitor().map(Monitor::isLeaking).orElse(false);
   }
 
   @Override
   Optional<String> blindness() {
-    return Running.current().map(it -> it.sight.blindness());
+    return monitor().flatMap(Monitor::blindness);
   }
 
   @Override
@@ -134,7 +139,9 @@ public final class LiveSource extends Source {
 
   @Override
   List<Alert> alerts() {
-    return monitor().map(HeapMonitor::alerts).orElse(Collections.emptyList());
+    return monitor()
+        .map(it -> Messages.<RaisedAlert, Alert>map(it.alerts(), Results::of))
+        .orElse(Collections.emptyList());
   }
 
   @Override
@@ -145,7 +152,9 @@ public final class LiveSource extends Source {
   @Override
   synchronized List<ClassInfo> unloaded() {
     if (unloadQueue != 0) {
-      Decoding.classList(Native.drain(unloadQueue)).forEach(unloaded::addFirst);
+      Rows.of(Native.drain(unloadQueue))
+          .classes
+          .forEach(type -> unloaded.addFirst(Results.of(type)));
     }
     while (unloaded.size() > KEPT_UNLOADS) {
       unloaded.removeLast();
@@ -168,7 +177,7 @@ public final class LiveSource extends Source {
     List<String> all = new ArrayList<>(failures);
     all.addAll(
         monitor()
-            .map(HeapMonitor::limitations)
+            .map(Monitor::limitations)
             .orElse(
                 Collections.singletonList(
                     "No monitor is running, so there are only the snapshots that somebody"
@@ -183,11 +192,11 @@ public final class LiveSource extends Source {
 
   @Override
   HeapSnapshot takeSnapshot(Scope scope, boolean references) {
-    HeapSnapshot snapshot = OnDemand.get().snapshot(scope, references);
+    SnapshotContent snapshot = OnDemand.get().snapshot(ScopeKind.valueOf(scope.name()), references);
     synchronized (this) {
       keep(Objects.requireNonNull(history).offer(snapshot), references);
     }
-    return snapshot;
+    return Results.of(snapshot);
   }
 
   @Override
@@ -196,14 +205,14 @@ public final class LiveSource extends Source {
         .ask(
             this,
             graph -> {
-              classes.forEach(type -> trace(graph, type));
-              holdings = new Holdings(graph);
+              classes.forEach(type -> trace(Results.of(graph), type));
+              holdings = new Holdings(Results.of(graph));
             });
   }
 
   @Override
   void findPaths(ClassInfo type) {
-    OnDemand.get().ask(Arrays.asList(this, type.id()), graph -> trace(graph, type));
+    OnDemand.get().ask(Arrays.asList(this, type.id()), graph -> trace(Results.of(graph), type));
   }
 
   private void trace(HeapGraph graph, ClassInfo type) {

@@ -1,10 +1,11 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.HeapSnapshot;
-import io.heapstats.internal.monitor.Digest;
-import io.heapstats.internal.monitor.HeapRoom;
-import io.heapstats.internal.monitor.History;
-import io.heapstats.internal.recording.Messages;
+import io.heapstats.Results;
+import io.heapstats.internal.budget.HeapRoom;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.history.History;
+import io.heapstats.internal.snapshot.Digest;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +37,11 @@ final class Moment {
         entry.takenAtMillis,
         () -> {
           HeapRoom.require(kept(entry.digest()).bytesToDecode());
-          return kept(entry.snapshot());
+          return Results.of(kept(entry.snapshot()));
         },
         () -> {
           Digest digest = entry.digest();
-          return digest == null ? null : digest.head;
+          return digest == null ? null : Results.of(digest.head);
         });
   }
 

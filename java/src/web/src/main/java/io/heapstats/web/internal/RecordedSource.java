@@ -11,7 +11,7 @@ import io.heapstats.LeakSuspect;
 import io.heapstats.LeakTrace;
 import io.heapstats.Recording;
 import io.heapstats.RunEnd;
-import io.heapstats.internal.recording.Messages;
+import io.heapstats.internal.format.Messages;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.heapstats.web.internal;
 
-import io.heapstats.internal.Lookup;
+import io.heapstats.internal.settings.Lookup;
 import org.jspecify.annotations.Nullable;
 
 /** A request, from any server. */

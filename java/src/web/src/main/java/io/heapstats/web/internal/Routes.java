@@ -3,6 +3,7 @@ package io.heapstats.web.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.heapstats.HeapStatsException;
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.live.OnDemand;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -108,7 +109,7 @@ public final class Routes {
       return refusal.response();
     } catch (OnDemand.OverBudget e) {
       return refusal(429, e).with("Retry-After", Long.toString(e.retrySeconds)).response();
-    } catch (HeapStatsException | UncheckedIOException | OutOfMemoryError e) {
+    } catch (HeapStatsException | Failure | UncheckedIOException | OutOfMemoryError e) {
       return refusal(503, e).response();
     } catch (RuntimeException defect) {
       return new Refusal(500, defect.toString()).response();

@@ -1,8 +1,8 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.HeapStatsException;
-import io.heapstats.internal.Lookup;
-import io.heapstats.internal.SettingReader;
+import io.heapstats.internal.settings.Lookup;
+import io.heapstats.internal.settings.SettingReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Arrays;

@@ -7,9 +7,9 @@ import io.heapstats.ClassInfo;
 import io.heapstats.Incident;
 import io.heapstats.LeakSuspect;
 import io.heapstats.LeakTrace;
-import io.heapstats.internal.Text;
+import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.live.Totals;
-import io.heapstats.internal.monitor.Rise;
+import io.heapstats.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -32,7 +32,7 @@ final class Verdict {
   private static final Duration RECENT = Duration.ofHours(1);
 
   private Level level = Level.UNKNOWN;
-  private String headline;
+  private String headline = "";
   private String detail = "";
   private @Nullable ClassInfo type;
   private @Nullable LeakTrace trace;
@@ -53,10 +53,12 @@ final class Verdict {
       headline = growth(source, rising);
     } else if (incident.isPresent() || alert.isPresent()) {
       level = Level.ALERT;
-      String[] text =
-          incident.map(Incident::description).orElseGet(() -> alert.get().message()).split("\n", 2);
-      headline = text[0];
-      evidence = text.length > 1 ? text[1].replaceFirst("^\n", "") : "";
+      if (incident.isPresent()) {
+        describe(incident.get());
+      } else {
+        headline = alert.get().headline();
+        evidence = alert.get().evidence();
+      }
       detail = "That was at " + incident.map(Incident::time).orElseGet(() -> alert.get().time());
       detail += isBlind ? "." : ". No class on the heap keeps growing now.";
     } else if (isBlind) {
@@ -74,6 +76,16 @@ final class Verdict {
     }
     // An ending has the monitor's last word in it.
     detail = (detail + " " + source.ending().orElse(source.blindness().orElse(""))).trim();
+  }
+
+  /**
+   * The description of a deadlock has the stacks of its threads, and that of an exhaustion is one
+   * line.
+   */
+  private void describe(Incident incident) {
+    boolean isDeadlock = incident.kind() == Incident.Kind.DEADLOCK;
+    headline = isDeadlock ? "Threads are in a deadlock." : incident.description();
+    evidence = isDeadlock ? incident.description() : "";
   }
 
   private void blame(LeakSuspect largest) {

@@ -1,6 +1,6 @@
 package io.heapstats.web.internal;
 
-import io.heapstats.internal.Daemons;
+import io.heapstats.internal.events.Daemons;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;

@@ -1,0 +1,66 @@
+package io.heapstats.internal.jdk;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** What the JDK's structures look like. It is generated from native/jdk.tsv. */
+public final class Jdk {
+  private Jdk() {}
+
+  /** The packages whose classes are the JDK's, and not the application's. */
+  public static final List<String> PACKAGES = Arrays.asList("java.", "javax.", "jdk.", "sun.", "com.sun.");
+
+  /** The packages that have the JDK's collections. */
+  public static final List<String> COLLECTION_PACKAGES = Arrays.asList("java.util.concurrent.", "java.util.");
+
+  /** Classes of those packages that have collections nested in them. */
+  public static final List<String> COLLECTION_HOSTS = Arrays.asList("Collections", "ImmutableCollections", "Arrays", "ScheduledThreadPoolExecutor");
+
+  /** How the simple name of a collection ends, apart from a size such as 12 or N. */
+  public static final List<String> COLLECTION_ENDINGS = Arrays.asList("Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable", "Properties", "Collection");
+
+  /** How the simple name of a queue ends. */
+  public static final List<String> QUEUE_ENDINGS = Arrays.asList("Queue", "Deque");
+
+  /** How the simple name of a collection begins that only wraps another. */
+  public static final List<String> WRAPPER_BEGINNINGS = Arrays.asList("Synchronized", "Unmodifiable", "Checked");
+
+  /** The fields in which a collection or its node has a key. */
+  public static final List<String> KEY_FIELDS = Arrays.asList("key", "k", "k0");
+
+  /** The fields in which a collection or its node has a value. */
+  public static final List<String> VALUE_FIELDS = Arrays.asList("value", "val", "v", "v0");
+
+  /** The fields in which a collection or its node has an element. */
+  public static final List<String> ELEMENT_FIELDS = Arrays.asList("item", "element", "e0", "e1");
+
+  /** The field that has the value of an entry whose key is held weakly. */
+  public static final List<String> WEAK_MAP_VALUE_FIELDS = Arrays.asList("java.util.WeakHashMap$Entry.value");
+
+  /** The fields in which a thread has its values of all ThreadLocals. */
+  public static final List<String> THREAD_LOCAL_MAP_FIELDS = Arrays.asList("java.lang.Thread.threadLocals", "java.lang.Thread.inheritableThreadLocals");
+
+  /** The field that has one thread's value of one ThreadLocal. */
+  public static final List<String> THREAD_LOCAL_VALUE_FIELDS = Arrays.asList("java.lang.ThreadLocal$ThreadLocalMap$Entry.value");
+
+  /** The field in which a class has its values of all ClassValues. */
+  public static final List<String> CLASS_VALUE_MAP_FIELDS = Arrays.asList("java.lang.Class.classValueMap");
+
+  /** The field that has one class's value of one ClassValue. */
+  public static final List<String> CLASS_VALUE_VALUE_FIELDS = Arrays.asList("java.lang.ClassValue$Entry.value");
+
+  /** The field in which a class has its loader. */
+  public static final List<String> LOADER_OF_CLASS_FIELDS = Arrays.asList("java.lang.Class.classLoader");
+
+  /** The field in which a loader has a list of its classes. */
+  public static final List<String> CLASSES_OF_LOADER_FIELDS = Arrays.asList("java.lang.ClassLoader.classes");
+
+  /** The field of a thread that leads to an object with more of the thread's own fields. */
+  public static final List<String> THREAD_PART_FIELDS = Arrays.asList("java.lang.Thread.holder");
+
+  /** The field in which a virtual thread has its stack. */
+  public static final List<String> VIRTUAL_STACK_FIELDS = Arrays.asList("java.lang.VirtualThread.cont");
+
+  /** The class of the pieces in which such a stack lies on the heap. */
+  public static final List<String> STACK_CHUNKS = Arrays.asList("jdk.internal.vm.StackChunk");
+}

@@ -1,0 +1,259 @@
+package io.heapstats.internal.budget;
+
+import io.heapstats.internal.budget.PauseBudget.Need;
+import io.heapstats.internal.events.Daemons;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.history.History;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.NativeHistory;
+import io.heapstats.internal.jni.NativeMonitor;
+import io.heapstats.internal.jni.ScopeKind;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.snapshot.Digest;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.text.Text;
+import java.time.Duration;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** All that a monitor does that stops the application, within its budget. */
+public final class MonitorPauses {
+  /**
+   * A concurrent cycle stops nobody but takes processor time, so one part in so many of its length
+   * counts.
+   */
+  private static final int CYCLE_DISCOUNT = 4;
+
+  /** Likewise while something grows, when more cycles are worth their cost. */
+  private static final int PRESSING_DISCOUNT = 10;
+
+  public final PauseBudget budget;
+
+  /** Each snapshot that it returns has been offered to this. */
+  public final History history = new History();
+
+  private final Core core = Core.start();
+  private final Runnable awaitRoom;
+  private final long longest;
+  private final boolean requests;
+
+  private final PauseRate walks = PauseRate.ofSnapshots(core);
+  private final PauseRate graphs = PauseRate.ofGraphs(core);
+  private final PauseRate traces = PauseRate.direct();
+
+  /** The snapshots that collections give; 0 unless it is open. */
+  private long queue;
+
+  /** The size of the heap that the next pause is expected to go through. */
+  private long liveBytes;
+
+  private @Nullable Graph graph;
+  private boolean hasGraphFailed;
+
+  /** How long the last snapshot has waited for room, which is no part of its cost. */
+  private long waited;
+
+  /** Why the last result that was null is so. */
+  private Obstacle obstacle = Obstacle.NOT_REQUESTED;
+
+  private String reason = "";
+
+  /** {@code awaitRoom} returns once the Java heap has room, and allocates nothing until then. */
+  public MonitorPauses(MonitorSettings settings, long liveBytes, Runnable awaitRoom) {
+    this.awaitRoom = awaitRoom;
+    this.liveBytes = liveBytes;
+    longest = settings.pauseLimitNanos;
+    budget = new PauseBudget(settings.pauseBudget, longest, System.nanoTime());
+    requests = settings.requestSnapshots;
+  }
+
+  /** From now on collections give snapshots, if the hooks run. */
+  public void subscribe() {
+    if (!core.whyNotHooks().isPresent()) {
+      queue = Native.openCycles(core.request(Wish.of(ScopeKind.MARKED, false)));
+      settle(true);
+    }
+  }
+
+  /**
+   * Charges what counts have added to full collections, and says how much more they may add. It
+   * allocates nothing.
+   */
+  public void settle(boolean wantsCounts) {
+    if (queue != 0) {
+      budget.spend(Native.allowPauses(queue, 0), System.nanoTime());
+      long left = wantsCounts ? budget.left(Need.PRESSING, System.nanoTime()) : 0;
+      budget.spend(Native.allowPauses(queue, left), System.nanoTime());
+    }
+  }
+
+  /** Whether a collection has offered a snapshot to the history within that time. */
+  public boolean await(long millis) {
+    if (queue == 0 || core.whyNotHooks().isPresent()) {
+      Daemons.rest(millis);
+      return false;
+    }
+    return history.awaitCycle(queue, millis);
+  }
+
+  /** The heap may have filled by the time that the snapshot is there. */
+  private Digest take(Wish wish) {
+    history.take(wish);
+    long start = System.nanoTime();
+    awaitRoom.run();
+    waited = System.nanoTime() - start;
+    return history.digest();
+  }
+
+  public Obstacle obstacle() {
+    return obstacle;
+  }
+
+  public String reason() {
+    return reason;
+  }
+
+  private void refuse(Obstacle why, String text) {
+    obstacle = why;
+    reason = text;
+  }
+
+  /** Null if the budget does not allow it, or it fails. */
+  private <T> @Nullable T spend(
+      long expected, Need need, Supplier<T> work, ToLongFunction<T> cost, LongConsumer onFailure) {
+    settle(true);
+    long start = System.nanoTime();
+    if (!budget.allows(expected, need, start)) {
+      refuse(Obstacle.PAUSE_BUDGET, "its pause budget is spent. Raise heapstats.pause.budget.");
+      return null;
+    }
+    try {
+      T result = work.get();
+      budget.spend(cost.applyAsLong(result), System.nanoTime());
+      return result;
+    } catch (Failure e) {
+      long nanos = System.nanoTime() - start;
+      budget.spend(Math.min(longest, nanos), System.nanoTime());
+      onFailure.accept(Math.min(longest, nanos));
+      NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
+      refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
+      return null;
+    }
+  }
+
+  private <T> @Nullable T walk(
+      PauseRate rate,
+      Need need,
+      Supplier<T> work,
+      ToLongFunction<T> nanos,
+      ToLongFunction<T> bytes) {
+    long size = Math.min(liveBytes, HeapRoom.used());
+    long hoped = rate.hopedFor(size, longest, System.nanoTime());
+    if (hoped > longest) {
+      refuse(
+          Obstacle.PAUSE_LIMIT,
+          Text.format(
+              "a snapshot would pause for about %s. Raise heapstats.pause.limit to allow that.",
+              Text.millis(Duration.ofNanos(rate.expected(size)))));
+      return null;
+    }
+    return spend(
+        hoped,
+        need,
+        work,
+        it -> rate.learn(nanos.applyAsLong(it), bytes.applyAsLong(it), System.nanoTime()),
+        spent -> rate.learnFromFailure(spent, size, System.nanoTime()));
+  }
+
+  private @Nullable Digest count(PauseRate rate, Need need, Supplier<Digest> work) {
+    return walk(
+        rate, need, work, it -> it.head.pauseNanos(), it -> it.head.totalBytes() + it.softBytes());
+  }
+
+  /** Learns the size of the heap. Each snapshot comes here, whoever asked for it. */
+  public void observe(Digest snapshot) {
+    liveBytes = snapshot.head.totalBytes();
+  }
+
+  /**
+   * Takes a snapshot in the way that stops the application least. Null if the budget does not allow
+   * it.
+   */
+  public @Nullable Digest snapshot(boolean references, Need need) {
+    if (!requests) {
+      refuse(
+          Obstacle.NOT_REQUESTED,
+          "no collection has given it a snapshot, and heapstats.request.snapshots is false.");
+      return null;
+    } else if (core.hasConcurrentCycles() && !core.whyNotHooks().isPresent()) {
+      int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
+      long start = System.nanoTime();
+      return spend(
+          0,
+          need,
+          () -> take(Wish.of(ScopeKind.MARKED, references)),
+          it -> it.head.pauseNanos() + (System.nanoTime() - start - waited) / discount,
+          nanos -> {});
+    }
+    return count(walks, need, () -> take(Wish.of(ScopeKind.LIVE, references).within(longest)));
+  }
+
+  /** As {@link #snapshot}, with all its classes. Null too if the Java heap has no room for that. */
+  public @Nullable SnapshotContent wholeSnapshot(boolean references, Need need) {
+    Digest digest = snapshot(references, need);
+    return digest != null && HeapRoom.fits(digest.bytesToDecode()) ? history.offered() : null;
+  }
+
+  /**
+   * What would stay if every soft reference were cleared. Null if the budget does not allow a look.
+   * Before an alert it asks the graph, which that alert needs anyway.
+   */
+  public @Nullable Digest stronglyHeld(Need need) {
+    boolean canTrace = !core.whyNotDirectGraph().isPresent();
+    Graph shared = need == Need.URGENT || !canTrace ? graph(need) : graph;
+    if (shared != null) {
+      return new Digest(NativeHistory.stronglyHeldIn(shared.id()));
+    }
+    byte[] request = core.request(Wish.DEFAULT.within(longest));
+    return canTrace
+        ? count(traces, need, () -> new Digest(NativeHistory.stronglyHeld(request)))
+        : null;
+  }
+
+  /**
+   * A graph that all callers share until {@link #release}. Null if the budget does not allow it.
+   */
+  public @Nullable Graph graph(Need need) {
+    if (graph == null && !hasGraphFailed) {
+      graph =
+          walk(
+              graphs,
+              need,
+              () -> Graph.take(Wish.DEFAULT.within(longest)),
+              Graph::pauseNanos,
+              Graph::totalBytes);
+      hasGraphFailed = graph == null && obstacle == Obstacle.FAILURE;
+    }
+    return graph;
+  }
+
+  public void release() {
+    if (graph != null) {
+      graph.close();
+    }
+    graph = null;
+    hasGraphFailed = false;
+  }
+
+  public void close() {
+    if (queue != 0) {
+      Native.closeCycles(queue);
+    }
+    queue = 0;
+  }
+}

@@ -1,0 +1,38 @@
+package io.heapstats.internal.events;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Makes threads that keep neither the JVM nor their maker's class loader alive. */
+public final class Daemons {
+  private Daemons() {}
+
+  /** It is not started. */
+  public static Thread create(String name, Runnable work, @Nullable ClassLoader context) {
+    // A new thread would otherwise hold the loaders of all code on this stack, up to JDK 23.
+    PrivilegedAction<Thread> create = () -> new Thread(work, name);
+    Thread thread = AccessController.doPrivileged(create);
+    thread.setContextClassLoader(context);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /**
+   * Waits, and clears an interrupt, which would end each later wait at once. The first call loads
+   * classes, so a thread makes one while the heap still has room. Later calls allocate nothing.
+   */
+  public static void rest(long millis) {
+    if (millis > 0) {
+      Thread.interrupted();
+    }
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+  }
+
+  public static ThreadFactory named(String name) {
+    return work -> create(name, work, null);
+  }
+}

@@ -1,0 +1,199 @@
+package io.heapstats.internal.graph;
+
+import io.heapstats.internal.calls.Tally;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.EngineKind;
+import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.NativeGraph;
+import io.heapstats.internal.jni.Subjects;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.schema.Engine;
+import io.heapstats.internal.schema.GraphFacts;
+import io.heapstats.internal.trace.Findings;
+import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Trace;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A copy of who held whom, in native memory. That goes when this object has been collected, so each
+ * question is synchronized: the lock keeps the object alive during the native call.
+ */
+public final class Graph implements AutoCloseable {
+  private static final String BLIND_SPOTS =
+      "The PORTABLE engine cannot see all that the JVM holds for itself, such as what some lambdas"
+          + " and method handles are bound to.";
+
+  private final GraphFacts facts;
+
+  /** The position in the tracker of the object that the graph was taken for; -1 if it is gone. */
+  private int subject = -1;
+
+  private boolean closed;
+
+  private Graph(long tracker, Wish wish) {
+    facts = Messages.of(NativeGraph.open(this, tracker, Core.start().request(wish))).graph();
+  }
+
+  /** Copies the heap now, in one pause. */
+  public static Graph take(Wish wish) {
+    return new Graph(0, wish);
+  }
+
+  /** A graph that knows the objects of that tracker again, for {@link #explain}. */
+  public static Graph ofTracker(long tracker) {
+    return new Graph(tracker, Wish.DEFAULT);
+  }
+
+  /**
+   * A graph whose paths go through none of the {@code exclusions}. If there is a {@code subject},
+   * they do not go through that either, and its referent is what the graph is about.
+   */
+  public static Graph of(@Nullable Reference<?> subject, Exclusions exclusions) {
+    Core.start();
+    long tracker = Native.openTracker(Graph.class);
+    try {
+      int ignored = 0;
+      for (Reference<?> object : exclusions.objects) {
+        ignored += Native.trackReferent(tracker, object) ? 1 : 0;
+      }
+      if (subject != null) {
+        Native.track(tracker, subject);
+        ignored++;
+      }
+      boolean hasSubject = subject != null && Native.trackReferent(tracker, subject);
+      Graph graph = ofTracker(tracker);
+      graph.subject = hasSubject ? ignored : -1;
+      graph.ignore(exclusions, ignored);
+      return graph;
+    } finally {
+      Native.closeTracker(tracker);
+    }
+  }
+
+  /** A graph whose subject is {@code object}. */
+  public static Graph about(Object object) {
+    Graph graph =
+        of(new WeakReference<>(Objects.requireNonNull(object, "object")), Exclusions.NONE);
+    NativeGraph.keep(object);
+    return graph;
+  }
+
+  private void ignore(Exclusions exclusions, int tracked) {
+    String[] threads =
+        IntStream.range(0, facts.threadsLength())
+            .mapToObj(facts::threads)
+            .filter(name -> exclusions.threads.stream().anyMatch(it -> it.matcher(name).matches()))
+            .toArray(String[]::new);
+    NativeGraph.ignore(
+        id(), exclusions.fields.toArray(new String[0]), threads, tracked, exclusions.soft);
+  }
+
+  public long totalInstances() {
+    return facts.totalInstances();
+  }
+
+  public long totalBytes() {
+    return facts.totalBytes();
+  }
+
+  public EngineKind engine() {
+    return EngineKind.valueOf(Engine.name(facts.engine()));
+  }
+
+  public long pauseNanos() {
+    return facts.pauseNanos();
+  }
+
+  /** What the engine that copied it cannot see; empty if it sees all that the collector does. */
+  public Optional<String> blindSpots() {
+    return engine() == EngineKind.PORTABLE ? Optional.of(BLIND_SPOTS) : Optional.empty();
+  }
+
+  /** Where memory piles up, largest first. */
+  public synchronized List<Suspect> suspects() {
+    return findings(NativeGraph.suspects(id())).suspects(totalBytes());
+  }
+
+  /** A message whose findings are the groups of the dominator tree. */
+  public synchronized byte[] groups() {
+    return NativeGraph.groups(id());
+  }
+
+  /** The bytes of those objects, and of all that only they keep alive. */
+  public synchronized long retainedBytes(Subjects subjects) {
+    return NativeGraph.retainedBytes(id(), subjects.encode());
+  }
+
+  /** The count and the own bytes of those objects, whether their holders are excluded or not. */
+  public synchronized Tally tally(Subjects subjects) {
+    return Tally.getRootAsTally(ByteBuffer.wrap(NativeGraph.tally(id(), subjects.encode())));
+  }
+
+  /** The best paths to many objects, with like ones merged, most bytes first. */
+  public synchronized List<Trace> paths(Subjects subjects) {
+    return findings(NativeGraph.paths(id(), subjects.encode())).paths();
+  }
+
+  /** A trace for each holder of one object, best first. */
+  public synchronized List<Trace> holders(Subjects one) {
+    return findings(NativeGraph.paths(id(), one.encode())).holders();
+  }
+
+  public boolean hasSubject() {
+    return subject >= 0;
+  }
+
+  /** 0 if it was not reached. */
+  public long retainedBytesOfSubject() {
+    return retainedBytes(Subjects.tracked(subject));
+  }
+
+  public Optional<Trace> holderOfSubject() {
+    return hasSubject()
+        ? holders(Subjects.tracked(subject)).stream().findFirst()
+        : Optional.empty();
+  }
+
+  /**
+   * By group, the holder of one of its objects. {@code groups} has the group of each tracked
+   * object.
+   */
+  public synchronized Map<Integer, Trace> explain(long[] groups) {
+    return findings(NativeGraph.explain(id(), groups)).holderByTarget();
+  }
+
+  /**
+   * The paths to these classes that grew in the {@code runs} since {@code before}, and not from
+   * here to {@code idle}.
+   */
+  public synchronized List<Trace> grown(Graph before, Graph idle, long[] classes, long runs) {
+    return findings(NativeGraph.grown(before.id(), id(), idle.id(), classes, runs)).growth(runs);
+  }
+
+  private Findings findings(byte[] message) {
+    return new Findings(message, blindSpots().orElse(""));
+  }
+
+  /** What the native core knows it by. */
+  public synchronized long id() {
+    if (closed) {
+      throw new IllegalStateException("This HeapGraph is closed.");
+    }
+    return facts.id();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    NativeGraph.close(facts.id());
+  }
+}

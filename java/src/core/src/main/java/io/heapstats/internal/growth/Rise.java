@@ -1,0 +1,145 @@
+package io.heapstats.internal.growth;
+
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steady growth at the end of a series.
+ *
+ * <p>It is judged on the series' floor: at each time, the least value from then on. Garbage and
+ * passing load only ever add to a value, so the floor is what has stayed.
+ */
+public final class Rise {
+  /** Three steps, and one more value to confirm the last. */
+  public static final int LEAST_VALUES = 5;
+
+  /** How many of its own lengths back a rise is compared with earlier peaks. */
+  private static final int MEMORY = 8;
+
+  /** With a new instance for each so many bytes, no single array is behind a rise. */
+  private static final int SPREAD_BYTES = 8 << 10;
+
+  /** The position of its first value. */
+  public final int start;
+
+  public final long gained;
+  public final long millis;
+  public final long perMinute;
+
+  /** Whether one step has much of the gain, as when an array doubles. */
+  public final boolean isInLeaps;
+
+  private Rise(long[] times, long[] values, int start, long gained, long largestStep) {
+    this.start = start;
+    this.gained = gained;
+    millis = times[times.length - 1] - times[start];
+    double median = medianSlope(times, values, start);
+    perMinute = Math.max(1, Math.round(60_000 * (median > 0 ? median : gained / (millis + 1.0))));
+    isInLeaps = largestStep >= 0.4 * gained;
+  }
+
+  /**
+   * The room that this rise in the bytes of an array class stands for. An array that doubles needs
+   * room for the old one and the new. Many small ones only seem to leap, between few snapshots.
+   *
+   * @param instances the rise in their count, if there is one
+   */
+  public long roomOfArrays(@Nullable Rise instances) {
+    boolean isSpread = instances != null && instances.gained >= gained / SPREAD_BYTES;
+    return isInLeaps && !isSpread ? 3 * gained : gained;
+  }
+
+  /** The longest rise of at least {@code leastGain} that is still going on, if there is one. */
+  public static @Nullable Rise in(long[] times, long[] values, long leastGain) {
+    long[] floor = values.clone();
+    for (int i = floor.length - 2; i >= 0; i--) {
+      floor[i] = Math.min(floor[i], floor[i + 1]);
+    }
+    int end = floor.length - 2;
+    for (int start = 0; start + 3 <= end && floor[end] - floor[start] >= leastGain; start++) {
+      long[] steps = new long[end - start];
+      for (int i = 0; i < steps.length; i++) {
+        steps[i] = floor[start + i + 1] - floor[start + i];
+      }
+      long gained = floor[end] - floor[start];
+      boolean startsHere = steps[0] > 0;
+      Arrays.sort(steps);
+      long largest = steps[steps.length - 1];
+      if (startsHere
+          && largest <= 0.75 * gained
+          && largest + steps[steps.length - 2] <= 0.9 * gained
+          && spansItsTime(times, floor, start, end)
+          && goesOn(times, floor, start, end)
+          && isNewHigh(times, values, start, floor[end] - gained / 10)) {
+        return new Rise(times, values, start, gained, largest);
+      }
+    }
+    return null;
+  }
+
+  /** For a series that is too short for {@link #in}: each step has a fair part of the gain. */
+  public static @Nullable Rise inFew(long[] times, long[] values, long leastGain) {
+    int steps = values.length - 1;
+    long gained = values[steps] - values[0];
+    for (int i = 0; i < steps; i++) {
+      if (4L * steps * (values[i + 1] - values[i]) < gained) {
+        return null;
+      }
+    }
+    return gained < leastGain ? null : new Rise(times, values, 0, gained, 0);
+  }
+
+  /** Each half of its time has a part of the gain, unlike a warm-up or a late burst. */
+  private static boolean spansItsTime(long[] times, long[] floor, int start, int end) {
+    double middle = (times[start] + times[end]) / 2.0;
+    int after = start + 1;
+    while (times[after] < middle) {
+      after++;
+    }
+    double part = (middle - times[after - 1]) / Math.max(1, times[after] - times[after - 1]);
+    double level = floor[after - 1] + part * (floor[after] - floor[after - 1]);
+    double early = (level - floor[start]) / (floor[end] - floor[start]);
+    return early >= 0.1 && early <= 0.8;
+  }
+
+  /**
+   * It has rested for little longer than its last steps were apart, unlike a cache that is full.
+   */
+  private static boolean goesOn(long[] times, long[] floor, int start, int end) {
+    long slack = (floor[end] - floor[start]) / 20;
+    int top = firstAtLeast(floor, start, floor[end] - slack);
+    int before = firstAtLeast(floor, start, floor[top - 1] - slack);
+    return times[end] - times[top] <= 2.5 * (times[top] - times[before]);
+  }
+
+  private static int firstAtLeast(long[] floor, int from, long level) {
+    int at = from;
+    while (floor[at] < level) {
+      at++;
+    }
+    return at;
+  }
+
+  /** It has not been at {@code level} before, unlike the tooth of a saw. One spike is forgiven. */
+  private static boolean isNewHigh(long[] times, long[] values, int start, long level) {
+    long length = times[times.length - 1] - times[start];
+    int peaks = 0;
+    for (int i = 0; times[i] < times[start] + length / 2; i++) {
+      peaks += times[i] >= times[start] - MEMORY * length && values[i] >= level ? 1 : 0;
+    }
+    return peaks < 2;
+  }
+
+  /** Theil and Sen's: the median of the slopes between all pairs. */
+  private static double medianSlope(long[] times, long[] values, int start) {
+    DoubleStream.Builder slopes = DoubleStream.builder();
+    for (int i = start; i < times.length; i++) {
+      for (int j = i + 1; j < times.length; j++) {
+        slopes.add((double) (values[j] - values[i]) / Math.max(1, times[j] - times[i]));
+      }
+    }
+    double[] sorted = slopes.build().sorted().toArray();
+    return sorted[sorted.length / 2];
+  }
+}

@@ -1,0 +1,5 @@
+/** The snapshots that a monitor or an endpoint keeps in native memory. */
+@NullMarked
+package io.heapstats.internal.history;
+
+import org.jspecify.annotations.NullMarked;

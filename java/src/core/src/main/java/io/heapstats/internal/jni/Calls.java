@@ -1,0 +1,67 @@
+package io.heapstats.internal.jni;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import io.heapstats.internal.calls.EngineName;
+import io.heapstats.internal.calls.EngineSetting;
+import io.heapstats.internal.calls.LogLevel;
+import io.heapstats.internal.calls.Request;
+import io.heapstats.internal.calls.Startup;
+import io.heapstats.internal.calls.Target;
+import io.heapstats.internal.calls.TargetKind;
+import io.heapstats.internal.calls.WantedScope;
+import io.heapstats.internal.settings.Settings;
+import java.util.Arrays;
+
+/** Writes the arguments that cross JNI as tables of {@code calls.fbs}. */
+final class Calls {
+  /** Enough for each table, and small, as a live snapshot counts the arguments of its own call. */
+  private static final int BYTES = 96;
+
+  private Calls() {}
+
+  static byte[] startup(Settings settings) {
+    FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
+    int version = out.createString(System.getProperty("java.version"));
+    int logFile = out.createString(UTF_8.encode(settings.logFile));
+    return finish(
+        out, Startup.createStartup(out, version, code(LogLevel.names, settings.logLevel), logFile));
+  }
+
+  static byte[] request(Settings settings, Wish wish) {
+    FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
+    // The first engine has the number 0, which would otherwise be left out and read as no choice.
+    out.forceDefaults(true);
+    Request.startRequest(out);
+    Request.addScope(out, code(WantedScope.names, wish.scope));
+    Request.addReferences(out, wish.references);
+    if (wish.engine != null) {
+      Request.addEngine(out, code(EngineName.names, wish.engine));
+    }
+    Request.addEngineSetting(out, code(EngineSetting.names, settings.engine));
+    Request.addHooks(out, settings.hooks);
+    Request.addThreads(out, settings.threads);
+    Request.addMemoryBudget(out, settings.memoryBudget);
+    Request.addPauseDeadlineNanos(
+        out, Math.min(settings.pauseDeadlineNanos, wish.longestPauseNanos));
+    Request.addCycleDeadlineNanos(out, settings.cycleDeadlineNanos);
+    return finish(out, Request.endRequest(out));
+  }
+
+  static byte[] target(Subjects subjects) {
+    FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
+    return finish(
+        out, Target.createTarget(out, code(TargetKind.names, subjects.kind), subjects.number));
+  }
+
+  /** The number of the schema's constant that has the same name. */
+  private static int code(String[] names, Enum<?> constant) {
+    return Arrays.asList(names).indexOf(constant.name());
+  }
+
+  private static byte[] finish(FlatBufferBuilder out, int root) {
+    out.finish(root);
+    return out.sizedByteArray();
+  }
+}

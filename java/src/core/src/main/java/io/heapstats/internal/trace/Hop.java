@@ -1,0 +1,116 @@
+package io.heapstats.internal.trace;
+
+import io.heapstats.internal.schema.FieldRow;
+import io.heapstats.internal.schema.HopRow;
+import io.heapstats.internal.schema.KeyRow;
+import io.heapstats.internal.schema.Via;
+import io.heapstats.internal.snapshot.HeapLoader;
+import io.heapstats.internal.snapshot.Rows;
+import io.heapstats.internal.text.ClassNames;
+import io.heapstats.internal.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/** One reference of a path, and the object that it leads to. A missing name is empty. */
+final class Hop {
+  private static final String LAMBDA = "$$Lambda";
+
+  /** One of {@link Via}'s constants. */
+  final int via;
+
+  /** The class that declares the field. */
+  final String owner;
+
+  final String name;
+
+  /** As {@code java.lang.Thread.threadLocals}. */
+  final String field;
+
+  final boolean isStatic;
+  final String type;
+
+  /** The class that the object is the {@code Class} object of. */
+  final String mirrored;
+
+  final @Nullable HeapLoader loader;
+  final long loaderClasses;
+  final long repeats;
+  final boolean isInside;
+
+  /** For a weak reference whose referent is alive, the class of that and the field that has it. */
+  final String keyType;
+
+  final String keyField;
+  final boolean keyIsInside;
+
+  Hop(HopRow row, Rows rows) {
+    via = row.via();
+    FieldRow declared = row.field();
+    owner = declared == null ? "" : className(rows, declared.owner());
+    name = declared == null ? "" : declared.name();
+    field = fieldName(rows, declared);
+    isStatic = declared != null && declared.isStatic();
+    type = row.type() < 0 ? "an object of unknown class" : className(rows, row.type());
+    mirrored = className(rows, row.mirrored());
+    loader = row.loader() < 0 ? null : rows.loaders.get(row.loader());
+    loaderClasses = row.loader() < 0 ? 0 : rows.source.loaders(row.loader()).classCount();
+    repeats = row.repeats();
+    isInside = row.isInside();
+    KeyRow key = row.key();
+    keyType = key == null ? "" : className(rows, key.type());
+    keyField = key == null ? "" : fieldName(rows, key.field());
+    keyIsInside = key != null && key.isInside();
+  }
+
+  private static String className(Rows rows, int position) {
+    return position < 0 ? "" : ClassNames.stable(rows.classes.get(position).displayName());
+  }
+
+  private static String fieldName(Rows rows, @Nullable FieldRow field) {
+    return field == null ? "" : className(rows, field.owner()) + "." + field.name();
+  }
+
+  boolean isCapture() {
+    return name.startsWith("this$") || name.startsWith("val$") || owner.endsWith(LAMBDA);
+  }
+
+  /** Whether the field is of a class that is not the JDK's. */
+  boolean isApplicationField() {
+    return via == Via.FIELD && ClassNames.isApplications(owner);
+  }
+
+  boolean isApplicationClass() {
+    return ClassNames.isApplications(type);
+  }
+
+  /** The object, in words. */
+  String what() {
+    if (!mirrored.isEmpty()) {
+      return "class " + mirrored;
+    } else if (loader != null) {
+      String label = loader.name.isEmpty() ? "" : " \"" + loader.name + "\"";
+      return type + label + " #" + loader.id;
+    }
+    return type.endsWith(LAMBDA) ? "a lambda in " + type.replace(LAMBDA, "") : type;
+  }
+
+  /** The reference, in words. {@code from} is the hop before. */
+  String how(Hop from) {
+    switch (via) {
+      case Via.FIELD:
+        return (isStatic ? "static field " : "field ") + field;
+      case Via.ELEMENT:
+        return "element";
+      case Via.CLASS:
+        return "its class";
+      case Via.SOFT:
+        return "soft reference";
+      case Via.GAP:
+        return Text.count(repeats, "more reference");
+      default:
+        if (from.loader != null && !mirrored.isEmpty()) {
+          return "one of its classes";
+        }
+        return loader != null && !from.mirrored.isEmpty() ? "its loader" : "a link of the JVM's";
+    }
+  }
+}

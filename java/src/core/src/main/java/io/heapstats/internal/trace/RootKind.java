@@ -1,0 +1,21 @@
+package io.heapstats.internal.trace;
+
+/**
+ * Why an object is a root. The public {@code LeakRootKind} has the same constants, and explains
+ * them.
+ */
+public enum RootKind {
+  CLASS,
+  THREAD,
+  FRAME,
+  JNI_GLOBAL,
+  JVM,
+  CALLER,
+  FINALIZER,
+  UNKNOWN;
+
+  /** Whether such a root keeps its object through any number of collections. */
+  public boolean isLasting() {
+    return this != FINALIZER && this != UNKNOWN;
+  }
+}

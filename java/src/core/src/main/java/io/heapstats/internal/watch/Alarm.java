@@ -1,0 +1,84 @@
+package io.heapstats.internal.watch;
+
+import io.heapstats.internal.alert.Notice;
+import io.heapstats.internal.alert.RaisedAlert;
+import io.heapstats.internal.events.Listener;
+import io.heapstats.internal.events.Mailbox;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.NativeMonitor;
+import io.heapstats.internal.recording.IncidentKind;
+import io.heapstats.internal.recording.Recorder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a monitor's alerts to the recording, the log and the listeners, and records incidents. */
+public final class Alarm {
+  private static final int KEPT_ALERTS = 100;
+
+  private final Recorder recorder;
+  private final Consumer<RaisedAlert> announce;
+  private final List<Mailbox<RaisedAlert>> mailboxes = new ArrayList<>();
+  private volatile List<RaisedAlert> raised = Collections.emptyList();
+
+  /** {@code announce} gets each alert on the monitor's own thread, so it must not block. */
+  public Alarm(Recorder recorder, Consumer<RaisedAlert> announce) {
+    this.recorder = recorder;
+    this.announce = announce;
+  }
+
+  /** See {@link Listener#start}. */
+  public <R> void addListener(Function<RaisedAlert, R> publish, Consumer<? super R> listener) {
+    Mailbox<RaisedAlert> mailbox = new Mailbox<>(KEPT_ALERTS);
+    Listener.start("heapstats-alerts", mailbox, publish, listener);
+    mailboxes.add(mailbox);
+  }
+
+  void raise(Notice notice) {
+    RaisedAlert alert = new RaisedAlert(notice, Core.start().runId(), System.currentTimeMillis());
+    recorder.add(alert.toMessage());
+    NativeMonitor.log(true, notice.message());
+    List<RaisedAlert> all = new ArrayList<>(raised);
+    all.add(alert);
+    raised =
+        Collections.unmodifiableList(
+            all.subList(Math.max(0, all.size() - KEPT_ALERTS), all.size()));
+    mailboxes.forEach(mailbox -> mailbox.put(alert));
+    announce.accept(alert);
+  }
+
+  /** The latest alerts, oldest first. Any thread may ask. */
+  public List<RaisedAlert> raised() {
+    return raised;
+  }
+
+  /** Records an incident with no holders. */
+  void report(IncidentKind kind, String description) {
+    report(kind, description, () -> null);
+  }
+
+  /**
+   * Records it at once, and again with the holders: those may take longer than the JVM has left.
+   */
+  void report(IncidentKind kind, String description, Supplier<@Nullable Graph> holders) {
+    if (recorder.isOn()) {
+      boolean isProvisional = kind != IncidentKind.DEADLOCK;
+      long at = System.currentTimeMillis();
+      recorder.addIncident(kind, description, isProvisional, at, 0);
+      Graph graph = holders.get();
+      if (graph != null) {
+        recorder.addIncident(kind, description, isProvisional, at, graph.id());
+      }
+    }
+  }
+
+  /** Each listener still gets what is queued. */
+  public void close() {
+    mailboxes.forEach(Mailbox::close);
+  }
+}

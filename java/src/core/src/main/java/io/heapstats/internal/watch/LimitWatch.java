@@ -1,0 +1,135 @@
+package io.heapstats.internal.watch;
+
+import io.heapstats.internal.alert.AlertKind;
+import io.heapstats.internal.alert.Blame;
+import io.heapstats.internal.alert.LimitNotice;
+import io.heapstats.internal.alert.Notice;
+import io.heapstats.internal.budget.MonitorPauses;
+import io.heapstats.internal.budget.PauseBudget.Need;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.figures.Gauge;
+import io.heapstats.internal.figures.Reading;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.growth.Rise;
+import io.heapstats.internal.jni.Subjects;
+import io.heapstats.internal.recording.IncidentKind;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.snapshot.ClassCount;
+import io.heapstats.internal.snapshot.Digest;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Alerts when something comes near its limit, and records a provisional incident, as a JVM that is
+ * killed gets no chance later.
+ */
+final class LimitWatch {
+  /**
+   * An alert comes once for each episode, which ends when the use has fallen to this share of the
+   * threshold.
+   */
+  private static final double HYSTERESIS = 0.9;
+
+  private static final long CONTAINER_HORIZON = TimeUnit.HOURS.toMinutes(6);
+
+  private final MonitorSettings settings;
+  private final MonitorPauses pauses;
+  private final Alarm alarm;
+  private final long maxHeap = Runtime.getRuntime().maxMemory();
+  private final Set<AlertKind> episodes = EnumSet.noneOf(AlertKind.class);
+
+  LimitWatch(MonitorSettings settings, MonitorPauses pauses, Alarm alarm) {
+    this.settings = settings;
+    this.pauses = pauses;
+    this.alarm = alarm;
+  }
+
+  /** Whether the use has just crossed its threshold, so that an episode begins. */
+  private boolean crosses(AlertKind kind, long used, long limit, double threshold) {
+    if (used < HYSTERESIS * threshold * limit) {
+      episodes.remove(kind);
+    }
+    return limit > 0 && used >= threshold * limit && episodes.add(kind);
+  }
+
+  /** Whether {@link #checkHeap} or {@link #checkClasses} would raise an alert for this snapshot. */
+  boolean isAboutToAlarm(Digest snapshot) {
+    long top = snapshot.head.classes().get(0).bytes;
+    return isAboutToAlarm(snapshot.head.totalBytes())
+        || (top >= settings.classThreshold * maxHeap && !episodes.contains(AlertKind.CLASS_SHARE));
+  }
+
+  boolean isAboutToAlarm(long live) {
+    return live >= settings.heapThreshold * maxHeap && !episodes.contains(AlertKind.HEAP_THRESHOLD);
+  }
+
+  void checkHeap(long live) {
+    if (crosses(AlertKind.HEAP_THRESHOLD, live, maxHeap, settings.heapThreshold)) {
+      String headline = LimitNotice.heap(live, maxHeap, Blame.NONE).headline;
+      alarm.report(IncidentKind.HEAP, headline, () -> pauses.graph(Need.URGENT));
+      alarm.raise(
+          LimitNotice.heap(
+              live, maxHeap, blame(live, graph -> graph.suspects().stream().map(Blame::of))));
+    }
+  }
+
+  void checkClasses(SnapshotContent snapshot) {
+    ClassCount top = snapshot.classes().get(0);
+    if (crosses(AlertKind.CLASS_SHARE, top.bytes, maxHeap, settings.classThreshold)) {
+      Subjects instances = Subjects.instancesOf(top.type.id);
+      alarm.raise(
+          LimitNotice.classShare(
+              top,
+              maxHeap,
+              blame(top.bytes, graph -> graph.paths(instances).stream().map(Blame::of))));
+    }
+  }
+
+  void checkMetaspace(Reading now) {
+    long used = now.or(Gauge.METASPACE_COMMITTED, 0);
+    long max = now.or(Gauge.METASPACE_MAX, 0);
+    if (crosses(AlertKind.METASPACE_THRESHOLD, used, max, settings.metaspaceThreshold)) {
+      Notice notice = LimitNotice.metaspace(used, max, now.or(Gauge.CLASSES, 0));
+      alarm.report(IncidentKind.METASPACE, notice.message());
+      alarm.raise(notice);
+    }
+  }
+
+  /** Many containers are nearly full by design, so its use must be rising too. */
+  void checkContainer(Reading now, Supplier<@Nullable Rise> trend) {
+    long used = now.or(Gauge.CONTAINER_USED, 0);
+    long limit = now.or(Gauge.CONTAINER_LIMIT, 0);
+    if (!crosses(AlertKind.CONTAINER_LIMIT, used, limit, settings.containerThreshold)) {
+      return;
+    }
+    Rise rise = trend.get();
+    if (rise == null || (limit - used) / rise.perMinute > CONTAINER_HORIZON) {
+      episodes.remove(AlertKind.CONTAINER_LIMIT);
+      return;
+    }
+    Notice notice = LimitNotice.container(now, rise);
+    alarm.report(IncidentKind.NATIVE_MEMORY, notice.message());
+    alarm.raise(notice);
+  }
+
+  /** The first answer of a graph to a question about so many {@code bytes}. */
+  private Blame blame(long bytes, Function<Graph, Stream<Blame>> question) {
+    Graph graph = pauses.graph(Need.URGENT);
+    if (graph == null) {
+      return Blame.NONE;
+    } else if (graph.totalBytes() < bytes / 2) {
+      return Blame.RELEASED;
+    }
+    try {
+      return question.apply(graph).findFirst().orElse(Blame.NONE);
+    } catch (Failure noMemory) {
+      return Blame.failed(noMemory);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.heapstats.internal.watch;
+
+import io.heapstats.internal.alert.Notice;
+import io.heapstats.internal.alert.OutsideNotice;
+import io.heapstats.internal.budget.MonitorPauses;
+import io.heapstats.internal.budget.PauseBudget.Need;
+import io.heapstats.internal.figures.Gauge;
+import io.heapstats.internal.figures.OutsidePart;
+import io.heapstats.internal.figures.Reading;
+import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.growth.Rise;
+import io.heapstats.internal.growth.Timeline;
+import io.heapstats.internal.jni.Subjects;
+import io.heapstats.internal.recording.IncidentKind;
+import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.trace.Trace;
+import java.nio.MappedByteBuffer;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the figures over time, and alerts when something outside the heap keeps growing. */
+public final class OutsideWatch {
+  private static final int MOMENTS = 128;
+
+  /** An episode ends after so many readings with no growth. */
+  private static final int CALM_READINGS = 600;
+
+  private final MonitorSettings settings;
+  private final MonitorPauses pauses;
+  private final Alarm alarm;
+  private final Timeline<Reading> timeline = new Timeline<>(MOMENTS);
+  private final Map<OutsidePart, Integer> episodes = new EnumMap<>(OutsidePart.class);
+  private volatile List<Reading> history = Collections.emptyList();
+
+  /** A gain of direct buffers that proved to be garbage. */
+  private long clearedGain;
+
+  OutsideWatch(MonitorSettings settings, MonitorPauses pauses, Alarm alarm) {
+    this.settings = settings;
+    this.pauses = pauses;
+    this.alarm = alarm;
+  }
+
+  public List<Reading> history() {
+    return history;
+  }
+
+  @Nullable Rise rise(ToLongFunction<Reading> measure, long leastGain) {
+    return Rise.in(timeline.times(), history.stream().mapToLong(measure).toArray(), leastGain);
+  }
+
+  void add(Reading now, long millis) {
+    timeline.add(millis, now);
+    history = timeline.entries();
+    for (OutsidePart part : OutsidePart.values()) {
+      Rise rise = rise(part::of, part.notable / 64);
+      episodes.computeIfPresent(part, (key, calm) -> rise != null ? 0 : calm + 1);
+      episodes.remove(part, CALM_READINGS);
+      if (rise != null && !episodes.containsKey(part)) {
+        judge(part, rise, now);
+      }
+    }
+  }
+
+  private void judge(OutsidePart part, Rise rise, Reading now) {
+    long limit = part.limitIn(now);
+    boolean isDangerous =
+        limit > 0
+            && Danger.isNear(rise.gained, part.usedIn(now), limit)
+            && (part != OutsidePart.NATIVE || rise.gained >= limit / 4);
+    if (!isDangerous && (rise.millis < settings.growthPeriodMillis || rise.gained < part.notable)) {
+      return;
+    }
+    Reading start = history.get(rise.start);
+    List<Trace> buffers =
+        part == OutsidePart.DIRECT ? holdersOfBuffers(rise, start, now) : Collections.emptyList();
+    if (buffers == null) {
+      return;
+    }
+    episodes.put(part, 0);
+    Notice notice =
+        OutsideNotice.of(part, rise, start, now, buffers.isEmpty() ? null : buffers.get(0));
+    alarm.raise(notice);
+    if (isDangerous) {
+      alarm.report(
+          part == OutsidePart.METASPACE ? IncidentKind.METASPACE : IncidentKind.NATIVE_MEMORY,
+          notice.message());
+    }
+  }
+
+  /**
+   * Direct buffers that the application has dropped pile up too, until a collection frees them. So
+   * this is null unless the buffers are proved to be alive, and empty if there is no graph to trace
+   * them.
+   */
+  private @Nullable List<Trace> holdersOfBuffers(Rise rise, Reading start, Reading now) {
+    clearedGain = Math.min(clearedGain, rise.gained);
+    if (rise.gained < 1.25 * clearedGain) {
+      return null;
+    }
+    long half = (now.or(Gauge.DIRECT_BUFFERS, 0) - start.or(Gauge.DIRECT_BUFFERS, 0)) / 2;
+    Graph graph = pauses.graph(Need.URGENT);
+    if (graph != null) {
+      List<Trace> paths = graph.paths(Subjects.subtypesOf(MappedByteBuffer.class));
+      if (paths.stream().mapToLong(it -> it.count).sum() > half) {
+        return paths;
+      }
+    } else {
+      SnapshotContent snapshot = pauses.wholeSnapshot(false, Need.URGENT);
+      if (snapshot == null || snapshot.instancesOfSubtypes(MappedByteBuffer.class) > half) {
+        return snapshot == null ? null : Collections.emptyList();
+      }
+    }
+    clearedGain = rise.gained;
+    return null;
+  }
+}

@@ -1,0 +1,103 @@
+package io.heapstats.internal.growth;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Random;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RiseTest {
+  private static final long MB = 1 << 20;
+  private static final int SEEDS = 50;
+
+  /** What a monitor would see after a reading each minute, with up to 4 MB of garbage in each. */
+  private static Rise seen(int minutes, IntToLongFunction megabytes, long seed) {
+    Random random = new Random(seed);
+    Timeline<Long> timeline = new Timeline<>(96);
+    for (int minute = 0; minute <= minutes; minute++) {
+      timeline.add(minute * 60_000L, megabytes.applyAsLong(minute) * MB + random.nextInt(4 << 20));
+    }
+    long[] values = timeline.entries().stream().mapToLong(value -> value).toArray();
+    return Rise.in(timeline.times(), values, 10 * MB);
+  }
+
+  private static void neverRises(int minutes, IntToLongFunction megabytes) {
+    IntStream.range(0, SEEDS)
+        .forEach(
+            seed -> assertThat(seen(minutes + seed, megabytes, seed)).as("seed %d", seed).isNull());
+  }
+
+  @Test
+  void aLeakHasItsRateWhateverTheNoise() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Rise rise = seen(30 + 20 * seed, minute -> 50 + 2L * minute, seed);
+
+      assertThat(rise.perMinute).isBetween(19 * MB / 10, 21 * MB / 10);
+      assertThat(rise.isInLeaps).isFalse();
+    }
+  }
+
+  @Test
+  void aLeakIsFoundAfterAWarmUpALongCalmAndASpike() {
+    IntToLongFunction shape =
+        minute -> minute == 4000 ? 5000 : Math.min(50L * minute, 500) + Math.max(0, minute - 5000);
+
+    assertThat(seen(5100, shape, 1).gained).isBetween(70 * MB, 105 * MB);
+  }
+
+  @Test
+  void aLeakIsFoundUnderASawtooth() {
+    assertThat(seen(300, minute -> minute + 10L * (minute % 7), 1)).isNotNull();
+  }
+
+  @Test
+  void anArrayThatDoublesRisesInLeaps() {
+    assertThat(seen(70, minute -> 2L * Integer.highestOneBit(minute), 1).isInLeaps).isTrue();
+  }
+
+  @Test
+  void manySmallArraysNeedNoRoomToDouble() {
+    long[] times = {0, 2, 3, 4, 5};
+    Rise bytes = Rise.in(times, new long[] {0, 40 * MB, 60 * MB, 80 * MB, 80 * MB}, MB);
+    Rise many = Rise.in(times, new long[] {0, 40_000, 60_000, 80_000, 80_000}, 1);
+    Rise few = Rise.in(times, new long[] {0, 400, 600, 800, 800}, 1);
+
+    assertThat(bytes.roomOfArrays(many)).isEqualTo(80 * MB);
+    assertThat(bytes.roomOfArrays(few)).isEqualTo(240 * MB);
+    assertThat(bytes.roomOfArrays(null)).isEqualTo(240 * MB);
+  }
+
+  @Test
+  void aCacheThatHasFilledIsNoRise() {
+    neverRises(45, minute -> 10L * Math.min(minute, 30));
+  }
+
+  @Test
+  void oneOrTwoStepsAreNoRise() {
+    neverRises(33, minute -> minute < 30 ? 10 : 500);
+    neverRises(33, minute -> minute < 15 ? 10 : minute < 30 ? 250 : 500);
+  }
+
+  @Test
+  void aSawtoothIsNoRise() {
+    neverRises(40, minute -> 20L * (minute % 20));
+  }
+
+  @Test
+  void aFewValuesMustAllRise() {
+    long[] times = {0, 1, 2};
+
+    assertThat(Rise.inFew(times, new long[] {10, 20, 35}, 1).gained).isEqualTo(25);
+    assertThat(Rise.inFew(times, new long[] {10, 34, 35}, 1)).isNull();
+  }
+
+  @Test
+  void aTimelineKeepsItsEndsAndThinsWithAge() {
+    Timeline<Integer> timeline = new Timeline<>(50);
+    IntStream.rangeClosed(0, 10_000).forEach(i -> timeline.add(1000L * i, i));
+
+    assertThat(timeline.entries()).hasSize(50).startsWith(0).endsWith(9999, 10_000);
+    assertThat(timeline.entries()).filteredOn(i -> i > 0 && i < 9000).hasSizeBetween(5, 20);
+  }
+}

@@ -54,7 +54,7 @@ pub(crate) fn was_recent() -> bool {
 
 fn on_error(error: Exhaustion) {
     let is_diverted = IS_POSTING.replace(false);
-    if exhaustion::is_reporting_thread() {
+    if exhaustion::is_own_error() {
         return;
     }
     let armed = LAST_WORDS.lock().clone().ok().flatten();
@@ -75,7 +75,7 @@ fn on_error(error: Exhaustion) {
 }
 
 fn before_reaction(reaction: Reaction) {
-    if exhaustion::is_reporting_thread() {
+    if exhaustion::is_own_error() {
         return;
     }
     DIVERTED.fetch_add(1, SeqCst);

@@ -132,7 +132,7 @@ impl Runtime {
             gaps: Vec::new(),
             flags: arguments.iter().flatten().map(|it| without_secret(it).into()).collect(),
             threads: Vec::new(),
-            snapshot: snapshots::latest(),
+            snapshot: snapshots::LATEST.get(),
             suspects: None,
         }
     }

@@ -14,8 +14,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-/// Kept here, as on the Java heap it would be a part of the next one.
-static LATEST: Mutex<Option<(SystemTime, Arc<Encoded>)>> = Mutex::new(None);
+/// They are kept here, as on the Java heap they would be a part of the next snapshot.
+pub(crate) static LATEST: Latest = Latest(Mutex::new(None));
+/// Of any scope but `ALL`, whose garbage would make the metrics jump.
+pub(crate) static LATEST_LIVE: Latest = Latest(Mutex::new(None));
+
+/// The newest of some snapshots.
+pub(crate) struct Latest(Mutex<Option<(SystemTime, Arc<Encoded>)>>);
 
 /// What a caller wants counted.
 #[derive(Clone, Copy)]
@@ -31,14 +36,23 @@ struct Taken<'a> {
     collection: Option<&'a Collection>,
 }
 
-pub(crate) fn latest() -> Option<Arc<Encoded>> {
-    LATEST.lock().as_ref().map(|(_, encoded)| encoded.clone())
-}
+impl Latest {
+    pub(crate) fn get(&self) -> Option<Arc<Encoded>> {
+        self.0.lock().as_ref().map(|(_, encoded)| encoded.clone())
+    }
 
-/// When the latest was taken, in milliseconds since 1970; 0 if there is none.
-pub(crate) fn latest_millis() -> i64 {
-    let at = LATEST.lock().as_ref().and_then(|(at, _)| at.duration_since(UNIX_EPOCH).ok());
-    at.unwrap_or_default().as_millis() as i64
+    /// When it was taken, in milliseconds since 1970; 0 if there is none.
+    pub(crate) fn millis(&self) -> i64 {
+        let at = self.0.lock().as_ref().and_then(|(at, _)| at.duration_since(UNIX_EPOCH).ok());
+        at.unwrap_or_default().as_millis() as i64
+    }
+
+    fn offer(&self, taken_at: SystemTime, snapshot: &Arc<Encoded>) {
+        let mut latest = self.0.lock();
+        if latest.as_ref().is_none_or(|(at, _)| *at < taken_at) {
+            *latest = Some((taken_at, snapshot.clone()));
+        }
+    }
 }
 
 impl Runtime {
@@ -193,9 +207,9 @@ impl Runtime {
             references: counts.references.as_deref().filter(|_| options.references),
             loaders: self.table.loaders(),
         }));
-        let mut latest = LATEST.lock();
-        if latest.as_ref().is_none_or(|(at, _)| *at < taken_at) {
-            *latest = Some((taken_at, encoded.clone()));
+        LATEST.offer(taken_at, &encoded);
+        if options.scope != Scope::All {
+            LATEST_LIVE.offer(taken_at, &encoded);
         }
         encoded
     }

@@ -4,7 +4,7 @@
 //! other waits for it for a limited time.
 
 use crate::env::{Capability, Event};
-use crate::{Error, Jvmti, Result, frame};
+use crate::{Error, Jvmti, Result, Survey, frame};
 use jni::objects::JObject;
 use jni::sys::{self, JNI_OK, JNI_VERSION_1_6, JavaVMAttachArgs, jint};
 use jni::{JNIEnv, JavaVM};
@@ -186,10 +186,10 @@ unsafe extern "C" fn on_exhausted(
     }));
 }
 
-/// Whether this is the thread that writes reports. An error of its own must not end the JVM, nor can
-/// it wait for itself.
-pub fn is_reporting_thread() -> bool {
-    STATE.lock().worker == Some(thread::current().id())
+/// Whether an error on this thread is the library's own, as it writes a report or looks at the heap.
+/// Such an error must not end the JVM. Nor can it wait for a report, which would wait for this thread.
+pub fn is_own_error() -> bool {
+    Survey::is_on_this_thread() || STATE.lock().worker == Some(thread::current().id())
 }
 
 /// Has `exhaustion` reported unless one of its kind has been lately, and waits for the report. Others

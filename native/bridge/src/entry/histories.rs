@@ -63,7 +63,7 @@ mod methods {
 
         #[call_type(unchecked)]
         pub extern "jni" fn offerLatest<'env>(env: &JNIEnv<'env>, history: i64) -> bool {
-            guard(env, false, || Ok(histories::offer(history, snapshots::latest())))
+            guard(env, false, || Ok(histories::offer(history, snapshots::LATEST.get())))
         }
 
         #[call_type(unchecked)]
@@ -143,7 +143,7 @@ mod methods {
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn digestOfLatest<'env>(
+        pub extern "jni" fn digestOfLatestLive<'env>(
             env: &JNIEnv<'env>,
             first: i32,
             end: i32,
@@ -151,7 +151,8 @@ mod methods {
             guard(env, JObject::null(), || {
                 let digest =
                     |it: Arc<Encoded>| encode_digest(&it, first as usize..end as usize, 0, 0);
-                snapshots::latest()
+                snapshots::LATEST_LIVE
+                    .get()
                     .map_or(Ok(JObject::null()), |it| boundary::bytes(env, &digest(it)))
             })
         }

@@ -85,14 +85,20 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn latest<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                snapshots::latest()
+                snapshots::LATEST
+                    .get()
                     .map_or(Ok(JObject::null()), |latest| boundary::bytes(env, &latest))
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn latestMillis<'env>(env: &JNIEnv<'env>) -> i64 {
-            guard(env, 0, || Ok(snapshots::latest_millis()))
+            guard(env, 0, || Ok(snapshots::LATEST.millis()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn latestLiveMillis<'env>(env: &JNIEnv<'env>) -> i64 {
+            guard(env, 0, || Ok(snapshots::LATEST_LIVE.millis()))
         }
 
         #[call_type(unchecked)]

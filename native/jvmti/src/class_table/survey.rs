@@ -7,13 +7,15 @@ use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::MutexGuard;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 /// `GetObjectsWithTags` compares every tag with each one asked for, and holds up safepoints
 /// meanwhile. So it gets few at a time, and a long list is matched against all classes instead.
 const TAGS_PER_LOOKUP: usize = 128;
 const MAX_LOOKUPS: usize = 32;
+
+thread_local!(static IS_SURVEYING: Cell<bool> = const { Cell::new(false) });
 
 #[derive(Default)]
 pub(super) struct Guarded {
@@ -54,17 +56,24 @@ impl ClassTable {
     pub fn survey<'a>(&'a self, jni: JNIEnv<'a>) -> Survey<'a> {
         let guarded = self.survey.lock();
         self.records.lock().lingering = Some(FxHashMap::default());
+        IS_SURVEYING.set(true);
         Survey { table: self, jni, guarded }
     }
 }
 
 impl Drop for Survey<'_> {
     fn drop(&mut self) {
+        IS_SURVEYING.set(false);
         self.table.records.lock().lingering = None;
     }
 }
 
 impl<'a> Survey<'a> {
+    /// Whether the calling thread is in the midst of one.
+    pub(crate) fn is_on_this_thread() -> bool {
+        IS_SURVEYING.get()
+    }
+
     /// Registers every loaded class. Never call it periodically: during concurrent marking it
     /// keeps dead classes alive for that cycle.
     pub fn sweep(&self) -> Result<()> {

@@ -2,7 +2,11 @@ package scenarios;
 
 import static scenarios.Scenario.daemon;
 
+import io.heapstats.Engine;
 import io.heapstats.HeapMonitor;
+import io.heapstats.HeapStats;
+import io.heapstats.HeapStatsException;
+import io.heapstats.SnapshotOptions;
 import java.nio.file.Paths;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -17,6 +21,7 @@ public final class Death {
     SUDDEN,
     SLOW,
     ON_MANY_THREADS,
+    AMID_SNAPSHOTS,
     HUGE_ARRAY,
     TOO_LONG_ARRAY,
     AFTER_CLOSING
@@ -34,6 +39,21 @@ public final class Death {
     }
     for (int i = 1; way == Way.ON_MANY_THREADS && i < THREADS; i++) {
       daemon(() -> fill(Way.SUDDEN));
+    }
+    if (way == Way.AMID_SNAPSHOTS) {
+      // The portable engine allocates while it has the heap to itself, so it can run out then.
+      SnapshotOptions portable = SnapshotOptions.live().withEngine(Engine.PORTABLE);
+      HeapStats.snapshot(portable);
+      daemon(
+          () -> {
+            while (true) {
+              try {
+                HeapStats.snapshot(portable);
+              } catch (OutOfMemoryError | HeapStatsException full) {
+                Thread.sleep(1);
+              }
+            }
+          });
     }
     fill(way);
   }

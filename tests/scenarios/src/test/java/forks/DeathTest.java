@@ -79,6 +79,8 @@ class DeathTest {
   @ParameterizedTest
   @CsvSource({
     "ON_MANY_THREADS, true",
+    "AMID_SNAPSHOTS, true",
+    "AMID_SNAPSHOTS, false",
     "HUGE_ARRAY, true",
     "TOO_LONG_ARRAY, true",
     "ON_MANY_THREADS, false",

@@ -113,10 +113,9 @@ final class MonitorPauses {
     return reason;
   }
 
-  private <T> @Nullable T refuse(Obstacle why, String text) {
+  private void refuse(Obstacle why, String text) {
     obstacle = why;
     reason = text;
-    return null;
   }
 
   /** Null if the budget does not allow it, or it fails. */
@@ -125,8 +124,8 @@ final class MonitorPauses {
     settle(true);
     long start = System.nanoTime();
     if (!budget.allows(expected, need, start)) {
-      return refuse(
-          Obstacle.PAUSE_BUDGET, "its pause budget is spent. Raise heapstats.pause.budget.");
+      refuse(Obstacle.PAUSE_BUDGET, "its pause budget is spent. Raise heapstats.pause.budget.");
+      return null;
     }
     try {
       T result = work.get();
@@ -137,7 +136,8 @@ final class MonitorPauses {
       budget.spend(Math.min(longest, nanos), System.nanoTime());
       onFailure.accept(Math.min(longest, nanos));
       NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
-      return refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
+      refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
+      return null;
     }
   }
 
@@ -150,11 +150,12 @@ final class MonitorPauses {
     long size = Math.min(liveBytes, HeapRoom.used());
     long hoped = rate.hopedFor(size, longest, System.nanoTime());
     if (hoped > longest) {
-      return refuse(
+      refuse(
           Obstacle.PAUSE_LIMIT,
           Text.format(
               "a snapshot would pause for about %s. Raise heapstats.pause.limit to allow that.",
               Text.millis(Duration.ofNanos(rate.expected(size)))));
+      return null;
     }
     return spend(
         hoped,
@@ -181,9 +182,10 @@ final class MonitorPauses {
   /** The way that stops the application least. Null if the budget does not allow it. */
   @Nullable Digest snapshot(boolean references, Need need) {
     if (!requests) {
-      return refuse(
+      refuse(
           Obstacle.NOT_REQUESTED,
           "no collection has given it a snapshot, and heapstats.request.snapshots is false.");
+      return null;
     } else if (hasCycles && !core.whyNotHooks().isPresent()) {
       int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
       long start = System.nanoTime();

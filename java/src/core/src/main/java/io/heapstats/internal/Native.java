@@ -56,6 +56,9 @@ public final class Native {
   /** When that was taken; 0 if there is none. */
   public static native long latestMillis();
 
+  /** Likewise for the latest snapshot of any scope but {@code ALL}. */
+  public static native long latestLiveMillis();
+
   /** The count of the library's pauses in this JVM, and their nanoseconds. */
   public static native long[] pauses();
 

@@ -43,8 +43,8 @@ public final class NativeHistory {
   /** Null if that snapshot is no longer kept. */
   public static native byte @Nullable [] digest(long history, long number);
 
-  /** With the classes of those ranks, from the latest snapshot. Null if there is none. */
-  public static native byte @Nullable [] digestOfLatest(int first, int end);
+  /** With the classes of those ranks, from the latest live snapshot. Null if there is none. */
+  public static native byte @Nullable [] digestOfLatestLive(int first, int end);
 
   /** The digest of what no soft reference is needed for, from a pause of the direct engine. */
   public static native byte[] stronglyHeld(long[] request);

@@ -102,7 +102,7 @@ public final class OnDemand {
         Arrays.asList(scope, withReferences),
         HeapSnapshot.class,
         () -> {
-          Digest last = Digest.ofLatest(0, 0);
+          Digest last = Digest.ofLatestLive(0, 0);
           HeapRoom.require(last == null ? 0 : last.bytesToDecode());
           HeapSnapshot snapshot =
               spend(

@@ -2,8 +2,6 @@ package io.heapstats.internal.live;
 
 import io.heapstats.ClassInfo;
 import io.heapstats.ClassStats;
-import io.heapstats.HeapSnapshot;
-import io.heapstats.Scope;
 import io.heapstats.internal.ClassNames;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Native;
@@ -14,8 +12,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The few figures of a snapshot of live objects that a fleet's metrics have room for. */
 public final class Totals {
@@ -24,8 +24,10 @@ public final class Totals {
   private static final int MAX_NAMES = 2048;
   private static final int CLASSES_AT_ONCE = 1024;
 
+  /** If snapshots keep overtaking the reading, the earlier totals stand after so many tries. */
+  private static final int READINGS = 3;
+
   private static Totals latest = new Totals(0, -1, -1, -1, Collections.emptyMap());
-  private static long seenMillis;
 
   private final long takenAtMillis;
 
@@ -48,27 +50,34 @@ public final class Totals {
 
   /** It pauses and loads nothing, and decodes each snapshot once, a few classes at a time. */
   public static synchronized Totals latest() {
-    long millis = Core.isStarted() ? Native.latestMillis() : 0;
-    Digest part = millis == seenMillis ? null : Digest.ofLatest(0, CLASSES_AT_ONCE);
-    Map<String, Long> sums = new HashMap<>();
-    for (int end = CLASSES_AT_ONCE; part != null; end += CLASSES_AT_ONCE) {
-      HeapSnapshot head = part.head;
-      if (head.takenAt().toEpochMilli() != millis) {
-        // A later snapshot has come, and the next call reads that.
-        break;
-      }
-      add(sums, head.classes(), ClassStats::info, ClassStats::bytes);
-      if (head.scope() == Scope.ALL || head.classes().size() < CLASSES_AT_ONCE) {
-        Totals all =
-            new Totals(
-                millis, head.totalBytes(), head.totalInstances(), part.loaderCount(), top(sums));
-        latest = head.scope() == Scope.ALL ? latest : all;
-        seenMillis = millis;
-        break;
-      }
-      part = Digest.ofLatest(end, end + CLASSES_AT_ONCE);
+    boolean isStale = Core.isStarted() && Native.latestLiveMillis() != latest.takenAtMillis;
+    for (int i = 0; isStale && i < READINGS; i++) {
+      Totals read = read();
+      isStale = read == null;
+      latest = read == null ? latest : read;
     }
     return latest;
+  }
+
+  /** Null if a later snapshot has come in the midst of the reading. */
+  private static @Nullable Totals read() {
+    Map<String, Long> sums = new HashMap<>();
+    long millis = Native.latestLiveMillis();
+    for (int first = 0; ; first += CLASSES_AT_ONCE) {
+      Digest part = Objects.requireNonNull(Digest.ofLatestLive(first, first + CLASSES_AT_ONCE));
+      if (part.head.takenAt().toEpochMilli() != millis) {
+        return null;
+      }
+      add(sums, part.head.classes(), ClassStats::info, ClassStats::bytes);
+      if (part.head.classes().size() < CLASSES_AT_ONCE) {
+        return new Totals(
+            millis,
+            part.head.totalBytes(),
+            part.head.totalInstances(),
+            part.loaderCount(),
+            top(sums));
+      }
+    }
   }
 
   /** Not a number before the first snapshot. */

@@ -31,9 +31,12 @@ public final class Digest {
     return message == null ? null : new Digest(message);
   }
 
-  /** With the classes of those ranks by bytes. Null if there is no snapshot. The core must run. */
-  public static @Nullable Digest ofLatest(int first, int end) {
-    return ofNullable(NativeHistory.digestOfLatest(first, end));
+  /**
+   * Of the latest snapshot of any scope but {@code ALL}, with the classes of those ranks by bytes.
+   * Null if there is none. The core must run.
+   */
+  public static @Nullable Digest ofLatestLive(int first, int end) {
+    return ofNullable(NativeHistory.digestOfLatestLive(first, end));
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.heapstats.internal.monitor;
 
 import io.heapstats.HeapStatsException;
-import io.heapstats.Scope;
 import io.heapstats.internal.Core;
 import io.heapstats.internal.Text;
 import java.lang.management.ManagementFactory;
@@ -59,9 +58,8 @@ public final class HeapRoom {
       MemoryUsage usage = pool.getCollectionUsage();
       collected += usage == null ? 0 : usage.getUsed();
     }
-    Digest latest = Core.isStarted() ? Digest.ofLatest(0, 0) : null;
-    boolean isKnown = latest != null && latest.head.scope() != Scope.ALL;
-    return latest == null || !isKnown
+    Digest latest = Core.isStarted() ? Digest.ofLatestLive(0, 0) : null;
+    return latest == null
         ? used()
         : Math.min(used(), Math.max(collected, latest.head.totalBytes()));
   }

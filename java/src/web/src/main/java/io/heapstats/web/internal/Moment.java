@@ -19,6 +19,7 @@ final class Moment {
   /** It has at least the classes with the most bytes, and needs little heap. Null if it is gone. */
   final Supplier<@Nullable HeapSnapshot> largest;
 
+  @SuppressWarnings("UnnecessaryMethodReference") // The two suppliers differ in nullness.
   Moment(long id, Supplier<HeapSnapshot> snapshot) {
     this(id, snapshot, snapshot::get);
   }

@@ -6,6 +6,7 @@ use crate::engines::{Request, Wanted};
 use crate::runtime::Runtime;
 use crate::{boundary, exhaustion, logging, recorders};
 use heapstats_hotspot::Direct;
+use heapstats_jvmti::facts::Release;
 use heapstats_recording::Writer;
 use jni::sys::{self, JNI_ERR, JNI_OK, jint};
 use jni::{JNIEnv, JavaVM};
@@ -21,7 +22,6 @@ const REQUEST: Request = Request {
     memory: 0,
     deadline: Duration::from_secs(30),
     cycle_deadline: Duration::ZERO,
-    inject_panic: false,
 };
 
 /// A failure is logged, and the JVM starts all the same.
@@ -91,10 +91,10 @@ fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
     let _ = jni.exception_clear();
     Runtime::start(jni, version?, WARNINGS, "")?;
     let runtime = Runtime::get()?;
-    let is_tested = Direct::check_tested(runtime.release).is_ok();
+    let is_tested = Direct::check_tested(runtime.facts.release).is_ok();
     // This needs room on the heap, so it cannot wait until the heap is full.
     for for_graphs in [false, true].into_iter().filter(|_| is_tested) {
-        let proved = heapstats_jvmti::frame(jni, || runtime.prove_direct(jni, for_graphs, false));
+        let proved = heapstats_jvmti::frame(jni, || runtime.prove_direct(jni, for_graphs));
         let _ = proved.map_err(|_| jni.exception_clear());
     }
     // It has no setting for a limit, and must not delete what a monitor with a high one has written.
@@ -110,13 +110,12 @@ fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
 }
 
 /// `java.version`, and its feature release. JVMTI has only the JVM's own properties.
-fn version(jni: JNIEnv) -> Result<(String, u32)> {
+fn version(jni: JNIEnv) -> Result<(String, Release)> {
     let (name, signature) =
         (jni.new_string("java.version")?, "(Ljava/lang/String;)Ljava/lang/String;");
     let value =
         jni.call_static_method("java/lang/System", "getProperty", signature, &[name.into()])?;
     let version = boundary::text(&jni, value.l()?)?;
-    let digits = version.trim_start_matches("1.").split(|it: char| !it.is_ascii_digit()).next();
-    let release = digits.and_then(|digits| digits.parse().ok()).unwrap_or(0);
+    let release = Release::of_version(&version);
     Ok((version, release))
 }

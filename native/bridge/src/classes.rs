@@ -36,9 +36,7 @@ impl Runtime {
         self.table.flush(jni);
         // Only a sweep finds new array classes, but it can delay unloads, so it is run only if due.
         let known = self.table.classes().iter().filter(|class| class.is_array()).count();
-        if self.identity.as_ref().and_then(|identity| identity.array_class_count(self.release))
-            != Some(known)
-        {
+        if self.identity.as_ref().and_then(|identity| identity.array_class_count()) != Some(known) {
             self.table.survey(jni).sweep()?;
         }
         boundary::bytes(&jni, &encode_classes(&self.table.classes(), &[]))

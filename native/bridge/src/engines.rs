@@ -5,7 +5,8 @@ use crate::cycles::{self, Canary};
 use crate::memory;
 use heapstats_analysis::{Counts, Engine, Scope, Visitor};
 use heapstats_hotspot::{Copier, Direct, Failure, Hooks, Limits, Unsupported};
-use heapstats_jvmti::{ClassTable, Reachability, Survey, Tracked, portable};
+use heapstats_jvmti::facts::Release;
+use heapstats_jvmti::{ClassTable, FailPoint, Reachability, Survey, Tracked, portable};
 use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::Mutex;
@@ -24,7 +25,6 @@ pub(crate) struct Request {
     pub(crate) memory: usize,
     pub(crate) deadline: Duration,
     pub(crate) cycle_deadline: Duration,
-    pub(crate) inject_panic: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,6 @@ impl Request {
             threads: if self.threads > 0 { self.threads } else { cores().min(MAX_DEFAULT_THREADS) },
             memory: if self.memory > 0 { self.memory } else { half_of_free() },
             deadline: self.deadline,
-            inject_panic: self.inject_panic,
         }
     }
 }
@@ -118,13 +117,13 @@ impl Engines {
     pub(crate) fn probe_hooks<'j>(
         &self,
         survey: &Survey<'j>,
-        release: u32,
+        release: Release,
         canary: JObject<'j>,
-        lie: bool,
     ) -> Result<()> {
         let jvmti = survey.table.jvmti();
         let class = survey.class(*survey.jni.get_object_class(canary)?)?.id;
-        let canary = Canary { class, bytes: jvmti.size(canary)? + u64::from(lie) };
+        let bytes = jvmti.size(canary)? + u64::from(FailPoint::SelfCheck.is_injected());
+        let canary = Canary { class, bytes };
         self.hooks.get_or_init(|| {
             Hooks::probe(jvmti, release, cycles::sink).map(|hooks| (hooks, canary))
         });

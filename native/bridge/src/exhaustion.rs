@@ -31,7 +31,7 @@ thread_local!(static IS_POSTING: Cell<bool> = const { Cell::new(false) });
 pub(crate) fn arm(runtime: &Runtime, jni: JNIEnv, may_hook: bool) -> Result<()> {
     exhaustion::arm(jni, Handlers { on_error, report: incidents::report })?;
     if !matches!(*LAST_WORDS.lock(), Ok(Some(_))) {
-        let release = may_hook.then_some(runtime.release);
+        let release = may_hook.then_some(runtime.facts.release);
         let armed = LastWords::arm(runtime.table.jvmti(), release, before_reaction);
         *LAST_WORDS.lock() = armed.map(|armed| armed.map(Arc::new));
     }

@@ -5,10 +5,11 @@ use crate::engines::Engines;
 use crate::logging;
 use heapstats_analysis::Jvm;
 use heapstats_hotspot::{Canaries, Copier, Direct, Identity};
-use heapstats_jvmti::ClassTable;
+use heapstats_jvmti::facts::{Collector, Facts, Release};
 use heapstats_jvmti::portable::{
     Tagging, count_full_collections_with, expect_no_collections, protect_soft_references,
 };
+use heapstats_jvmti::{ClassTable, FailPoint};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
@@ -23,7 +24,7 @@ pub(crate) struct Runtime {
     /// `None` if this is not HotSpot.
     pub(crate) identity: Option<Identity>,
     pub(crate) jvm: Jvm,
-    pub(crate) release: u32,
+    pub(crate) facts: Facts,
     pub(crate) engines: Engines,
     /// As last counted; 0 before that.
     pub(crate) live_objects: AtomicU64,
@@ -35,7 +36,7 @@ impl Runtime {
     /// The first call that succeeds decides the log; later ones do nothing.
     pub(crate) fn start(
         jni: JNIEnv,
-        (version, release): (String, u32),
+        (version, release): (String, Release),
         log_level: usize,
         log_file: &str,
     ) -> Result<()> {
@@ -49,21 +50,25 @@ impl Runtime {
             return Err(Error::Other("The system would unload the native library.".into()));
         }
         let table = ClassTable::get(jni)?;
-        let identity = Identity::of(table.jvmti());
+        FailPoint::configure(table.jvmti());
+        let identity = Identity::of(table.jvmti(), release);
+        let facts = identity
+            .as_ref()
+            .map_or(Facts { release, collector: Collector::Unknown }, |it| it.facts);
         if let Some(identity) = &identity {
-            identity.share_weak_references(release);
-            identity.full_collections(release).inspect(|it| count_full_collections_with(it));
+            identity.share_weak_references();
+            identity.full_collections().inspect(|it| count_full_collections_with(it));
             if identity.ignores_forced_collections {
                 expect_no_collections();
             }
-            if identity.collector == "Shenandoah" {
+            if facts.forced_collection_clears_soft_references() {
                 protect_soft_references();
             }
         }
         let jvm = Jvm {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
             version,
-            collector: identity.as_ref().map_or("unknown", |identity| identity.collector).into(),
+            collector: facts.collector.to_string(),
             layout: identity.as_ref().map_or("unknown", |identity| &identity.layout).into(),
         };
         log::info!("Started on JDK {} with {}; {}.", jvm.version, jvm.collector, jvm.layout);
@@ -71,7 +76,7 @@ impl Runtime {
             table,
             identity,
             jvm,
-            release,
+            facts,
             engines: Engines::default(),
             live_objects: AtomicU64::new(0),
             live_references: AtomicU64::new(0),
@@ -84,24 +89,20 @@ impl Runtime {
         &self,
         jni: JNIEnv,
         for_graphs: bool,
-        lie: bool,
     ) -> heapstats_jvmti::Result<()> {
         let (Engines { direct, copier, .. }, survey) = (&self.engines, &self.table.survey(jni));
         if !(if for_graphs { copier.is_decided() } else { direct.is_decided() }) {
-            let canaries = Canaries::make(survey, lie)?;
+            let canaries = Canaries::make(survey)?;
             match for_graphs {
-                true => copier.prove(|| Copier::prove(survey, self.release, &canaries)),
-                false => direct.prove(|| Direct::prove(survey, self.release, &canaries)),
+                true => copier.prove(|| Copier::prove(survey, self.facts.release, &canaries)),
+                false => direct.prove(|| Direct::prove(survey, self.facts.release, &canaries)),
             }
         }
         Ok(())
     }
 
     pub(crate) fn tagging(&self) -> Tagging {
-        match (self.jvm.collector.as_str(), self.release) {
-            ("CMS" | "unknown", _) | ("G1", ..=8) | ("ZGC", ..=16) => Tagging::OnlyInTraces,
-            _ => Tagging::InAnyWalk,
-        }
+        if self.facts.may_tag_in_any_walk() { Tagging::InAnyWalk } else { Tagging::OnlyInTraces }
     }
 
     pub(crate) fn get() -> Result<&'static Runtime> {

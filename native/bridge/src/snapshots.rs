@@ -42,22 +42,17 @@ pub(crate) fn latest_millis() -> i64 {
 }
 
 impl Runtime {
-    /// Whether a requested cycle marks just what is live, and a walk would pause for seconds.
-    pub(crate) fn counts_live_by_hook(&self) -> bool {
-        ["ZGC", "Shenandoah"].contains(&self.jvm.collector.as_str())
-    }
-
     pub(crate) fn snapshot(
         &self,
         jni: JNIEnv,
         options: Options,
         request: &Request,
     ) -> Result<Arc<Encoded>> {
-        let suits_hook = options.scope == Scope::Marked || self.counts_live_by_hook();
+        let suits_hook = options.scope == Scope::Marked || self.facts.leaves_live_counts_to_hooks();
         match request.engine {
             Wanted::Hook if !suits_hook => Err(Error::Other(format!(
                 "On {} the GC_HOOK engine counts only MARKED. Use SnapshotOptions.marked().",
-                self.jvm.collector
+                self.facts.collector
             ))),
             Wanted::Portable | Wanted::Direct | Wanted::Walk if options.scope == Scope::Marked => {
                 Err(Error::Other(

@@ -2,56 +2,32 @@
 
 use crate::address::{Address, WORD};
 use crate::vm::{Files, Flags, Library, Structs, Symbols, jni_reference, text};
+use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Jvmti, Weak};
 use std::sync::atomic::AtomicU32;
 
-const COLLECTORS: [(&str, &str); 7] = [
-    ("UseG1GC", "G1"),
-    ("UseParallelGC", "Parallel"),
-    ("UseZGC", "ZGC"),
-    ("UseShenandoahGC", "Shenandoah"),
-    ("UseConcMarkSweepGC", "CMS"),
-    ("UseEpsilonGC", "Epsilon"),
-    ("UseSerialGC", "Serial"),
-];
-
 /// The collector and object layout of this JVM.
 pub struct Identity {
-    /// The collector's name.
-    pub collector: &'static str,
+    /// What follows from its release and its collector.
+    pub facts: Facts,
     /// The settings that decide object sizes, in words.
     pub layout: String,
     /// Whether JVMTI's request for a collection has no effect.
     pub ignores_forced_collections: bool,
-    /// Whether a young collection takes a weak JNI reference for a strong one.
-    pub keeps_weakly_held_young: bool,
     library: Library,
     array_classes: std::sync::OnceLock<Option<Address>>,
 }
 
-/// JDK 8 sets no flag when it picks Serial by itself.
-pub(crate) fn collector(flags: &Flags) -> &'static str {
-    COLLECTORS.iter().find(|(flag, _)| flags.is_on(flag)).map_or("Serial", |(_, name)| name)
-}
-
-/// JDK 21 to 23 have a flag for the choice. Before them ZGC had no generations, and after them it
-/// always has, with this flag of its own.
-fn is_generational_z(flags: &Flags) -> bool {
-    let has = |name| flags.addresses(name).is_some();
-    flags.is_on("UseZGC")
-        && (flags.is_on("ZGenerational") || (!has("ZGenerational") && has("ZYoungGCThreads")))
-}
-
 impl Identity {
     /// Lets the class table look at weak references directly, if this release's are known.
-    pub fn share_weak_references(&self, release: u32) {
-        if cfg!(target_os = "linux") && crate::direct::TESTED_RELEASES.contains(&release) {
+    pub fn share_weak_references(&self) {
+        if cfg!(target_os = "linux") && TESTED_RELEASES.contains(self.facts.release) {
             Weak::peek_with(jni_reference::is_cleared);
         }
     }
 
     /// `None` if this is not HotSpot.
-    pub fn of(jvmti: Jvmti) -> Option<Identity> {
+    pub fn of(jvmti: Jvmti, release: Release) -> Option<Identity> {
         let library = Library::of(jvmti).ok()?;
         let flags = Flags::read(&Structs::read(&library).ok()?).ok()?;
         let header = match flags.is_on("UseCompactObjectHeaders") {
@@ -64,18 +40,10 @@ impl Identity {
         let layout =
             format!("{header}-byte headers, {reference}-byte references, aligned to {alignment}");
         let array_classes = std::sync::OnceLock::new();
-        let collector = collector(&flags);
+        let facts = Facts { release, collector: flags.collector() };
         let ignores_forced_collections =
-            collector == "Shenandoah" && flags.is_on("DisableExplicitGC");
-        let keeps_weakly_held_young = is_generational_z(&flags);
-        Some(Identity {
-            collector,
-            layout,
-            ignores_forced_collections,
-            keeps_weakly_held_young,
-            library,
-            array_classes,
-        })
+            facts.forced_collection_counts_as_explicit() && flags.is_on("DisableExplicitGC");
+        Some(Identity { facts, layout, ignores_forced_collections, library, array_classes })
     }
 
     /// The options that the JVM was started with, from any source. They may hold secrets.
@@ -88,8 +56,8 @@ impl Identity {
     }
 
     /// The JVM's count of full collections, where it may run a young one in place of a full one.
-    pub fn full_collections(&self, release: u32) -> Option<&'static AtomicU32> {
-        if release > 20 || !["G1", "Parallel", "Serial", "CMS"].contains(&self.collector) {
+    pub fn full_collections(&self) -> Option<&'static AtomicU32> {
+        if !self.facts.forced_collection_may_be_young() {
             return None;
         }
         let structs = Structs::read(&self.library).ok()?;
@@ -100,9 +68,9 @@ impl Identity {
     }
 
     /// How many array classes there are, where the JVM counts them.
-    pub fn array_class_count(&self, release: u32) -> Option<usize> {
+    pub fn array_class_count(&self) -> Option<usize> {
         let counter = self.array_classes.get_or_init(|| {
-            let files = Files::map(&self.library, release).ok()?;
+            let files = Files::map(&self.library, self.facts.release).ok()?;
             let symbols = Symbols::read(&self.library, &files).ok()?;
             symbols.data(&["_ZN20ClassLoaderDataGraph18_num_array_classesE"]).ok()
         });

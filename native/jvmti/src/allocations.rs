@@ -69,7 +69,7 @@ struct Sample {
 /// Samples about one object in each `interval` bytes, until each `start` has had its [`stop`].
 ///
 /// # Safety
-/// The JDK must be 11 or later.
+/// The JVM must be one that [samples allocations](crate::facts::Facts::samples_allocations).
 pub unsafe fn start(table: &'static ClassTable, jni: JNIEnv, interval: u32) -> Result<()> {
     let mut guard = SAMPLER.lock();
     let sampler = match &mut *guard {

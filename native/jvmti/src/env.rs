@@ -13,11 +13,11 @@ use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::ptr::null_mut;
 
-/// As many as any frame has room for, each with its loader.
+/// Any local frame has room for this many interfaces and their loaders, without asking for more.
 const FEW_INTERFACES: usize = 3;
 const FIRST_EVENT: usize = 50;
 
-/// Each is its bit in `jvmtiCapabilities`.
+/// The capabilities in use. The number of each is its bit in `jvmtiCapabilities`.
 #[derive(Clone, Copy)]
 pub(crate) enum Capability {
     TagObjects = 0,
@@ -28,7 +28,7 @@ pub(crate) enum Capability {
     SampledAllocations = 43,
 }
 
-/// jvmti-sys lacks those after JDK 8.
+/// The events in use. They are numbered here because jvmti-sys lacks those that came after JDK 8.
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
     VmInit = 50,
@@ -174,6 +174,12 @@ impl Jvmti {
             let copy = signature::decode(CStr::from_ptr(text).to_bytes()).into_owned();
             call!(self, Deallocate, text.cast()).map(|()| copy)
         }
+    }
+
+    /// A property that the JVM was started with. It fails if there is none of that name.
+    pub(crate) fn system_property(self, name: &CStr) -> Result<String> {
+        // SAFETY: the name is a C string, and the function allocates the value.
+        unsafe { self.string(|value| call!(self, GetSystemProperty, name.as_ptr(), value)) }
     }
 
     pub(crate) fn tag(self, object: JObject) -> Result<Tag> {

@@ -26,9 +26,9 @@ mod methods {
             awaited: bool,
         ) -> i64 {
             guard(env, 0, || {
-                let Runtime { table, release, .. } = Runtime::get()?;
+                let Runtime { table, facts, .. } = Runtime::get()?;
                 if awaited {
-                    table.push_unloads_if_safe(*release)?;
+                    table.push_unloads_if_safe(*facts)?;
                 }
                 Ok(table.open_queue(*env, owner)?.0 as i64)
             })

@@ -23,7 +23,7 @@ use std::time::Duration;
 fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
     let mut values = [0; 6];
     jni.get_long_array_region(*numbers, 0, &mut values)?;
-    let [engine, threads, memory, deadline, cycle_deadline, inject_panic] = values;
+    let [engine, threads, memory, deadline, cycle_deadline, _] = values;
     Ok(Request {
         engine: [Wanted::Portable, Wanted::Direct, Wanted::Hook, Wanted::Walk]
             .get(engine as usize)
@@ -33,7 +33,6 @@ fn request(jni: &JNIEnv, numbers: JObject) -> Result<Request> {
         memory: memory as usize,
         deadline: Duration::from_nanos(deadline as u64),
         cycle_deadline: Duration::from_nanos(cycle_deadline as u64),
-        inject_panic: inject_panic != 0,
     })
 }
 

@@ -56,17 +56,17 @@ mod methods {
         pub extern "jni" fn startSampling<'env>(env: &JNIEnv<'env>, interval: i32) {
             guard(env, (), || {
                 let runtime = Runtime::get()?;
-                if runtime.release < 11 {
+                if !runtime.facts.samples_allocations() {
                     return Err(Error::Other("The JVM samples allocations from JDK 11 on.".into()));
                 }
-                if runtime.identity.as_ref().is_some_and(|it| it.keeps_weakly_held_young) {
+                if runtime.facts.keeps_weakly_held_young() {
                     return Err(Error::Other(
                         "Generational ZGC keeps each sampled object alive, with all that it refers \
                          to, until the next collection of the old generation."
                             .into(),
                     ));
                 }
-                // SAFETY: the release has just been checked.
+                // SAFETY: it has just been checked that this JVM samples.
                 Ok(unsafe { allocations::start(runtime.table, *env, interval as u32) }?)
             })
         }

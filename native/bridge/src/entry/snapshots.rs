@@ -8,6 +8,7 @@ mod methods {
     use crate::{cycles, entry};
     use heapstats_analysis::{Id, Scope};
     use heapstats_hotspot::Direct;
+    use heapstats_jvmti::facts::Release;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
     use std::time::Duration;
@@ -27,7 +28,7 @@ mod methods {
             guard(env, (), || {
                 Runtime::start(
                     *env,
-                    (boundary::text(env, version)?, release as u32),
+                    (boundary::text(env, version)?, Release::new(release as u32)),
                     log_level as usize,
                     &boundary::text(env, log_file)?,
                 )
@@ -36,12 +37,14 @@ mod methods {
 
         #[call_type(unchecked)]
         pub extern "jni" fn whyUntested<'env>(env: &JNIEnv<'env>, release: i32) -> JObject<'env> {
-            guard(env, JObject::null(), || entry::reason(env, Direct::check_tested(release as u32)))
+            guard(env, JObject::null(), || {
+                entry::reason(env, Direct::check_tested(Release::new(release as u32)))
+            })
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn proveDirect<'env>(env: &JNIEnv<'env>, for_graphs: bool, lie: bool) {
-            guard(env, (), || Ok(Runtime::get()?.prove_direct(*env, for_graphs, lie)?))
+        pub extern "jni" fn proveDirect<'env>(env: &JNIEnv<'env>, for_graphs: bool, _lie: bool) {
+            guard(env, (), || Ok(Runtime::get()?.prove_direct(*env, for_graphs)?))
         }
 
         #[call_type(unchecked)]
@@ -108,15 +111,14 @@ mod methods {
             env: &JNIEnv<'env>,
             release: i32,
             canary: JObject<'env>,
-            lie: bool,
+            _lie: bool,
         ) {
             guard(env, (), || {
                 let runtime = Runtime::get()?;
                 runtime.engines.probe_hooks(
                     &runtime.table.survey(*env),
-                    release as u32,
+                    Release::new(release as u32),
                     canary,
-                    lie,
                 )
             })
         }
@@ -128,7 +130,7 @@ mod methods {
 
         #[call_type(unchecked)]
         pub extern "jni" fn countsLiveByHook<'env>(env: &JNIEnv<'env>) -> bool {
-            guard(env, false, || Ok(Runtime::get()?.counts_live_by_hook()))
+            guard(env, false, || Ok(Runtime::get()?.facts.leaves_live_counts_to_hooks()))
         }
 
         #[call_type(unchecked)]

@@ -7,6 +7,7 @@ use crate::address::Address;
 use crate::heap::{Barrier, Threads, UsedMemory};
 use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
+use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
 
 /// Shenandoah has forwarded objects, evacuates, updates references or clears weak roots.
@@ -25,18 +26,19 @@ enum Phase {
 
 pub(crate) struct Concurrent {
     phase: Phase,
-    /// ZGC's is not used.
+    /// The addresses that the heap may use. On ZGC they come from its `Phase` instead.
     range: Range<Address>,
     max_bytes: usize,
     threads: Threads,
 }
 
 impl Concurrent {
-    pub(super) fn probe(vm: &Vm, name: &str) -> Result<Concurrent, Unsupported> {
+    pub(super) fn probe(vm: &Vm) -> Result<Concurrent, Unsupported> {
         let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
+        let name = vm.facts.collector;
         let phase = match name {
-            "CMS" | "Epsilon" => Phase::Any,
-            _ if vm.release < 17 => {
+            Collector::Cms | Collector::Epsilon => Phase::Any,
+            _ if !vm.facts.has_known_concurrent_phases() => {
                 return Err(Unsupported(format!("It reads {name}'s heap from JDK 17 on.")));
             }
             _ => match Barrier::probe(vm)? {
@@ -57,7 +59,7 @@ impl Concurrent {
         })
     }
 
-    /// See [`super::Collector::open`].
+    /// See [`super::HeapAccess::open`].
     ///
     /// # Safety
     /// Only the VM thread may call this.

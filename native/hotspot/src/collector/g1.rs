@@ -16,7 +16,7 @@ pub(crate) struct G1 {
     bottom: usize,
     top: usize,
     iterate: Function,
-    /// JDK 8 does not publish them.
+    /// How to read the type of a region. JDK 8 does not publish that.
     types: Option<Types>,
     /// On JDK 8, the list of loaders that a remark has unloaded. Until the cleanup empties it, the
     /// iterator goes by the marks of the cycle before, and so shows their objects.
@@ -57,7 +57,7 @@ impl G1 {
         let structs = &vm.structs;
         let regions =
             structs.get(&["G1HeapRegionManager::_regions", "HeapRegionManager::_regions"])?;
-        let types = (vm.release > 8).then(|| Types::probe(vm)).transpose()?;
+        let types = vm.facts.g1_publishes_region_types().then(|| Types::probe(vm)).transpose()?;
         let region_bytes = structs.get(&["sizeof G1HeapRegion", "sizeof HeapRegion"])?;
         let layout = [region_bytes, types.as_ref().map_or(0, |types| types.offset)];
         Ok(G1 {
@@ -82,7 +82,9 @@ impl G1 {
                 "_ZN24G1OffsetTableContigSpace14object_iterateEP13ObjectClosure",
             ])?,
             types,
-            unloading: (vm.release == 8)
+            unloading: vm
+                .facts
+                .g1_shows_unloaded_objects()
                 .then(|| vm.symbols.data(&["_ZN20ClassLoaderDataGraph10_unloadingE"]))
                 .transpose()?,
             marking: G1Marking::probe(vm, heap, layout),
@@ -114,7 +116,7 @@ impl Types {
     fn probe(vm: &Vm) -> Result<Types, Unsupported> {
         let get = |name: &str| vm.structs.get(&[&format!("G1{name}"), name]);
         // JDK 17 collects open archive regions; the low bit marks the closed ones.
-        let closed = u32::from(vm.release > 11);
+        let closed = u32::from(vm.facts.g1_collects_open_archive());
         Ok(Types {
             offset: get("HeapRegion::_type")? + get("HeapRegionType::_tag")?,
             young: get("HeapRegionType::YoungMask")? as u32,

@@ -4,12 +4,13 @@ use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::heap::Bitmap;
 use crate::vm::{Memory, Vm};
+use heapstats_jvmti::facts::KNOWN_RELEASES;
 use std::ops::Range;
 
-/// For each known build: the size of a region's record, the offset of its type, and the offset of
+/// For JDK 17, 21 and 25: the size of a region's record, the offset of its type, and the offset of
 /// the address from which all its objects can be parsed. Below that only marked ones can.
-const REGION_LAYOUTS: [(u32, [usize; 2], usize); 3] =
-    [(17, [296, 188], 224), (21, [144, 60], 104), (25, [144, 52], 88)];
+const REGION_LAYOUTS: [([usize; 2], usize); 3] =
+    [([296, 188], 224), ([144, 60], 104), ([144, 52], 88)];
 
 /// `G1ConcurrentMark` starts with its thread, the heap and its bitmaps. The heap's range and the
 /// root regions follow.
@@ -27,11 +28,13 @@ pub(crate) struct G1Marking {
 impl G1Marking {
     pub(super) fn probe(vm: &Vm, heap: Address, layout: [usize; 2]) -> Result<Self, Unsupported> {
         let unknown = || Unsupported::missing("G1 marking of a known layout");
-        let known = REGION_LAYOUTS.iter().find(|known| (known.0, known.1) == (vm.release, layout));
-        let parsable_from = known.ok_or_else(unknown)?.2;
+        let known = REGION_LAYOUTS.iter().find(|known| known.0 == layout);
+        // Another release may match by chance, and keep something else at that offset.
+        let known = known.filter(|_| KNOWN_RELEASES.contains(vm.facts.release));
+        let parsable_from = known.ok_or_else(unknown)?.1;
         let reserved = super::reserved(vm, heap)?;
         let range = [reserved.start.0, (reserved.end.0 - reserved.start.0) / WORD];
-        let has_two_bitmaps = vm.release == 17;
+        let has_two_bitmaps = vm.facts.g1_has_two_bitmaps();
 
         let recognize = |marking: Address, words: [usize; WORDS_SEARCHED]| {
             // Each bitmap has the heap's range after its vtable, and the marking has it last.

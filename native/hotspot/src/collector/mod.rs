@@ -11,11 +11,12 @@ pub(crate) use concurrent::Concurrent;
 pub(crate) use g1::{G1, Region, RegionKind};
 pub(crate) use g1_marking::G1Marking;
 
+use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::heap::{Bitmap, UsedMemory};
 use crate::vm::{Function, Vm};
-use crate::{Unsupported, identity};
 use heapstats_jvmti::Safepoint;
+use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
 
 /// A stretch of the heap that is full of objects.
@@ -71,13 +72,11 @@ pub(crate) trait Areas: Send + Sync {
     }
 }
 
-pub(crate) enum Collector {
+/// How a pause gets at the heap of this JVM's collector.
+pub(crate) enum HeapAccess {
     /// Its heap can be parsed as well as traced.
-    Parsable {
-        layout: Box<dyn Areas>,
-        heap: Address,
-        ensure_parsability: Function,
-    },
+    Parsable { layout: Box<dyn Areas>, heap: Address, ensure_parsability: Function },
+    /// Its heap can only be traced, as its dead objects cannot be read.
     Concurrent(Concurrent),
 }
 
@@ -91,15 +90,16 @@ pub(crate) fn reserved(vm: &Vm, heap: Address) -> Result<Range<Address>, Unsuppo
     Ok(start..start.plus(words * WORD))
 }
 
-impl Collector {
-    pub(crate) fn probe(vm: &Vm) -> Result<Collector, Unsupported> {
+impl HeapAccess {
+    /// It fails on the collectors on which the direct engine does not count.
+    pub(crate) fn probe(vm: &Vm) -> Result<HeapAccess, Unsupported> {
         let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
-        let (layout, class): (Box<dyn Areas>, _) = match identity::collector(&vm.flags) {
-            "G1" => (Box::new(G1::probe(vm, heap)?), "15G1CollectedHeap"),
-            "Parallel" => (Box::new(parallel::probe(vm, heap)?), "20ParallelScavengeHeap"),
-            "Serial" => (Box::new(serial::probe(vm, heap)?), "16GenCollectedHeap"),
+        let (layout, class): (Box<dyn Areas>, _) = match vm.facts.collector {
+            Collector::G1 => (Box::new(G1::probe(vm, heap)?), "15G1CollectedHeap"),
+            Collector::Parallel => (Box::new(parallel::probe(vm, heap)?), "20ParallelScavengeHeap"),
+            Collector::Serial => (Box::new(serial::probe(vm, heap)?), "16GenCollectedHeap"),
             // Any other way to count there without the hooks needs a collection.
-            name @ "Shenandoah" => return Concurrent::probe(vm, name).map(Collector::Concurrent),
+            Collector::Shenandoah => return Concurrent::probe(vm).map(HeapAccess::Concurrent),
             other => {
                 return Err(Unsupported(format!(
                     "It counts on G1, Parallel, Serial and Shenandoah, and this JVM runs {other}."
@@ -109,14 +109,14 @@ impl Collector {
         let own = format!("_ZN{class}18ensure_parsabilityEb");
         let ensure_parsability =
             vm.symbols.function(&[&own, "_ZN13CollectedHeap18ensure_parsabilityEb"])?;
-        Ok(Collector::Parsable { layout, heap, ensure_parsability })
+        Ok(HeapAccess::Parsable { layout, heap, ensure_parsability })
     }
 
-    /// Any that a trace can follow references on.
-    pub(crate) fn probe_for_tracing(vm: &Vm) -> Result<Collector, Unsupported> {
-        match identity::collector(&vm.flags) {
-            "G1" | "Parallel" | "Serial" => Collector::probe(vm),
-            other => Concurrent::probe(vm, other).map(Collector::Concurrent),
+    /// As `probe`, but it also takes the collectors on which only a graph is worth a pause.
+    pub(crate) fn probe_for_tracing(vm: &Vm) -> Result<HeapAccess, Unsupported> {
+        match vm.facts.collector {
+            Collector::G1 | Collector::Parallel | Collector::Serial => HeapAccess::probe(vm),
+            _ => Concurrent::probe(vm).map(HeapAccess::Concurrent),
         }
     }
 
@@ -132,8 +132,10 @@ impl Collector {
         for_scan: bool,
     ) -> Option<(Vec<Area>, UsedMemory)> {
         match self {
-            Collector::Parsable { layout, .. } if for_scan && layout.has_orphans(safepoint) => None,
-            Collector::Parsable { layout, heap, ensure_parsability } => {
+            HeapAccess::Parsable { layout, .. } if for_scan && layout.has_orphans(safepoint) => {
+                None
+            }
+            HeapAccess::Parsable { layout, heap, ensure_parsability } => {
                 // SAFETY: by this function's contract. It fills the unused ends of the threads'
                 // allocation buffers with objects, and false leaves the buffers in use.
                 unsafe { ensure_parsability.call([*heap]) };
@@ -142,7 +144,7 @@ impl Collector {
                 Some((areas, used))
             }
             // SAFETY: by this function's contract.
-            Collector::Concurrent(it) => Some((Vec::new(), unsafe { it.open(safepoint) }?)),
+            HeapAccess::Concurrent(it) => Some((Vec::new(), unsafe { it.open(safepoint) }?)),
         }
     }
 }

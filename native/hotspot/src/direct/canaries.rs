@@ -1,7 +1,7 @@
 //! Objects of every kind, which an engine must read back right. They are of the JDK's own classes,
 //! so that a native agent, which has no classes, can make them too.
 
-use heapstats_jvmti::{Result, Survey};
+use heapstats_jvmti::{FailPoint, Result, Survey};
 use jni::objects::{JObject, JValue};
 
 const ENTRY: &str = "java/util/LinkedHashMap$Entry";
@@ -19,8 +19,8 @@ pub(super) struct Canary<'j> {
 pub struct Canaries<'j>(pub(super) Vec<Canary<'j>>);
 
 impl<'j> Canaries<'j> {
-    /// `lie` gives one of them a wrong expectation, so that tests can see the check fail.
-    pub fn make(survey: &Survey<'j>, lie: bool) -> Result<Canaries<'j>> {
+    /// Makes them on the Java heap, which must have a little room.
+    pub fn make(survey: &Survey<'j>) -> Result<Canaries<'j>> {
         let (jni, null) = (survey.jni, JObject::null());
         jni.ensure_local_capacity(LOCAL_REFERENCES)?;
         let entry = |key: JObject, next: JObject| {
@@ -47,7 +47,7 @@ impl<'j> Canaries<'j> {
         let boolean = jni.find_class("java/lang/Boolean")?;
         let constant = |name, signature| jni.get_static_field(boolean, name, signature)?.l();
         let holding = [
-            (derived, 3 + usize::from(lie)),
+            (derived, 3 + usize::from(FailPoint::SelfCheck.is_injected())),
             (array.into(), 3),
             (reference("Soft")?, 1),
             (reference("Weak")?, 0),

@@ -8,13 +8,14 @@ use super::tracer::Recorder;
 use super::witness::{Witness, Witnesses};
 use super::{Canaries, Direct, self_check};
 use crate::address::Address;
-use crate::collector::Collector;
+use crate::collector::HeapAccess;
 use crate::heap::{Frames, Heap, Kind, Object, Threads, link_at};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Reserve, Stream};
 use heapstats_analysis::{ClassIndex, Counts, Histogram, Scope};
+use heapstats_jvmti::facts::Release;
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -96,14 +97,14 @@ impl Copier {
     /// As [`Direct::prove`].
     pub fn prove(
         survey: &Survey,
-        release: u32,
+        release: Release,
         canaries: &Canaries,
     ) -> Result<Copier, Unsupported> {
         let copier = Vm::with(survey.table.jvmti(), release, |vm| {
-            let direct = Direct::probe(vm, survey, Collector::probe_for_tracing(vm)?)?;
+            let direct = Direct::probe(vm, survey, HeapAccess::probe_for_tracing(vm)?)?;
             Ok(Copier { direct, threads: Threads::probe(vm)?, frames: Frames::probe(vm)? })
         })?;
-        self_check::run(&copier.direct, survey, release, canaries).map_err(Unsupported::doubted)?;
+        self_check::run(&copier.direct, survey, canaries).map_err(Unsupported::doubted)?;
         Ok(copier)
     }
 

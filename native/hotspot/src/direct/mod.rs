@@ -18,20 +18,20 @@ mod witness;
 pub use canaries::Canaries;
 pub use copy::Copier;
 
-use crate::collector::Collector;
+use crate::collector::HeapAccess;
 use crate::heap::{Barrier, ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::walk::{Walked, scan};
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::{Counts, Histogram, Scope, Visitor};
+use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Error, Reachability, Survey, Tracked};
 use pause::Pause;
 use std::time::Duration;
 use witness::{Witness, Witnesses};
 
-/// The feature releases on which the tests have passed.
-pub(crate) const TESTED_RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
+/// A walk is repeated, up to this often, if a class was unloaded before it could be named.
 const WALKS: u32 = 4;
 
 /// The direct engine, proved on this JVM.
@@ -41,19 +41,20 @@ pub struct Direct {
     shapes: ShapeLayout,
     ids: ClassIds,
     roots: Roots,
-    collector: Collector,
+    access: HeapAccess,
+    facts: Facts,
 }
 
 impl Direct {
     /// Whether the tests have passed on this feature release and platform.
-    pub fn check_tested(release: u32) -> Result<(), Unsupported> {
+    pub fn check_tested(release: Release) -> Result<(), Unsupported> {
         if cfg!(all(target_os = "linux", target_arch = "x86_64"))
-            && TESTED_RELEASES.contains(&release)
+            && TESTED_RELEASES.contains(release)
         {
             return Ok(());
         }
         Err(Unsupported(format!(
-            "It is tested on Linux x86-64 with JDK {TESTED_RELEASES:?}, and this is JDK {release} on \
+            "It is tested on Linux x86-64 with JDK {TESTED_RELEASES}, and this is JDK {release} on \
              {} {}. Set heapstats.engine=direct to let the self-check alone decide.",
             std::env::consts::OS,
             std::env::consts::ARCH
@@ -63,19 +64,20 @@ impl Direct {
     /// Resolves all that the engine needs, and reads `canaries` back with it.
     pub fn prove(
         survey: &Survey,
-        release: u32,
+        release: Release,
         canaries: &Canaries,
     ) -> Result<Direct, Unsupported> {
-        let probe = |vm: &Vm| Direct::probe(vm, survey, Collector::probe(vm)?);
+        let probe = |vm: &Vm| Direct::probe(vm, survey, HeapAccess::probe(vm)?);
         let direct = Vm::with(survey.table.jvmti(), release, probe)?;
-        self_check::run(&direct, survey, release, canaries).map_err(Unsupported::doubted)?;
+        self_check::run(&direct, survey, canaries).map_err(Unsupported::doubted)?;
         Ok(direct)
     }
 
-    fn probe(vm: &Vm, survey: &Survey, collector: Collector) -> Result<Direct, Unsupported> {
+    fn probe(vm: &Vm, survey: &Survey, access: HeapAccess) -> Result<Direct, Unsupported> {
         let encoding = Encoding::probe(vm)?;
         Ok(Direct {
-            collector,
+            access,
+            facts: vm.facts,
             encoding: Barrier::probe(vm)?.map_or(encoding, |barrier| encoding.barred(barrier)),
             klasses: KlassLayout::probe(vm)?,
             shapes: ShapeLayout::probe(vm)?,
@@ -92,7 +94,7 @@ impl Direct {
         limits: Limits,
     ) -> Result<(Counts, Duration), Failure> {
         // A concurrent collector's dead objects cannot be read.
-        let scans = scope == Scope::All && matches!(self.collector, Collector::Parsable { .. });
+        let scans = scope == Scope::All && matches!(self.access, HeapAccess::Parsable { .. });
         self.count(survey, scope, limits, |pause, witnesses| match scans {
             true => scan::<V>(pause.heap, pause.team, pause.areas),
             false => Ok(trace::count::<V>(pause, witnesses)?.0),

@@ -41,7 +41,7 @@ impl Direct {
         while start.elapsed() < PATIENCE {
             let (result, duration) = survey.pause(|safepoint| {
                 // SAFETY: a survey's pause runs on the VM thread.
-                let (areas, used) = unsafe { self.collector.open(safepoint, scope == Scope::All) }?;
+                let (areas, used) = unsafe { self.access.open(safepoint, scope == Scope::All) }?;
                 let heap = &Heap {
                     encoding: self.encoding,
                     layout: &self.shapes,

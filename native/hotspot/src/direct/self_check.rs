@@ -10,15 +10,9 @@ use heapstats_analysis::Scope;
 use heapstats_jvmti::{Error, Survey};
 use std::time::Duration;
 
-const LIMITS: Limits =
-    Limits { threads: 1, memory: 0, deadline: Duration::MAX, inject_panic: false };
+const LIMITS: Limits = Limits { threads: 1, memory: 0, deadline: Duration::MAX };
 
-pub(super) fn run(
-    direct: &Direct,
-    survey: &Survey,
-    release: u32,
-    canaries: &Canaries,
-) -> Result<(), Failure> {
+pub(super) fn run(direct: &Direct, survey: &Survey, canaries: &Canaries) -> Result<(), Failure> {
     let mut expected = Vec::new();
     for &Canary { object, target, holds } in &canaries.0 {
         let class = survey.jni.get_object_class(object).map_err(Error::from)?;
@@ -36,8 +30,11 @@ pub(super) fn run(
             let object =
                 reader.checked_object(address).ok_or(Failure::Doubt("a canary has no class."))?;
             let index = object.shape.index();
-            // For the mirror of any but a primitive type, JDK 8 reports the size of the `Klass`.
-            let misreported = release == 8 && object.shape.kind == Kind::Mirror && holds > 0;
+            // The mirror among the canaries that holds nothing is of a primitive type, whose size
+            // every JDK reports right.
+            let misreported = direct.facts.misreports_mirror_sizes()
+                && object.shape.kind == Kind::Mirror
+                && holds > 0;
             check(object.bytes as u64 == bytes || misreported, "a canary has the wrong size.")?;
             check(
                 pause.ids(&[index])[index.0 as usize] == Some(id),

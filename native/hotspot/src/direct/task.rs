@@ -133,7 +133,7 @@ mod tests {
     use std::time::Duration;
 
     fn team(memory: usize) -> Team {
-        Team::new(Limits { threads: 1, memory, deadline: Duration::MAX, inject_panic: false }, 0)
+        Team::new(Limits { threads: 1, memory, deadline: Duration::MAX }, 0)
     }
 
     #[test]

@@ -5,12 +5,13 @@ use super::encoding::unshift;
 use crate::Unsupported;
 use crate::address::Address;
 use crate::vm::{Function, Memory, Vm};
+use heapstats_jvmti::facts::Collector;
 
-/// `BarrierSet` has a few pointers.
+/// How much of a `BarrierSet` is searched for the barrier of compiled methods. It is a few pointers.
 const BARRIER_SET_BYTES: usize = 96;
 
 pub(crate) struct Barrier {
-    /// Of the names of this variant's classes.
+    /// The letter with which the names of this variant's classes begin.
     pub(crate) prefix: &'static str,
     /// Where the colors are that mean a stale address.
     bad_mask: Address,
@@ -25,11 +26,12 @@ pub(crate) struct Barrier {
 impl Barrier {
     /// `None` unless the collector is ZGC.
     pub(crate) fn probe(vm: &Vm) -> Result<Option<&'static Barrier>, Unsupported> {
-        if !vm.flags.is_on("UseZGC") {
-            return Ok(None);
-        }
-        let is_generational = vm.release > 21 || vm.flags.is_on("ZGenerational");
-        let prefix = if vm.release == 21 && !is_generational { "X" } else { "Z" };
+        let is_generational = match vm.facts.collector {
+            Collector::GenerationalZgc => true,
+            Collector::SingleZgc => false,
+            _ => return Ok(None),
+        };
+        let prefix = vm.facts.zgc_prefix();
         let (mask, load) = match is_generational {
             true => ("PointerLoadBadMask", "35load"),
             false => ("AddressBadMask", "40weak_load"),
@@ -44,7 +46,11 @@ impl Barrier {
             bad_mask: vm.symbols.data(&[&format!("{prefix}{mask}")])?,
             load: vm.symbols.function(&[&load])?,
             load_in_chunk: is_generational.then(in_chunk).transpose()?,
-            entry: (vm.release > 17).then(|| Barrier::probe_entry(vm, prefix)).transpose()?,
+            entry: vm
+                .facts
+                .has_stack_chunks()
+                .then(|| Barrier::probe_entry(vm, prefix))
+                .transpose()?,
         };
         Ok(Some(Box::leak(Box::new(barrier))))
     }

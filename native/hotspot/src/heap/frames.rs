@@ -86,7 +86,7 @@ impl Frames {
             code_method: vm.structs.get(&["nmethod::_method", "CompiledMethod::_method"])?,
             methods: get("InstanceKlass::_methods")?,
             method_name: vm.symbols.function(&["_ZNK6Method24name_and_sig_as_C_stringEPci"])?,
-            listing: (vm.release == 8).then(listing).transpose()?,
+            listing: vm.facts.has_metadata_closures().then(listing).transpose()?,
         })
     }
 

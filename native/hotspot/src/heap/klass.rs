@@ -86,7 +86,7 @@ impl KlassLayout {
             super_check: get("Klass::_super_check_offset")?,
             secondary_cache: get("Klass::_secondary_super_cache")?,
             mirror: get("Klass::_java_mirror")?,
-            mirror_is_handle: vm.release > 8,
+            mirror_is_handle: vm.facts.has_mirror_handles(),
             loader_data: moved_up("_class_loader_data")?,
             init_state: get("InstanceKlass::_init_state")?,
             linked: get("InstanceKlass::linked")? as u8,

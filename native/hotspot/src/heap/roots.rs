@@ -55,14 +55,14 @@ pub(crate) struct Roots {
     code: Function,
     code_vtable: Address,
     stack_chunks: Option<(OopVtable, Function)>,
-    /// Its iterators take more closures, and every closure has a field more.
-    is_jdk8: bool,
+    /// On JDK 8 the iterators take more closures, and every closure has one more field.
+    has_metadata_closures: bool,
 }
 
 impl Roots {
     pub(crate) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
         let symbols = &vm.symbols;
-        let globals = if vm.release <= 11 {
+        let globals = if !vm.facts.keeps_globals_in_storages() {
             let optional = OPTIONAL_SUBSYSTEMS.iter().map(|name| symbols.function(&[name]));
             let all = SUBSYSTEMS.iter().map(|names| symbols.function(names));
             Globals::Subsystems(
@@ -94,8 +94,12 @@ impl Roots {
             code_vtable: symbols
                 .vtable("NMethodToOopClosure")
                 .or_else(|_| symbols.vtable("CodeBlobToOopClosure"))?,
-            stack_chunks: (vm.release > 17).then(|| Self::probe_stack_chunks(vm)).transpose()?,
-            is_jdk8: vm.release == 8,
+            stack_chunks: vm
+                .facts
+                .has_stack_chunks()
+                .then(|| Self::probe_stack_chunks(vm))
+                .transpose()?,
+            has_metadata_closures: vm.facts.has_metadata_closures(),
         })
     }
 
@@ -157,7 +161,7 @@ impl Roots {
                     heap.encoding.barrier().inspect(|barrier| barrier.heal_code(code));
                     let mut closure =
                         [self.code_vtable, Address::NULL, Address::NULL, Address::NULL];
-                    closure[1 + usize::from(self.is_jdk8)] = oops;
+                    closure[1 + usize::from(self.has_metadata_closures)] = oops;
                     self.code.call([Address::of(&raw mut closure), code]);
                 }),
                 Holder::StackChunk(chunk) => {
@@ -205,8 +209,11 @@ impl Roots {
         self.vtable.with(show, |oops| {
             with_callback(unless_repeated(Holder::Code), |code| {
                 with_callback(unless_repeated(Holder::LoaderData), |data| {
-                    let closures =
-                        if self.is_jdk8 { [oops, data, code] } else { [oops, code, Address::NULL] };
+                    let closures = if self.has_metadata_closures {
+                        [oops, data, code]
+                    } else {
+                        [oops, code, Address::NULL]
+                    };
                     // SAFETY: these are the closures that its name declares.
                     unsafe { self.threads.call(closures) };
                 });
@@ -224,7 +231,7 @@ impl Roots {
         };
         self.vtable.with(show, |oops| {
             with_callback(on_klass, |klasses| {
-                let klasses = if self.is_jdk8 { klasses } else { Address::NULL };
+                let klasses = if self.has_metadata_closures { klasses } else { Address::NULL };
                 // SAFETY: these are the closures that its name declares.
                 unsafe { self.loader_data.call([data, oops, klasses, Address::NULL]) };
             });

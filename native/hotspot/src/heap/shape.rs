@@ -75,7 +75,9 @@ impl ShapeLayout {
                 .map(|name| format!("_ZN23java_lang_ref_Reference{}{name}E", name.len()));
             vm.symbols.int(&[&names[0], &names[1]])
         };
-        let chunk_words = (vm.release > 17)
+        let chunk_words = vm
+            .facts
+            .has_stack_chunks()
             .then(|| vm.symbols.function(&["_ZNK23InstanceStackChunkKlass8oop_sizeEP7oopDesc"]));
         Ok(ShapeLayout {
             mirror_klass: vm.structs.int(&["java_lang_Class::_klass_offset"])?,

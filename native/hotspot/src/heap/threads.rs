@@ -32,12 +32,12 @@ pub(crate) struct Threads {
 impl Threads {
     pub(crate) fn probe(vm: &Vm) -> Result<Threads, Unsupported> {
         let get = |name| vm.structs.get(&[name]);
-        let list = match vm.release {
-            ..=11 => List::Linked {
+        let list = match vm.facts.lists_threads_in_an_array() {
+            false => List::Linked {
                 first: vm.structs.address(&["Threads::_thread_list"])?,
                 next: get("JavaThread::_next")?,
             },
-            _ => List::Array {
+            true => List::Array {
                 current: vm.structs.address(&["ThreadsSMRSupport::_java_thread_list"])?,
                 length: get("ThreadsList::_length")?,
                 threads: get("ThreadsList::_threads")?,
@@ -49,7 +49,11 @@ impl Threads {
             list,
             object: get("JavaThread::_threadObj")?,
             name: vm.symbols.function(&["_ZNK10JavaThread4nameEv"])?,
-            finish_stack: (vm.release > 11).then(|| vm.symbols.function(&[finish])).transpose()?,
+            finish_stack: vm
+                .facts
+                .corrects_stacks_lazily()
+                .then(|| vm.symbols.function(&[finish]))
+                .transpose()?,
         })
     }
 

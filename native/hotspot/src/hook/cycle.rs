@@ -14,6 +14,7 @@ use crate::walk::{Scanner, Team, scan};
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::{Collection, Histogram, References, Visitor};
 use heapstats_jvmti::Error;
+use heapstats_jvmti::facts::Collector;
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
@@ -58,7 +59,7 @@ pub(super) struct Cycles {
     pub(super) pressure: Pressure,
     klasses: KlassLayout,
     shapes: ShapeLayout,
-    collector: &'static str,
+    collector: Collector,
     current_id: Function,
     sink: fn(Outcome),
     state: Mutex<State>,
@@ -105,21 +106,17 @@ pub(super) struct View {
 }
 
 impl Cycles {
-    pub(super) fn probe(
-        vm: &Vm,
-        collector: &'static str,
-        sink: fn(Outcome),
-    ) -> Result<Self, Unsupported> {
+    pub(super) fn probe(vm: &Vm, sink: fn(Outcome)) -> Result<Self, Unsupported> {
         let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
         Ok(Cycles {
             heap,
             encoding: Encoding::probe(vm)?,
             causes: Causes::probe(vm, heap)?,
             registry: Arc::new(Registry::probe(vm)?),
-            pressure: Pressure::probe(vm, collector, heap)?,
+            pressure: Pressure::probe(vm, heap)?,
             klasses: KlassLayout::probe(vm)?,
             shapes: ShapeLayout::probe(vm)?,
-            collector,
+            collector: vm.facts.collector,
             current_id: vm.symbols.function(&["_ZN4GCId20current_or_undefinedEv"])?,
             sink,
             state: Mutex::default(),
@@ -174,7 +171,7 @@ impl Cycles {
             demand,
             collection: Collection {
                 id,
-                collector: self.collector.into(),
+                collector: self.collector.to_string(),
                 cause: self.causes.name(cause),
             },
             began: Instant::now(),

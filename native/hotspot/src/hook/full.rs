@@ -6,7 +6,7 @@ use super::patch::{Arguments, Patch, Patches};
 use crate::address::Address;
 use crate::collector::{Area, Areas, Walk};
 use crate::vm::Vm;
-use crate::{Failure, Unsupported, identity};
+use crate::{Failure, Unsupported};
 use heapstats_jvmti::Safepoint;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -40,7 +40,8 @@ pub(super) struct Full {
     cycles: Arc<Cycles>,
     tracer: Address,
     layout: Box<dyn Areas>,
-    /// JDK 17's Parallel and Serial leave it behind in the guise of `int[]`.
+    /// Whether compaction leaves dead space that looks like an `int[]`, so that the count must be
+    /// taken before it.
     pub(super) leaves_dead_space: bool,
     /// Whether the last collection left the heap nearly full. Before compaction that is the best
     /// guess at what this one will leave.
@@ -55,7 +56,7 @@ impl Full {
         tracer: &str,
         layout: impl Areas + 'static,
     ) -> Result<Arc<Full>, Unsupported> {
-        let leaves_dead_space = vm.release == 17 && identity::collector(&vm.flags) != "G1";
+        let leaves_dead_space = vm.facts.full_collection_leaves_dead_space();
         let (tracer, layout) = (vm.symbols.vtable(tracer)?, Box::new(layout));
         let (cycles, cycle) = (cycles.clone(), Mutex::new(None));
         let was_full = AtomicBool::new(false);

@@ -53,7 +53,11 @@ pub(super) fn plan(
         range: collector::reserved(vm, cycles.heap)?,
         requests: Requests::plan(vm, cycles, patches)?,
         suspendible: Suspendible::probe(vm)?,
-        fillers: (vm.release == 17).then(|| Fillers::plan(vm, &g1, patches)).transpose()?,
+        fillers: vm
+            .facts
+            .g1_pads_with_int_arrays()
+            .then(|| Fillers::plan(vm, &g1, patches))
+            .transpose()?,
         pauses: Mutex::default(),
         cycle: Mutex::new(None),
         g1: g1.clone(),

@@ -24,17 +24,15 @@ mod z_single;
 pub use cycle::{Demand, Outcome};
 pub use marked::Marked;
 
+use crate::Unsupported;
 use crate::vm::Vm;
-use crate::{Unsupported, identity};
 use cycle::Cycles;
+use heapstats_jvmti::facts::{Collector, KNOWN_RELEASES, Release};
 use heapstats_jvmti::{ClassTable, Jvmti};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use patch::Patches;
 use std::sync::Arc;
-
-/// The feature releases whose collectors' insides are known.
-const KNOWN_RELEASES: [u32; 3] = [17, 21, 25];
 
 /// The hooks for this JVM's collector.
 pub struct Hooks {
@@ -47,30 +45,29 @@ pub struct Hooks {
 impl Hooks {
     /// Resolves all that the hooks need, and changes nothing. `sink` will get each cycle's outcome
     /// on a thread of the collector, and must not block.
-    pub fn probe(jvmti: Jvmti, release: u32, sink: fn(Outcome)) -> Result<Hooks, Unsupported> {
-        if !cfg!(target_arch = "x86_64") || !KNOWN_RELEASES.contains(&release) {
+    pub fn probe(jvmti: Jvmti, release: Release, sink: fn(Outcome)) -> Result<Hooks, Unsupported> {
+        if !cfg!(target_arch = "x86_64") || !KNOWN_RELEASES.contains(release) {
             return Err(Unsupported(format!(
-                "The hooks know the collectors of JDK {KNOWN_RELEASES:?} on x86-64, and this is JDK \
+                "The hooks know the collectors of JDK {KNOWN_RELEASES} on x86-64, and this is JDK \
                  {release} on {}. Run one of those, or take LIVE snapshots.",
                 std::env::consts::ARCH
             )));
         }
         Vm::with(jvmti, release, |vm| {
-            let collector = identity::collector(&vm.flags);
-            let plan = match collector {
-                "G1" => g1::plan,
-                "Parallel" => parallel::plan,
-                "Serial" => serial::plan,
-                "Shenandoah" => shenandoah::plan,
-                "ZGC" if release > 21 || vm.flags.is_on("ZGenerational") => z_generational::plan,
-                "ZGC" => z_single::plan,
+            let plan = match vm.facts.collector {
+                Collector::G1 => g1::plan,
+                Collector::Parallel => parallel::plan,
+                Collector::Serial => serial::plan,
+                Collector::Shenandoah => shenandoah::plan,
+                Collector::GenerationalZgc => z_generational::plan,
+                Collector::SingleZgc => z_single::plan,
                 other => {
                     return Err(Unsupported(format!(
                         "{other} marks nothing. Use another collector."
                     )));
                 }
             };
-            let cycles = Arc::new(Cycles::probe(vm, collector, sink)?);
+            let cycles = Arc::new(Cycles::probe(vm, sink)?);
             let mut patches = Patches::default();
             plan(vm, &cycles, &mut patches)?;
             Ok(Hooks { cycles, installation: Mutex::new((Some(patches), Ok(()))), jvmti })

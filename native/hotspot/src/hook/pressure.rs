@@ -4,6 +4,7 @@ use crate::Unsupported;
 use crate::address::Address;
 use crate::collector::parallel;
 use crate::vm::{Function, Vm};
+use heapstats_jvmti::facts::Collector;
 
 /// With less than one part in so many free, the heap is nearly full.
 const LEAST_FREE_PART: usize = 20;
@@ -22,16 +23,21 @@ enum Capacity {
 }
 
 impl Pressure {
-    pub(super) fn probe(vm: &Vm, collector: &str, heap: Address) -> Result<Self, Unsupported> {
-        let is_old_z = vm.release == 21 && !vm.flags.is_on("ZGenerational");
+    pub(super) fn probe(vm: &Vm, heap: Address) -> Result<Self, Unsupported> {
+        let (collector, of_zgc) =
+            (vm.facts.collector, format!("{}CollectedHeap", vm.facts.zgc_prefix()));
         let (class, used) = match collector {
-            "G1" => ("G1CollectedHeap", "used_unlocked"),
-            "Parallel" => ("ParallelScavengeHeap", "used"),
-            "Serial" if vm.release > 21 => ("SerialHeap", "used"),
-            "Serial" => ("GenCollectedHeap", "used"),
-            "ZGC" if is_old_z => ("XCollectedHeap", "used"),
-            "ZGC" => ("ZCollectedHeap", "used"),
-            _ => ("ShenandoahHeap", "used"),
+            Collector::G1 => ("G1CollectedHeap", "used_unlocked"),
+            Collector::Parallel => ("ParallelScavengeHeap", "used"),
+            Collector::Serial if vm.facts.serial_heap_has_a_base_class() => {
+                ("GenCollectedHeap", "used")
+            }
+            Collector::Serial => ("SerialHeap", "used"),
+            Collector::SingleZgc | Collector::GenerationalZgc => (of_zgc.as_str(), "used"),
+            Collector::Shenandoah => ("ShenandoahHeap", "used"),
+            Collector::Cms | Collector::Epsilon | Collector::Unknown => {
+                unreachable!("{collector} has no hooks")
+            }
         };
         let method = |name: &str| {
             vm.symbols.function(&[&format!("_ZNK{}{class}{}{name}Ev", class.len(), name.len())])
@@ -39,11 +45,11 @@ impl Pressure {
         // SAFETY: it only reads sizes that are set at start-up.
         let max = unsafe { method("max_capacity")?.call([heap]) }.0;
         let capacity = match collector {
-            "Parallel" => Capacity::WithoutSurvivors(
+            Collector::Parallel => Capacity::WithoutSurvivors(
                 vm.flags.size("MaxHeapSize").unwrap_or(max),
                 parallel::survivor_bounds(vm, heap)?,
             ),
-            "Shenandoah" => {
+            Collector::Shenandoah => {
                 let reserve = vm.flags.number("ShenandoahEvacReserve").unwrap_or(0);
                 Capacity::Fixed(max - max / 100 * reserve)
             }

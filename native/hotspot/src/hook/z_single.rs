@@ -15,8 +15,7 @@ pub(super) fn plan(
     cycles: &Arc<Cycles>,
     patches: &mut Patches,
 ) -> Result<(), Unsupported> {
-    // JDK 21 gave the old name to the generational variant.
-    let prefix = if vm.release == 17 { "Z" } else { "X" };
+    let prefix = vm.facts.zgc_prefix();
     let pages = Pages::probe(vm, cycles.heap, prefix, "deferred_delete")?;
     let global = |name| vm.symbols.data(&[&format!("{prefix}Address{name}Mask")]);
     let (offset_mask, good_mask) = (global("Offset")?, global("Good")?);

@@ -8,6 +8,7 @@ use crate::address::Address;
 use crate::vm::{Function, Vm, replace_code};
 use crate::{Direct, Unsupported};
 use heapstats_jvmti::Jvmti;
+use heapstats_jvmti::facts::Release;
 use parking_lot::Mutex;
 use std::ffi::{CStr, c_char};
 use std::panic::catch_unwind;
@@ -44,7 +45,7 @@ pub struct Reaction {
 impl Diversion {
     pub(super) fn install(
         jvmti: Jvmti,
-        release: u32,
+        release: Release,
         handler: fn(Reaction),
     ) -> Result<Diversion, Unsupported> {
         Direct::check_tested(release)?;

@@ -11,6 +11,7 @@ use crate::vm::{Flags, Library, Structs};
 use diversion::Diversion;
 use exit_flag::ExitFlag;
 use heapstats_jvmti::Jvmti;
+use heapstats_jvmti::facts::Release;
 
 pub use diversion::Reaction;
 
@@ -32,7 +33,7 @@ impl LastWords {
     /// that has run out. With no `release` no code is changed.
     pub fn arm(
         jvmti: Jvmti,
-        release: Option<u32>,
+        release: Option<Release>,
         handler: fn(Reaction),
     ) -> Result<Option<LastWords>, Unsupported> {
         let Ok(library) = Library::of(jvmti) else { return Ok(None) };

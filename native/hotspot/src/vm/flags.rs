@@ -4,8 +4,20 @@ use super::Structs;
 use super::structs::text;
 use crate::Unsupported;
 use crate::address::Address;
+use heapstats_jvmti::facts::Collector;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+
+/// The flag that selects each collector.
+const COLLECTORS: [(&str, Collector); 7] = [
+    ("UseG1GC", Collector::G1),
+    ("UseParallelGC", Collector::Parallel),
+    ("UseZGC", Collector::SingleZgc),
+    ("UseShenandoahGC", Collector::Shenandoah),
+    ("UseConcMarkSweepGC", Collector::Cms),
+    ("UseEpsilonGC", Collector::Epsilon),
+    ("UseSerialGC", Collector::Serial),
+];
 
 pub(crate) struct Flags(FxHashMap<String, Flag>);
 
@@ -56,6 +68,27 @@ impl Flags {
             Some((name, Flag { value: at, entry: flag.plus(value) }))
         });
         Ok(Flags(flags.collect()))
+    }
+
+    /// The collector that the flags select.
+    pub(crate) fn collector(&self) -> Collector {
+        match COLLECTORS.iter().find(|(flag, _)| self.is_on(flag)) {
+            Some((_, Collector::SingleZgc)) if self.zgc_has_generations() => {
+                Collector::GenerationalZgc
+            }
+            Some(&(_, collector)) => collector,
+            // JDK 8 sets no flag when it picks Serial by itself.
+            None => Collector::Serial,
+        }
+    }
+
+    /// JDK 21 to 23 have a flag for the choice. Before them ZGC had no generations. After them it
+    /// always has, which shows in a flag for the threads of the young one.
+    fn zgc_has_generations(&self) -> bool {
+        match self.0.contains_key("ZGenerational") {
+            true => self.is_on("ZGenerational"),
+            false => self.0.contains_key("ZYoungGCThreads"),
+        }
     }
 
     /// Whether a boolean flag exists and is true.

@@ -19,20 +19,21 @@ pub(crate) use symbols::{Files, Function, Symbols};
 
 use crate::Unsupported;
 use heapstats_jvmti::Jvmti;
+use heapstats_jvmti::facts::{Facts, Release};
 
 /// All that there is to look things up in. It lives only while an engine is probed.
 pub(crate) struct Vm<'a> {
     pub(crate) structs: Structs,
     pub(crate) flags: Flags,
     pub(crate) symbols: Symbols<'a>,
-    /// The feature release, for what cannot be probed.
-    pub(crate) release: u32,
+    /// The answers to what cannot be probed.
+    pub(crate) facts: Facts,
 }
 
 impl Vm<'_> {
     pub(crate) fn with<T>(
         jvmti: Jvmti,
-        release: u32,
+        release: Release,
         probe: impl FnOnce(&Vm) -> Result<T, Unsupported>,
     ) -> Result<T, Unsupported> {
         let library = Library::of(jvmti)?;
@@ -44,7 +45,8 @@ impl Vm<'_> {
                 "This is a debug build of the JVM. Use a release build.".into(),
             ));
         }
+        let facts = Facts { release, collector: flags.collector() };
         let files = Files::map(&library, release)?;
-        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &files)?, release })
+        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &files)?, facts })
     }
 }

@@ -4,6 +4,7 @@
 use super::{Library, debug_file};
 use crate::Unsupported;
 use crate::address::{Address, WORD};
+use heapstats_jvmti::facts::Release;
 use memmap2::Mmap;
 use object::read::elf::{ElfFile64, Sym};
 use object::{Endianness, Object, ObjectSegment};
@@ -62,7 +63,7 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn map(library: &Library, release: u32) -> Result<Files, Unsupported> {
+    pub(crate) fn map(library: &Library, release: Release) -> Result<Files, Unsupported> {
         if !cfg!(target_os = "linux") {
             return Err(Unsupported("It runs on Linux alone.".into()));
         }
@@ -86,8 +87,8 @@ fn parse(file: &[u8]) -> Result<ElfFile64<'_, Endianness>, Unsupported> {
     ElfFile64::parse(file).map_err(|_| replaced())
 }
 
-fn stripped(path: &Path, release: u32) -> Unsupported {
-    let red_hat = if release == 8 { "1.8.0".into() } else { release.to_string() };
+fn stripped(path: &Path, release: Release) -> Unsupported {
+    let red_hat = release.version_prefix();
     Unsupported(format!(
         "{path:?} is stripped of its symbols, and no debug file of this very build is there. Install \
          openjdk-{release}-dbg on Debian or Ubuntu, or java-{red_hat}-openjdk-headless-debuginfo on \

@@ -1,7 +1,7 @@
 //! The threads of one walk, and the limits that they share.
 
 use crate::Failure;
-use heapstats_jvmti::Error;
+use heapstats_jvmti::{Error, FailPoint};
 use parking_lot::Mutex;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -21,8 +21,6 @@ pub struct Limits {
     pub memory: usize,
     /// The longest pause.
     pub deadline: Duration,
-    /// Makes the walk's threads panic, so that tests can watch the JVM survive it.
-    pub inject_panic: bool,
 }
 
 pub(crate) struct Team {
@@ -80,7 +78,7 @@ impl Team {
 
     /// Whether to go on. Each thread asks every few thousand objects.
     pub(crate) fn goes_on(&self) -> bool {
-        assert!(!self.limits.inject_panic, "an injected panic");
+        assert!(!FailPoint::Panic.is_injected(), "an injected panic");
         if self.start.elapsed() > self.limits.deadline {
             self.fail(Error::Deadline(self.limits.deadline).into());
         }

@@ -4,6 +4,7 @@
 use super::{ClassTable, TABLE};
 use crate::env::Event;
 use crate::error::WRONG_PHASE;
+use crate::facts::Facts;
 use crate::{Jvmti, Result, Tag};
 use jni::JNIEnv;
 use jni::sys::{self, jlong, jobject};
@@ -30,9 +31,9 @@ pub(super) fn enable(jvmti: Jvmti) -> Result<()> {
 impl ClassTable {
     /// From now on unloads reach the queues unasked, by `ObjectFree`, if the collector itself posts
     /// that. From JDK 16 on the JVM flushes it at exit, which can deadlock as `watches` describes.
-    pub fn push_unloads_if_safe(&self, release: u32) -> Result<()> {
+    pub fn push_unloads_if_safe(&self, facts: Facts) -> Result<()> {
         let mut enabled = PUSHING.lock();
-        if release < 16 && !*enabled {
+        if facts.posts_frees_while_collecting() && !*enabled {
             self.jvmti.enable(Event::ObjectFree)?;
             *enabled = true;
         }

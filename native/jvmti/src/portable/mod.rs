@@ -33,9 +33,7 @@ const WALKS: u32 = 4;
 pub enum Tagging {
     /// As the specification says.
     InAnyWalk,
-    /// Not in a walk over all objects. After a remark, those of CMS and of JDK 8's G1 show objects
-    /// that the cycle will free whatever happens, so a tag would dangle. That of JDK 11's ZGC makes
-    /// its callbacks while it is going through the table of tags.
+    /// Not in a walk over all objects. [`crate::facts::Facts::may_tag_in_any_walk`] says why.
     OnlyInTraces,
 }
 

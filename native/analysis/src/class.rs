@@ -144,9 +144,10 @@ impl Class {
         self.loader.id == Id::BOOTSTRAP && &*self.name == name
     }
 
-    /// Whether it is or extends the bootstrap loader's class of that name.
-    pub fn is_subtype_of(&self, name: &str) -> bool {
-        self.is_bootstrap(name) || self.ancestors().iter().any(|class| class.is_bootstrap(name))
+    /// Whether it is or extends the bootstrap loader's class of one of these names.
+    pub fn is_subtype_of_any(&self, names: &[&str]) -> bool {
+        let is_named = |class: &Class| names.iter().any(|name| class.is_bootstrap(name));
+        is_named(self) || self.ancestors().into_iter().any(|class| is_named(class))
     }
 
     /// For an array of references, the name of the class at the bottom of its dimensions.

@@ -1,13 +1,14 @@
 //! What is computed from a heap, with no knowledge of a JVM.
 //!
 //! An engine feeds objects to a [`Visitor`]; [`Counts`] joins the visitor's numbers to the
-//! [`Class`] records that name them. For the [`graph`] it writes a recording instead.
+//! [`Class`] records that name them. For the [`graph`] it writes a log instead.
 
 #![forbid(unsafe_code)]
 
 mod class;
 pub mod graph;
 mod histogram;
+pub mod jdk;
 mod references;
 mod snapshot;
 mod stack;

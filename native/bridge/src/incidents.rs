@@ -7,7 +7,7 @@ use crate::recorders;
 use crate::runtime::Runtime;
 use crate::snapshots::{self, Options};
 use heapstats_analysis::Scope;
-use heapstats_format::{Encoded, Incident, encode_incident};
+use heapstats_format::{Encoded, Incident, encode_findings, encode_incident};
 use heapstats_jvmti::exhaustion::{self, Exhaustion, Resource};
 use jni::JNIEnv;
 use std::time::{Duration, SystemTime};
@@ -39,7 +39,7 @@ pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
     let second = append(&incident);
 
     let graph = Open::take(runtime, jni, None, request);
-    add_holders(&mut incident, graph.and_then(|(graph, _)| suspects(runtime, jni, &graph)));
+    add_holders(&mut incident, graph.and_then(|(graph, _)| suspects(&graph)));
     log_outcome(&description, append(&incident), first.or(second).is_ok());
 }
 
@@ -82,8 +82,9 @@ fn log_outcome(description: &str, last: Result<()>, has_part: bool) {
     }
 }
 
-pub(crate) fn suspects(runtime: &Runtime, jni: JNIEnv, graph: &Open) -> Result<(Encoded, u64)> {
-    Ok((graph.suspects(runtime, jni)?, graph.bytes()))
+/// The suspects of a graph, and the bytes of all its objects.
+pub(crate) fn suspects(open: &Open) -> Result<(Encoded, u64)> {
+    Ok((encode_findings(&open.graph.suspects()?), open.bytes()))
 }
 
 pub(crate) fn add_holders(incident: &mut Incident, suspects: Result<(Encoded, u64)>) {

@@ -10,7 +10,6 @@ mod cycles;
 mod engines;
 mod entry;
 mod exhaustion;
-mod field_names;
 mod graphs;
 mod histories;
 mod incidents;

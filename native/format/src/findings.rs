@@ -4,26 +4,10 @@ use crate::class_list::Rows;
 use crate::message::engine;
 use crate::{Encoded, schema};
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
-use heapstats_analysis::graph::{Field, Graph, Group, Hop, RootKind, Trace, Via};
+use heapstats_analysis::graph::{Field, Finding, Graph, Group, Hop, RootKind, Via};
 use heapstats_analysis::{Class, Engine, Id, Tally};
 use std::sync::Arc;
 use std::time::Duration;
-
-/// One trace of an answer.
-pub struct Finding {
-    /// Which of the objects asked about it leads to.
-    pub target: usize,
-    /// The path.
-    pub trace: Trace,
-    /// For a suspect, the classes with the most bytes in it.
-    pub contents: Vec<(Arc<Class>, Tally)>,
-}
-
-impl From<Trace> for Finding {
-    fn from(trace: Trace) -> Finding {
-        Finding { target: 0, trace, contents: Vec::new() }
-    }
-}
 
 /// Encodes what is known of a graph without any analysis.
 pub fn encode_graph(id: Id, graph: &Graph, taken_by: Engine, pause: Duration) -> Encoded {

@@ -14,7 +14,7 @@ mod run;
 mod sites;
 
 pub use digest::encode_digest;
-pub use findings::{Finding, encode_findings, encode_graph, encode_groups};
+pub use findings::{encode_findings, encode_graph, encode_groups};
 use generated::io::heapstats::internal::schema;
 pub use incident::{Evidence, Incident, encode_incident, evidence_in};
 pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot, frame};

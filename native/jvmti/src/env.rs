@@ -170,6 +170,13 @@ impl Jvmti {
         let mut text = null_mut();
         call(&mut text)?;
         // SAFETY: by this function's contract.
+        unsafe { self.take_string(text) }
+    }
+
+    /// # Safety
+    /// `text` must be a string that the JVM allocated, and that is not used again.
+    unsafe fn take_string(self, text: *mut c_char) -> Result<String> {
+        // SAFETY: by this function's contract.
         unsafe {
             let copy = signature::decode(CStr::from_ptr(text).to_bytes()).into_owned();
             call!(self, Deallocate, text.cast()).map(|()| copy)
@@ -231,12 +238,14 @@ impl Jvmti {
 
     /// The name, signature and modifiers of one of `fields`.
     pub(crate) fn describe(self, class: JObject, field: jfieldID) -> Result<(String, String, u32)> {
-        let (class, none, mut modifiers) = (*class, null_mut(), 0);
-        // SAFETY: the field is that class's; any of the three strings may be null.
+        let (class, mut kind, mut modifiers) = (*class, null_mut(), 0);
+        // SAFETY: the field is that class's; the generic signature may be null, and the function
+        // allocates the other two strings.
         unsafe {
             call!(self, GetFieldModifiers, class, field, &mut modifiers)?;
-            let name = self.string(|it| call!(self, GetFieldName, class, field, it, none, none))?;
-            let kind = self.string(|it| call!(self, GetFieldName, class, field, none, it, none))?;
+            let name = self
+                .string(|it| call!(self, GetFieldName, class, field, it, &mut kind, null_mut()))?;
+            let kind = self.take_string(kind)?;
             Ok((name, kind, modifiers as u32))
         }
     }

@@ -19,9 +19,9 @@ pub(crate) enum Step {
     Abort = JVMTI_VISIT_ABORT as isize,
 }
 
-/// What holds a reference.
+/// What kind of thing has a reference: a root, a field, an element or the JVM.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Holder {
+pub(crate) enum EdgeKind {
     /// An object holds its class. Each object but a class has one such reference.
     Instance,
     /// An instance field, by its JVMTI index.
@@ -47,7 +47,7 @@ struct FrameInfo {
 }
 
 pub(crate) struct Edge<'w> {
-    pub(crate) holder: Holder,
+    pub(crate) kind: EdgeKind,
     /// `None` for a root.
     pub(crate) from: Option<Tag>,
     pub(crate) from_class: Tag,
@@ -106,22 +106,22 @@ unsafe extern "C" fn on_edge<F: FnMut(Edge) -> Step>(
 ) -> jint {
     // SAFETY: the JVM passes our data back and a valid tag; a field's info starts with its index.
     unsafe {
-        let holder = match kind {
-            1 => Holder::Instance,
-            2 => Holder::Field(*info),
-            3 => Holder::Element,
-            8 => Holder::StaticField(*info),
-            21 => Holder::JniGlobal,
+        let kind = match kind {
+            1 => EdgeKind::Instance,
+            2 => EdgeKind::Field(*info),
+            3 => EdgeKind::Element,
+            8 => EdgeKind::StaticField(*info),
+            21 => EdgeKind::JniGlobal,
             24 | 25 => {
                 let frame = &*info.cast::<FrameInfo>();
-                Holder::Frame(frame.thread, frame.method)
+                EdgeKind::Frame(frame.thread, frame.method)
             }
-            26 => Holder::Thread,
-            _ => Holder::Jvm,
+            26 => EdgeKind::Thread,
+            _ => EdgeKind::Jvm,
         };
         let (from, to) = (from_tag.as_ref().copied().map(Tag), &mut *tag.cast());
         let (from_class, to_class) = (Tag(from_class), Tag(to_class));
-        let edge = Edge { holder, from, from_class, to_class, to, to_bytes: bytes as u64 };
+        let edge = Edge { kind, from, from_class, to_class, to, to_bytes: bytes as u64 };
         Callback::<F>::run(data, |each| each(edge))
     }
 }

@@ -21,7 +21,7 @@ mod start;
 mod tag;
 mod tracked;
 
-pub use class_table::{ClassTable, DeclaredField, DeclaredFields, FieldId, Survey, UnloadQueue};
+pub use class_table::{ClassTable, FieldCatalog, FieldId, FieldNumbering, Survey, UnloadQueue};
 pub use env::Jvmti;
 pub use error::{Error, Result};
 pub use fail_point::FailPoint;

@@ -1,22 +1,20 @@
-//! Turns a recording into a graph, in three passes over its streams.
+//! Turns a log into a graph, in three passes over its streams.
 //!
 //! Objects are numbered in the order in which the engine met them. Each is then near its holder, so
 //! the passes, and every search after them, go through memory mostly in order.
 
+use super::fields::{FieldTable, Renumbering};
 use super::memory::{Array, Result, TryPush};
 use super::numbering::{Keys, Numbering};
 use super::objects::Objects;
 use super::pending::Pending;
 use super::stream::Entry;
-use super::{Graph, Key, Link, Node, Recording, RootKind, Stream, Type};
-use crate::{Class, Id, Loader};
+use super::{FieldSource, Graph, GraphLog, Key, Link, Node, RootKind, Stream, Type, has_prefix};
+use crate::{Class, Id, Loader, jdk};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// The JDK's own loaders, which are never collected.
-const PERMANENT_LOADERS: [&str; 2] = ["jdk.internal.loader.ClassLoaders$", "sun.misc.Launcher$"];
-
-/// With how many of its words are written.
+/// A block of a stream, with how many of its words are written.
 type Block = (Array<u64>, usize);
 
 /// The first two passes. `first[node + 1]` is then where the references of `node` are to start, and
@@ -67,7 +65,7 @@ fn read_objects(
 
 fn is_permanent(class: &Class) -> bool {
     let loader = &class.loader;
-    let is_builtin = PERMANENT_LOADERS.iter().any(|name| loader.class_name.starts_with(name));
+    let is_builtin = has_prefix(&loader.class_name, jdk::PERMANENT_LOADER_PREFIXES);
     (loader.id == Id::BOOTSTRAP || is_builtin) && !class.is_hidden()
 }
 
@@ -75,17 +73,18 @@ impl Graph {
     /// The limit of objects, and of references.
     pub const MAX_COUNT: u64 = u32::MAX as u64 - 8;
 
-    /// `classes` are the records of the recording's classes.
+    /// `classes` are the records of the log's classes. The graph copies what it needs of
+    /// `fields`.
     pub fn build(
-        mut recording: Recording,
+        mut log: GraphLog,
         classes: Vec<Option<Arc<Class>>>,
         loaders: &[Arc<Loader>],
+        fields: &dyn FieldSource,
     ) -> Result<Graph> {
-        let count = 1 + recording.streams.iter().map(|it| it.objects as usize).sum::<usize>();
-        let blocks: Vec<_> = recording.streams.drain(..).flat_map(Stream::into_blocks).collect();
+        let count = 1 + log.streams.iter().map(|it| it.objects as usize).sum::<usize>();
+        let blocks: Vec<_> = log.streams.drain(..).flat_map(Stream::into_blocks).collect();
         let (mut objects, mut first) = (Objects::new(count)?, Array::touched(count + 2)?);
-        let numbering =
-            read_objects(&blocks, Keys::below(recording.keys)?, &mut objects, &mut first)?;
+        let numbering = read_objects(&blocks, Keys::below(log.keys)?, &mut objects, &mut first)?;
         let references = first[count + 1] as usize;
         let node = |key| numbering.node(key);
         let records: FxHashMap<_, _> = loaders.iter().map(|loader| (loader.id, loader)).collect();
@@ -97,16 +96,16 @@ impl Graph {
             targets: Array::dense(references)?,
             links: Array::dense(references)?,
             referents: Vec::new(),
-            roots: recording.roots.iter().filter_map(root).collect(),
-            origins: std::mem::take(&mut recording.origins),
+            roots: log.roots.iter().filter_map(root).collect(),
+            origins: std::mem::take(&mut log.origins),
             types: Vec::new(),
             mirrors: FxHashMap::default(),
-            loaders: recording.loaders.iter().filter_map(loader).collect(),
-            wanted: recording.wanted.iter().map(|key| key.and_then(node)).collect(),
+            loaders: log.loaders.iter().filter_map(loader).collect(),
+            wanted: log.wanted.iter().map(|key| key.and_then(node)).collect(),
         };
-        let mirrors = recording.classes.iter().map(|class| class.mirror.and_then(node));
+        let mirrors = log.classes.iter().map(|class| class.mirror.and_then(node));
         graph.add_types(classes.into_iter().zip(mirrors));
-        let finalizable = graph.add_references(blocks, &numbering)?;
+        let finalizable = graph.add_references(blocks, &numbering, fields)?;
         drop(numbering);
         graph.root_the_rest(finalizable)?;
         // The oldest class first, so that what many share keeps its path from graph to graph.
@@ -133,19 +132,29 @@ impl Graph {
             self.mirrors.extend(mirror.map(|mirror| (mirror, position)));
             self.roots.extend(mirror.filter(|_| is_root).map(|mirror| (mirror, origin)));
             let mirror = mirror.unwrap_or(0);
-            self.types.push(Type { class, name, mirror, held: if is_root { 0 } else { mirror } });
+            let held = if is_root { 0 } else { mirror };
+            self.types.push(Type { class, fields: FieldTable::default(), name, mirror, held });
         }
     }
 
     /// Frees the blocks as it goes, and returns the objects that have yet to be finalized.
-    fn add_references(&mut self, blocks: Vec<Block>, numbering: &Numbering) -> Result<Vec<Node>> {
+    fn add_references(
+        &mut self,
+        blocks: Vec<Block>,
+        numbering: &Numbering,
+        fields: &dyn FieldSource,
+    ) -> Result<Vec<Node>> {
         let (first, targets, links) = (&mut *self.first, &mut *self.targets, &mut *self.links);
-        let (mut last, mut node, mut finalizable) = (0, 0, Vec::new());
+        let mut renumbering = Renumbering::new(fields, &mut self.types, &self.mirrors);
+        let (mut last, mut node, mut kind, mut finalizable) = (0, 0, 0, Vec::new());
         for (block, used) in blocks {
             for &word in &block[..used] {
                 match Entry::of(word) {
-                    Entry::Object { .. } => (last, node) = (last + 1, last + 1),
-                    Entry::Resumed(key) => node = numbering.node(key).unwrap_or(0),
+                    Entry::Object { class, .. } => (last, node, kind) = (last + 1, last + 1, class),
+                    Entry::Resumed(key) => {
+                        node = numbering.node(key).unwrap_or(0);
+                        kind = self.objects.kind(node);
+                    }
                     Entry::Size(_) => {}
                     Entry::Reference(key, link) => match (numbering.node(key), link) {
                         (None, Link::WEAK | Link::FINAL) => {}
@@ -154,6 +163,7 @@ impl Graph {
                         (target, _) => {
                             let edge = first[node as usize + 1] as usize;
                             first[node as usize + 1] += 1;
+                            let link = renumbering.link(node, kind, link);
                             (targets[edge], links[edge]) = (target.unwrap_or(node), link);
                         }
                     },

@@ -1,6 +1,9 @@
-//! Heaps built in memory. A field is final if its name is in capitals.
+//! Heaps built in memory. A field is final if its name is in capitals, and static if its name
+//! begins with "static".
 
-use super::{Field, Graph, Link, Node, RecordedClass, Recording, RootKind, Stream, Trace, Via};
+use super::{
+    Field, FieldSource, Graph, GraphLog, Link, LoggedClass, Node, RootKind, Stream, Trace, Via,
+};
 use crate::{Class, ClassIndex, Id, Loader};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -9,6 +12,8 @@ use std::sync::Arc;
 
 /// So that keys have gaps, and cross pages. They run against the order of the nodes.
 const KEY_STEP: u64 = 777;
+/// The ids before it are those of the two loaders.
+const FIRST_CLASS_ID: u64 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Heap {
@@ -19,6 +24,24 @@ pub(super) struct Heap {
     roots: Vec<(Node, RootKind)>,
     /// The `Class` object of the first class, which its instances keep alive.
     mirror: Option<Node>,
+    tracked: Vec<Node>,
+}
+
+/// Every class has every field.
+struct EveryField<'h> {
+    names: &'h [&'static str],
+    number: fn(usize) -> usize,
+}
+
+impl FieldSource for EveryField<'_> {
+    fn fields(&self, class: &Arc<Class>) -> Vec<(Link, Field)> {
+        let field = |(position, &name): (usize, &&str)| {
+            let (is_static, is_final) = (name.starts_with("static"), name == name.to_uppercase());
+            let field = Field { owner: class.clone(), name: name.into(), is_static, is_final };
+            (Link::field((self.number)(position)), field)
+        };
+        self.names.iter().enumerate().map(field).collect()
+    }
 }
 
 fn position(names: &mut Vec<&'static str>, name: &'static str) -> usize {
@@ -55,7 +78,25 @@ impl Heap {
         self.link(from, link, to)
     }
 
+    pub(super) fn mirror(&mut self, node: Node) -> &mut Heap {
+        self.mirror = Some(node);
+        self
+    }
+
+    pub(super) fn track(&mut self, node: Node) {
+        self.tracked.push(node);
+    }
+
+    pub(super) fn id(&self, class: &str) -> Id {
+        Id(FIRST_CLASS_ID + self.classes.iter().position(|&it| it == class).unwrap() as u64)
+    }
+
     pub(super) fn graph(&self) -> Graph {
+        self.graph_numbered(|position| position)
+    }
+
+    /// As from an engine that gives each field the `number` for its position.
+    pub(super) fn graph_numbered(&self, number: fn(usize) -> usize) -> Graph {
         let key = |node: Node| (self.objects.len() as u64 - u64::from(node)) * KEY_STEP;
         let [mut objects, mut references] = [(); 2].map(|()| Stream::default());
         for (index, &(class, bytes)) in self.objects.iter().enumerate() {
@@ -63,36 +104,24 @@ impl Heap {
         }
         for &(from, link, to) in &self.references {
             references.resume(key(from));
-            references.reference(key(to), link);
+            references.reference(key(to), link.number().map_or(link, |it| Link::field(number(it))));
         }
-        let mut classes = vec![RecordedClass::default(); self.classes.len()];
+        let mut classes = vec![LoggedClass::default(); self.classes.len()];
         classes[0].mirror = self.mirror.map(key);
-        let recording = Recording {
+        let log = GraphLog {
             streams: vec![references, objects],
             keys: key(0),
             classes,
             roots: self.roots.iter().map(|root| key(root.0)).zip(0..).collect(),
             origins: self.roots.iter().map(|root| root.1.into()).collect(),
-            ..Recording::default()
+            wanted: self.tracked.iter().map(|&node| Some(key(node))).collect(),
+            ..GraphLog::default()
         };
         let loader = Arc::new(Loader::new(Id(1), "PluginLoader", "", Some(Id::BOOTSTRAP)));
         let class =
             |(name, id): (&&str, u64)| Some(Arc::new(Class::new(Id(id), name, loader.clone())));
-        Graph::build(recording, self.classes.iter().zip(2..).map(class).collect(), &[]).unwrap()
-    }
-
-    /// Every class has every field.
-    pub(super) fn fields(&self) -> impl Fn(&Arc<Class>) -> Arc<[Field]> {
-        |class| {
-            let field = |(number, &name): (usize, &&str)| Field {
-                link: Link::field(number),
-                owner: class.clone(),
-                name: name.into(),
-                is_static: false,
-                is_final: name == name.to_uppercase(),
-            };
-            self.fields.iter().enumerate().map(field).collect()
-        }
+        let classes = self.classes.iter().zip(FIRST_CLASS_ID..).map(class).collect();
+        Graph::build(log, classes, &[], &EveryField { names: &self.fields, number }).unwrap()
     }
 
     /// The kind of root, its class, each hop and the count.
@@ -133,6 +162,7 @@ pub(super) fn any_heap() -> impl Strategy<Value = Heap> {
                     .collect(),
                 roots: roots.into_iter().map(|root| (root, RootKind::Jvm)).collect(),
                 mirror: Some(mirror),
+                tracked: Vec::new(),
             },
         )
     })

@@ -4,7 +4,7 @@ use super::memory::Result;
 use super::merged::Kind;
 use super::shapes::{PathName, Shapes};
 use super::trace::Tracer;
-use super::{Fields, Graph, Ignored, Node, Trace};
+use super::{Graph, Ignored, Node, Trace};
 use crate::Tally;
 use rustc_hash::FxHashMap;
 
@@ -55,14 +55,13 @@ fn leaked([before, after, idle]: [Tally; 3], runs: u64) -> Option<Tally> {
 }
 
 impl Graph {
-    /// Where `targets` are.
+    /// How many of `targets` lie at the end of each kind of path.
     pub fn footprint(
         &self,
         targets: impl Iterator<Item = Node>,
         ignored: &Ignored,
-        fields: Fields,
     ) -> Result<Footprint> {
-        let tree = self.search([], ignored, fields)?;
+        let tree = self.search([], ignored)?;
         let mut shapes = Shapes::new(self, &tree)?;
         Ok(Footprint::of(&self.kinds(targets, &mut shapes)?, &shapes.lasting_names()))
     }
@@ -75,9 +74,8 @@ impl Graph {
         [before, idle]: [&Footprint; 2],
         runs: u64,
         ignored: &Ignored,
-        fields: Fields,
     ) -> Result<Vec<Trace>> {
-        let tree = self.search([], ignored, fields)?;
+        let tree = self.search([], ignored)?;
         let mut shapes = Shapes::new(self, &tree)?;
         let kinds = self.kinds(targets.clone(), &mut shapes)?;
         let names = shapes.lasting_names();
@@ -90,7 +88,7 @@ impl Graph {
             leaked([with_moved, after, idle.get(name)], runs)?;
             Some(Kind { tally: leaked([before.get(name), after, idle.get(name)], runs)?, ..kind })
         });
-        self.traces(grown.collect(), targets, &shapes, &Tracer { graph: self, tree: &tree, fields })
+        self.traces(grown.collect(), targets, &shapes, &Tracer { graph: self, tree: &tree })
     }
 }
 
@@ -121,10 +119,10 @@ mod tests {
         };
         let [before, idle] = [before, idle].map(|heap| {
             let graph = heap.graph();
-            graph.footprint(orders(&graph), ignored, &heap.fields()).unwrap()
+            graph.footprint(orders(&graph), ignored).unwrap()
         });
         let graph = after.graph();
-        let grown = graph.grown(orders(&graph), [&before, &idle], 100, ignored, &after.fields());
+        let grown = graph.grown(orders(&graph), [&before, &idle], 100, ignored);
         grown.unwrap().iter().map(Heap::words).collect()
     }
 

@@ -8,8 +8,8 @@ use super::memory::Result;
 use super::search::{Gate, Holder, Tree};
 use super::shapes::Shapes;
 use super::trace::Tracer;
-use super::{Fields, Graph, Ignored, Link, Node, RootKind, Trace};
-use crate::{Class, Id, Tally};
+use super::{Graph, Ignored, Link, Node, RootKind, Trace, has_prefix};
+use crate::{Class, Id, Tally, jdk};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each round costs a search, and follows final fields back along the best paths.
@@ -19,7 +19,7 @@ const MAX_HOLDERS: usize = 100;
 
 /// An object, with the loader that it is or is a class of.
 #[derive(Clone, Copy)]
-struct Target {
+struct Subject {
     node: Node,
     loader: Option<(Node, Id)>,
 }
@@ -27,25 +27,24 @@ struct Target {
 impl Graph {
     /// One trace for each kind of holder, best first, counting the references that are like it.
     /// The caller's frames and finalizers are named only if nothing else is.
-    pub fn holders(&self, node: Node, ignored: &Ignored, fields: Fields) -> Result<Vec<Trace>> {
+    pub fn holders(&self, node: Node, ignored: &Ignored) -> Result<Vec<Trace>> {
         let target = self.target(node);
         // For each object that has joined the inside, its way further in.
         let mut inward = FxHashMap::default();
-        let mut tree = self.search(self.family(target), ignored, fields)?;
+        let mut tree = self.search(self.family(target), ignored)?;
         for _ in 1..ROUNDS {
-            if !self.widen(&tree, &mut inward, fields) {
+            if !self.widen(&tree, &mut inward) {
                 break;
             }
             drop(tree);
-            tree =
-                self.search(self.family(target).chain(inward.keys().copied()), ignored, fields)?;
+            tree = self.search(self.family(target).chain(inward.keys().copied()), ignored)?;
         }
         let kinds = self.kinds_of_gates(&tree)?;
         if kinds.is_empty() {
             return Ok(Vec::new());
         }
         let retained = self.retained_bytes(self.family(target))?;
-        let tracer = Tracer { graph: self, tree: &tree, fields };
+        let tracer = Tracer { graph: self, tree: &tree };
         let trace = |(gate, count): (Gate, u64)| {
             let mut holders = FxHashMap::from_iter([(gate.to, gate.holder)]);
             let mut at = gate.to;
@@ -66,16 +65,16 @@ impl Graph {
         self.family(self.target(node))
     }
 
-    fn target(&self, node: Node) -> Target {
+    fn target(&self, node: Node) -> Subject {
         let unloadable =
             self.mirrors.get(&node).filter(|&&kind| self.types[kind as usize].held != 0);
         let class = unloadable.and(self.mirrored(node)).filter(|class| !class.is_hidden());
         let id =
             class.map(|class| &class.loader).or(self.loaders.get(&node)).map(|loader| loader.id);
-        Target { node, loader: id.and_then(|id| Some((self.loader(id)?, id))) }
+        Subject { node, loader: id.and_then(|id| Some((self.loader(id)?, id))) }
     }
 
-    fn family(&self, target: Target) -> impl Iterator<Item = Node> {
+    fn family(&self, target: Subject) -> impl Iterator<Item = Node> {
         let of_loader = target.loader.map(|(loader, id)| {
             let is_its = move |class: &Class| class.loader.id == id;
             let types =
@@ -87,7 +86,7 @@ impl Graph {
     }
 
     /// The next hop from a member of a loader's family towards the target.
-    fn way_in(&self, target: Target, member: Node) -> (Link, Node) {
+    fn way_in(&self, target: Subject, member: Node) -> (Link, Node) {
         match (target.loader, self.kind(member).mirror) {
             (Some((loader, _)), _) if member == loader => (Link::JVM, target.node),
             (Some((loader, _)), mirror) if mirror == 0 || self.mirrors.contains_key(&member) => {
@@ -99,19 +98,14 @@ impl Graph {
 
     /// Takes in the objects that hold the inside by a field that nobody can clear. An entry of a
     /// collection can be removed, however final its fields are. False if there are none.
-    fn widen(
-        &self,
-        tree: &Tree,
-        inward: &mut FxHashMap<Node, (Link, Node)>,
-        fields: Fields,
-    ) -> bool {
+    fn widen(&self, tree: &Tree, inward: &mut FxHashMap<Node, (Link, Node)>) -> bool {
         let mut known = FxHashMap::default();
         let mut is_fixed = |node: Node, link| {
             !self.mirrors.contains_key(&node)
                 && *known.entry((self.objects.kind(node), link)).or_insert_with(|| {
-                    let field = self.field(node, link, fields);
+                    let field = self.field(node, link);
                     field.is_some_and(|field| {
-                        field.is_final && !field.owner.name.starts_with("java.util.")
+                        field.is_final && !has_prefix(&field.owner.name, jdk::COLLECTION_PREFIXES)
                     })
                 })
         };
@@ -170,7 +164,7 @@ mod tests {
     use proptest::prelude::*;
 
     fn holders(heap: &Heap, node: Node, ignored: &Ignored) -> Vec<String> {
-        let traces = heap.graph().holders(node, ignored, &heap.fields()).unwrap();
+        let traces = heap.graph().holders(node, ignored).unwrap();
         traces.iter().map(Heap::words).collect()
     }
 
@@ -185,7 +179,7 @@ mod tests {
             let ignored = Ignored { objects, ..Ignored::default() };
 
             for node in graph.nodes() {
-                let traces = graph.holders(node, &ignored, &heap.fields()).unwrap();
+                let traces = graph.holders(node, &ignored).unwrap();
                 prop_assert_eq!(!traces.is_empty(), reached.contains(&node));
             }
         }
@@ -237,7 +231,7 @@ mod tests {
                 heap.set(std::mem::replace(&mut last, next), "next", next);
             }
 
-            let traces = heap.graph().holders(last, &Ignored::default(), &heap.fields()).unwrap();
+            let traces = heap.graph().holders(last, &Ignored::default()).unwrap();
             assert!(traces[0].hops.len() <= most_hops + 1);
             assert_eq!(traces[0].hops.iter().map(|hop| hop.repeats).sum::<u64>(), 10_000);
         }

@@ -5,7 +5,7 @@ use super::memory::Result;
 use super::retained::MAX_GROUPS;
 use super::shapes::{Shape, Shapes};
 use super::trace::Tracer;
-use super::{Fields, Graph, Ignored, Node, Trace};
+use super::{Graph, Ignored, Node, Trace};
 use crate::Tally;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -26,16 +26,15 @@ impl Graph {
         &self,
         targets: impl Iterator<Item = Node> + Clone,
         ignored: &Ignored,
-        fields: Fields,
     ) -> Result<Vec<Trace>> {
-        let tree = self.search([], ignored, fields)?;
+        let tree = self.search([], ignored)?;
         let mut shapes = Shapes::new(self, &tree)?;
         let kinds = self.kinds(targets.clone(), &mut shapes)?;
-        self.traces(kinds, targets, &shapes, &Tracer { graph: self, tree: &tree, fields })
+        self.traces(kinds, targets, &shapes, &Tracer { graph: self, tree: &tree })
     }
 
     /// The best path to each of `targets` that has one, from one search.
-    pub fn best_paths(&self, targets: &[Node], fields: Fields) -> Result<Vec<Option<Trace>>> {
+    pub fn best_paths(&self, targets: &[Node]) -> Result<Vec<Option<Trace>>> {
         let dominators = Dominators::of(self)?;
         let mut retained: FxHashMap<_, _> = targets.iter().map(|&node| (node, 0)).collect();
         let sizes = dominators.retained(self)?;
@@ -43,14 +42,14 @@ impl Graph {
             retained.entry(node).and_modify(|retained| *retained = sizes.bytes(position));
         }
         drop((dominators, sizes));
-        let tree = self.search([], &Ignored::default(), fields)?;
-        let tracer = Tracer { graph: self, tree: &tree, fields };
+        let tree = self.search([], &Ignored::default())?;
+        let tracer = Tracer { graph: self, tree: &tree };
         let trace =
             |node| tracer.to(node, Tally { count: 1, bytes: self.bytes(node) }, retained[&node]);
         Ok(targets.iter().map(|&node| tree.holder(node).map(|_| trace(node))).collect())
     }
 
-    /// Most bytes first.
+    /// Groups `targets` by the shape of their paths, most bytes first.
     pub(super) fn kinds(
         &self,
         targets: impl Iterator<Item = Node>,
@@ -68,7 +67,7 @@ impl Graph {
         Ok(kinds)
     }
 
-    /// Of the first 100 of `kinds`.
+    /// The traces of the first 100 of `kinds`, each with what its targets retain.
     pub(super) fn traces(
         &self,
         mut kinds: Vec<Kind>,
@@ -106,7 +105,7 @@ mod tests {
 
         let graph = heap.graph();
         let orders = graph.instances(|class| &*class.name == "Order");
-        let traces = graph.paths(orders, &Ignored::default(), &heap.fields()).unwrap();
+        let traces = graph.paths(orders, &Ignored::default()).unwrap();
         let found: Vec<_> =
             traces.iter().map(|trace| (Heap::words(trace), trace.retained)).collect();
         assert_eq!(

@@ -2,25 +2,28 @@
 //!
 //! | step | module |
 //! |---|---|
-//! | an engine writes down what it meets, in any order | `recording`, `stream` |
-//! | that becomes arrays, indexed by object | `build`, `numbering`, `objects` |
+//! | an engine writes down what it meets, in any order | `log`, `stream` |
+//! | that becomes arrays, indexed by object | `build`, `numbering`, `objects`, `fields` |
 //! | what only these objects keep alive | `retained`, `strong`, `pending`, `dominators`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
 //! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
+//! | the questions, in the terms of a caller | `queries` |
 
 mod build;
 mod dominators;
+mod fields;
 #[cfg(test)]
 mod fixture;
 mod groups;
 mod growth;
 mod holders;
+mod log;
 mod memory;
 mod merged;
 mod numbering;
 mod objects;
 mod pending;
-mod recording;
+mod queries;
 mod retained;
 mod search;
 mod shapes;
@@ -29,16 +32,18 @@ mod strong;
 mod suspects;
 mod trace;
 
+pub use fields::{Field, FieldSource};
 pub use groups::Group;
 pub use growth::Footprint;
+pub use log::{GraphLog, LoggedClass, Origin, RootKind};
 pub use memory::NoMemory;
-pub use recording::{Origin, RecordedClass, Recording, RootKind};
+pub use queries::{Finding, Target};
 pub use search::Ignored;
 pub use stream::{Key, Link, Reserve, Stream};
-pub use suspects::Suspect;
-pub use trace::{Field, Fields, Hop, Trace, Via, WeakKey};
+pub use trace::{Hop, Trace, Via, WeakKey};
 
 use crate::{Class, Id, Loader, Tally};
+use fields::FieldTable;
 use memory::Array;
 use objects::Objects;
 use rustc_hash::FxHashMap;
@@ -50,7 +55,8 @@ pub type Node = u32;
 /// Sizes are kept in this unit.
 const WORD: u64 = 8;
 
-/// The objects that were reachable at one moment.
+/// The objects that were reachable at one moment, with the names of their classes and fields. It
+/// needs no JVM.
 pub struct Graph {
     objects: Objects,
     /// By node, where its references start in `targets` and `links`.
@@ -67,13 +73,19 @@ pub struct Graph {
     mirrors: FxHashMap<Node, u32>,
     loaders: FxHashMap<Node, Arc<Loader>>,
     /// The objects that the caller asked about, where they were reached.
-    pub wanted: Vec<Option<Node>>,
+    wanted: Vec<Option<Node>>,
+}
+
+/// Whether `name` begins with one of `prefixes`.
+fn has_prefix(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// A class, as the graph knows it.
 struct Type {
     class: Option<Arc<Class>>,
-    /// The same for all classes of one name.
+    fields: FieldTable,
+    /// A number that is the same for all classes of one name, whichever their loader.
     name: u32,
     mirror: Node,
     /// The `Class` object that each instance keeps alive; 0 if that is a root anyway.

@@ -1,13 +1,13 @@
 //! The best path to each object: from the kind of root that is easiest to break, then the shortest.
 
 use super::memory::{Array, NoMemory, Result, TryPush};
-use super::{Fields, Graph, Link, Node, RootKind};
+use super::{Graph, Link, Node, RootKind};
 use crate::{Class, Id};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// In place of a parent.
+/// These four stand in a node's place in `parents`, for an object that has no parent.
 const UNREACHED: Node = 0;
 const ROOT: Node = Node::MAX;
 const INSIDE: Node = Node::MAX - 1;
@@ -83,7 +83,6 @@ impl Graph {
         &self,
         inside: impl IntoIterator<Item = Node>,
         ignored: &Ignored,
-        fields: Fields,
     ) -> Result<Tree> {
         let count = self.objects.len();
         let (parents, links) = (Array::touched(count)?, Array::touched(count)?);
@@ -98,7 +97,7 @@ impl Graph {
             static_fields: FxHashSet::default(),
         };
         inside.into_iter().for_each(|node| search.tree.parents[node as usize] = INSIDE);
-        search.block_fields(ignored, fields);
+        search.block_fields(ignored);
         let roots = search.roots(ignored);
 
         // Classes and threads rank alike.
@@ -140,7 +139,7 @@ impl Graph {
 }
 
 impl Search<'_> {
-    fn block_fields(&mut self, ignored: &Ignored, fields: Fields) {
+    fn block_fields(&mut self, ignored: &Ignored) {
         for (class_name, field_name) in &ignored.fields {
             let is_named = |class: &Arc<Class>| *class.name == **class_name;
             for (position, kind) in (0..).zip(&self.graph.types) {
@@ -148,10 +147,11 @@ impl Search<'_> {
                 if !is_named(class) && !class.ancestors().into_iter().any(is_named) {
                     continue;
                 }
-                for field in fields(class).iter().filter(|field| *field.name == **field_name) {
+                let named = kind.fields.iter().filter(|(_, field)| *field.name == **field_name);
+                for (link, field) in named {
                     match field.is_static {
-                        true => self.static_fields.insert((kind.mirror, field.link)),
-                        false => self.instance_fields.insert((position, field.link)),
+                        true => self.static_fields.insert((kind.mirror, link)),
+                        false => self.instance_fields.insert((position, link)),
                     };
                 }
             }

@@ -4,6 +4,7 @@
 use super::memory::{Array, Result, TryPush};
 use super::search::{Holder, Tree};
 use super::{Graph, Link, Node, RootKind};
+use crate::jdk;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -12,7 +13,6 @@ use std::sync::Arc;
 const MAX_SHAPES: usize = 1 << 18;
 /// The longest run of steps whose repeats are recognized.
 const MAX_PERIOD: usize = 6;
-const THREAD_LOCAL_ENTRY: &str = "java.lang.ThreadLocal$ThreadLocalMap$Entry";
 
 pub(super) type Shape = u32;
 
@@ -41,7 +41,8 @@ pub(super) struct Shapes<'g> {
     /// By shape, the one that it continues and its last step. A root alone has no step.
     shapes: Vec<(Shape, Option<Step>)>,
     next: FxHashMap<(Shape, Step), Shape>,
-    /// The threads of a pool are alike.
+    /// The shape of each kind of root. The thread is no part of the key, so that the threads of a
+    /// pool are alike.
     roots: FxHashMap<(RootKind, Option<Arc<str>>), Shape>,
     path: Vec<Node>,
 }
@@ -81,7 +82,7 @@ impl<'g> Shapes<'g> {
         self.known[node as usize]
     }
 
-    /// By shape.
+    /// For each shape, the name that it has in any graph of this JVM.
     pub(super) fn lasting_names(&self) -> Vec<PathName> {
         let mut names = vec![PathName::default(); self.shapes.len()];
         for (root, &shape) in &self.roots {
@@ -110,7 +111,7 @@ impl<'g> Shapes<'g> {
     fn step(&self, link: Link, node: Node) -> Step {
         let graph = self.graph;
         let mirrored = graph.mirrors.get(&node).map(|&position| &graph.types[position as usize]);
-        let is_entry = graph.class_name(node) == THREAD_LOCAL_ENTRY;
+        let is_entry = jdk::THREAD_LOCAL_ENTRIES.contains(&graph.class_name(node));
         Step {
             link,
             name: mirrored.unwrap_or(graph.kind(node)).name,

@@ -18,10 +18,12 @@ const RESUMED: u64 = 0;
 /// In place of a size: it follows as a word of its own.
 const LARGE: u64 = 31;
 
-/// 4 MB.
+/// A stream grows by 4 MB at a time.
 const BLOCK_WORDS: usize = 1 << 19;
 
-/// How one object holds another: a field, by the engine's number for it, or one of the constants.
+/// How one object holds another: by a field, or as one of the constants says.
+///
+/// In a log a field has the engine's number for it, and in a graph its place in the graph's table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Link(u16);
@@ -40,17 +42,19 @@ impl Link {
     /// From an instance to its class. No engine records it.
     pub(super) const CLASS: Link = Link(u16::MAX - 5);
     const SIZE: Link = Link(u16::MAX - 6);
-    /// Any field past the last number. It has no name.
-    const FAR_FIELD: Link = Link(u16::MAX - 7);
+    /// A field that has no name, such as one past the last number.
+    pub(super) const UNNAMED: Link = Link(u16::MAX - 7);
 
     /// The field of that number.
     #[inline(always)]
     pub fn field(number: usize) -> Link {
-        Link(number.min(Link::FAR_FIELD.0.into()) as u16)
+        Link(number.min(Link::UNNAMED.0.into()) as u16)
     }
 
-    pub(super) fn is_numbered(self) -> bool {
-        self.0 < Link::FAR_FIELD.0
+    /// The number of its field. `None` for any of the constants.
+    #[inline(always)]
+    pub(super) fn number(self) -> Option<usize> {
+        (self.0 < Link::UNNAMED.0).then_some(self.0.into())
     }
 }
 

@@ -8,8 +8,8 @@ use super::dominators::{Dominators, Retained};
 use super::memory::{Array, Result, TryPush};
 use super::shapes::{Shape, Shapes};
 use super::trace::Tracer;
-use super::{Fields, Graph, Ignored, Node, Trace};
-use crate::{Class, Tally};
+use super::{Finding, Graph, Ignored, Node, has_prefix};
+use crate::{Class, Tally, jdk};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -17,15 +17,7 @@ use std::sync::Arc;
 const SHARE: u64 = 50;
 const MAX_CONTENTS: usize = 5;
 
-/// One pile, or several at the ends of like paths.
-pub struct Suspect {
-    /// To the largest of them, with their count and what they retain.
-    pub trace: Trace,
-    /// The classes with the most bytes in them.
-    pub contents: Vec<(Arc<Class>, Tally)>,
-}
-
-/// Objects go by their position in `tree`.
+/// The search for piles. It knows each object by its position in `tree`.
 struct Piles<'g> {
     graph: &'g Graph,
     tree: &'g Dominators,
@@ -48,14 +40,15 @@ struct Group<'p> {
 }
 
 impl Graph {
-    /// Largest first.
-    pub fn suspects(&self, fields: Fields) -> Result<Vec<Suspect>> {
+    /// The piles, largest first. Those at the ends of like paths are one finding, whose trace leads
+    /// to the largest of them, and has their count and what they retain.
+    pub fn suspects(&self) -> Result<Vec<Finding>> {
         let tree = Dominators::of(self)?;
         let retained = tree.retained(self)?;
         let large = (retained.bytes(0) / SHARE).max(1);
         // The search gets the memory that the retained sizes had.
         let (mut piles, owned) = Piles { graph: self, large, tree: &tree, retained }.find()?;
-        let paths = self.search([], &Ignored::default(), fields)?;
+        let paths = self.search([], &Ignored::default())?;
 
         let mut shapes = Shapes::new(self, &paths)?;
         for pile in &mut piles {
@@ -69,7 +62,7 @@ impl Graph {
         let groups = alike.map(|members| Group { members, piled: members.iter().map(piled).sum() });
         let mut groups: Vec<_> = groups.filter(|group| group.piled >= large).collect();
         groups.sort_unstable_by_key(|group| (Reverse(group.piled), group.members[0].position));
-        let tracer = Tracer { graph: self, tree: &paths, fields };
+        let tracer = Tracer { graph: self, tree: &paths };
         let mut suspects = self.describe(&tree, &groups, &tracer)?;
         suspects.sort_by_key(|suspect| Reverse(suspect.trace.retained));
         Ok(suspects)
@@ -81,7 +74,7 @@ impl Graph {
         tree: &Dominators,
         groups: &[Group],
         tracer: &Tracer,
-    ) -> Result<Vec<Suspect>> {
+    ) -> Result<Vec<Finding>> {
         // Each group has a fiftieth of the heap for its own, so a byte is enough.
         let mut labels = Array::<u8>::touched(tree.nodes.len())?;
         for (group, label) in groups.iter().zip(1..) {
@@ -110,7 +103,8 @@ impl Graph {
             let bytes = members.clone().map(|pile| self.bytes(node(pile))).sum();
             let tally = Tally { count: members.count() as u64, bytes };
             let trace = tracer.to(node(largest), tally, outermost.map(|it| it.retained).sum());
-            Some(Suspect { trace, contents: self.top(&contents[usize::from(label) * kinds..]) })
+            let contents = self.top(&contents[usize::from(label) * kinds..]);
+            Some(Finding { contents, ..trace.into() })
         };
         Ok(groups.iter().zip(1..).filter_map(suspect).collect())
     }
@@ -129,7 +123,7 @@ impl Graph {
 }
 
 impl Piles<'_> {
-    /// All, with no shape yet, and what `owned` gives.
+    /// All piles, which have no shape yet, and the bytes that each owner among them has piled up.
     fn find(self) -> Result<(Vec<Pile>, FxHashMap<u32, u64>)> {
         let (owned, mut piles) = (self.owned()?, Vec::new());
         let mut owners = Vec::from_iter(owned.keys().copied());
@@ -196,11 +190,7 @@ impl Piles<'_> {
     /// The JDK's collection or buffer that the object is an array or an inner part of; else itself.
     fn owner(&self, mut position: u32) -> u32 {
         let name = |position| self.graph.class_name(self.node(position));
-        let is_container = |name: &str| {
-            ["java.util.", "[Ljava.util.", "[Ljava.lang.Object;", "java.lang.String", "java.io."]
-                .iter()
-                .any(|prefix| name.starts_with(prefix))
-        };
+        let is_container = |name: &str| has_prefix(name, jdk::CONTAINER_PREFIXES);
         let is_part =
             |name: &str| name.starts_with('[') || (is_container(name) && name.contains('$'));
         while is_part(name(position))
@@ -232,7 +222,7 @@ mod tests {
     use crate::graph::{Link, Node};
 
     fn suspects(heap: &Heap) -> Vec<(String, u64)> {
-        let suspects = heap.graph().suspects(&heap.fields()).unwrap();
+        let suspects = heap.graph().suspects().unwrap();
         suspects.iter().map(|it| (Heap::words(&it.trace), it.trace.retained)).collect()
     }
 

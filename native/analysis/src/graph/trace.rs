@@ -1,33 +1,13 @@
 //! A path from a root, with the names of its classes and fields.
 
 use super::search::{Holder, Tree};
-use super::{Graph, Link, Node, Origin, RootKind};
-use crate::{Class, Loader, Tally};
+use super::{Field, Graph, Link, Node, Origin, RootKind, has_prefix};
+use crate::{Class, Loader, Tally, jdk};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// A longer path keeps this many hops at each end.
 const HOPS_AT_AN_END: usize = 100;
-const THREAD_LOCAL: &str = "java.lang.ThreadLocal";
-const CLASS_VALUE: &str = "java.lang.ClassValue";
-
-/// The reference fields of a class's instances, inherited ones too, and its own static ones.
-pub type Fields<'f> = &'f dyn Fn(&Arc<Class>) -> Arc<[Field]>;
-
-/// A field that holds references.
-#[derive(Clone, Debug)]
-pub struct Field {
-    /// The engine's number for it.
-    pub link: Link,
-    /// The class that declares it.
-    pub owner: Arc<Class>,
-    /// Its name.
-    pub name: Arc<str>,
-    /// Whether it is in the `Class` object.
-    pub is_static: bool,
-    /// Whether nobody can assign it.
-    pub is_final: bool,
-}
 
 /// How a path gets to its next object.
 #[derive(Clone, Debug)]
@@ -42,7 +22,7 @@ pub enum Via {
     Class,
     /// By a soft reference's referent.
     Soft,
-    /// By a reference that only the JVM has, or a field whose class has been unloaded since.
+    /// By a reference that only the JVM has, or a field that it has added and does not name.
     Jvm,
     /// By hops that are left out.
     Gap,
@@ -95,7 +75,6 @@ pub struct Trace {
 pub(super) struct Tracer<'g> {
     pub(super) graph: &'g Graph,
     pub(super) tree: &'g Tree,
-    pub(super) fields: Fields<'g>,
 }
 
 /// A hop before it has names. A gap has no holder.
@@ -161,7 +140,7 @@ impl Tracer<'_> {
             Some(Holder::Object(_, Link::CLASS)) => Via::Class,
             Some(Holder::Object(_, Link::SOFT)) => Via::Soft,
             Some(Holder::Object(parent, link)) => {
-                graph.field(parent, link, self.fields).map_or(Via::Jvm, Via::Field)
+                graph.field(parent, link).cloned().map_or(Via::Jvm, Via::Field)
             }
         };
         Hop {
@@ -178,10 +157,11 @@ impl Tracer<'_> {
     /// From JDK 25 on, a `ClassValue`'s entry has a weak reference, in place of being one.
     fn weakly_held(&self, node: Node) -> Option<Node> {
         let graph = self.graph;
-        let is_entry = graph.class_name(node).strip_prefix(CLASS_VALUE) == Some("$Entry");
+        let is_entry = jdk::CLASS_VALUE_ENTRIES.contains(&graph.class_name(node));
         let parts = graph.edges(node).take_while(|_| is_entry).map(|edge| graph.targets[edge]);
         let versions = parts.filter_map(|part| graph.referent(part));
-        let mut versions = versions.filter(|&it| graph.class_name(it).starts_with(CLASS_VALUE));
+        let mut versions =
+            versions.filter(|&it| has_prefix(graph.class_name(it), jdk::CLASS_VALUES));
         graph.referent(node).or_else(|| versions.next())
     }
 
@@ -189,32 +169,22 @@ impl Tracer<'_> {
         let graph = self.graph;
         let edge = |holder, held| graph.edges(holder).find(|&edge| graph.targets[edge] == held);
         // A `ClassValue` has inner objects that stand for it.
-        let key = graph.class_name(referent).strip_prefix(CLASS_VALUE).and_then(|_| {
-            let mut owners = graph.instances(|class| class.is_subtype_of(CLASS_VALUE));
+        let key = has_prefix(graph.class_name(referent), jdk::CLASS_VALUES).then(|| {
+            let mut owners = graph.instances(|class| class.is_subtype_of_any(jdk::CLASS_VALUES));
             owners.find(|&owner| edge(owner, referent).is_some())
         });
-        let key = key.unwrap_or(referent);
-        let field_of = |holder| graph.field(holder, graph.links[edge(holder, key)?], self.fields);
-        let is_named =
-            |class: &Class| class.is_subtype_of(THREAD_LOCAL) || class.is_subtype_of(CLASS_VALUE);
+        let key = key.flatten().unwrap_or(referent);
+        let field_of = |holder| graph.field(holder, graph.links[edge(holder, key)?]);
+        let is_named = |class: &Class| class.is_subtype_of_any(jdk::KEYS_NAMED_BY_FIELD);
         let class = graph.kind(key).class.clone();
         let field = class.as_deref().filter(|class| is_named(class)).and_then(|_| {
             let mirrors = graph.types.iter().map(|kind| kind.mirror);
             mirrors
                 .chain(graph.nodes())
                 .filter_map(field_of)
-                .find(|field| !field.owner.name.starts_with(CLASS_VALUE))
+                .find(|field| !has_prefix(&field.owner.name, jdk::CLASS_VALUES))
+                .cloned()
         });
         WeakKey { class, field, is_inside: self.tree.holder(key).is_none() }
-    }
-}
-
-impl Graph {
-    pub(super) fn field(&self, holder: Node, link: Link, fields: Fields) -> Option<Field> {
-        let find = |class: Option<&Arc<Class>>, is_static| {
-            let all = fields(class.filter(|_| link.is_numbered())?);
-            all.iter().find(|field| field.link == link && field.is_static == is_static).cloned()
-        };
-        find(self.mirrored(holder), true).or_else(|| find(self.kind(holder).class.as_ref(), false))
     }
 }

@@ -1,12 +1,29 @@
 //! Heap graphs.
 
+use heapstats_analysis::Id;
+use heapstats_analysis::graph::Target;
+
+/// What a question is about, as `NativeGraph` numbers it.
+fn target(kind: i32, number: i64) -> Target {
+    let id = Id(number as u64);
+    [
+        Target::Tracked(number as usize),
+        Target::Loader(id),
+        Target::Instances(id),
+        Target::Subtypes(id),
+    ][kind as usize]
+}
+
 #[robusta_jni::bridge]
 mod methods {
+    use super::target;
     use crate::boundary::{self, guard};
     use crate::entry;
-    use crate::graphs::{self, GRAPHS, Target};
+    use crate::graphs::{self, GRAPHS};
     use crate::runtime::Runtime;
     use heapstats_analysis::Id;
+    use heapstats_analysis::graph::Ignored;
+    use heapstats_format::{encode_findings, encode_groups};
     use heapstats_jvmti::{Error, portable};
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
@@ -49,7 +66,17 @@ mod methods {
             guard(env, (), || {
                 let (fields, threads) =
                     (boundary::texts(env, fields)?, boundary::texts(env, threads)?);
-                GRAPHS.get(graph).ignore(&fields, threads, tracked as usize, soft);
+                let open = GRAPHS.get(graph);
+                open.ignore(Ignored {
+                    // Java gives a class's name and a field's in turn.
+                    fields: fields
+                        .chunks(2)
+                        .map(|pair| (pair[0].clone(), pair[1].clone()))
+                        .collect(),
+                    threads: threads.into_iter().collect(),
+                    objects: open.graph.tracked(tracked as usize),
+                    soft,
+                });
                 Ok(())
             })
         }
@@ -61,7 +88,7 @@ mod methods {
             kind: i32,
             id: i64,
         ) -> i64 {
-            guard(env, 0, || Ok(GRAPHS.get(graph).retained_bytes(Target::of(kind, id))? as i64))
+            guard(env, 0, || Ok(GRAPHS.get(graph).graph.retained_by(target(kind, id))? as i64))
         }
 
         #[call_type(unchecked)]
@@ -72,7 +99,7 @@ mod methods {
             with_subtypes: bool,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let tally = GRAPHS.get(graph).tally(Id(id as u64), with_subtypes);
+                let tally = GRAPHS.get(graph).graph.tally_of(Id(id as u64), with_subtypes);
                 boundary::longs(env, &[tally.count as i64, tally.bytes as i64])
             })
         }
@@ -85,10 +112,9 @@ mod methods {
             id: i64,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                boundary::bytes(
-                    env,
-                    &GRAPHS.get(graph).paths(Runtime::get()?, *env, Target::of(kind, id))?,
-                )
+                let open = GRAPHS.get(graph);
+                let paths = open.graph.paths_to(target(kind, id), &open.ignored())?;
+                boundary::bytes(env, &encode_findings(&paths))
             })
         }
 
@@ -99,21 +125,25 @@ mod methods {
             groups: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let groups = boundary::numbers(env, groups)?;
-                boundary::bytes(env, &GRAPHS.get(graph).explain(Runtime::get()?, *env, &groups)?)
+                let groups = boundary::numbers(env, groups)?.into_iter().map(|it| it as usize);
+                let open = GRAPHS.get(graph);
+                let findings = open.graph.explain(&Vec::from_iter(groups), &open.ignored())?;
+                boundary::bytes(env, &encode_findings(&findings))
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn suspects<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                boundary::bytes(env, &GRAPHS.get(graph).suspects(Runtime::get()?, *env)?)
+                boundary::bytes(env, &encode_findings(&GRAPHS.get(graph).graph.suspects()?))
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn groups<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
-            guard(env, JObject::null(), || boundary::bytes(env, &GRAPHS.get(graph).groups()?))
+            guard(env, JObject::null(), || {
+                boundary::bytes(env, &encode_groups(&GRAPHS.get(graph).graph.groups()?))
+            })
         }
 
         #[call_type(unchecked)]
@@ -126,16 +156,12 @@ mod methods {
             runs: i64,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let (others, classes) =
-                    ([GRAPHS.get(before), GRAPHS.get(idle)], boundary::numbers(env, classes)?);
-                let grown = GRAPHS.get(after).grown(
-                    Runtime::get()?,
-                    *env,
-                    others,
-                    &classes,
-                    runs as u64,
-                )?;
-                boundary::bytes(env, &grown)
+                let [before, after, idle] = [before, after, idle].map(|id| GRAPHS.get(id));
+                let others = [(&before.graph, &*before.ignored()), (&idle.graph, &*idle.ignored())];
+                let classes = entry::ids(env, classes)?;
+                let grown =
+                    after.graph.grown_between(others, &classes, runs as u64, &after.ignored())?;
+                boundary::bytes(env, &encode_findings(&grown))
             })
         }
 

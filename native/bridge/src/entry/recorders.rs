@@ -81,7 +81,7 @@ mod methods {
                 incident.at = UNIX_EPOCH + Duration::from_millis(at_millis as u64);
                 let suspects = match graph {
                     0 => Err(Error::Other("No graph was taken.".into())),
-                    _ => incidents::suspects(runtime, *env, &GRAPHS.get(graph)),
+                    _ => incidents::suspects(&GRAPHS.get(graph)),
                 };
                 incidents::add_holders(&mut incident, suspects);
                 let message = encode_incident(&incident);

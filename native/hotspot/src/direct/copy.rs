@@ -13,7 +13,7 @@ use crate::heap::{Frames, Heap, Kind, Object, Threads, link_at};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Reserve, Stream};
+use heapstats_analysis::graph::{Graph, GraphLog, Key, Link, LoggedClass, Reserve, Stream};
 use heapstats_analysis::{ClassIndex, Counts, Histogram, Scope};
 use heapstats_jvmti::facts::Release;
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
@@ -143,15 +143,15 @@ impl Copier {
         wanted: &[&Tracked],
         (objects, references): (u64, u64),
         limits: Limits,
-    ) -> Result<(Recording, Duration), Failure> {
+    ) -> Result<(GraphLog, Duration), Failure> {
         let fits = Graph::bytes_for(objects, references) <= limits.memory as u64;
         let reserve = &Reserve::new(if fits { objects + references } else { 0 });
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();
         self.direct.pause(survey, Scope::Live, limits, |pause| {
-            let recording = self.record(pause, witnesses, &slots, reserve, limits.memory);
-            recording.map_err(|failure| match failure {
+            let log = self.record(pause, witnesses, &slots, reserve, limits.memory);
+            log.map_err(|failure| match failure {
                 Failure::Budget(budget) => {
                     let objects = pause.heap.used.bytes as u64 / USUAL_OBJECT_BYTES;
                     Error::GraphBudget { needed: Graph::bytes_for(objects, objects), budget }.into()
@@ -168,7 +168,7 @@ impl Copier {
         wanted: &[Address],
         reserve: &Reserve,
         budget: usize,
-    ) -> Result<Recording, Failure> {
+    ) -> Result<GraphLog, Failure> {
         let heap = pause.heap;
         let keys = Keys { start: heap.used.start, shift: heap.encoding.min_object_bytes.ilog2() };
         if keys.at(heap.used.extent()) > Stream::MAX_KEYS
@@ -185,7 +185,7 @@ impl Copier {
         let (_, scribes, marks) = trace::run::<Histogram, _>(pause, scribe, |frontier, holder| {
             roots.open(frontier, holder)
         })?;
-        let mut recording = roots.finish()?;
+        let mut log = roots.finish()?;
 
         let counts = scribes.iter().map(|it| it.stream.objects.max(it.stream.references));
         if counts.sum::<u64>() > Graph::MAX_COUNT {
@@ -195,24 +195,24 @@ impl Copier {
             return Err(Error::GraphBudget { needed: needed.load(Relaxed), budget }.into());
         }
         let loaders = scribes.iter().flat_map(|scribe| &scribe.loaders);
-        recording.loaders = loaders.filter_map(|&it| Some((pause.id(it)?, keys.of(it)))).collect();
-        recording.streams = scribes.into_iter().map(|scribe| scribe.stream).collect();
-        recording.keys = keys.at(heap.used.extent());
-        recording.classes = classes(pause, &marks, keys);
+        log.loaders = loaders.filter_map(|&it| Some((pause.id(it)?, keys.of(it)))).collect();
+        log.streams = scribes.into_iter().map(|scribe| scribe.stream).collect();
+        log.keys = keys.at(heap.used.extent());
+        log.classes = classes(pause, &marks, keys);
         // SAFETY: these are the slots of weak references.
         let referent = |&slot: &Address| unsafe { pause.referent(slot) }.map(|it| keys.of(it));
-        recording.wanted = wanted.iter().map(referent).collect();
-        Ok(recording)
+        log.wanted = wanted.iter().map(referent).collect();
+        Ok(log)
     }
 }
 
-fn classes(pause: &Pause, marks: &Marks, keys: Keys) -> Vec<RecordedClass> {
+fn classes(pause: &Pause, marks: &Marks, keys: Keys) -> Vec<LoggedClass> {
     let heap = pause.heap;
     let indices = (0..=heap.klasses.len() as u32).map(ClassIndex);
     let mirror = |index| heap.mirror(heap.klasses.at(index)?).filter(|&it| marks.contains(it));
     let mirrors: Vec<_> = indices.clone().map(mirror).collect();
     let alive: Vec<_> = indices.filter(|index| mirrors[index.0 as usize].is_some()).collect();
     let class =
-        |(id, mirror): (_, Option<_>)| RecordedClass { id, mirror: mirror.map(|it| keys.of(it)) };
+        |(id, mirror): (_, Option<_>)| LoggedClass { id, mirror: mirror.map(|it| keys.of(it)) };
     pause.ids(&alive).into_iter().zip(mirrors).map(class).collect()
 }

@@ -7,8 +7,8 @@ use super::tracer::Frontier;
 use super::witness::Witnesses;
 use crate::Failure;
 use crate::address::Address;
-use crate::heap::{Held, Holder, Kind, Reader};
-use heapstats_analysis::graph::{Origin, Recording, RootKind};
+use crate::heap::{Held, Kind, Reader, RootSource};
+use heapstats_analysis::graph::{GraphLog, Origin, RootKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,9 +19,9 @@ pub(super) struct RootCopy<'s> {
     reader: Reader<'s>,
     keys: Keys,
     witnesses: Witnesses,
-    recording: Recording,
+    log: GraphLog,
     /// For code its constants, and for loader data the object that stands for it.
-    opened: FxHashMap<Holder, Rc<[Address]>>,
+    opened: FxHashMap<RootSource, Rc<[Address]>>,
     method_names: FxHashMap<Address, Arc<str>>,
 }
 
@@ -32,26 +32,29 @@ impl<'s> RootCopy<'s> {
         keys: Keys,
         witnesses: Witnesses,
     ) -> Self {
-        let (reader, (recording, opened, method_names)) =
-            (Reader::new(pause.heap), Default::default());
-        RootCopy { copier, pause, reader, keys, witnesses, recording, opened, method_names }
+        let (reader, (log, opened, method_names)) = (Reader::new(pause.heap), Default::default());
+        RootCopy { copier, pause, reader, keys, witnesses, log, opened, method_names }
     }
 
-    pub(super) fn finish(self) -> Result<Recording, Failure> {
-        self.witnesses.check().map(|()| self.recording)
+    pub(super) fn finish(self) -> Result<GraphLog, Failure> {
+        self.witnesses.check().map(|()| self.log)
     }
 
     /// It opens whatever that keeps alive in turn, and so returns none.
-    pub(super) fn open(&mut self, frontier: &mut Frontier<Scribe>, holder: Holder) -> Vec<Holder> {
+    pub(super) fn open(
+        &mut self,
+        frontier: &mut Frontier<Scribe>,
+        holder: RootSource,
+    ) -> Vec<RootSource> {
         match holder {
-            Holder::Globals => self.open_globals(frontier, holder, RootKind::Jvm),
-            Holder::JniGlobals => self.open_globals(frontier, holder, RootKind::JniGlobal),
-            Holder::Threads => {
+            RootSource::Globals => self.open_globals(frontier, holder, RootKind::Jvm),
+            RootSource::JniGlobals => self.open_globals(frontier, holder, RootKind::JniGlobal),
+            RootSource::Threads => {
                 let threads = self.copier.threads.all(self.pause.safepoint);
                 threads.into_iter().for_each(|thread| self.open_thread(frontier, thread));
             }
-            Holder::LoaderData(_) | Holder::Code(_) => _ = self.stand_ins(frontier, holder),
-            Holder::StackChunk(chunk) => {
+            RootSource::LoaderData(_) | RootSource::Code(_) => _ = self.stand_ins(frontier, holder),
+            RootSource::StackChunk(chunk) => {
                 let (mut objects, mut code) = self.contents(holder);
                 code.dedup();
                 code.into_iter().for_each(|code| objects.extend(&*self.stand_ins(frontier, code)));
@@ -61,7 +64,7 @@ impl<'s> RootCopy<'s> {
         Vec::new()
     }
 
-    fn contents(&mut self, holder: Holder) -> (Vec<Address>, Vec<Holder>) {
+    fn contents(&mut self, holder: RootSource) -> (Vec<Address>, Vec<RootSource>) {
         let mut objects = Vec::new();
         let each = |slot, object| {
             self.witnesses.see(slot);
@@ -74,26 +77,31 @@ impl<'s> RootCopy<'s> {
 
     fn root(&mut self, frontier: &mut Frontier<Scribe>, object: Address, origin: u32) {
         frontier.follow(object, None);
-        self.recording.roots.push((self.keys.of(object), origin));
+        self.log.roots.push((self.keys.of(object), origin));
     }
 
-    fn open_globals(&mut self, frontier: &mut Frontier<Scribe>, holder: Holder, kind: RootKind) {
+    fn open_globals(
+        &mut self,
+        frontier: &mut Frontier<Scribe>,
+        holder: RootSource,
+        kind: RootKind,
+    ) {
         let (mut objects, permanent) = self.contents(holder);
         for data in permanent {
             objects.extend(self.contents(data).0);
             self.opened.insert(data, Rc::default());
         }
-        let origin = self.recording.origin(kind.into());
+        let origin = self.log.origin(kind.into());
         objects.into_iter().for_each(|object| self.root(frontier, object, origin));
     }
 
     /// The objects that a holder of `holder` holds in its place.
-    fn stand_ins(&mut self, frontier: &mut Frontier<Scribe>, holder: Holder) -> Rc<[Address]> {
+    fn stand_ins(&mut self, frontier: &mut Frontier<Scribe>, holder: RootSource) -> Rc<[Address]> {
         if let Some(known) = self.opened.get(&holder) {
             return known.clone();
         }
         let mut objects = self.contents(holder).0;
-        if let Holder::LoaderData(data) = holder {
+        if let RootSource::LoaderData(data) = holder {
             match self.owner(data, &objects) {
                 Some(owner) => {
                     frontier.push_all(owner, &std::mem::replace(&mut objects, vec![owner]))
@@ -135,7 +143,7 @@ impl<'s> RootCopy<'s> {
         };
         let origin = |kind, method| Origin { kind, thread: Some(name.clone()), method };
         if let Some(object) = object {
-            let origin = self.recording.origin(origin(RootKind::Thread, None));
+            let origin = self.log.origin(origin(RootKind::Thread, None));
             self.root(frontier, object, origin);
         }
         // The oldest frame first: the newer ones mostly have what it has passed to them.
@@ -143,12 +151,12 @@ impl<'s> RootCopy<'s> {
         for (held, method) in found.into_iter().rev() {
             let origin = *origins.entry(method).or_insert_with(|| {
                 let method = method.map(|method| self.method_name(method));
-                self.recording.origin(origin(kind, method))
+                self.log.origin(origin(kind, method))
             });
             let objects = match held {
                 Held::Object(_, object) => Rc::from([object]),
-                Held::Code(code) => self.stand_ins(frontier, Holder::Code(code)),
-                Held::LoaderData(data) => self.stand_ins(frontier, Holder::LoaderData(data)),
+                Held::Code(code) => self.stand_ins(frontier, RootSource::Code(code)),
+                Held::LoaderData(data) => self.stand_ins(frontier, RootSource::LoaderData(data)),
             };
             objects.iter().for_each(|&object| self.root(frontier, object, origin));
         }

@@ -4,7 +4,7 @@ use super::Direct;
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::Area;
-use crate::heap::{Heap, Holder};
+use crate::heap::{Heap, RootSource};
 use crate::walk::{Limits, Team};
 use heapstats_analysis::{ClassIndex, Id, Scope};
 use heapstats_jvmti::{ClassTable, Safepoint, Survey};
@@ -97,9 +97,9 @@ impl Pause<'_> {
     /// `holder` must have been found in this pause.
     pub(super) unsafe fn open(
         &self,
-        holder: Holder,
+        holder: RootSource,
         each: impl FnMut(Address, Address),
-    ) -> Vec<Holder> {
+    ) -> Vec<RootSource> {
         let context = (self.safepoint, &self.direct.klasses, self.heap);
         // SAFETY: this is the VM thread.
         unsafe { self.direct.roots.open(context, holder, each) }

@@ -1,14 +1,14 @@
 //! Where the threads of a trace hand each other work, and agree that none is left.
 
 use super::task::Task;
-use crate::heap::Holder;
+use crate::heap::RootSource;
 use parking_lot::{Condvar, Mutex};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub(super) enum Work {
     Tasks(Vec<Task>),
     /// Only for the VM thread.
-    Holders(Vec<Holder>),
+    Holders(Vec<RootSource>),
 }
 
 pub(super) struct Pool {
@@ -19,7 +19,7 @@ pub(super) struct Pool {
 
 struct State {
     blocks: Vec<Vec<Task>>,
-    holders: Vec<Holder>,
+    holders: Vec<RootSource>,
     busy: usize,
     ended: bool,
 }
@@ -32,7 +32,7 @@ pub(super) struct Seat<'p> {
 }
 
 impl Pool {
-    pub(super) fn new(holders: Vec<Holder>) -> Pool {
+    pub(super) fn new(holders: Vec<RootSource>) -> Pool {
         let state = State { blocks: Vec::new(), holders, busy: 0, ended: false };
         Pool { state: Mutex::new(state), changed: Condvar::new(), hungry: AtomicBool::new(false) }
     }
@@ -48,7 +48,7 @@ impl Seat<'_> {
         self.pool.hungry.load(Relaxed)
     }
 
-    pub(super) fn give(&self, blocks: Vec<Vec<Task>>, holders: &mut Vec<Holder>) {
+    pub(super) fn give(&self, blocks: Vec<Vec<Task>>, holders: &mut Vec<RootSource>) {
         if blocks.is_empty() && holders.is_empty() {
             return;
         }
@@ -98,7 +98,7 @@ mod tests {
     /// A task at depth `n` makes two at depth `n - 1`, and a holder makes a task at depth 10.
     #[test]
     fn threads_end_together_once_all_work_is_done() {
-        let pool = Pool::new(vec![Holder::Globals, Holder::Threads]);
+        let pool = Pool::new(vec![RootSource::Globals, RootSource::Threads]);
         let leaves = AtomicUsize::new(0);
         let block = |depth: usize| vec![Task::reference(depth * 8, None)];
         let work = |is_vm_thread| {

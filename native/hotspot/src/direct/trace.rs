@@ -7,7 +7,7 @@ use super::task::{MAX_CLASSES, MAX_HEAP_BYTES};
 use super::tracer::{Frontier, Recorder, SoftReferents, Tracer};
 use super::witness::Witnesses;
 use crate::Failure;
-use crate::heap::Holder;
+use crate::heap::RootSource;
 use crate::walk::{Scanner, Walked};
 use heapstats_analysis::{Histogram, Visitor};
 use rustc_hash::FxHashSet;
@@ -15,23 +15,27 @@ use rustc_hash::FxHashSet;
 /// Waking another thread for the few references of one would cost more than following them.
 const SMALL_HOLDERS_PER_LOOK: usize = 256;
 
-const ROOTS: [Holder; 3] = [Holder::Threads, Holder::JniGlobals, Holder::Globals];
+const ROOTS: [RootSource; 3] = [RootSource::Threads, RootSource::JniGlobals, RootSource::Globals];
 
 /// Opens each holder once, for a trace that only counts.
 struct Opener<'p> {
     pause: &'p Pause<'p>,
     witnesses: Witnesses,
-    opened: FxHashSet<Holder>,
+    opened: FxHashSet<RootSource>,
 }
 
 impl Opener<'_> {
-    fn open<R: Recorder>(&mut self, frontier: &mut Frontier<R>, holder: Holder) -> Vec<Holder> {
+    fn open<R: Recorder>(
+        &mut self,
+        frontier: &mut Frontier<R>,
+        holder: RootSource,
+    ) -> Vec<RootSource> {
         let root = |slot, object| {
             self.witnesses.see(slot);
             frontier.follow(object, None);
         };
         // A stack chunk comes only once, when it is marked.
-        let is_new = matches!(holder, Holder::StackChunk(_)) || self.opened.insert(holder);
+        let is_new = matches!(holder, RootSource::StackChunk(_)) || self.opened.insert(holder);
         // SAFETY: holders come from the roots and from live objects of this pause.
         if is_new { unsafe { self.pause.open(holder, root) } } else { Vec::new() }
     }
@@ -60,7 +64,7 @@ pub(super) fn count_strongly_held(
         run(pause, SoftReferents::default, |frontier, holder| opener.open(frontier, holder))?;
     opener.witnesses.check()?;
     let open = |frontier: &mut Frontier<()>, holder| {
-        if holder == Holder::Globals {
+        if holder == RootSource::Globals {
             referents.iter().flat_map(|it| &it.0).for_each(|&it| _ = frontier.follow(it, None));
         }
         opener.open(frontier, holder)
@@ -69,12 +73,12 @@ pub(super) fn count_strongly_held(
     Ok((strong, soft.visitor.bytes()))
 }
 
-/// `open` runs on the VM thread, for [`Holder::Globals`] first, and may get a holder again. It
+/// `open` runs on the VM thread, for [`RootSource::Globals`] first, and may get a holder again. It
 /// returns the holders that are alive in turn.
 pub(super) fn run<V: Visitor, R: Recorder>(
     pause: &Pause,
     recorder: impl Fn() -> R + Sync,
-    open: impl FnMut(&mut Frontier<R>, Holder) -> Vec<Holder>,
+    open: impl FnMut(&mut Frontier<R>, RootSource) -> Vec<RootSource>,
 ) -> Result<(Walked<V>, Vec<R>, Marks), Failure> {
     let (heap, team) = (pause.heap, pause.team);
     if heap.used.extent() > MAX_HEAP_BYTES || heap.klasses.len() > MAX_CLASSES {
@@ -90,18 +94,18 @@ fn resume<V: Visitor, R: Recorder>(
     pause: &Pause,
     marks: &Marks,
     recorder: impl Fn() -> R + Sync,
-    mut open: impl FnMut(&mut Frontier<R>, Holder) -> Vec<Holder>,
+    mut open: impl FnMut(&mut Frontier<R>, RootSource) -> Vec<RootSource>,
 ) -> Result<(Walked<V>, Vec<R>), Failure> {
     let (heap, team, pool) = (pause.heap, pause.team, Pool::new(ROOTS.into()));
     let tracer = |is_vm_thread| {
         Tracer::<V, R>::new(heap, team, marks.bits(), pool.seat(is_vm_thread), recorder())
     };
-    let open_all = |tracer: &mut Tracer<V, R>, mut holders: Vec<Holder>| {
+    let open_all = |tracer: &mut Tracer<V, R>, mut holders: Vec<RootSource>| {
         let mut opened = 0usize;
         while let Some(holder) = holders.pop() {
             holders.extend(open(&mut tracer.frontier, holder));
             opened += 1;
-            let is_small = matches!(holder, Holder::StackChunk(_) | Holder::Code(_));
+            let is_small = matches!(holder, RootSource::StackChunk(_) | RootSource::Code(_));
             if (!is_small || opened.is_multiple_of(SMALL_HOLDERS_PER_LOOK)) && !tracer.look_around()
             {
                 return;

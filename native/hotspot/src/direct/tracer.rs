@@ -8,7 +8,7 @@ use super::pool::{Seat, Work};
 use super::task::{Stack, Task};
 use crate::Failure;
 use crate::address::Address;
-use crate::heap::{Heap, Holder, Kind, MAX_PLAIN_SLOTS, Object, Reader};
+use crate::heap::{Heap, Kind, MAX_PLAIN_SLOTS, Object, Reader, RootSource};
 use crate::walk::{AHEAD, Queue, Team, Walked};
 use heapstats_analysis::graph::Link;
 use heapstats_analysis::{ClassIndex, Visitor};
@@ -136,7 +136,7 @@ pub(super) struct Tracer<'s, V, R> {
     marks: Bits<'s>,
     seat: Seat<'s>,
     /// Found, and not yet passed to the VM thread.
-    holders: Vec<Holder>,
+    holders: Vec<RootSource>,
     /// How many of the reader's classes have had their loader kept alive.
     kept: usize,
 }
@@ -155,7 +155,10 @@ impl<'s, V: Visitor, R: Recorder> Tracer<'s, V, R> {
         Tracer { reader, visitor, frontier, marks, seat, holders: Vec::new(), kept: 0 }
     }
 
-    pub(super) fn work(mut self, mut open: impl FnMut(&mut Self, Vec<Holder>)) -> (Walked<V>, R) {
+    pub(super) fn work(
+        mut self,
+        mut open: impl FnMut(&mut Self, Vec<RootSource>),
+    ) -> (Walked<V>, R) {
         let queue = &mut Queue::new();
         while let Some(work) = self.seat.take() {
             match work {
@@ -196,7 +199,8 @@ impl<'s, V: Visitor, R: Recorder> Tracer<'s, V, R> {
         // An object keeps its class alive, and so all classes of that loader.
         let klasses = &self.reader.heap.klasses;
         let new = self.reader.met[self.kept..].iter().filter_map(|&index| klasses.at(index));
-        self.holders.extend(new.filter_map(|klass| klass.loader_data().map(Holder::LoaderData)));
+        self.holders
+            .extend(new.filter_map(|klass| klass.loader_data().map(RootSource::LoaderData)));
         self.kept = self.reader.met.len();
 
         let blocks =
@@ -291,8 +295,8 @@ impl<'s, V: Visitor, R: Recorder> Tracer<'s, V, R> {
         });
         self.frontier.recorder.special(heap, &object);
         self.holders.extend(match object.shape.kind {
-            Kind::StackChunk => Some(Holder::StackChunk(object.address)),
-            _ => heap.loader_data_held_by(&object).map(Holder::LoaderData),
+            Kind::StackChunk => Some(RootSource::StackChunk(object.address)),
+            _ => heap.loader_data_held_by(&object).map(RootSource::LoaderData),
         });
         Ok(())
     }

@@ -22,7 +22,7 @@ pub(crate) use frames::{Frames, Held};
 pub(crate) use klass::{Klass, KlassLayout, Klasses};
 pub(crate) use object::{Heap, MAX_PLAIN_SLOTS, Object};
 pub(crate) use reader::Reader;
-pub(crate) use roots::{Holder, Roots};
+pub(crate) use roots::{RootSource, Roots};
 pub(crate) use shape::{Kind, Shape, ShapeLayout, link_at};
 pub(crate) use threads::Threads;
 pub(crate) use used::{GRANULE_SHIFT, UsedMemory};

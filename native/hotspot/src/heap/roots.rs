@@ -28,7 +28,7 @@ const OPTIONAL_SUBSYSTEMS: [&str; 2] =
 
 /// Something that holds references which only the VM thread may list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Holder {
+pub(crate) enum RootSource {
     /// The JVM's global references, and the loaders that are never unloaded.
     Globals,
     JniGlobals,
@@ -123,9 +123,9 @@ impl Roots {
     pub(crate) unsafe fn open(
         &self,
         (safepoint, klasses, heap): (&Safepoint, &KlassLayout, &Heap),
-        holder: Holder,
+        holder: RootSource,
         mut each: impl FnMut(Address, Address),
-    ) -> Vec<Holder> {
+    ) -> Vec<RootSource> {
         let further = RefCell::new(Vec::new());
         let found = |holder| further.borrow_mut().push(holder);
         // SAFETY: by this function's contract. Each of the JVM's functions gets the closures that
@@ -134,8 +134,10 @@ impl Roots {
             let mut show = |shown| match shown {
                 Shown::Slot(slot) => {
                     let object = match (holder, heap.encoding.barrier()) {
-                        (Holder::Threads | Holder::Code(_), _) => slot.follow(0).non_null(),
-                        (Holder::StackChunk(chunk), Some(barrier)) => barrier.load_in(chunk, slot),
+                        (RootSource::Threads | RootSource::Code(_), _) => slot.follow(0).non_null(),
+                        (RootSource::StackChunk(chunk), Some(barrier)) => {
+                            barrier.load_in(chunk, slot)
+                        }
                         _ => heap.encoding.handle(slot),
                     };
                     object.into_iter().for_each(|to| each(slot, to))
@@ -143,28 +145,28 @@ impl Roots {
                 Shown::NarrowSlot(slot) => {
                     heap.encoding.expand(slot.read(0)).into_iter().for_each(|to| each(slot, to));
                 }
-                Shown::Code(code) => found(Holder::Code(code)),
+                Shown::Code(code) => found(RootSource::Code(code)),
             };
-            let on_loader_data = |data| found(Holder::LoaderData(data));
+            let on_loader_data = |data| found(RootSource::LoaderData(data));
             match holder {
-                Holder::Globals => {
+                RootSource::Globals => {
                     self.open_globals(safepoint, false, &mut show);
                     match self.strong_loader_data {
                         Some(each) => with_callback(on_loader_data, |data| _ = each.call([data])),
                         None => klasses.loader_data(safepoint).for_each(on_loader_data),
                     }
                 }
-                Holder::JniGlobals => self.open_globals(safepoint, true, &mut show),
-                Holder::Threads => self.open_threads(&mut show, &found),
-                Holder::LoaderData(data) => self.open_loader_data(heap, data, &mut show),
-                Holder::Code(code) => self.vtable.with(&mut show, |oops| {
+                RootSource::JniGlobals => self.open_globals(safepoint, true, &mut show),
+                RootSource::Threads => self.open_threads(&mut show, &found),
+                RootSource::LoaderData(data) => self.open_loader_data(heap, data, &mut show),
+                RootSource::Code(code) => self.vtable.with(&mut show, |oops| {
                     heap.encoding.barrier().inspect(|barrier| barrier.heal_code(code));
                     let mut closure =
                         [self.code_vtable, Address::NULL, Address::NULL, Address::NULL];
                     closure[1 + usize::from(self.has_metadata_closures)] = oops;
                     self.code.call([Address::of(&raw mut closure), code]);
                 }),
-                Holder::StackChunk(chunk) => {
+                RootSource::StackChunk(chunk) => {
                     let (vtable, iterate) = self.stack_chunks.as_ref().expect("a JDK with chunks");
                     let klass = heap.encoding.klass(heap.encoding.class_key(chunk));
                     vtable.with(&mut show, |oops| _ = iterate.call([oops, chunk, klass]));
@@ -196,9 +198,9 @@ impl Roots {
 
     /// # Safety
     /// As `open`.
-    unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(Holder)) {
+    unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(RootSource)) {
         // Deep stacks repeat a few methods, so most repeats are dropped here.
-        let unless_repeated = |holder: fn(Address) -> Holder| {
+        let unless_repeated = |holder: fn(Address) -> RootSource| {
             let mut recent = [Address::NULL; 61];
             move |address: Address| {
                 if std::mem::replace(&mut recent[address.0 % 61], address) != address {
@@ -207,8 +209,8 @@ impl Roots {
             }
         };
         self.vtable.with(show, |oops| {
-            with_callback(unless_repeated(Holder::Code), |code| {
-                with_callback(unless_repeated(Holder::LoaderData), |data| {
+            with_callback(unless_repeated(RootSource::Code), |code| {
+                with_callback(unless_repeated(RootSource::LoaderData), |data| {
                     let closures = if self.has_metadata_closures {
                         [oops, data, code]
                     } else {

@@ -1,17 +1,21 @@
-//! Which loaders say that they are done with. It reads fields, and so runs none of their code.
+//! Finds the loaders that have been closed or stopped. It reads their fields, and so runs none of
+//! their code.
 
 use super::Survey;
 use super::describe::text;
 use crate::handles::read;
-use crate::{Result, frame};
-use heapstats_analysis::Id;
+use crate::{Result, frame, signature};
+use heapstats_analysis::{Id, jdk};
 use jni::objects::{JFieldID, JObject};
 use jni::signature::{JavaType, Primitive};
 use jni::sys::jfieldID;
 use rustc_hash::FxHashSet;
 
-const URL_LOADER: &str = "java.net.URLClassLoader";
-const TOMCAT_LOADER: &str = "Lorg/apache/catalina/loader/WebappClassLoaderBase;";
+const ENUM_NAME: &[&str] = &["java.lang.Enum.name"];
+/// How the signatures of a boolean field and of a reference field begin.
+const BOOLEAN: char = 'Z';
+const REFERENCE: char = 'L';
+/// One call looks at no more loaders than this, which bounds its time.
 const MAX_LOADERS: usize = 4096;
 
 impl<'a> Survey<'a> {
@@ -19,7 +23,8 @@ impl<'a> Survey<'a> {
     /// A concurrent cycle that is under way keeps alive those that it looks at.
     pub fn closed_loaders(&self, known: &FxHashSet<Id>) -> Result<Vec<Id>> {
         let classes = self.table.classes();
-        let closable = classes.iter().filter(|class| class.is_subtype_of(URL_LOADER));
+        let closable =
+            classes.iter().filter(|class| class.is_subtype_of_any(jdk::CLOSABLE_LOADERS));
         let closable: FxHashSet<_> = closable.map(|class| &class.name).collect();
         let loaders = self.table.loaders().into_iter();
         let open =
@@ -36,21 +41,28 @@ impl<'a> Survey<'a> {
     }
 
     fn is_closed(&self, loader: JObject<'a>) -> Result<bool> {
-        let path = read(self.jni, loader, self.field(loader, "Ljava/net/URLClassLoader;", "ucp")?)?;
-        let Some(closed) = self.field(path, "/URLClassPath;", "closed")? else { return Ok(false) };
+        let path = self.reference(loader, jdk::CLASS_PATH_FIELDS)?;
+        let Some(closed) = self.field(path, jdk::CLASS_PATH_CLOSED_FIELDS, BOOLEAN)? else {
+            return Ok(false);
+        };
         let boolean = JavaType::Primitive(Primitive::Boolean);
         Ok(self.jni.get_field_unchecked(path, JFieldID::from(closed), boolean)?.z()?)
     }
 
     fn is_stopped(&self, loader: JObject<'a>) -> Result<bool> {
-        let state = read(self.jni, loader, self.field(loader, TOMCAT_LOADER, "state")?)?;
-        let name = read(self.jni, state, self.field(state, "Ljava/lang/Enum;", "name")?)?;
-        Ok(!name.is_null() && ["STOPPED", "DESTROYED"].contains(&&*text(self.jni, name)?))
+        let state = self.reference(loader, jdk::LOADER_STATE_FIELDS)?;
+        let name = self.reference(state, ENUM_NAME)?;
+        Ok(!name.is_null() && jdk::STOPPED_LOADER_STATES.contains(&&*text(self.jni, name)?))
     }
 
-    /// A field that `object` has from the class whose signature ends in `owner`. It is a boolean if
-    /// it is `closed`, and otherwise a reference.
-    fn field(&self, object: JObject<'a>, owner: &str, name: &str) -> Result<Option<jfieldID>> {
+    /// What `object` holds in one of `fields`; null if it has none of them.
+    fn reference(&self, object: JObject<'a>, fields: &[&str]) -> Result<JObject<'a>> {
+        read(self.jni, object, self.field(object, fields, REFERENCE)?)
+    }
+
+    /// The one of `fields` that `object` has, if it is an instance field whose signature begins with
+    /// `kind`. Reading a field as another kind could crash the JVM.
+    fn field(&self, object: JObject<'a>, fields: &[&str], kind: char) -> Result<Option<jfieldID>> {
         const STATIC: u32 = 8;
         let (jvmti, jni) = (self.table.jvmti, self.jni);
         if object.is_null() {
@@ -59,15 +71,16 @@ impl<'a> Survey<'a> {
         frame(jni, || {
             let mut class = jni.auto_local(jni.get_object_class(object)?);
             loop {
-                let signature = jvmti.signature(class.as_obj())?;
-                if signature.ends_with(owner) {
+                let class_name = signature::class_name(&jvmti.signature(class.as_obj())?);
+                let mut owned = fields.iter().filter_map(|field| field.rsplit_once('.'));
+                if let Some((_, name)) = owned.find(|&(owner, _)| owner == class_name) {
                     let Some((_, field)) = jvmti.field(class.as_obj(), name)? else {
                         return Ok(None);
                     };
-                    let (_, kind, modifiers) = jvmti.describe(class.as_obj(), field)?;
-                    let fits = kind.starts_with(if name == "closed" { 'Z' } else { 'L' });
-                    return Ok((fits && modifiers & STATIC == 0).then_some(field));
-                } else if signature == "Ljava/lang/Object;" {
+                    let (_, signature, modifiers) = jvmti.describe(class.as_obj(), field)?;
+                    let fits = signature.starts_with(kind) && modifiers & STATIC == 0;
+                    return Ok(fits.then_some(field));
+                } else if class_name == "java.lang.Object" {
                     return Ok(None);
                 }
                 class = jni.auto_local(jni.get_superclass(&class)?);

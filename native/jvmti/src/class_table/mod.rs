@@ -18,7 +18,7 @@ mod survey;
 mod unloads;
 mod watches;
 
-pub use fields::{DeclaredField, DeclaredFields, FieldId};
+pub use fields::{FieldCatalog, FieldId, FieldNumbering};
 pub use survey::Survey;
 pub use unloads::UnloadQueue;
 

@@ -1,6 +1,6 @@
 //! Sole use of the table for a look at the heap or at all classes.
 
-use super::ClassTable;
+use super::{ClassTable, FieldCatalog};
 use crate::{Result, Tag};
 use heapstats_analysis::{Class, Id};
 use jni::JNIEnv;
@@ -19,6 +19,8 @@ const MAX_LOOKUPS: usize = 32;
 pub(super) struct Guarded {
     /// For each tracked object whose tag has no other use, how often it is tracked.
     tracked: RefCell<FxHashMap<Id, usize>>,
+    /// The fields of the last graph's classes, from which the next graph starts.
+    last_catalog: RefCell<FieldCatalog>,
 }
 
 /// While this lives no other walk runs, and a class that is unloaded can still be named.
@@ -134,6 +136,10 @@ impl<'a> Survey<'a> {
                 array.element.get_or_init(|| class.clone());
             }
         }
+    }
+
+    pub(super) fn last_catalog(&self) -> &RefCell<FieldCatalog> {
+        &self.guarded.last_catalog
     }
 
     pub(crate) fn tracked(&self) -> &RefCell<FxHashMap<Id, usize>> {

@@ -4,7 +4,7 @@ use super::class_fields::{self, FURTHER_TRACES};
 use super::clock::Clock;
 use super::edges::each_edge;
 use super::strength::WeakFields;
-use crate::heap_walk::{Holder, Step};
+use crate::heap_walk::{EdgeKind, Step};
 use crate::{Reachability, Result, Survey, Tracked};
 use heapstats_analysis::Id;
 use rustc_hash::FxHashSet;
@@ -46,7 +46,7 @@ fn trace(survey: &Survey, clock: &mut Clock) -> Result<(FxHashSet<Id>, u64)> {
             if weak_fields.hold(&edge) {
                 return watch.allow(Step::Skip);
             }
-            instances += u64::from(edge.holder == Holder::Instance);
+            instances += u64::from(edge.kind == EdgeKind::Instance);
             reached.extend(edge.to.id());
             watch.allow(Step::Follow)
         })

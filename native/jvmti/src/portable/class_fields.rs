@@ -16,7 +16,7 @@ const STATIC: u32 = 0x8;
 const FIRST_NUMBER: usize = 1 << 15;
 
 /// The link of the field that `java.lang.Class` declares at that position.
-pub fn link_in_class(position: usize) -> Link {
+pub(crate) fn link_in_class(position: usize) -> Link {
     Link::field(FIRST_NUMBER + position)
 }
 

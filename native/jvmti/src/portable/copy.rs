@@ -6,10 +6,10 @@ use super::class_fields::{self, FURTHER_TRACES};
 use super::clock::Clock;
 use super::edges::each_edge;
 use super::strength::WeakFields;
-use crate::heap_walk::{Edge, Holder, Step};
+use crate::heap_walk::{Edge, EdgeKind, Step};
 use crate::{Error, Result, Survey, Tag, Tracked, frame};
 use heapstats_analysis::graph::{
-    Graph, Key, Link, Origin, RecordedClass, Recording, RootKind, Stream,
+    Graph, GraphLog, Key, Link, LoggedClass, Origin, RootKind, Stream,
 };
 use heapstats_analysis::{ClassIndex, Id};
 use jvmti_sys::JVMTI_HEAP_FILTER_UNTAGGED;
@@ -29,11 +29,11 @@ struct Scribe {
     holder: Option<Key>,
     /// By key, whether the object has been written.
     written: Vec<bool>,
-    /// Of the objects whose tag is an id, and must stay.
+    /// The keys of the objects whose tag is an id, which must not be overwritten with a key.
     keys: FxHashMap<Tag, Key>,
     classes: FxHashMap<Tag, ClassIndex>,
-    /// Each with its holder, which for a thread's object has that tag.
-    roots: Vec<(Key, Holder, Tag)>,
+    /// Each root with its kind and its tag. The tag tells which thread a thread's object is.
+    roots: Vec<(Key, EdgeKind, Tag)>,
 }
 
 /// Records what is reachable, and says how long the application stood still for it.
@@ -43,7 +43,7 @@ pub fn copy(
     deadline: Duration,
     budget: usize,
     tagging: Tagging,
-) -> Result<(Recording, Duration)> {
+) -> Result<(GraphLog, Duration)> {
     survey.sweep()?;
     let (mut copy, mut clock) = (Scribe::default(), Clock::new(deadline));
     require_fit(survey, &mut clock, budget)?;
@@ -75,7 +75,7 @@ fn require_fit(survey: &Survey, clock: &mut Clock, budget: usize) -> Result<()> 
     let (weak_fields, mut objects, mut references) = (WeakFields::find(survey)?, 0, 0);
     clock.time(|watch| {
         each_edge(survey, |edge| {
-            *(if edge.holder == Holder::Instance { &mut objects } else { &mut references }) += 1;
+            *(if edge.kind == EdgeKind::Instance { &mut objects } else { &mut references }) += 1;
             match weak_fields.hold(&edge) {
                 _ if objects > MAX_OBJECTS => Step::Abort,
                 true => watch.allow(Step::Skip),
@@ -204,10 +204,10 @@ impl Scribe {
         if is_held {
             self.write(to, &edge);
         }
-        let link = strength.unwrap_or(match edge.holder {
-            Holder::Instance => return Step::Follow,
-            Holder::Field(index) | Holder::StaticField(index) => Link::field(index as usize),
-            Holder::Element => Link::ELEMENT,
+        let link = strength.unwrap_or(match edge.kind {
+            EdgeKind::Instance => return Step::Follow,
+            EdgeKind::Field(index) | EdgeKind::StaticField(index) => Link::field(index as usize),
+            EdgeKind::Element => Link::ELEMENT,
             _ => Link::JVM,
         });
         match edge.from {
@@ -215,7 +215,7 @@ impl Scribe {
                 let from = self.key(&mut from);
                 self.reference(from, to, link);
             }
-            None => self.roots.push((to, edge.holder, *edge.to)),
+            None => self.roots.push((to, edge.kind, *edge.to)),
         }
         if is_held { Step::Follow } else { Step::Skip }
     }
@@ -231,8 +231,8 @@ impl Scribe {
         tag.key().or(self.keys.get(&tag).copied()).filter(|&key| self.written[key as usize])
     }
 
-    fn finish(mut self, survey: &Survey, threads: &Threads, wanted: &[&Tracked]) -> Recording {
-        let mut recording = Recording::default();
+    fn finish(mut self, survey: &Survey, threads: &Threads, wanted: &[&Tracked]) -> GraphLog {
+        let mut log = GraphLog::default();
         for class in survey.table.classes() {
             let Some(mirror) = self.reached(Tag::of(class.id)) else { continue };
             self.class(Tag::of(class.id));
@@ -241,34 +241,32 @@ impl Scribe {
                 self.reference(mirror, loader, Link::JVM);
             }
         }
-        recording.classes = vec![RecordedClass::default(); self.classes.len()];
+        log.classes = vec![LoggedClass::default(); self.classes.len()];
         for (&tag, index) in &self.classes {
-            recording.classes[index.0 as usize] =
-                RecordedClass { id: tag.id(), mirror: self.reached(tag) };
+            log.classes[index.0 as usize] = LoggedClass { id: tag.id(), mirror: self.reached(tag) };
         }
         let loaders = survey.table.loaders().into_iter().map(|loader| loader.id);
-        recording.loaders =
-            loaders.filter_map(|id| Some((id, self.reached(Tag::of(id))?))).collect();
-        recording.wanted = wanted.iter().map(|object| self.reached(Tag::of(object.id))).collect();
+        log.loaders = loaders.filter_map(|id| Some((id, self.reached(Tag::of(id))?))).collect();
+        log.wanted = wanted.iter().map(|object| self.reached(Tag::of(object.id))).collect();
 
         let mut origins = FxHashMap::default();
-        for &(key, holder, tag) in &self.roots {
-            let thread = (holder == Holder::Thread).then_some(tag);
-            let origin = || recording.origin(origin(survey, threads, holder, tag));
-            let origin = *origins.entry((holder, thread)).or_insert_with(origin);
-            recording.roots.push((key, origin));
+        for &(key, kind, tag) in &self.roots {
+            let thread = (kind == EdgeKind::Thread).then_some(tag);
+            let origin = || log.origin(origin(survey, threads, kind, tag));
+            let origin = *origins.entry((kind, thread)).or_insert_with(origin);
+            log.roots.push((key, origin));
         }
-        recording.keys = self.written.len() as Key;
-        recording.streams = vec![self.objects, self.references];
-        recording
+        log.keys = self.written.len() as Key;
+        log.streams = vec![self.objects, self.references];
+        log
     }
 }
 
-fn origin(survey: &Survey, threads: &Threads, holder: Holder, object: Tag) -> Origin {
+fn origin(survey: &Survey, threads: &Threads, kind: EdgeKind, object: Tag) -> Origin {
     let name = |thread| threads.get(&thread).map(|(name, _)| name.clone());
-    match holder {
-        Holder::Thread => Origin { kind: RootKind::Thread, thread: name(object), method: None },
-        Holder::Frame(thread, method) => {
+    match kind {
+        EdgeKind::Thread => Origin { kind: RootKind::Thread, thread: name(object), method: None },
+        EdgeKind::Frame(thread, method) => {
             let method_name =
                 || frame(survey.jni, || survey.table.jvmti().method_name(method as _));
             Origin {
@@ -277,7 +275,7 @@ fn origin(survey: &Survey, threads: &Threads, holder: Holder, object: Tag) -> Or
                 method: (method != 0).then(method_name).and_then(Result::ok).map(Arc::from),
             }
         }
-        Holder::JniGlobal => RootKind::JniGlobal.into(),
+        EdgeKind::JniGlobal => RootKind::JniGlobal.into(),
         _ => RootKind::Jvm.into(),
     }
 }

@@ -3,7 +3,7 @@
 use super::clock::Clock;
 use super::edges::each_edge;
 use super::strength::WeakFields;
-use crate::heap_walk::{Holder, Step};
+use crate::heap_walk::{EdgeKind, Step};
 use crate::{Result, Survey, Tag};
 use heapstats_analysis::{ClassIndex, Counts, Id, Visitor};
 use rustc_hash::FxHashMap;
@@ -113,10 +113,10 @@ impl<V: Visitor> Counting<V> {
         let class_class = Tag::of(survey.class(*survey.jni.find_class("java/lang/Class")?)?.id);
         clock.time(|watch| {
             each_edge(survey, |edge| {
-                let from = match edge.holder {
+                let from = match edge.kind {
                     _ if weak_fields.hold(&edge) => return watch.allow(Step::Skip),
-                    Holder::Field(_) | Holder::Element => edge.from_class,
-                    Holder::StaticField(_) => class_class,
+                    EdgeKind::Field(_) | EdgeKind::Element => edge.from_class,
+                    EdgeKind::StaticField(_) => class_class,
                     _ => return watch.allow(Step::Follow),
                 };
                 if let (Some(&from), Some(&to)) =

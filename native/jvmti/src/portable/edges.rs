@@ -5,7 +5,7 @@
 //! debugger and the continuation's task can refer to the thread, so the trace does not go on
 //! through those references. A thread that has been started has others.
 
-use crate::heap_walk::{Edge, Holder, Step};
+use crate::heap_walk::{Edge, EdgeKind, Step};
 use crate::{Result, Survey, Tag};
 
 const VIRTUAL_THREAD: &str = "java.lang.VirtualThread";
@@ -22,9 +22,9 @@ pub(super) fn each_edge(survey: &Survey, mut each: impl FnMut(Edge) -> Step + Se
         classes.iter().filter(|it| it.name.starts_with(TASK_PREFIX)).map(|it| it.id).collect();
     survey.table.jvmti().each_edge(0, |edge| {
         let may_be_unfinished = Some(edge.to_class) == thread
-            && match edge.holder {
-                Holder::Frame(..) | Holder::JniGlobal => true,
-                Holder::Field(_) => {
+            && match edge.kind {
+                EdgeKind::Frame(..) | EdgeKind::JniGlobal => true,
+                EdgeKind::Field(_) => {
                     edge.from_class.id().is_none_or(|id| tasks.contains(&id) || !is_known(id))
                 }
                 _ => false,

@@ -14,7 +14,7 @@ mod soft;
 mod strength;
 
 pub use census::census;
-pub use class_fields::link_in_class;
+pub(crate) use class_fields::link_in_class;
 pub use collection::{
     collect, count_full_collections_with, expect_no_collections, protect_soft_references,
 };

@@ -1,6 +1,6 @@
 //! JVMTI reports a weak referent as it does any field. This tells the two apart.
 
-use crate::heap_walk::{Edge, Holder};
+use crate::heap_walk::{Edge, EdgeKind};
 use crate::{Result, Survey, Tag};
 use heapstats_analysis::graph::Link;
 use rustc_hash::FxHashMap;
@@ -45,7 +45,7 @@ impl WeakFields {
     /// The strength of a referent; `None` for any other edge.
     #[inline]
     pub(super) fn strength(&self, edge: &Edge) -> Option<Link> {
-        let Holder::Field(index) = edge.holder else { return None };
+        let EdgeKind::Field(index) = edge.kind else { return None };
         let &(link, [referent, _]) = self.0.get(&edge.from_class)?;
         (referent == Some(index)).then_some(link)
     }
@@ -53,7 +53,7 @@ impl WeakFields {
     /// Whether `edge` keeps nothing alive.
     #[inline]
     pub(super) fn hold(&self, edge: &Edge) -> bool {
-        let Holder::Field(index) = edge.holder else { return false };
+        let EdgeKind::Field(index) = edge.kind else { return false };
         self.0.get(&edge.from_class).is_some_and(|&(link, [referent, discovered])| {
             discovered == Some(index) || (referent == Some(index) && link == Link::WEAK)
         })

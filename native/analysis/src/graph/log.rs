@@ -44,7 +44,7 @@ impl From<RootKind> for Origin {
 
 /// A class that has instances, or whose `Class` object was reached.
 #[derive(Clone, Copy, Default)]
-pub struct RecordedClass {
+pub struct LoggedClass {
     /// Its id in the class table.
     pub id: Option<Id>,
     /// Its `Class` object.
@@ -53,13 +53,13 @@ pub struct RecordedClass {
 
 /// All that an engine found in one pause. What refers to a key with no object is left out.
 #[derive(Default)]
-pub struct Recording {
+pub struct GraphLog {
     /// The objects and references.
     pub streams: Vec<Stream>,
     /// No key is as large.
     pub keys: Key,
     /// By [`crate::ClassIndex`].
-    pub classes: Vec<RecordedClass>,
+    pub classes: Vec<LoggedClass>,
     /// The objects of the loaders.
     pub loaders: Vec<(Id, Key)>,
     /// Each with a position in `origins`.
@@ -70,7 +70,7 @@ pub struct Recording {
     pub wanted: Vec<Option<Key>>,
 }
 
-impl Recording {
+impl GraphLog {
     /// Adds an origin, and returns its position.
     pub fn origin(&mut self, origin: Origin) -> u32 {
         self.origins.push(origin);

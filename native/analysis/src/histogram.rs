@@ -10,12 +10,7 @@ pub struct Histogram {
 }
 
 impl Histogram {
-    /// How many objects it was given.
-    pub fn instances(&self) -> u64 {
-        self.tallies.iter().map(|tally| tally.count).sum()
-    }
-
-    /// Their bytes.
+    /// The bytes of all objects that it was given.
     pub fn bytes(&self) -> u64 {
         self.tallies.iter().map(|tally| tally.bytes).sum()
     }
@@ -36,14 +31,21 @@ impl Histogram {
 }
 
 impl Visitor for Histogram {
+    type Label = ();
+    type Output = Counts;
+
     const WANTS_REFERENCES: bool = false;
 
     #[inline(always)]
-    fn object(&mut self, class: ClassIndex, bytes: u64) {
+    fn object(&mut self, (): (), class: ClassIndex, bytes: u64) {
         self.add(class.0 as usize, Tally { count: 1, bytes });
     }
 
-    fn reference(&mut self, _: ClassIndex, _: ClassIndex, _: u64) {}
+    fn reference(&mut self, (): (), _: ClassIndex, _: ClassIndex, _: u64) {}
+
+    fn instances(&self) -> u64 {
+        self.tallies.iter().map(|tally| tally.count).sum()
+    }
 
     fn merge(&mut self, other: Self) {
         for (index, tally) in other.tallies.into_iter().enumerate() {
@@ -95,7 +97,7 @@ pub(crate) mod tests {
         let mut classes = classes(&["A", "[Ljdk.internal.vm.FillerElement;", "B", "Unused"]);
         classes[2] = None;
         let mut histogram = Histogram::default();
-        (0..3).for_each(|index| histogram.object(ClassIndex(index), 16));
+        (0..3).for_each(|index| histogram.object((), ClassIndex(index), 16));
 
         let rows = histogram.finish(&classes).unwrap().classes;
         assert_eq!(rows.iter().map(|row| &*row.class.name).collect::<Vec<_>>(), ["A"]);
@@ -110,7 +112,7 @@ pub(crate) mod tests {
         ) {
             let mut threads: [Histogram; 3] = Default::default();
             for &(thread, class, bytes) in &objects {
-                threads[thread].object(ClassIndex(class), bytes);
+                threads[thread].object((), ClassIndex(class), bytes);
             }
             let mut all = Histogram::default();
             threads.into_iter().for_each(|thread| all.merge(thread));

@@ -20,7 +20,8 @@ pub struct TooManyPairs;
 /// Counts objects by class, and references by the pair of classes at their ends.
 pub struct References {
     histogram: Histogram,
-    /// By a hash, the last pair that had it and what is not yet in `pairs`.
+    /// A cache in front of `pairs`. Each slot has the last pair that hashed to it, with the part of
+    /// its tally that is not yet in `pairs`.
     recent: Box<[(u64, Tally); 1 << RECENT_BITS]>,
     pairs: FxHashMap<u64, Tally>,
     overflowed: bool,
@@ -35,11 +36,6 @@ impl Default for References {
 }
 
 impl References {
-    /// How many objects it was given.
-    pub fn instances(&self) -> u64 {
-        self.histogram.instances()
-    }
-
     fn add(&mut self, (pair, tally): (u64, Tally)) {
         if let Some(sum) = self.pairs.get_mut(&pair) {
             *sum += tally;
@@ -65,21 +61,28 @@ impl References {
 }
 
 impl Visitor for References {
+    type Label = ();
+    type Output = Counts;
+
     const WANTS_REFERENCES: bool = true;
 
     #[inline(always)]
-    fn object(&mut self, class: ClassIndex, bytes: u64) {
-        self.histogram.object(class, bytes);
+    fn object(&mut self, (): (), class: ClassIndex, bytes: u64) {
+        self.histogram.object((), class, bytes);
     }
 
     #[inline(always)]
-    fn reference(&mut self, from: ClassIndex, to: ClassIndex, target_bytes: u64) {
+    fn reference(&mut self, (): (), from: ClassIndex, to: ClassIndex, target_bytes: u64) {
         let pair = u64::from(from.0) << 32 | u64::from(to.0);
         let slot = (pair.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - RECENT_BITS)) as usize;
         if self.recent[slot].0 != pair {
             self.replace(slot, pair);
         }
         self.recent[slot].1 += Tally { count: 1, bytes: target_bytes };
+    }
+
+    fn instances(&self) -> u64 {
+        self.histogram.instances()
     }
 
     fn merge(&mut self, mut other: Self) {
@@ -120,12 +123,12 @@ mod tests {
     #[test]
     fn pairs_have_a_direction_and_add_up_over_threads() {
         let (mut one, mut two) = (References::default(), References::default());
-        one.object(A, 16);
-        two.object(B, 24);
-        one.reference(A, B, 24);
-        two.reference(A, B, 24);
-        two.reference(B, A, 16);
-        two.reference(B, ClassIndex(2), 99);
+        one.object((), A, 16);
+        two.object((), B, 24);
+        one.reference((), A, B, 24);
+        two.reference((), A, B, 24);
+        two.reference((), B, A, 16);
+        two.reference((), B, ClassIndex(2), 99);
         one.merge(two);
 
         let rows = one.finish(&classes(&["A", "B", "Uncounted"])).unwrap().references.unwrap();
@@ -137,7 +140,7 @@ mod tests {
     #[test]
     fn too_many_pairs_give_an_error_and_no_partial_result() {
         let mut references = References::default();
-        (0..=MAX_PAIRS as u32).for_each(|to| references.reference(A, ClassIndex(to), 16));
+        (0..=MAX_PAIRS as u32).for_each(|to| references.reference((), A, ClassIndex(to), 16));
         let mut all = References::default();
         all.merge(references);
 

@@ -1,8 +1,8 @@
 //! Hands the collector's counts to subscriptions and to callers who wait for one.
 
 use crate::boundary::{Error, Result};
-use heapstats_analysis::{Counts, Id};
-use heapstats_hotspot::{Demand, Failure, Hooks, Limits, Marked, Outcome, Unsupported};
+use heapstats_analysis::{Counts, Histogram, Id, References};
+use heapstats_hotspot::{Analysis, Demand, Failure, Hooks, Limits, Marked, Outcome, Unsupported};
 use heapstats_jvmti::Survey;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::{BTreeMap, VecDeque};
@@ -59,7 +59,7 @@ impl Shared {
         read: impl FnOnce(&Marked, &Counts) -> T,
     ) -> Result<T> {
         let (marked, counts) = &mut *self.0.lock();
-        if let Some(result) = marked.take_counts(survey) {
+        if let Some(result) = marked.take_result(survey) {
             *counts = Some(result?);
         }
         let counts =
@@ -104,7 +104,7 @@ pub(crate) fn sink(outcome: Outcome) {
         Outcome::Failed(failure) => (Some(Err(failure.to_string())), u64::MAX, true),
         Outcome::Skipped(_) => (None, u64::MAX, true),
         Outcome::Counted(marked) => {
-            let (number, references) = (marked.number, marked.has_references);
+            let (number, references) = (marked.number, marked.analysis.wants_references);
             (Some(Ok(Arc::new(Shared(Mutex::new((marked, None)))))), number, references)
         }
     };
@@ -129,9 +129,13 @@ impl State {
     fn update(&self, hooks: &Hooks) {
         let any = |has: fn(&Consumer) -> bool| self.consumers.values().any(has);
         let limits = self.limits.filter(|_| any(|_| true) && self.off.is_none());
-        let (references, awaited) = (any(|one| one.references), any(|one| one.is_waiting));
+        let analysis = match any(|one| one.references) {
+            true => Analysis::of::<References>(),
+            false => Analysis::of::<Histogram>(),
+        };
+        let awaited = any(|one| one.is_waiting);
         let allowance = self.consumers.values().map(|one| one.allowance).max().unwrap_or_default();
-        hooks.demand(limits.map(|limits| Demand { references, awaited, allowance, limits }));
+        hooks.demand(limits.map(|limits| Demand { analysis, awaited, allowance, limits }));
     }
 }
 

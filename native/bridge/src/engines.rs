@@ -3,7 +3,7 @@
 use crate::boundary::{Error, Result};
 use crate::cycles::{self, Canary};
 use crate::memory;
-use heapstats_analysis::{Counts, Engine, Scope, Visitor};
+use heapstats_analysis::{Engine, Scope, Visitor};
 use heapstats_hotspot::{Copier, Direct, Failure, Hooks, Limits, Unsupported};
 use heapstats_jvmti::facts::Release;
 use heapstats_jvmti::{ClassTable, FailPoint, Reachability, Survey, Tracked, portable};
@@ -153,7 +153,7 @@ impl Engines {
         scope: Scope,
         request: &Request,
         tagging: portable::Tagging,
-    ) -> Result<((Counts, Duration), Engine)> {
+    ) -> Result<((V::Output, Duration), Engine)> {
         self.direct.walk(
             request,
             |direct, limits| direct.snapshot::<V>(survey, scope, limits),

@@ -23,7 +23,7 @@ mod walk;
 
 pub use direct::{Canaries, Copier, Direct};
 pub use failure::{Failure, Unsupported};
-pub use hook::{Demand, Hooks, Marked, Outcome};
+pub use hook::{Analysis, Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;
 pub use last_words::{LastWords, Reaction};
 pub use walk::Limits;

@@ -18,7 +18,7 @@ impl Graph {
             (&mut Pending::new(self.objects.len())?, Histogram::default());
         self.roots.iter().for_each(|&(root, _)| reach(pending, root));
         pending.drain(|pending, node| {
-            histogram.object(ClassIndex(self.objects.kind(node)), self.bytes(node));
+            histogram.object((), ClassIndex(self.objects.kind(node)), self.bytes(node));
             let strong = self.held(node).filter(|&(held, link)| held != 0 && link != Link::SOFT);
             strong.for_each(|(held, _)| reach(pending, held));
         });

@@ -1,47 +1,47 @@
 //! The graph: a trace that writes down each object and reference.
 
-use super::copy_roots::RootCopy;
+use super::frontier::Listener;
 use super::marks::Marks;
 use super::pause::Pause;
+use super::root_names::RootNames;
 use super::trace;
-use super::tracer::Recorder;
 use super::witness::{Witness, Witnesses};
 use super::{Canaries, Direct, self_check};
 use crate::address::Address;
 use crate::collector::HeapAccess;
-use crate::heap::{Frames, Heap, Kind, Object, Threads, link_at};
+use crate::heap::{Heap, Kind, Object, link_at};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::graph::{Graph, GraphLog, Key, Link, LoggedClass, Reserve, Stream};
-use heapstats_analysis::{ClassIndex, Counts, Histogram, Scope};
+use heapstats_analysis::graph::{Graph, GraphLog, Key, Link, LoggedClass, Origin, Reserve, Stream};
+use heapstats_analysis::{ClassIndex, Counts, Scope};
 use heapstats_jvmti::facts::Release;
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-/// For an estimate, where the budget does not even allow a count.
+/// Where the budget does not even allow a count, the refusal estimates the objects from this size.
 const USUAL_OBJECT_BYTES: u64 = 40;
-/// A static field's id is a `JNIid`: a class, a link and an offset. Any other's has its offset.
+/// A static field's id points at a `JNIid`, which has the field's offset after two pointers.
 const STATIC_OFFSET: usize = 16;
+/// An instance field's id is its offset, above this many bits of flags.
 const INSTANCE_SHIFT: u32 = 2;
 
 /// The direct engine for graphs, proved on this JVM. It runs on more collectors than [`Direct`].
 pub struct Copier {
     direct: Direct,
-    pub(super) threads: Threads,
-    pub(super) frames: Frames,
+    names: RootNames,
 }
 
 /// An object's key is its place in the heap.
 #[derive(Clone, Copy)]
-pub(super) struct Keys {
+struct Keys {
     start: Address,
     shift: u32,
 }
 
 impl Keys {
-    pub(super) fn of(self, object: Address) -> Key {
+    fn of(self, object: Address) -> Key {
         self.at(object.0.wrapping_sub(self.start.0)) & (Stream::MAX_KEYS - 1)
     }
 
@@ -51,18 +51,28 @@ impl Keys {
     }
 }
 
-/// One thread's part. Past the budget it only counts, so that the refusal can say what is needed.
-pub(super) struct Scribe<'s> {
+/// Writes one thread's part of the log. Past the budget it only counts, so that the refusal can say what is needed.
+struct Scribe<'s> {
     stream: Stream,
     keys: Keys,
     loaders: Vec<Address>,
+    /// The roots and their origins. Only the VM thread hears of any.
+    log: GraphLog,
     /// The bytes that all threads' objects and references will need, and this one's share of them.
     needed: &'s AtomicU64,
     share: u64,
     budget: u64,
 }
 
-impl Recorder for Scribe<'_> {
+impl Listener for Scribe<'_> {
+    fn origin(&mut self, origin: Origin) -> u32 {
+        self.log.origin(origin)
+    }
+
+    fn root(&mut self, offset: usize, origin: u32) {
+        self.log.roots.push((self.keys.at(offset), origin));
+    }
+
     #[inline(always)]
     fn object(&mut self, offset: usize, object: &Object) {
         self.stream.object(self.keys.at(offset), object.shape.index(), object.bytes as u64);
@@ -102,7 +112,7 @@ impl Copier {
     ) -> Result<Copier, Unsupported> {
         let copier = Vm::with(survey.table.jvmti(), release, |vm| {
             let direct = Direct::probe(vm, survey, HeapAccess::probe_for_tracing(vm)?)?;
-            Ok(Copier { direct, threads: Threads::probe(vm)?, frames: Frames::probe(vm)? })
+            Ok(Copier { direct, names: RootNames::probe(vm)? })
         })?;
         self_check::run(&copier.direct, survey, canaries).map_err(Unsupported::doubted)?;
         Ok(copier)
@@ -179,13 +189,18 @@ impl Copier {
         let needed = &AtomicU64::new(0);
         let scribe = || {
             let (stream, loaders) = (Stream::drawing_on(reserve.clone()), Vec::new());
-            Scribe { stream, keys, loaders, needed, share: 0, budget: budget as u64 }
+            Scribe {
+                stream,
+                keys,
+                loaders,
+                log: GraphLog::default(),
+                needed,
+                share: 0,
+                budget: budget as u64,
+            }
         };
-        let mut roots = RootCopy::new(self, pause, keys, witnesses);
-        let (_, scribes, marks) = trace::run::<Histogram, _>(pause, scribe, |frontier, holder| {
-            roots.open(frontier, holder)
-        })?;
-        let mut log = roots.finish()?;
+        let (mut scribes, marks) = trace::listen(pause, witnesses, &self.names, scribe)?;
+        let mut log = std::mem::take(&mut scribes[0].log);
 
         let counts = scribes.iter().map(|it| it.stream.objects.max(it.stream.references));
         if counts.sum::<u64>() > Graph::MAX_COUNT {

@@ -5,10 +5,12 @@
 
 mod canaries;
 mod copy;
-mod copy_roots;
+mod frontier;
 mod marks;
 mod pause;
 mod pool;
+mod root_names;
+mod root_walk;
 mod self_check;
 mod task;
 mod trace;
@@ -24,7 +26,7 @@ use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::walk::{Walked, scan};
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::{Counts, Histogram, Scope, Visitor};
+use heapstats_analysis::{Histogram, Scope, Visitor};
 use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Error, Reachability, Survey, Tracked};
 use pause::Pause;
@@ -92,11 +94,11 @@ impl Direct {
         survey: &Survey,
         scope: Scope,
         limits: Limits,
-    ) -> Result<(Counts, Duration), Failure> {
+    ) -> Result<(V::Output, Duration), Failure> {
         // A concurrent collector's dead objects cannot be read.
         let scans = scope == Scope::All && matches!(self.access, HeapAccess::Parsable { .. });
         self.count(survey, scope, limits, |pause, witnesses| match scans {
-            true => scan::<V>(pause.heap, pause.team, pause.areas),
+            true => scan(pause.heap, pause.team, pause.areas, &V::default()),
             false => Ok(trace::count::<V>(pause, witnesses)?.0),
         })
     }
@@ -107,7 +109,7 @@ impl Direct {
         scope: Scope,
         limits: Limits,
         walk: impl Fn(&Pause, Witnesses) -> Result<Walked<V>, Failure> + Sync,
-    ) -> Result<(Counts, Duration), Failure> {
+    ) -> Result<(V::Output, Duration), Failure> {
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let mut paused = Duration::ZERO;

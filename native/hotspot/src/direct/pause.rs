@@ -94,14 +94,14 @@ impl Pause<'_> {
     /// See [`crate::heap::Roots::open`].
     ///
     /// # Safety
-    /// `holder` must have been found in this pause.
+    /// `source` must have been found in this pause.
     pub(super) unsafe fn open(
         &self,
-        holder: RootSource,
+        source: RootSource,
         each: impl FnMut(Address, Address),
     ) -> Vec<RootSource> {
         let context = (self.safepoint, &self.direct.klasses, self.heap);
         // SAFETY: this is the VM thread.
-        unsafe { self.direct.roots.open(context, holder, each) }
+        unsafe { self.direct.roots.open(context, source, each) }
     }
 }

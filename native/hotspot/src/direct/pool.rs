@@ -5,67 +5,71 @@ use crate::heap::RootSource;
 use parking_lot::{Condvar, Mutex};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub(super) enum Work {
-    Tasks(Vec<Task>),
-    /// Only for the VM thread.
-    Holders(Vec<RootSource>),
+pub(super) enum Work<Label> {
+    Tasks(Vec<Task<Label>>),
+    /// Only the VM thread gets these, as only it may read them.
+    Sources(Vec<(RootSource, Label)>),
 }
 
-pub(super) struct Pool {
-    state: Mutex<State>,
+pub(super) struct Pool<Label> {
+    state: Mutex<State<Label>>,
     changed: Condvar,
     hungry: AtomicBool,
 }
 
-struct State {
-    blocks: Vec<Vec<Task>>,
-    holders: Vec<RootSource>,
+struct State<Label> {
+    blocks: Vec<Vec<Task<Label>>>,
+    sources: Vec<(RootSource, Label)>,
     busy: usize,
     ended: bool,
 }
 
 /// One thread's seat. When it leaves, for whatever reason, the trace ends for all.
-pub(super) struct Seat<'p> {
-    pool: &'p Pool,
+pub(super) struct Seat<'p, Label> {
+    pool: &'p Pool<Label>,
     is_vm_thread: bool,
     busy: bool,
 }
 
-impl Pool {
-    pub(super) fn new(holders: Vec<RootSource>) -> Pool {
-        let state = State { blocks: Vec::new(), holders, busy: 0, ended: false };
+impl<Label> Pool<Label> {
+    pub(super) fn new(sources: Vec<(RootSource, Label)>) -> Self {
+        let state = State { blocks: Vec::new(), sources, busy: 0, ended: false };
         Pool { state: Mutex::new(state), changed: Condvar::new(), hungry: AtomicBool::new(false) }
     }
 
-    pub(super) fn seat(&self, is_vm_thread: bool) -> Seat<'_> {
+    pub(super) fn seat(&self, is_vm_thread: bool) -> Seat<'_, Label> {
         Seat { pool: self, is_vm_thread, busy: false }
     }
 }
 
-impl Seat<'_> {
+impl<Label> Seat<'_, Label> {
     /// Whether some thread waits for tasks.
     pub(super) fn others_are_hungry(&self) -> bool {
         self.pool.hungry.load(Relaxed)
     }
 
-    pub(super) fn give(&self, blocks: Vec<Vec<Task>>, holders: &mut Vec<RootSource>) {
-        if blocks.is_empty() && holders.is_empty() {
+    pub(super) fn give(
+        &self,
+        blocks: Vec<Vec<Task<Label>>>,
+        sources: &mut Vec<(RootSource, Label)>,
+    ) {
+        if blocks.is_empty() && sources.is_empty() {
             return;
         }
         let mut state = self.pool.state.lock();
         state.blocks.extend(blocks);
-        state.holders.append(holders);
+        state.sources.append(sources);
         self.pool.hungry.fetch_and(state.blocks.is_empty(), Relaxed);
         self.pool.changed.notify_all();
     }
 
     /// Waits for work, having none left. `None` at the end of the trace.
-    pub(super) fn take(&mut self) -> Option<Work> {
+    pub(super) fn take(&mut self) -> Option<Work<Label>> {
         let mut state = self.pool.state.lock();
         state.busy -= usize::from(std::mem::take(&mut self.busy));
         while !state.ended {
-            let work = match self.is_vm_thread && !state.holders.is_empty() {
-                true => Some(Work::Holders(std::mem::take(&mut state.holders))),
+            let work = match self.is_vm_thread && !state.sources.is_empty() {
+                true => Some(Work::Sources(std::mem::take(&mut state.sources))),
                 false => state.blocks.pop().map(Work::Tasks),
             };
             if work.is_some() {
@@ -73,7 +77,7 @@ impl Seat<'_> {
                 state.busy += 1;
                 return work;
             }
-            if state.busy == 0 && state.holders.is_empty() {
+            if state.busy == 0 && state.sources.is_empty() {
                 break;
             }
             self.pool.hungry.store(true, Relaxed);
@@ -83,7 +87,7 @@ impl Seat<'_> {
     }
 }
 
-impl Drop for Seat<'_> {
+impl<Label> Drop for Seat<'_, Label> {
     fn drop(&mut self) {
         self.pool.state.lock().ended = true;
         self.pool.changed.notify_all();
@@ -95,18 +99,18 @@ mod tests {
     use super::*;
     use std::sync::atomic::AtomicUsize;
 
-    /// A task at depth `n` makes two at depth `n - 1`, and a holder makes a task at depth 10.
+    /// A task at depth `n` makes two at depth `n - 1`, and a source makes a task at depth 10.
     #[test]
     fn threads_end_together_once_all_work_is_done() {
-        let pool = Pool::new(vec![RootSource::Globals, RootSource::Threads]);
+        let pool = Pool::new(vec![(RootSource::Globals, ()), (RootSource::Threads, ())]);
         let leaves = AtomicUsize::new(0);
-        let block = |depth: usize| vec![Task::reference(depth * 8, None)];
+        let block = |depth: usize| vec![Task::reference(depth * 8, None, ())];
         let work = |is_vm_thread| {
             let mut seat = pool.seat(is_vm_thread);
             while let Some(work) = seat.take() {
                 match work {
-                    Work::Holders(holders) => {
-                        seat.give(vec![block(10); holders.len()], &mut vec![])
+                    Work::Sources(sources) => {
+                        seat.give(vec![block(10); sources.len()], &mut vec![])
                     }
                     Work::Tasks(tasks) if tasks[0].offset() == 0 => {
                         _ = leaves.fetch_add(1, Relaxed)

@@ -1,4 +1,4 @@
-//! A trace's unit of work, in one word, and a thread's stack of them.
+//! A trace's unit of work, in one word and a label, and a thread's stack of them.
 
 use crate::walk::Team;
 use heapstats_analysis::ClassIndex;
@@ -10,70 +10,75 @@ const NUMBER_SHIFT: u32 = OFFSET_BITS + 1;
 pub(super) const MAX_HEAP_BYTES: usize = 8 << OFFSET_BITS;
 pub(super) const MAX_CLASSES: usize = (1 << (u64::BITS - NUMBER_SHIFT)) - 2;
 
-/// 32 KB.
+/// Without labels a block takes 32 KB.
 const BLOCK_TASKS: usize = 1 << 12;
-const BLOCK_BYTES: usize = BLOCK_TASKS * size_of::<Task>();
 
 /// A reference to follow, or a slice of a large array to read. Offsets are from the start of the
 /// used heap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Task(u64);
+pub(super) struct Task<Label> {
+    word: u64,
+    /// The label of the reference, or that of the array.
+    pub(super) label: Label,
+}
 
-impl Task {
+impl<Label> Task<Label> {
     /// `holder` is `None` if the reference is not to be counted.
     #[inline(always)]
-    pub(super) fn reference(offset: usize, holder: Option<ClassIndex>) -> Task {
+    pub(super) fn reference(offset: usize, holder: Option<ClassIndex>, label: Label) -> Self {
         let number = holder.map_or(0, |class| u64::from(class.0) + 1);
-        Task(offset as u64 >> 3 | number << NUMBER_SHIFT)
+        Task { word: offset as u64 >> 3 | number << NUMBER_SHIFT, label }
     }
 
-    pub(super) fn slice(offset: usize, slice: usize) -> Task {
-        Task(offset as u64 >> 3 | IS_SLICE | (slice as u64) << NUMBER_SHIFT)
+    pub(super) fn slice(offset: usize, slice: usize, label: Label) -> Self {
+        Task { word: offset as u64 >> 3 | IS_SLICE | (slice as u64) << NUMBER_SHIFT, label }
     }
 
     #[inline(always)]
     pub(super) fn offset(self) -> usize {
-        ((self.0 & (IS_SLICE - 1)) << 3) as usize
+        ((self.word & (IS_SLICE - 1)) << 3) as usize
     }
 
     #[inline(always)]
     pub(super) fn as_slice(self) -> Option<usize> {
-        (self.0 & IS_SLICE != 0).then_some((self.0 >> NUMBER_SHIFT) as usize)
+        (self.word & IS_SLICE != 0).then_some((self.word >> NUMBER_SHIFT) as usize)
     }
 
     #[inline(always)]
     pub(super) fn holder(self) -> Option<ClassIndex> {
-        ((self.0 >> NUMBER_SHIFT) as u32).checked_sub(1).map(ClassIndex)
+        ((self.word >> NUMBER_SHIFT) as u32).checked_sub(1).map(ClassIndex)
     }
 }
 
 /// It grows in blocks, each taken from the budget, so that it is never copied and threads can pass
 /// whole blocks to each other.
-pub(super) struct Stack<'t> {
-    top: Vec<Task>,
-    below: Vec<Vec<Task>>,
-    /// So that a stack at a block's edge does not allocate at each step.
-    spare: Vec<Task>,
+pub(super) struct Stack<'t, Label> {
+    top: Vec<Task<Label>>,
+    below: Vec<Vec<Task<Label>>>,
+    /// An empty block is kept, so that a stack at a block's edge does not allocate at each step.
+    spare: Vec<Task<Label>>,
     team: &'t Team,
 }
 
-impl<'t> Stack<'t> {
+impl<'t, Label> Stack<'t, Label> {
+    const BLOCK_BYTES: usize = BLOCK_TASKS * size_of::<Task<Label>>();
+
     pub(super) fn new(team: &'t Team) -> Self {
         Stack { top: Vec::new(), below: Vec::new(), spare: Vec::new(), team }
     }
 
     /// `None` if it has failed the walk.
-    fn empty_block(&mut self) -> Option<Vec<Task>> {
+    fn empty_block(&mut self) -> Option<Vec<Task<Label>>> {
         let mut block = std::mem::take(&mut self.spare);
         if block.capacity() == 0 {
-            self.team.spend(BLOCK_BYTES).then_some(())?;
+            self.team.spend(Self::BLOCK_BYTES).then_some(())?;
             block.try_reserve_exact(BLOCK_TASKS).inspect_err(|_| self.team.out_of_memory()).ok()?;
         }
         Some(block)
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, task: Task) {
+    pub(super) fn push(&mut self, task: Task<Label>) {
         if self.top.len() < self.top.capacity() {
             self.top.push(task);
         } else {
@@ -83,7 +88,7 @@ impl<'t> Stack<'t> {
 
     #[cold]
     #[inline(never)]
-    fn push_on_new_block(&mut self, task: Task) {
+    fn push_on_new_block(&mut self, task: Task<Label>) {
         let Some(mut block) = self.empty_block() else { return };
         block.push(task);
         let full = std::mem::replace(&mut self.top, block);
@@ -91,7 +96,7 @@ impl<'t> Stack<'t> {
     }
 
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<Task> {
+    pub(super) fn pop(&mut self) -> Option<Task<Label>> {
         if self.top.is_empty() {
             let block = self.below.pop()?;
             self.refill(block);
@@ -105,15 +110,15 @@ impl<'t> Stack<'t> {
 
     /// Goes on with `block`. The top block must be empty.
     #[inline(never)]
-    pub(super) fn refill(&mut self, block: Vec<Task>) {
+    pub(super) fn refill(&mut self, block: Vec<Task<Label>>) {
         let empty = std::mem::replace(&mut self.top, block);
         if std::mem::replace(&mut self.spare, empty).capacity() > 0 {
-            self.team.refund(BLOCK_BYTES);
+            self.team.refund(Self::BLOCK_BYTES);
         }
     }
 
     /// Gives away about half, the oldest, as those tend to lead to the most.
-    pub(super) fn split(&mut self) -> Vec<Vec<Task>> {
+    pub(super) fn split(&mut self) -> Vec<Vec<Task<Label>>> {
         if !self.below.is_empty() {
             return self.below.drain(..self.below.len().div_ceil(2)).collect();
         }
@@ -132,6 +137,8 @@ mod tests {
     use crate::{Failure, Limits};
     use std::time::Duration;
 
+    const BLOCK_BYTES: usize = Stack::<()>::BLOCK_BYTES;
+
     fn team(memory: usize) -> Team {
         Team::new(Limits { threads: 1, memory, deadline: Duration::MAX }, 0)
     }
@@ -139,10 +146,15 @@ mod tests {
     #[test]
     fn the_largest_values_survive_packing() {
         let (offset, class) = (MAX_HEAP_BYTES - 8, ClassIndex(MAX_CLASSES as u32));
-        let task = Task::reference(offset, Some(class));
+        let task = Task::reference(offset, Some(class), ());
         assert_eq!((task.offset(), task.holder(), task.as_slice()), (offset, Some(class), None));
-        assert_eq!(Task::reference(offset, None).holder(), None);
-        assert_eq!(Task::slice(offset, (1 << 23) - 1).as_slice(), Some((1 << 23) - 1));
+        assert_eq!(Task::reference(offset, None, ()).holder(), None);
+        assert_eq!(Task::slice(offset, (1 << 23) - 1, ()).as_slice(), Some((1 << 23) - 1));
+    }
+
+    #[test]
+    fn a_task_without_a_label_is_one_word() {
+        assert_eq!(size_of::<Task<()>>(), size_of::<u64>());
     }
 
     #[test]
@@ -150,11 +162,11 @@ mod tests {
         let team = team(usize::MAX / 2);
         for count in [0, 1, 2, BLOCK_TASKS, 3 * BLOCK_TASKS + 1] {
             let mut stack = Stack::new(&team);
-            (0..count).for_each(|index| stack.push(Task::reference(index * 8, None)));
+            (0..count).for_each(|index| stack.push(Task::reference(index * 8, None, ())));
             let mut tasks = stack.split().concat();
             assert_eq!(tasks.is_empty(), count < 2);
             tasks.extend(std::iter::from_fn(|| stack.pop()));
-            tasks.sort_unstable_by_key(|task| task.0);
+            tasks.sort_unstable_by_key(|task| task.word);
             assert!(tasks.iter().map(|task| task.offset() / 8).eq(0..count));
         }
     }
@@ -162,7 +174,7 @@ mod tests {
     #[test]
     fn a_stack_past_the_budget_fails_the_walk() {
         let team = team(BLOCK_BYTES);
-        let mut stack = Stack::new(&team);
+        let mut stack = Stack::<()>::new(&team);
         (0..BLOCK_TASKS).for_each(|_| stack.push(Task::default()));
         assert!(team.goes_on());
         stack.push(Task::default());

@@ -1,55 +1,48 @@
 //! Follows references from the roots, as a full collection would, on all of a team's threads.
 
+use super::frontier::{Frontier, Listener};
 use super::marks::Marks;
 use super::pause::Pause;
 use super::pool::Pool;
+use super::root_names::RootNames;
+use super::root_walk::RootWalk;
 use super::task::{MAX_CLASSES, MAX_HEAP_BYTES};
-use super::tracer::{Frontier, Recorder, SoftReferents, Tracer};
+use super::tracer::{Sources, Tracer};
 use super::witness::Witnesses;
 use crate::Failure;
-use crate::heap::RootSource;
-use crate::walk::{Scanner, Walked};
+use crate::address::Address;
+use crate::heap::{Heap, RootSource};
+use crate::walk::{Scanner, Team, Walked};
 use heapstats_analysis::{Histogram, Visitor};
-use rustc_hash::FxHashSet;
 
-/// Waking another thread for the few references of one would cost more than following them.
-const SMALL_HOLDERS_PER_LOOK: usize = 256;
+/// Waking another thread for the few references of one stack chunk would cost more than following
+/// them, so work is shared only after this many.
+const CHUNKS_PER_LOOK: usize = 256;
 
+/// They are opened from the last to the first. The globals must come first, as they tell which
+/// loaders are permanent.
 const ROOTS: [RootSource; 3] = [RootSource::Threads, RootSource::JniGlobals, RootSource::Globals];
 
-/// Opens each holder once, for a trace that only counts.
-struct Opener<'p> {
-    pause: &'p Pause<'p>,
-    witnesses: Witnesses,
-    opened: FxHashSet<RootSource>,
-}
+/// Keeps the referents of soft references for later, in place of following them.
+#[derive(Default)]
+struct SoftReferents(Vec<Address>);
 
-impl Opener<'_> {
-    fn open<R: Recorder>(
-        &mut self,
-        frontier: &mut Frontier<R>,
-        holder: RootSource,
-    ) -> Vec<RootSource> {
-        let root = |slot, object| {
-            self.witnesses.see(slot);
-            frontier.follow(object, None);
-        };
-        // A stack chunk comes only once, when it is marked.
-        let is_new = matches!(holder, RootSource::StackChunk(_)) || self.opened.insert(holder);
-        // SAFETY: holders come from the roots and from live objects of this pause.
-        if is_new { unsafe { self.pause.open(holder, root) } } else { Vec::new() }
+impl Listener for SoftReferents {
+    fn puts_off_soft(&mut self, team: &Team, referent: Address) -> bool {
+        // A vector has up to twice the room that it uses.
+        self.0.extend(team.spend(2 * size_of::<Address>()).then_some(referent));
+        true
     }
 }
 
-/// Counts what is reachable.
+/// Shows a new `V` what a full collection would keep.
 pub(super) fn count<V: Visitor>(
     pause: &Pause,
     witnesses: Witnesses,
 ) -> Result<(Walked<V>, Marks), Failure> {
-    let mut opener = Opener { pause, witnesses, opened: FxHashSet::default() };
-    let (walked, _, marks) = run(pause, || (), |frontier, holder| opener.open(frontier, holder))?;
-    opener.witnesses.check()?;
-    let permanent = unmarked_permanent(pause, &marks)?;
+    let (walked, _, marks) =
+        run::<V, ()>(pause, &mut RootWalk::new(pause, witnesses, None), || ())?;
+    let permanent = unmarked_permanent(pause, &marks, walked.visitor.fork())?;
     Ok(([walked, permanent].into_iter().collect(), marks))
 }
 
@@ -59,72 +52,93 @@ pub(super) fn count_strongly_held(
     pause: &Pause,
     witnesses: Witnesses,
 ) -> Result<(Walked<Histogram>, u64), Failure> {
-    let mut opener = Opener { pause, witnesses, opened: FxHashSet::default() };
-    let (strong, referents, marks) =
-        run(pause, SoftReferents::default, |frontier, holder| opener.open(frontier, holder))?;
-    opener.witnesses.check()?;
-    let open = |frontier: &mut Frontier<()>, holder| {
-        if holder == RootSource::Globals {
-            referents.iter().flat_map(|it| &it.0).for_each(|&it| _ = frontier.follow(it, None));
+    let mut roots = RootWalk::new(pause, witnesses, None);
+    let (strong, referents, marks) = run(pause, &mut roots, SoftReferents::default)?;
+    // The roots have all been read by now, so the referents take the turn of the first.
+    let open = |frontier: &mut Frontier<Histogram, ()>, source, label| {
+        if source == RootSource::Globals {
+            referents.iter().flat_map(|it| &it.0).for_each(|&it| _ = frontier.follow(it, None, ()));
         }
-        opener.open(frontier, holder)
+        roots.open(frontier, source, label)
     };
-    let (soft, _) = resume::<Histogram, ()>(pause, &marks, || (), open)?;
+    let (soft, _) = follow_unmarked(pause.heap, pause.team, &marks, || (), open)?;
     Ok((strong, soft.visitor.bytes()))
 }
 
-/// `open` runs on the VM thread, for [`RootSource::Globals`] first, and may get a holder again. It
-/// returns the holders that are alive in turn.
-pub(super) fn run<V: Visitor, R: Recorder>(
+/// Tells one `listener` on each thread of what is reachable, and the first of them of the roots,
+/// with their names.
+pub(super) fn listen<L: Listener>(
     pause: &Pause,
-    recorder: impl Fn() -> R + Sync,
-    open: impl FnMut(&mut Frontier<R>, RootSource) -> Vec<RootSource>,
-) -> Result<(Walked<V>, Vec<R>, Marks), Failure> {
+    witnesses: Witnesses,
+    names: &RootNames,
+    listener: impl Fn() -> L + Sync,
+) -> Result<(Vec<L>, Marks), Failure> {
+    let mut roots = RootWalk::new(pause, witnesses, Some(names));
+    let (_, listeners, marks) = run::<Histogram, L>(pause, &mut roots, listener)?;
+    Ok((listeners, marks))
+}
+
+fn run<V: Visitor, L: Listener>(
+    pause: &Pause,
+    roots: &mut RootWalk,
+    listener: impl Fn() -> L + Sync,
+) -> Result<(Walked<V>, Vec<L>, Marks), Failure> {
     let (heap, team) = (pause.heap, pause.team);
     if heap.used.extent() > MAX_HEAP_BYTES || heap.klasses.len() > MAX_CLASSES {
         return Err(Failure::Doubt("the heap has more than 8 TB or 8 million classes."));
     }
     let Some(marks) = Marks::new(heap, team) else { return Err(team.check().unwrap_err()) };
-    let (walked, recorders) = resume(pause, &marks, recorder, open)?;
-    Ok((walked, recorders, marks))
+    let open = |frontier: &mut Frontier<V, L>, source, label| roots.open(frontier, source, label);
+    let (walked, listeners) = follow_unmarked(heap, team, &marks, listener, open)?;
+    roots.check()?;
+    Ok((walked, listeners, marks))
 }
 
-/// As `run`, for the objects that have no mark yet.
-fn resume<V: Visitor, R: Recorder>(
-    pause: &Pause,
+/// Marks and visits the objects that have no mark yet. `open` queues what a source of roots holds.
+/// It runs on this thread, and may get one source several times.
+pub(super) fn follow_unmarked<V: Visitor, L: Listener>(
+    heap: &Heap,
+    team: &Team,
     marks: &Marks,
-    recorder: impl Fn() -> R + Sync,
-    mut open: impl FnMut(&mut Frontier<R>, RootSource) -> Vec<RootSource>,
-) -> Result<(Walked<V>, Vec<R>), Failure> {
-    let (heap, team, pool) = (pause.heap, pause.team, Pool::new(ROOTS.into()));
+    listener: impl Fn() -> L + Sync,
+    mut open: impl FnMut(&mut Frontier<V, L>, RootSource, V::Label),
+) -> Result<(Walked<V>, Vec<L>), Failure> {
+    let (visitor, pool) =
+        (V::default(), Pool::new(ROOTS.map(|it| (it, V::Label::default())).into()));
     let tracer = |is_vm_thread| {
-        Tracer::<V, R>::new(heap, team, marks.bits(), pool.seat(is_vm_thread), recorder())
+        let frontier = Frontier::new(heap, team, visitor.fork(), listener());
+        Tracer::new(heap, marks.bits(), pool.seat(is_vm_thread), frontier)
     };
-    let open_all = |tracer: &mut Tracer<V, R>, mut holders: Vec<RootSource>| {
-        let mut opened = 0usize;
-        while let Some(holder) = holders.pop() {
-            holders.extend(open(&mut tracer.frontier, holder));
-            opened += 1;
-            let is_small = matches!(holder, RootSource::StackChunk(_) | RootSource::Code(_));
-            if (!is_small || opened.is_multiple_of(SMALL_HOLDERS_PER_LOOK)) && !tracer.look_around()
-            {
+    let open_all = |tracer: &mut Tracer<V, L>, sources: Sources<V>| {
+        for (opened, (source, label)) in (1usize..).zip(sources.into_iter().rev()) {
+            open(&mut tracer.frontier, source, label);
+            let is_chunk = matches!(source, RootSource::StackChunk(_));
+            if (!is_chunk || opened.is_multiple_of(CHUNKS_PER_LOOK)) && !tracer.look_around() {
                 return;
             }
         }
     };
     let own = || tracer(true).work(open_all);
     let threads: Vec<_> = team.run(own, || tracer(false).work(|_, _| unreachable!()))?;
-    let (walked, recorders): (Vec<_>, _) = threads.into_iter().unzip();
-    Ok((walked.into_iter().collect(), recorders))
+    let (walked, listeners): (Vec<_>, _) = threads.into_iter().unzip();
+    Ok((walked.into_iter().collect(), listeners))
 }
 
 /// The objects that no collection frees and that the trace did not reach.
-fn unmarked_permanent<V: Visitor>(pause: &Pause, marks: &Marks) -> Result<Walked<V>, Failure> {
-    let mut scanner = Scanner::<V>::new(pause.heap, pause.team);
+fn unmarked_permanent<V: Visitor>(
+    pause: &Pause,
+    marks: &Marks,
+    visitor: V,
+) -> Result<Walked<V>, Failure> {
+    let mut scanner = Scanner::new(pause.heap, pause.team, visitor);
     for area in pause.areas.iter().filter(|area| area.permanent) {
         scanner.each_object(area, |scanner, object| {
             if !marks.contains(object.address) {
-                scanner.visitor.object(object.shape.index(), object.bytes as u64);
+                scanner.visitor.object(
+                    V::Label::default(),
+                    object.shape.index(),
+                    object.bytes as u64,
+                );
             }
         });
     }

@@ -16,14 +16,15 @@ use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Below an interpreted frame's pointer, on x86-64.
+/// How far below its frame pointer an interpreted frame has these slots, on x86-64.
 const METHOD: usize = 3 * WORD;
 const MIRROR: usize = 4 * WORD;
 const LOCALS: usize = 7 * WORD;
 const LOCALS_ON_JDK_8: usize = 6 * WORD;
-/// From JDK 21 on that slot has a count of words, which is below any address.
+/// From JDK 21 on the slot of the locals has a count of words in place of an address. Any count is
+/// below this number, and any address above it.
 const MAX_LOCALS: usize = 1 << 17;
-/// In JDK 8's `frame`.
+/// Offsets in JDK 8's C++ class `frame`.
 const FRAME_PC: usize = WORD;
 const FRAME_POINTER: usize = 4 * WORD;
 
@@ -44,7 +45,8 @@ pub(crate) struct Frames {
     blob_name: usize,
     code_method: usize,
     methods: usize,
-    method_name: Function,
+    /// Without it the roots of a stack still have their thread, but no method.
+    method_name: Option<Function>,
     /// On JDK 8, the iterator over frames and the interpreter's code.
     listing: Option<(Function, Range<Address>)>,
 }
@@ -85,7 +87,7 @@ impl Frames {
             blob_name: get("CodeBlob::_name")?,
             code_method: vm.structs.get(&["nmethod::_method", "CompiledMethod::_method"])?,
             methods: get("InstanceKlass::_methods")?,
-            method_name: vm.symbols.function(&["_ZNK6Method24name_and_sig_as_C_stringEPci"])?,
+            method_name: vm.symbols.function(&["_ZNK6Method24name_and_sig_as_C_stringEPci"]).ok(),
             listing: vm.facts.has_metadata_closures().then(listing).transpose()?,
         })
     }
@@ -185,13 +187,11 @@ impl Frames {
     ///
     /// # Safety
     /// Only the VM thread may call this, with a method from `each_held`.
-    pub(crate) unsafe fn name(&self, method: Address) -> Arc<str> {
-        let mut text = [0u8; 1024];
+    pub(crate) unsafe fn name(&self, method: Address) -> Option<Arc<str>> {
+        let (method_name, mut text) = (self.method_name?, [0u8; 1024]);
         // SAFETY: it writes no more than it is told, and ends with a zero.
-        unsafe {
-            self.method_name.call([method, Address::of(text.as_mut_ptr()), Address(text.len())])
-        };
-        decode(text.split(|&byte| byte == b'(' || byte == 0).next().unwrap_or_default()).into()
+        unsafe { method_name.call([method, Address::of(text.as_mut_ptr()), Address(text.len())]) };
+        Some(decode(text.split(|&byte| byte == b'(' || byte == 0).next()?).into())
     }
 }
 

@@ -24,5 +24,5 @@ pub(crate) use object::{Heap, MAX_PLAIN_SLOTS, Object};
 pub(crate) use reader::Reader;
 pub(crate) use roots::{RootSource, Roots};
 pub(crate) use shape::{Kind, Shape, ShapeLayout, link_at};
-pub(crate) use threads::Threads;
+pub(crate) use threads::{ThreadNames, Threads};
 pub(crate) use used::{GRANULE_SHIFT, UsedMemory};

@@ -10,7 +10,8 @@ use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
 use std::cell::RefCell;
 
-/// Up to JDK 11 each subsystem has its own iterator, and JNI's is first here. A row's first name that exists is used.
+/// Up to JDK 11 each subsystem has an iterator of its own. JNI's must stay the first here. Of each
+/// row, the first name that exists is used.
 const SUBSYSTEMS: [&[&str]; 6] = [
     &["_ZN10JNIHandles7oops_doEP10OopClosure"],
     &["_ZN8Universe7oops_doEP10OopClosureb"],
@@ -49,7 +50,8 @@ pub(crate) struct Roots {
     vtable: OopVtable,
     globals: Globals,
     threads: Function,
-    /// `None` under `-Xnoclassgc`, where all are strong.
+    /// The iterator over the loaders that are never unloaded. Under `-Xnoclassgc` none is needed, as
+    /// that goes for all loaders.
     strong_loader_data: Option<Function>,
     loader_data: Function,
     code: Function,
@@ -72,7 +74,7 @@ impl Roots {
             Globals::Storages(StrongStorages::probe(vm)?)
         };
         let strong =
-            symbols.function(&["_ZN20ClassLoaderDataGraph20always_strong_cld_doEP10CLDClosure"])?;
+            || symbols.function(&["_ZN20ClassLoaderDataGraph20always_strong_cld_doEP10CLDClosure"]);
         Ok(Roots {
             vtable: OopVtable::for_roots(symbols)?,
             globals,
@@ -81,7 +83,7 @@ impl Roots {
                 "_ZN7Threads7oops_doEP10OopClosureP15CodeBlobClosure",
                 "_ZN7Threads7oops_doEP10OopClosureP10CLDClosureP15CodeBlobClosure",
             ])?,
-            strong_loader_data: vm.flags.is_on("ClassUnloading").then_some(strong),
+            strong_loader_data: vm.flags.is_on("ClassUnloading").then(strong).transpose()?,
             loader_data: symbols.function(&[
                 "_ZN15ClassLoaderData7oops_doEP10OopClosureib",
                 "_ZN15ClassLoaderData7oops_doEP10OopClosurebb",
@@ -115,25 +117,25 @@ impl Roots {
         Ok((OopVtable::for_stack_chunks(&vm.symbols)?, vm.symbols.function(&[&iterate])?))
     }
 
-    /// Gives `each` every slot of `holder` with the object in it, and returns the holders that it
+    /// Gives `each` every slot of `source` with the object in it, and returns the sources that it
     /// keeps alive in turn.
     ///
     /// # Safety
-    /// Only the VM thread may call this, with a holder that exists.
+    /// Only the VM thread may call this, with a source that exists.
     pub(crate) unsafe fn open(
         &self,
         (safepoint, klasses, heap): (&Safepoint, &KlassLayout, &Heap),
-        holder: RootSource,
+        source: RootSource,
         mut each: impl FnMut(Address, Address),
     ) -> Vec<RootSource> {
         let further = RefCell::new(Vec::new());
-        let found = |holder| further.borrow_mut().push(holder);
+        let found = |source| further.borrow_mut().push(source);
         // SAFETY: by this function's contract. Each of the JVM's functions gets the closures that
         // its name declares, and shows them slots that exist. Zero means "claim nothing".
         unsafe {
             let mut show = |shown| match shown {
                 Shown::Slot(slot) => {
-                    let object = match (holder, heap.encoding.barrier()) {
+                    let object = match (source, heap.encoding.barrier()) {
                         (RootSource::Threads | RootSource::Code(_), _) => slot.follow(0).non_null(),
                         (RootSource::StackChunk(chunk), Some(barrier)) => {
                             barrier.load_in(chunk, slot)
@@ -148,7 +150,7 @@ impl Roots {
                 Shown::Code(code) => found(RootSource::Code(code)),
             };
             let on_loader_data = |data| found(RootSource::LoaderData(data));
-            match holder {
+            match source {
                 RootSource::Globals => {
                     self.open_globals(safepoint, false, &mut show);
                     match self.strong_loader_data {
@@ -200,11 +202,11 @@ impl Roots {
     /// As `open`.
     unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(RootSource)) {
         // Deep stacks repeat a few methods, so most repeats are dropped here.
-        let unless_repeated = |holder: fn(Address) -> RootSource| {
+        let unless_repeated = |source: fn(Address) -> RootSource| {
             let mut recent = [Address::NULL; 61];
             move |address: Address| {
                 if std::mem::replace(&mut recent[address.0 % 61], address) != address {
-                    found(holder(address));
+                    found(source(address));
                 }
             }
         };

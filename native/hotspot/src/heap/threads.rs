@@ -23,8 +23,6 @@ enum List {
 
 pub(crate) struct Threads {
     list: List,
-    object: usize,
-    name: Function,
     /// From JDK 17 on, a concurrent collector corrects a stack only when its frames are needed.
     finish_stack: Option<Function>,
 }
@@ -47,8 +45,6 @@ impl Threads {
             "_ZN17StackWatermarkSet17finish_processingEP10JavaThreadPv18StackWatermarkKind";
         Ok(Threads {
             list,
-            object: get("JavaThread::_threadObj")?,
-            name: vm.symbols.function(&["_ZNK10JavaThread4nameEv"])?,
             finish_stack: vm
                 .facts
                 .corrects_stacks_lazily()
@@ -84,11 +80,28 @@ impl Threads {
             self.all(safepoint).into_iter().for_each(|thread| _ = unsafe { finish.call([thread]) });
         }
     }
+}
+
+/// What tells threads apart. Only the naming of roots needs it.
+pub(crate) struct ThreadNames {
+    object: usize,
+    object_is_handle: bool,
+    name: Function,
+}
+
+impl ThreadNames {
+    pub(crate) fn probe(vm: &Vm) -> Result<ThreadNames, Unsupported> {
+        Ok(ThreadNames {
+            object: vm.structs.get(&["JavaThread::_threadObj"])?,
+            object_is_handle: vm.facts.lists_threads_in_an_array(),
+            name: vm.symbols.function(&["_ZNK10JavaThread4nameEv"])?,
+        })
+    }
 
     /// A thread's name, and its `Thread` object once it has one.
     ///
     /// # Safety
-    /// Only the VM thread may call this, with one of `all`.
+    /// Only the VM thread may call this, with one of [`Threads::all`].
     pub(crate) unsafe fn identify(
         &self,
         heap: &Heap,
@@ -98,9 +111,9 @@ impl Threads {
         unsafe {
             let name = CStr::from_ptr(self.name.call([thread]).pointer());
             let object = thread.follow(self.object).non_null();
-            let object = match self.list {
-                List::Linked { .. } => object,
-                List::Array { .. } => object.and_then(|slot| heap.encoding.handle(slot)),
+            let object = match self.object_is_handle {
+                false => object,
+                true => object.and_then(|slot| heap.encoding.handle(slot)),
             };
             (decode(name.to_bytes()).into(), object)
         }

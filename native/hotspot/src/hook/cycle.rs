@@ -1,6 +1,7 @@
 //! Counts one cycle, in as many steps as its collector needs.
 
 use super::Marked;
+use super::analysis::{Analysis, AnyVisitor};
 use super::cause::Causes;
 use super::cost::PauseCost;
 use super::names::{Names, Registry};
@@ -10,12 +11,13 @@ use crate::address::Address;
 use crate::collector::Area;
 use crate::heap::{Bitmap, Encoding, Heap, KlassLayout, ShapeLayout, UsedMemory};
 use crate::vm::{Function, Vm};
-use crate::walk::{Scanner, Team, scan};
+use crate::walk::Team;
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::{Collection, Histogram, References, Visitor};
+use heapstats_analysis::{Collection, Histogram};
 use heapstats_jvmti::Error;
 use heapstats_jvmti::facts::Collector;
 use parking_lot::Mutex;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -23,8 +25,8 @@ use std::time::{Duration, Instant, SystemTime};
 /// What is wanted of each cycle.
 #[derive(Clone, Copy)]
 pub struct Demand {
-    /// Whether to count references too.
-    pub references: bool,
+    /// What to run on the marked objects.
+    pub analysis: Analysis,
     /// Whether a caller waits for it. If not, a cycle is passed over when the heap is nearly full,
     /// as counting puts off the freeing of memory and prolongs pauses that come one after another.
     pub awaited: bool,
@@ -45,11 +47,6 @@ pub enum Outcome {
     Failed(Failure),
 }
 
-pub(super) enum Tally {
-    Histogram(Histogram),
-    References(References),
-}
-
 /// What all cycles share.
 pub(super) struct Cycles {
     pub(super) heap: Address,
@@ -68,7 +65,8 @@ pub(super) struct Cycles {
 #[derive(Default)]
 struct State {
     demand: Option<Demand>,
-    /// How often the demand has ended. While this stays the same, the hooks miss nothing.
+    /// How often the demand has ended. Without a demand the hooks do nothing, so they have seen every
+    /// event between two moments only if this number is the same at both.
     lapses: u64,
     begun: u64,
     /// The number of the cycle whose count is valid. Without a demand the hooks see nothing, so
@@ -77,7 +75,8 @@ struct State {
     cost: PauseCost,
 }
 
-/// A moment at which a cycle may begin. It comes before every request that is made later.
+/// A moment at which a cycle may begin. It has its number already, so that a caller who asks later
+/// does not take this cycle for one that began after the request.
 #[derive(Clone, Copy)]
 pub(super) struct Start {
     number: u64,
@@ -94,7 +93,7 @@ pub(super) struct Cycle {
     began: Instant,
     paused: Duration,
     names: Mutex<Names>,
-    tally: Tally,
+    visitor: RefCell<Box<dyn AnyVisitor>>,
 }
 
 /// How a concurrent walk reads the heap.
@@ -177,10 +176,7 @@ impl Cycles {
             began: Instant::now(),
             paused: Duration::ZERO,
             names: Mutex::default(),
-            tally: match demand.references {
-                true => Tally::References(References::default()),
-                false => Tally::Histogram(Histogram::default()),
-            },
+            visitor: RefCell::new(demand.analysis.new_visitor()),
         })
     }
 }
@@ -192,10 +188,7 @@ impl Cycle {
     }
 
     pub(super) fn instances(&self) -> u64 {
-        match &self.tally {
-            Tally::Histogram(visitor) => visitor.instances(),
-            Tally::References(visitor) => visitor.instances(),
-        }
+        self.visitor.borrow().objects_seen()
     }
 
     pub(super) fn fail(self, failure: Failure) {
@@ -220,8 +213,8 @@ impl Cycle {
         referent_marks: Option<Bitmap>,
         work: impl FnOnce(&Heap, &Team) -> T,
     ) -> T {
-        let cycles = &*self.cycles;
-        let index = |klass| self.names.lock().index(&cycles.registry, &cycles.klasses, klass);
+        let (cycles, names) = (&*self.cycles, &self.names);
+        let index = |klass| names.lock().index(&cycles.registry, &cycles.klasses, klass);
         let team = Team::new(limits, used.bytes);
         let klasses = cycles.klasses.klasses_by(&index);
         work(&Heap { encoding, layout: &cycles.shapes, klasses, used, referent_marks }, &team)
@@ -236,27 +229,19 @@ impl Cycle {
             return self.skip();
         }
         let within = Limits { deadline: limits.deadline.min(allowance), ..limits };
-        let tally =
-            self.with_heap(within, self.cycles.encoding, used, None, |heap, team| {
-                match self.tally {
-                    Tally::Histogram(_) => {
-                        scan(heap, team, areas).map(|all| Tally::Histogram(all.visitor))
-                    }
-                    Tally::References(_) => {
-                        scan(heap, team, areas).map(|all| Tally::References(all.visitor))
-                    }
-                }
-            });
+        let scanned = self.with_heap(within, self.cycles.encoding, used, None, |heap, team| {
+            self.visitor.borrow_mut().scan_in_pause(heap, team, areas)
+        });
         let took = start.elapsed();
         self.paused += took;
-        let is_late = matches!(tally, Err(Failure::Jvmti(Error::Deadline(_))));
+        let is_late = matches!(scanned, Err(Failure::Jvmti(Error::Deadline(_))));
         let mut state = self.cycles.state.lock();
         state.cost.learn(bytes, took, is_late);
         if let Some(demand) = &mut state.demand {
             demand.allowance = demand.allowance.saturating_sub(took);
         }
         drop(state);
-        if is_late && !self.demand.awaited { self.skip() } else { self.add(tally) }
+        if is_late && !self.demand.awaited { self.skip() } else { self.unless_failed(scanned) }
     }
 
     /// Counts `areas` on this thread while the application runs. Between any two areas, and
@@ -265,47 +250,43 @@ impl Cycle {
     pub(super) fn count_concurrently(
         self,
         view: View,
-        areas: impl Iterator<Item = Area>,
+        mut areas: impl Iterator<Item = Area>,
         mut rest: impl FnMut(),
     ) -> Option<Cycle> {
         let (mut valid, mut skipped) = (true, false);
-        let goes_on = || {
+        let mut goes_on = || {
             rest();
             valid = self.is_valid();
             skipped = !self.demand.awaited && self.cycles.pressure.is_high();
             valid && !skipped
         };
         let used = UsedMemory::all_of(view.range);
-        let tally = self.with_heap(
+        let scanned = self.with_heap(
             self.demand.limits,
             view.encoding,
             used,
             view.referent_marks,
-            |heap, team| match self.tally {
-                Tally::Histogram(_) => count_each(heap, team, areas, goes_on).map(Tally::Histogram),
-                Tally::References(_) => {
-                    count_each(heap, team, areas, goes_on).map(Tally::References)
-                }
+            |heap, team| {
+                self.visitor.borrow_mut().scan_in_steps(heap, team, &mut areas, &mut goes_on)
             },
         );
-        valid.then(|| if skipped { self.skip() } else { self.add(tally) })?
+        valid.then(|| if skipped { self.skip() } else { self.unless_failed(scanned) })?
     }
 
-    fn add(mut self, more: Result<Tally, Failure>) -> Option<Cycle> {
-        match (&mut self.tally, more) {
-            (Tally::Histogram(all), Ok(Tally::Histogram(more))) => all.merge(more),
-            (Tally::References(all), Ok(Tally::References(more))) => all.merge(more),
-            (_, Ok(_)) => unreachable!("a cycle has one kind of tally"),
-            (_, Err(failure)) => {
+    /// Reports a scan that has failed, which ends the cycle's count.
+    fn unless_failed(self, scanned: Result<(), Failure>) -> Option<Cycle> {
+        match scanned {
+            Ok(()) => Some(self),
+            Err(failure) => {
                 self.fail(failure);
-                return None;
+                None
             }
         }
-        Some(self)
     }
 
     pub(super) fn publish(mut self) {
-        let tally = std::mem::replace(&mut self.tally, Tally::Histogram(Histogram::default()));
+        // Nothing can be moved out of a type that has a `Drop`, so an empty visitor takes its place.
+        let visitor = self.visitor.replace(Box::new(Histogram::default()));
         let names = std::mem::take(&mut self.names.get_mut().names);
         let marked = Marked {
             number: self.number,
@@ -313,8 +294,8 @@ impl Cycle {
             taken_at: SystemTime::now(),
             added_pause: self.paused,
             whole_pause: if self.paused.is_zero() { Duration::ZERO } else { self.began.elapsed() },
-            has_references: self.demand.references,
-            unresolved: Some((tally, names, self.cycles.registry.clone())),
+            analysis: self.demand.analysis,
+            unresolved: Some((visitor, names, self.cycles.registry.clone())),
         };
         if self.is_valid() {
             (self.cycles.sink)(Outcome::Counted(Box::new(marked)));
@@ -329,22 +310,4 @@ impl Drop for Cycle {
             (self.cycles.sink)(Outcome::Failed(Failure::Doubt("a hook panicked.")));
         }
     }
-}
-
-fn count_each<V: Visitor>(
-    heap: &Heap,
-    team: &Team,
-    mut areas: impl Iterator<Item = Area>,
-    mut goes_on: impl FnMut() -> bool,
-) -> Result<V, Failure> {
-    let mut scanner = Scanner::<V>::new(heap, team);
-    let mut unsettled = false;
-    while goes_on() && team.goes_on() {
-        if !unsettled {
-            let Some(area) = areas.next() else { break };
-            scanner.each_object(&area, Scanner::count);
-        }
-        unsettled = scanner.settle();
-    }
-    team.check().map(|()| scanner.finish().visitor)
 }

@@ -1,11 +1,12 @@
 //! One cycle's count, on its way from the collector's thread to a Java thread.
 
-use super::cycle::Tally;
+use super::analysis::{Analysis, AnyVisitor};
 use super::names::{Element, Name, Registry};
 use crate::Failure;
-use heapstats_analysis::{Class, Collection, Counts, Id, Visitor};
+use heapstats_analysis::{Class, Collection, Id};
 use heapstats_jvmti::{Error, Survey};
 use rustc_hash::FxHashMap;
+use std::any::Any;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -21,27 +22,30 @@ pub struct Marked {
     pub added_pause: Duration,
     /// The whole pause of a full collection; zero for a concurrent cycle.
     pub whole_pause: Duration,
-    /// Whether references were counted.
-    pub has_references: bool,
-    pub(super) unresolved: Option<(Tally, Vec<Name>, Arc<Registry>)>,
+    /// What was run on the marked objects.
+    pub analysis: Analysis,
+    /// The visitor, and what names its classes, until its result is taken.
+    pub(super) unresolved: Option<(Box<dyn AnyVisitor>, Vec<Name>, Arc<Registry>)>,
 }
 
+/// Array classes, by their loader and their name.
 type Arrays = FxHashMap<(Id, Box<str>), Arc<Class>>;
 
 impl Marked {
-    /// Joins the numbers to the class table's records. `None` after the first call.
-    pub fn take_counts(&mut self, survey: &Survey) -> Option<Result<Counts, Failure>> {
-        self.unresolved
-            .take()
-            .map(|(tally, names, registry)| Self::join(survey, tally, &names, &registry))
+    /// Joins the visitor's numbers to the class table's records. `None` if its result is no `T`, or
+    /// has been taken before.
+    pub fn take_result<T: 'static>(&mut self, survey: &Survey) -> Option<Result<T, Failure>> {
+        let (visitor, names, registry) = self.unresolved.take_if(|_| self.analysis.gives::<T>())?;
+        let result = Self::join(survey, visitor, &names, &registry);
+        Some(result.map(|any| *any.downcast().expect("the analysis gives a T")))
     }
 
     fn join(
         survey: &Survey,
-        tally: Tally,
+        visitor: Box<dyn AnyVisitor>,
         names: &[Name],
         registry: &Registry,
-    ) -> Result<Counts, Failure> {
+    ) -> Result<Box<dyn Any>, Failure> {
         let resolve = |after_sweep| {
             let arrays = survey.table.classes().into_iter().filter(|class| class.is_array());
             let arrays: Arrays =
@@ -63,11 +67,7 @@ impl Marked {
         let classes: Vec<_> =
             records.into_iter().collect::<Option<_>>().ok_or(Error::Unnamed(1))?;
         survey.link_arrays(classes.iter().flatten());
-        let counts = match tally {
-            Tally::Histogram(visitor) => visitor.finish(&classes),
-            Tally::References(visitor) => visitor.finish(&classes),
-        };
-        Ok(counts.map_err(Error::from)?)
+        Ok(visitor.into_result(&classes).map_err(Error::from)?)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each collector has one file, which names the vtable slots to hook and says where the marks are.
 //! `docs/hooks.md` explains why those points are safe.
 
+mod analysis;
 mod cause;
 mod cost;
 mod cycle;
@@ -21,6 +22,7 @@ mod z_generational;
 mod z_pages;
 mod z_single;
 
+pub use analysis::Analysis;
 pub use cycle::{Demand, Outcome};
 pub use marked::Marked;
 

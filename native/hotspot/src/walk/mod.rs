@@ -4,7 +4,7 @@ mod queue;
 mod scan;
 mod team;
 
-pub(crate) use queue::{AHEAD, Queue};
+pub(crate) use queue::{AHEAD, Queue, Queued};
 pub(crate) use scan::{Scanner, scan};
 pub use team::Limits;
 pub(crate) use team::Team;

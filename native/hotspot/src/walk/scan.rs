@@ -3,12 +3,13 @@
 //! Where each object is found from the one before, that takes a chain of loads, each waiting for
 //! the last. So a thread goes through several areas in turn, a step in each, and the chains overlap.
 
-use super::{AHEAD, Queue, Team, Walked};
+use super::{AHEAD, Queue, Queued, Team, Walked};
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::{Area, Walk};
 use crate::heap::{Heap, Kind, MAX_PLAIN_SLOTS, Object, Reader};
 use crate::vm::closure::with_callback;
+use heapstats_analysis::graph::Link;
 use heapstats_analysis::{ClassIndex, Visitor};
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -33,15 +34,16 @@ enum Share<'a> {
     Area(&'a Area),
 }
 
-/// Counts `areas` on all of the team's threads. The world must stand still.
+/// Counts `areas` on all of the team's threads, each with a fork of `visitor`. The world must stand still.
 pub(crate) fn scan<V: Visitor>(
     heap: &Heap,
     team: &Team,
     areas: &[Area],
+    visitor: &V,
 ) -> Result<Walked<V>, Failure> {
     let (shares, next) = (shares(areas), AtomicUsize::new(0));
     let work = || {
-        let mut scanner = Scanner::<V>::new(heap, team);
+        let mut scanner = Scanner::new(heap, team, visitor.fork());
         while let Some(share) = shares.get(next.fetch_add(1, Relaxed)).filter(|_| team.goes_on()) {
             match share {
                 // Left to itself, the compiler makes a call for each object if references count.
@@ -83,23 +85,23 @@ fn step(lane: &mut Range<Address>, object: &Object) -> Result<(), &'static str> 
 }
 
 /// One thread's count.
-pub(crate) struct Scanner<'s, V> {
+pub(crate) struct Scanner<'s, V: Visitor> {
     reader: Reader<'s>,
     pub(crate) visitor: V,
     team: &'s Team,
-    /// Those that are not yet counted, each with its holder's class.
-    references: Queue,
-    /// Long arrays, each with the first element that is not yet counted.
-    arrays: Vec<(Object, usize)>,
+    /// The references that are not yet counted.
+    references: Queue<V::Label>,
+    /// Long arrays, each with its label and the first element that is not yet counted.
+    arrays: Vec<(Object, V::Label, usize)>,
 }
 
 impl<'s, V: Visitor> Scanner<'s, V> {
-    pub(crate) fn new(heap: &'s Heap<'s>, team: &'s Team) -> Self {
-        let (reader, visitor) = (Reader::new(heap), V::default());
+    pub(crate) fn new(heap: &'s Heap<'s>, team: &'s Team, visitor: V) -> Self {
+        let reader = Reader::new(heap);
         Scanner { reader, visitor, team, references: Queue::new(), arrays: Vec::new() }
     }
 
-    /// It must have settled.
+    /// Call it only after `settle` has returned false, or references would be missing.
     pub(crate) fn finish(self) -> Walked<V> {
         Walked { visitor: self.visitor, met: self.reader.met }
     }
@@ -198,42 +200,55 @@ impl<'s, V: Visitor> Scanner<'s, V> {
 
     #[inline(always)]
     pub(crate) fn count(&mut self, object: Object) {
-        self.visitor.object(object.shape.index(), object.bytes as u64);
+        let from =
+            self.visitor.object(V::Label::default(), object.shape.index(), object.bytes as u64);
         if !V::WANTS_REFERENCES {
             return;
         }
         if object.shape.kind != Kind::Plain {
-            return self.count_special(object.address);
+            return self.count_special(object.address, from);
         }
-        let (holder, references) = (object.shape.index().0, &mut self.references);
-        self.reader.heap.each_plain_slot(&object, |is, to, _| references.push_if(is, to, holder));
+        let (heap, holder) = (self.reader.heap, object.shape.index().0);
+        heap.each_plain_slot(&object, |is, to, link| self.enqueue((is, to, link), holder, from));
         self.count_batch();
+    }
+
+    /// Queues a reference if it `is_real`, which it is unless it is null. `from` is its holder's label.
+    #[inline(always)]
+    fn enqueue(
+        &mut self,
+        (is_real, target, link): (bool, Address, Link),
+        holder: u32,
+        from: V::Label,
+    ) {
+        // For a visitor without labels both arms are empty, so no branch is left.
+        let label = if is_real { self.visitor.label(from, link) } else { from };
+        self.references.push_if(is_real, Queued { target, holder, label });
     }
 
     /// It takes the address alone, so that `count` can keep the object in registers.
     #[inline(never)]
-    fn count_special(&mut self, address: Address) {
+    fn count_special(&mut self, address: Address, from: V::Label) {
         // SAFETY: `count` has the object.
         let Some(object) = (unsafe { self.reader.object(address) }) else { return };
         let heap = self.reader.heap;
         match object.shape.kind {
             Kind::ObjectArray if heap.length(&object) > SLICE_ELEMENTS => {
-                self.arrays.push((object, 0))
+                self.arrays.push((object, from, 0))
             }
-            Kind::ObjectArray => self.count_slice(&object, 0),
-            _ => heap.each_reference(&object, |target, _| {
-                self.references.push_if(true, target, object.shape.index().0);
+            Kind::ObjectArray => self.count_slice(&object, from, 0),
+            _ => heap.each_reference(&object, |target, link| {
+                self.enqueue((true, target, link), object.shape.index().0, from);
                 self.count_batch();
             }),
         }
     }
 
-    fn count_slice(&mut self, array: &Object, first: usize) {
+    fn count_slice(&mut self, array: &Object, from: V::Label, first: usize) {
         let (heap, holder) = (self.reader.heap, array.shape.index().0);
-        for from in (first..heap.length(array).min(first + SLICE_ELEMENTS)).step_by(BATCH) {
-            let references = &mut self.references;
-            heap.each_element(array, from..from + BATCH, |is, to, _| {
-                references.push_if(is, to, holder)
+        for start in (first..heap.length(array).min(first + SLICE_ELEMENTS)).step_by(BATCH) {
+            heap.each_element(array, start..start + BATCH, |is, to, link| {
+                self.enqueue((is, to, link), holder, from)
             });
             self.count_batch();
         }
@@ -242,10 +257,11 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     /// Does a little of what `count` has put off; false once nothing is left. It then holds no
     /// address of an object that was merely referred to.
     pub(crate) fn settle(&mut self) -> bool {
-        if let Some((array, first)) = self.arrays.pop() {
-            self.count_slice(&array, first);
+        if let Some((array, from, first)) = self.arrays.pop() {
+            self.count_slice(&array, from, first);
             let end = first + SLICE_ELEMENTS;
-            self.arrays.extend((end < self.reader.heap.length(&array)).then_some((array, end)));
+            self.arrays
+                .extend((end < self.reader.heap.length(&array)).then_some((array, from, end)));
         }
         self.count_references(0);
         !self.arrays.is_empty()
@@ -263,11 +279,14 @@ impl<'s, V: Visitor> Scanner<'s, V> {
     #[inline(never)]
     fn count_references(&mut self, left: usize) {
         for _ in left..self.references.len() {
-            let Some((target, holder)) = self.references.pop(Address::prefetch) else { return };
+            let Some(Queued { target, holder, label }) = self.references.pop(Address::prefetch)
+            else {
+                return;
+            };
             // A dead object of JDK 11's CDS archive can point at where an object once was.
             if let Some(target) = self.reader.checked_object(target) {
                 let (class, bytes) = (target.shape.index(), target.bytes as u64);
-                self.visitor.reference(ClassIndex(holder), class, bytes);
+                self.visitor.reference(label, ClassIndex(holder), class, bytes);
             }
         }
     }

@@ -5,7 +5,7 @@ use super::edges::each_edge;
 use super::strength::WeakFields;
 use crate::heap_walk::{EdgeKind, Step};
 use crate::{Result, Survey, Tag};
-use heapstats_analysis::{ClassIndex, Counts, Id, Visitor};
+use heapstats_analysis::{ClassIndex, Id, Visitor};
 use rustc_hash::FxHashMap;
 
 /// A tag costs a microsecond or so. For more strangers than this, a second walk is cheaper.
@@ -35,7 +35,7 @@ impl<V: Visitor> Counting<V> {
             self.ids.push(class.id());
             ClassIndex(self.ids.len() as u32 - 1)
         });
-        self.visitor.object(index, bytes);
+        self.visitor.object(V::Label::default(), index, bytes);
     }
 
     /// Counts every object; false if some could not be put down to a class.
@@ -122,14 +122,14 @@ impl<V: Visitor> Counting<V> {
                 if let (Some(&from), Some(&to)) =
                     (self.indices.get(&from), self.indices.get(&edge.to_class))
                 {
-                    self.visitor.reference(from, to, edge.to_bytes);
+                    self.visitor.reference(V::Label::default(), from, to, edge.to_bytes);
                 }
                 watch.allow(Step::Follow)
             })
         })
     }
 
-    pub(super) fn finish(self, survey: &Survey) -> Result<Option<Counts>> {
+    pub(super) fn finish(self, survey: &Survey) -> Result<Option<V::Output>> {
         let Some(classes) = survey.resolve(&self.ids)? else { return Ok(None) };
         Ok(Some(self.visitor.finish(&classes)?))
     }

@@ -23,7 +23,7 @@ pub use copy::copy;
 use crate::{Error, Result, Survey};
 use clock::Clock;
 use counting::Counting;
-use heapstats_analysis::{Counts, Scope, Visitor};
+use heapstats_analysis::{Scope, Visitor};
 use std::time::Duration;
 
 const WALKS: u32 = 4;
@@ -43,7 +43,7 @@ pub fn snapshot<V: Visitor>(
     scope: Scope,
     deadline: Duration,
     tagging: Tagging,
-) -> Result<(Counts, Duration)> {
+) -> Result<(V::Output, Duration)> {
     let mut clock = Clock::new(deadline);
     for walk in 0..WALKS {
         if scope == Scope::Live {

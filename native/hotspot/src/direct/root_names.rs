@@ -1,0 +1,109 @@
+//! Finds out who has a root: which thread and method, or which loader.
+
+use super::pause::Pause;
+use super::witness::Witnesses;
+use crate::Unsupported;
+use crate::address::Address;
+use crate::heap::{Frames, Held, Kind, Reader, ThreadNames, Threads};
+use crate::vm::Vm;
+use heapstats_analysis::graph::RootKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+/// The parts of the JVM that only the naming of roots needs. Counts run without them.
+pub(super) struct RootNames {
+    threads: Threads,
+    thread_names: ThreadNames,
+    frames: Frames,
+}
+
+impl RootNames {
+    pub(super) fn probe(vm: &Vm) -> Result<RootNames, Unsupported> {
+        Ok(RootNames {
+            threads: Threads::probe(vm)?,
+            thread_names: ThreadNames::probe(vm)?,
+            frames: Frames::probe(vm)?,
+        })
+    }
+}
+
+/// What one thread holds.
+pub(super) struct ThreadRoots {
+    pub(super) name: Arc<str>,
+    /// Its `Thread` object, once it has one.
+    pub(super) object: Option<Address>,
+    /// `Caller` for the thread that has asked for the trace, and otherwise `Frame`.
+    pub(super) kind: RootKind,
+    /// From the newest frame to the oldest, each with the `Method*` of its frame if it has one.
+    pub(super) held: Vec<(Held, Option<Address>)>,
+}
+
+/// Names the roots of one pause.
+pub(super) struct Namer<'s> {
+    pause: &'s Pause<'s>,
+    names: &'s RootNames,
+    reader: Reader<'s>,
+    method_names: FxHashMap<Address, Option<Arc<str>>>,
+}
+
+impl<'s> Namer<'s> {
+    pub(super) fn new(pause: &'s Pause<'s>, names: &'s RootNames) -> Self {
+        Namer { pause, names, reader: Reader::new(pause.heap), method_names: FxHashMap::default() }
+    }
+
+    pub(super) fn threads(&self) -> Vec<Address> {
+        self.names.threads.all(self.pause.safepoint)
+    }
+
+    /// Reads a thread's stack, and shows `witnesses` each slot.
+    ///
+    /// # Safety
+    /// `thread` must be one of `threads`.
+    pub(super) unsafe fn stack(
+        &mut self,
+        thread: Address,
+        witnesses: &mut Witnesses,
+    ) -> ThreadRoots {
+        let (mut found, mut seen, mut kind) = (Vec::new(), FxHashSet::default(), RootKind::Frame);
+        let mut each = |held, method| {
+            let address = match held {
+                Held::Object(slot, object) => {
+                    witnesses.see(slot);
+                    kind = if slot == witnesses.local { RootKind::Caller } else { kind };
+                    object
+                }
+                Held::Code(address) | Held::LoaderData(address) => address,
+            };
+            // A deep recursion holds the same few things in every frame.
+            found.extend(seen.insert((address, method)).then_some((held, method)));
+        };
+        // SAFETY: whoever has a pause is on the VM thread; the rest is this function's contract.
+        let (name, object) = unsafe {
+            self.names.frames.each_held(&mut self.reader, thread, &mut each);
+            self.names.thread_names.identify(self.pause.heap, thread)
+        };
+        ThreadRoots { name, object, kind, held: found }
+    }
+
+    /// `None` on a JVM that has no way to name a method.
+    ///
+    /// # Safety
+    /// `method` must be from `stack`.
+    pub(super) unsafe fn method_name(&mut self, method: Address) -> Option<Arc<str>> {
+        // SAFETY: whoever has a pause is on the VM thread; the rest is this function's contract.
+        let name = || unsafe { self.names.frames.name(method) };
+        self.method_names.entry(method).or_insert_with(name).clone()
+    }
+
+    /// Among the `objects` of some loader data its loader, or else the hidden class that has the
+    /// loader data for itself.
+    pub(super) fn owner(&mut self, data: Address, objects: &[Address]) -> Option<Address> {
+        let heap = self.pause.heap;
+        let objects = objects.iter().filter_map(|&address| self.reader.checked_object(address));
+        let owners = objects.filter(|object| heap.loader_data_held_by(object) == Some(data));
+        let is_array =
+            |object| heap.mirrored(&object).is_some_and(|klass| klass.layout_helper() < 0);
+        let owner = owners.min_by_key(|&it| (it.shape.kind != Kind::Loader, is_array(it)));
+        owner.map(|object| object.address)
+    }
+}

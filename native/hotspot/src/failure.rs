@@ -14,6 +14,10 @@ impl Unsupported {
         )
     }
 
+    pub(crate) fn replaced() -> Unsupported {
+        Unsupported("The JVM's library on disk is not the one that runs. Restart the JVM.".into())
+    }
+
     /// The engine is off because of `failure`.
     pub fn doubted(failure: Failure) -> Self {
         Unsupported(format!(
@@ -49,7 +53,7 @@ pub enum Failure {
     /// A concurrent collector gave no chance to read its heap.
     #[error("The collector was moving objects or clearing references for all of {0:?}. Try again.")]
     Busy(std::time::Duration),
-    /// See that error.
+    /// The JVM refused a call, or the walk ran into a limit that all engines have.
     #[error(transparent)]
     Jvmti(#[from] heapstats_jvmti::Error),
 }

@@ -1,7 +1,7 @@
 //! What can be said of a HotSpot JVM without walking its heap.
 
 use crate::address::{Address, WORD};
-use crate::vm::{Files, Flags, Library, Structs, Symbols, jni_reference, text};
+use crate::vm::{Flags, Library, Structs, Symbols, jni_reference, text};
 use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Jvmti, Weak};
 use std::sync::atomic::AtomicU32;
@@ -70,9 +70,8 @@ impl Identity {
     /// How many array classes there are, where the JVM counts them.
     pub fn array_class_count(&self) -> Option<usize> {
         let counter = self.array_classes.get_or_init(|| {
-            let files = Files::map(&self.library, self.facts.release).ok()?;
-            let symbols = Symbols::read(&self.library, &files).ok()?;
-            symbols.data(&["_ZN20ClassLoaderDataGraph18_num_array_classesE"]).ok()
+            let name = "_ZN20ClassLoaderDataGraph18_num_array_classesE";
+            Symbols::with(&self.library, self.facts.release, |symbols| symbols.data(&[name]).ok())
         });
         // SAFETY: the symbol is a static `size_t`, which the JVM changes atomically.
         counter.map(|counter| unsafe { counter.pointer::<usize>().read_volatile() })

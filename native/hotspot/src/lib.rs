@@ -18,6 +18,8 @@ mod heap;
 mod hook;
 mod identity;
 mod last_words;
+#[cfg(test)]
+mod mock;
 mod vm;
 mod walk;
 

@@ -22,7 +22,7 @@ pub(super) struct Task<Label> {
     pub(super) label: Label,
 }
 
-impl<Label> Task<Label> {
+impl<Label: Copy> Task<Label> {
     /// `holder` is `None` if the reference is not to be counted.
     #[inline(always)]
     pub(super) fn reference(offset: usize, holder: Option<ClassIndex>, label: Label) -> Self {

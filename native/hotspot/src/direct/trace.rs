@@ -144,3 +144,37 @@ fn unmarked_permanent<V: Visitor>(
     }
     pause.team.check().map(|()| scanner.finish())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mock::{self, LEAVES, Paths};
+    use heapstats_analysis::graph::RootKind;
+
+    /// The array is long enough to be sliced, to overflow the queue, and to be shared among threads.
+    #[test]
+    fn each_object_gets_the_label_of_its_path_on_any_number_of_threads() {
+        for threads in [1, 4] {
+            let seen = mock::with_heap(threads, |heap, team, area| {
+                let open = |frontier: &mut Frontier<Paths, ()>, source, _| {
+                    if source == RootSource::JniGlobals {
+                        let root = frontier.origin(RootKind::JniGlobal.into());
+                        frontier.root(area.span.start, root);
+                    }
+                };
+                let marks = Marks::new(heap, team).unwrap();
+                let (walked, _) = follow_unmarked(heap, team, &marks, || (), open).unwrap();
+                walked.visitor.finish(&[]).unwrap()
+            });
+
+            let paths = [
+                ("JniGlobal".into(), 1),
+                ("JniGlobal.left".into(), 1),
+                ("JniGlobal.left[]".into(), LEAVES),
+                ("JniGlobal.left[].right".into(), LEAVES),
+            ];
+            assert_eq!(seen.objects, paths);
+            assert_eq!(seen.references, paths[1..]);
+        }
+    }
+}

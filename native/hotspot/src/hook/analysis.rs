@@ -98,3 +98,27 @@ impl<V: Visitor> AnyVisitor for V {
         Ok(Box::new(self.finish(classes)?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mock::{self, LEAVES, Paths, Seen};
+    use heapstats_analysis::Counts;
+
+    #[test]
+    fn a_cycle_adds_up_its_steps_for_a_visitor_with_labels_and_a_result_of_its_own() {
+        let analysis = Analysis::of::<Paths>();
+        let mut visitor = analysis.new_visitor();
+        mock::with_heap(2, |heap, team, area| {
+            visitor.scan_in_pause(heap, team, std::slice::from_ref(&area)).unwrap();
+            visitor.scan_in_steps(heap, team, &mut [area].into_iter(), &mut || true).unwrap();
+        });
+
+        assert!(analysis.gives::<Seen>() && !analysis.gives::<Counts>());
+        assert_eq!(visitor.objects_seen(), 2 * (2 + 2 * LEAVES));
+        let seen = visitor.into_result(&[]).unwrap().downcast::<Seen>().unwrap();
+        let by_field =
+            [(".left".into(), 2), (".right".into(), 2 * LEAVES), ("[]".into(), 2 * LEAVES)];
+        assert_eq!(seen.references, by_field);
+    }
+}

@@ -1,9 +1,9 @@
 //! Counts one cycle, in as many steps as its collector needs.
 
-use super::Marked;
 use super::analysis::{Analysis, AnyVisitor};
 use super::cause::Causes;
 use super::cost::PauseCost;
+use super::marked::{Marked, Unresolved};
 use super::names::{Names, Registry};
 use super::patch::ACTIVE;
 use super::pressure::Pressure;
@@ -295,7 +295,7 @@ impl Cycle {
             added_pause: self.paused,
             whole_pause: if self.paused.is_zero() { Duration::ZERO } else { self.began.elapsed() },
             analysis: self.demand.analysis,
-            unresolved: Some((visitor, names, self.cycles.registry.clone())),
+            unresolved: Some(Unresolved { visitor, names, registry: self.cycles.registry.clone() }),
         };
         if self.is_valid() {
             (self.cycles.sink)(Outcome::Counted(Box::new(marked)));

@@ -24,8 +24,14 @@ pub struct Marked {
     pub whole_pause: Duration,
     /// What was run on the marked objects.
     pub analysis: Analysis,
-    /// The visitor, and what names its classes, until its result is taken.
-    pub(super) unresolved: Option<(Box<dyn AnyVisitor>, Vec<Name>, Arc<Registry>)>,
+    pub(super) unresolved: Option<Unresolved>,
+}
+
+/// A visitor whose result has not been taken, with what it takes to name its classes.
+pub(super) struct Unresolved {
+    pub(super) visitor: Box<dyn AnyVisitor>,
+    pub(super) names: Vec<Name>,
+    pub(super) registry: Arc<Registry>,
 }
 
 /// Array classes, by their loader and their name.
@@ -35,7 +41,8 @@ impl Marked {
     /// Joins the visitor's numbers to the class table's records. `None` if its result is no `T`, or
     /// has been taken before.
     pub fn take_result<T: 'static>(&mut self, survey: &Survey) -> Option<Result<T, Failure>> {
-        let (visitor, names, registry) = self.unresolved.take_if(|_| self.analysis.gives::<T>())?;
+        let Unresolved { visitor, names, registry } =
+            self.unresolved.take_if(|_| self.analysis.gives::<T>())?;
         let result = Self::join(survey, visitor, &names, &registry);
         Some(result.map(|any| *any.downcast().expect("the analysis gives a T")))
     }

@@ -1,12 +1,16 @@
 //! Finds the symbols of a stripped library in a file of their own, where a debugger would.
 
-use super::symbols::map;
 use memmap2::Mmap;
 use object::Object;
 use std::fmt::Write;
 use std::path::Path;
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
+
+pub(super) fn map(path: &Path) -> std::io::Result<Mmap> {
+    // SAFETY: package managers replace the JVM's files, and change none in place.
+    unsafe { Mmap::map(&std::fs::File::open(path)?) }
+}
 
 /// Another build's symbols would be wrong addresses, so the file must be proved to belong.
 pub(super) fn find(path: &Path, library: &[u8]) -> Option<Mmap> {

@@ -56,6 +56,11 @@ impl Override {
 }
 
 impl Flags {
+    #[cfg(test)]
+    pub(crate) fn of(name: &str, value: Address) -> Flags {
+        Flags(FxHashMap::from_iter([(name.into(), Flag { value, entry: Address::NULL })]))
+    }
+
     pub(crate) fn read(structs: &Structs) -> Result<Flags, Unsupported> {
         let first = structs.pointer(&["JVMFlag::flags", "Flag::flags"])?;
         let count = structs.pointer(&["JVMFlag::numFlags", "Flag::numFlags"])?.0;

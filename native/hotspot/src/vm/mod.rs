@@ -2,7 +2,9 @@
 
 pub(crate) mod closure;
 mod debug_file;
+mod elf;
 mod flags;
+mod function;
 pub(crate) mod jni_reference;
 mod library;
 mod memory;
@@ -11,11 +13,14 @@ mod structs;
 mod symbols;
 
 pub(crate) use flags::{Flags, Override};
+pub(crate) use function::Function;
 pub(crate) use library::Library;
 pub(crate) use memory::Memory;
 pub(crate) use store::{replace, replace_code};
 pub(crate) use structs::{Structs, text};
-pub(crate) use symbols::{Files, Function, Symbols};
+pub(crate) use symbols::Symbols;
+#[cfg(test)]
+pub(crate) use symbols::{Symbol, SymbolTable};
 
 use crate::Unsupported;
 use heapstats_jvmti::Jvmti;
@@ -46,7 +51,6 @@ impl Vm<'_> {
             ));
         }
         let facts = Facts { release, collector: flags.collector() };
-        let files = Files::map(&library, release)?;
-        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &files)?, facts })
+        Symbols::with(&library, release, |symbols| probe(&Vm { structs, flags, symbols, facts }))
     }
 }

@@ -50,6 +50,11 @@ pub(crate) unsafe fn text(record: Address, offset: usize) -> Option<String> {
 }
 
 impl Structs {
+    #[cfg(test)]
+    pub(crate) fn of(entries: &[(&str, usize)]) -> Structs {
+        Structs { values: entries.iter().map(|&(name, value)| (name.into(), value)).collect() }
+    }
+
     pub(crate) fn read(library: &Library) -> Result<Structs, Unsupported> {
         let mut values = FxHashMap::default();
         let [fields, types, ints, longs] =

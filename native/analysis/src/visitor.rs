@@ -31,12 +31,12 @@ impl AddAssign for Tally {
 /// # Labels
 ///
 /// A visitor can have each queued reference carry a label, such as the id of the path that has led
-/// to it. In a trace labels flow from [`root`](Self::root) to [`object`](Self::object), from there to
-/// [`label`](Self::label) for each of the object's references, and on to `object` again.
+/// to it. In a trace labels flow from [`root`](Self::root) to [`object`](Self::object), from there
+/// to [`label`](Self::label) for each of the object's references, and on to `object` again.
 ///
-/// A scan meets objects by no path, so there `object` gets the default label, and labels flow only as
-/// far as [`reference`](Self::reference). JVMTI's walks have no queue, so on the portable engine every
-/// label is the default.
+/// A scan meets objects by no path, so there `object` gets the default label, and labels flow only
+/// as far as [`reference`](Self::reference). JVMTI's walks have no queue, so on the portable engine
+/// every label is the default.
 pub trait Visitor: Default + Send + Sync + 'static {
     /// What each queued reference carries. `()` takes neither room nor time.
     type Label: Copy + Default + Send;
@@ -47,8 +47,8 @@ pub trait Visitor: Default + Send + Sync + 'static {
     /// Whether the engine must call [`Visitor::reference`].
     const WANTS_REFERENCES: bool;
 
-    /// An empty visitor for another thread or a later step of the same walk. Threads hand each other
-    /// their queued references, so it must share whatever gives labels their meaning.
+    /// An empty visitor for another thread or a later step of the same walk. Threads hand each
+    /// other their queued references, so it must share whatever gives labels their meaning.
     fn fork(&self) -> Self {
         Self::default()
     }
@@ -62,8 +62,8 @@ pub trait Visitor: Default + Send + Sync + 'static {
     /// that the object has as a holder.
     fn object(&mut self, label: Self::Label, class: ClassIndex, bytes: u64) -> Self::Label;
 
-    /// The label for a reference that is about to be queued, from that of its holder. A field's link
-    /// has the engine's own number for it.
+    /// The label for a reference that is about to be queued, from that of its holder. A field's
+    /// link has the engine's own number for it.
     #[inline(always)]
     fn label(&mut self, holder: Self::Label, _link: Link) -> Self::Label {
         holder

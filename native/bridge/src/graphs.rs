@@ -85,7 +85,7 @@ fn copy(
                 Engine::Portable => FieldNumbering::ByIndex,
                 Engine::Direct | Engine::GcHook => FieldNumbering::ById(Copier::link),
             };
-            let fields = survey.field_catalog(classes.iter().flatten(), numbering);
+            let fields = survey.field_catalog(&classes, numbering);
             // Building takes long and needs no JVM, so other walks need not wait for it.
             drop(survey);
             return Ok((Graph::build(log, classes, &loaders, &fields)?, engine, paused));

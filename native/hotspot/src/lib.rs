@@ -8,6 +8,7 @@
 //! | `walk` | how to count areas of the heap quickly |
 //! | `direct` | how to stop the world, and trace from the roots |
 //! | `hook` | where in each collector's cycle its marks can be read |
+//! | `identity` | what can be said of the JVM without walking its heap |
 //! | `last_words` | how to get in before the JVM exits on an `OutOfMemoryError` |
 
 mod address;

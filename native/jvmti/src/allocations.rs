@@ -21,10 +21,11 @@ const FIRST_PRUNING: usize = 1 << 10;
 /// A sample takes some 30 µs, so past this rate only a share of the small ones is taken.
 const SAMPLES_PER_SECOND: u64 = 150;
 const MAX_SITES: usize = 1000;
-/// Its place in the table of functions, which jvmti-sys has only up to JDK 8.
+/// The place of that function in JVMTI's table, of which jvmti-sys knows only the part up to JDK 8.
 const SET_HEAP_SAMPLING_INTERVAL: usize = 155;
 
-/// Held across calls into the JVM, so an allocating thread never waits for it.
+/// It is held across calls into the JVM, so an allocating thread only tries it, and drops its
+/// sample if it is taken.
 static SAMPLER: Mutex<Option<Sampler>> = Mutex::new(None);
 
 struct Sampler {
@@ -38,7 +39,8 @@ struct Sampler {
     throttle: Throttle,
 }
 
-/// Lets one in `stride` through, and sets that each second from the last one's count.
+/// Lets one sample in `stride` through. Each second it sets the stride anew, from how many samples
+/// the JVM has offered in the last.
 struct Throttle {
     stride: u64,
     offered: u64,
@@ -105,7 +107,8 @@ pub unsafe fn start(table: &'static ClassTable, jni: JNIEnv, interval: u32) -> R
     Ok(())
 }
 
-/// The last one frees the samples, and leaves the sampling to other agents.
+/// Undoes one [`start`]. The last one frees the samples,
+/// and leaves the sampling to other agents.
 pub fn stop(jni: JNIEnv) -> Result<()> {
     let mut guard = SAMPLER.lock();
     let Some(sampler) = guard.as_mut().filter(|sampler| sampler.users > 0) else { return Ok(()) };

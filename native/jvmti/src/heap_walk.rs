@@ -22,7 +22,8 @@ pub(crate) enum Step {
 /// What kind of thing has a reference: a root, a field, an element or the JVM.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum EdgeKind {
-    /// An object holds its class. Each object but a class has one such reference.
+    /// From an object to its class. Each object but a class has exactly one, so these count
+    /// objects.
     Instance,
     /// An instance field, by its JVMTI index.
     Field(i32),

@@ -17,8 +17,9 @@ use std::sync::Arc;
 /// A block of a stream, with how many of its words are written.
 type Block = (Array<u64>, usize);
 
-/// The first two passes. `first[node + 1]` is then where the references of `node` are to start, and
-/// the last one is their count.
+/// The first two passes, which number the objects and count the references of each. Afterwards
+/// `first[node + 1]` is where the references of `node` are to start, and the last element of
+/// `first` is the count of all references.
 fn read_objects(
     blocks: &[Block],
     mut keys: Keys,
@@ -70,7 +71,7 @@ fn is_permanent(class: &Class) -> bool {
 }
 
 impl Graph {
-    /// The limit of objects, and of references.
+    /// A graph has at most this many objects, and at most this many references.
     pub const MAX_COUNT: u64 = u32::MAX as u64 - 8;
 
     /// `classes` are the records of the log's classes. The graph copies what it needs of
@@ -108,7 +109,8 @@ impl Graph {
         let finalizable = graph.add_references(blocks, &numbering, fields)?;
         drop(numbering);
         graph.root_the_rest(finalizable)?;
-        // The oldest class first, so that what many share keeps its path from graph to graph.
+        // The oldest class comes first, so that an object which many classes share has the same
+        // path in every graph.
         let mut roots = std::mem::take(&mut graph.roots);
         roots.sort_by_cached_key(|&(root, origin)| {
             (graph.origin(origin).kind, graph.mirrored(root).map(|class| class.id))
@@ -137,7 +139,8 @@ impl Graph {
         }
     }
 
-    /// Frees the blocks as it goes, and returns the objects that have yet to be finalized.
+    /// The third pass, which writes the references. It frees the blocks as it goes, and returns
+    /// the objects that have yet to be finalized.
     fn add_references(
         &mut self,
         blocks: Vec<Block>,
@@ -174,8 +177,9 @@ impl Graph {
         Ok(finalizable)
     }
 
-    /// Makes every object reachable. A finalizer is a holder only of what nothing else holds: as
-    /// one of all its objects, it would take each of them from its owner's retained size.
+    /// Adds roots until every object is reachable. A finalizer counts as a holder only of what
+    /// nothing else holds. If it held every finalizable object, none of them would count towards
+    /// the retained size of its real owner.
     fn root_the_rest(&mut self, finalizable: Vec<Node>) -> Result<()> {
         let mut reached = Array::<u8>::touched(self.objects.len())?;
         let (reached, pending) = (&mut *reached, &mut Pending::new(self.objects.len())?);

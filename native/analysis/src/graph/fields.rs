@@ -9,8 +9,8 @@ use crate::Class;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// The links of a `Class` object from this number on are the static fields of its class. Those below
-/// are the instance fields of `java.lang.Class`, of which there are a few dozen.
+/// The links of a `Class` object from this number on are the static fields of its class. Those
+/// below are the instance fields of `java.lang.Class`, of which there are a few dozen.
 const FIRST_STATIC: usize = 1 << 8;
 
 /// A field that holds references.
@@ -28,8 +28,9 @@ pub struct Field {
 
 /// Tells a graph that is being built what the field numbers in its log mean.
 pub trait FieldSource {
-    /// The reference fields of the instances of `class`, and its own static ones, each with the link
-    /// that the log has for it. They come in the order of their declaration, from `Object` down.
+    /// The reference fields of the instances of `class`, and its own static ones, each with the
+    /// link that the log has for it. They come in the order of their declaration, from `Object`
+    /// down.
     fn fields(&self, class: &Arc<Class>) -> Vec<(Link, Field)>;
 }
 
@@ -118,13 +119,18 @@ impl<'g> Renumbering<'g> {
             return;
         }
         let Type { class, fields: table, .. } = &mut self.types[kind as usize];
-        let (mut links, mut instance, mut statics) = (Vec::new(), Vec::new(), Vec::new());
-        for (logged, field) in class.iter().flat_map(|class| self.source.fields(class)) {
+        let fields = class.as_ref().map_or(Vec::new(), |class| self.source.fields(class));
+        // The sizes are found first, as growing and shrinking would take most of the time here.
+        let of_instance = || fields.iter().filter(|(_, field)| !field.is_static);
+        let last = of_instance().filter_map(|(logged, _)| logged.number()).max();
+        let mut links = vec![Link::UNNAMED; last.map_or(0, |last| last + 1)];
+        let mut instance = Vec::with_capacity(of_instance().count());
+        let mut statics = Vec::with_capacity(fields.len() - instance.capacity());
+        for (logged, field) in fields {
             if field.is_static {
                 self.statics.insert((kind, logged), Link::field(FIRST_STATIC + statics.len()));
                 statics.push(field);
             } else if let Some(number) = logged.number() {
-                links.resize(links.len().max(number + 1), Link::UNNAMED);
                 links[number] = Link::field(instance.len());
                 instance.push(field);
             }

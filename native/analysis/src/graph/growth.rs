@@ -28,8 +28,8 @@ impl Footprint {
         self.0.get(&name).copied().unwrap_or_default()
     }
 
-    /// By class, what paths have lost for good. Shared objects that have got a better path are
-    /// among that, and they are no gain of the new one's.
+    /// By class, what paths have lost and not got back. That includes shared objects which have
+    /// only moved to a better path, and those must not count as growth of the new path.
     fn lost(&self, after: &Footprint, idle: &Footprint) -> FxHashMap<u64, Tally> {
         let mut lost = FxHashMap::<_, Tally>::default();
         for (&name, before) in self.0.iter().filter(|it| after.get(*it.0) == idle.get(*it.0)) {

@@ -12,7 +12,8 @@ use super::{Graph, Ignored, Link, Node, RootKind, Trace, has_prefix};
 use crate::{Class, Id, Tally, jdk};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Each round costs a search, and follows final fields back along the best paths.
+/// How often the inside is searched for. Each round costs a search of the heap, and widens the
+/// inside by following final fields back along the best paths.
 const ROUNDS: usize = 3;
 const MAX_WIDENED: usize = 1 << 16;
 const MAX_HOLDERS: usize = 100;
@@ -131,7 +132,8 @@ impl Graph {
         let is_thread = |origin| self.origin(origin).kind == RootKind::Thread;
         let threads: FxHashSet<_> =
             self.roots.iter().filter(|root| is_thread(root.1)).map(|root| root.0).collect();
-        // A live thread is held for that reason, and the other references end with it.
+        // A live thread is held because it runs. Other references to it mostly end when it does, so
+        // they are left out.
         let gates = tree.gates.iter().filter(|gate| {
             !threads.contains(&gate.to) || matches!(gate.holder, Holder::Root(at) if is_thread(at))
         });

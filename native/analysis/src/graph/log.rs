@@ -4,7 +4,8 @@ use super::{Key, Stream};
 use crate::Id;
 use std::sync::Arc;
 
-/// Why a root is one. A path from an earlier kind is easier to break.
+/// Why an object is a root. A path from an earlier kind is easier for the user to break, so it is
+/// preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RootKind {
     /// A class that is never unloaded, or whose loader the caller runs in.
@@ -56,15 +57,15 @@ pub struct LoggedClass {
 pub struct GraphLog {
     /// The objects and references.
     pub streams: Vec<Stream>,
-    /// No key is as large.
+    /// Every key is below this one.
     pub keys: Key,
-    /// By [`crate::ClassIndex`].
+    /// The classes, by [`crate::ClassIndex`].
     pub classes: Vec<LoggedClass>,
     /// The objects of the loaders.
     pub loaders: Vec<(Id, Key)>,
-    /// Each with a position in `origins`.
+    /// The roots, each with a position in `origins`.
     pub roots: Vec<(Key, u32)>,
-    /// See `roots`.
+    /// Where the roots come from.
     pub origins: Vec<Origin>,
     /// The objects that the caller asked about, unless they are gone.
     pub wanted: Vec<Option<Key>>,

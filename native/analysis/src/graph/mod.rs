@@ -52,7 +52,7 @@ use std::sync::Arc;
 /// An object's number in one graph. 0 is no object, and stands for all roots together.
 pub type Node = u32;
 
-/// Sizes are kept in this unit.
+/// Sizes are kept in words of this many bytes, as every object is aligned to that.
 const WORD: u64 = 8;
 
 /// The objects that were reachable at one moment, with the names of their classes and fields. It
@@ -63,9 +63,9 @@ pub struct Graph {
     first: Array<u32>,
     targets: Array<Node>,
     links: Array<Link>,
-    /// Each weak reference with its referent, in order.
+    /// Each weak reference with its referent, sorted by the reference.
     referents: Vec<(Node, Node)>,
-    /// Each with a position in `origins`, best first.
+    /// Each root with a position in `origins`. The kinds that are easiest to break come first.
     roots: Vec<(Node, u32)>,
     origins: Vec<Origin>,
     types: Vec<Type>,

@@ -18,7 +18,7 @@ const BLOCKED: Node = Node::MAX - 2;
 pub struct Ignored {
     /// Each a class's name, and that of a field which it declares or inherits.
     pub fields: Vec<(String, String)>,
-    /// By name.
+    /// The names of threads.
     pub threads: FxHashSet<String>,
     /// Single objects.
     pub objects: Vec<Node>,
@@ -29,7 +29,7 @@ pub struct Ignored {
 /// What holds an object.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holder {
-    /// By the position of its origin.
+    /// A root, by the position of its origin.
     Root(u32),
     Object(Node, Link),
 }
@@ -46,7 +46,7 @@ pub(super) struct Tree {
     parents: Array<Node>,
     links: Array<Link>,
     origins: FxHashMap<Node, u32>,
-    /// Best first.
+    /// The references into the inside, those with the best path first.
     pub(super) gates: Vec<Gate>,
 }
 
@@ -72,7 +72,8 @@ struct Search<'g> {
     /// Soft references, which wait until the strong paths of their kind of root are known.
     soft: Vec<(Node, Node, RootKind)>,
     allows_soft: bool,
-    /// By the position of the holder's type, or for a static field by its `Class` object.
+    /// The ignored fields. An instance field goes by the position of its holder's type, and a
+    /// static one by its `Class` object.
     instance_fields: FxHashSet<(u32, Link)>,
     static_fields: FxHashSet<(Node, Link)>,
 }
@@ -100,7 +101,7 @@ impl Graph {
         search.block_fields(ignored);
         let roots = search.roots(ignored);
 
-        // Classes and threads rank alike.
+        // Static fields and threads are searched together, so the shorter path from either wins.
         let rank = |&(_, origin): &(Node, u32)| self.origin(origin).kind.max(RootKind::Thread);
         for roots in roots.chunk_by(|one, other| rank(one) == rank(other)) {
             let kind = rank(&roots[0]);

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-/// Past this a new path counts as the one that it continues.
+/// This bounds the memory. Past it, a new path gets the shape of the path that it continues.
 const MAX_SHAPES: usize = 1 << 18;
 /// The longest run of steps whose repeats are recognized.
 const MAX_PERIOD: usize = 6;
@@ -36,7 +36,7 @@ struct Step {
 pub(super) struct Shapes<'g> {
     graph: &'g Graph,
     tree: &'g Tree,
-    /// By node; 0 until it is asked for.
+    /// The shape of each node, or 0 until it is asked for.
     known: Array<Shape>,
     /// By shape, the one that it continues and its last step. A root alone has no step.
     shapes: Vec<(Shape, Option<Step>)>,
@@ -135,14 +135,15 @@ impl<'g> Shapes<'g> {
         next
     }
 
-    /// The shape that ends with the first time round, if `step` ends a repeat.
+    /// If `step` completes the second round of a run of steps, the shape at the end of the first.
     fn repeated(&self, shape: Shape, step: Step) -> Option<Shape> {
         let above = |&shape: &Shape| Some(self.shapes[shape as usize].0);
         let lineage: Vec<_> =
             std::iter::successors(Some(shape), above).take(2 * MAX_PERIOD).collect();
         let earlier = lineage.iter().map_while(|&shape| self.shapes[shape as usize].1);
         let steps: Vec<_> = [step].into_iter().chain(earlier).collect();
-        // The links of a list or tree, by whichever field.
+        // Two objects of one class in a row are links of a list or tree, whichever field joins
+        // them.
         if steps.get(1).is_some_and(|&last| Step { link: step.link, ..last } == step) {
             return Some(shape);
         }

@@ -13,9 +13,10 @@ const KEY_BITS: u32 = 38;
 pub(super) const CLASS_BITS: u32 = 20;
 const SIZE_SHIFT: u32 = KEY_BITS + CLASS_BITS;
 const IS_HEADER: u64 = 1 << 63;
-/// In place of a size: more references of an object that has its header elsewhere.
+/// A header with this size starts no object. More references of an earlier object follow it.
 const RESUMED: u64 = 0;
-/// In place of a size: it follows as a word of its own.
+/// A header with this size is of an object whose size does not fit, and follows in a word of its
+/// own.
 const LARGE: u64 = 31;
 
 /// A stream grows by 4 MB at a time.
@@ -76,7 +77,7 @@ impl Reserve {
     }
 }
 
-/// One thread's objects, each followed by its references. All take one word.
+/// One thread's objects, each followed by its references. Each of those takes one word.
 #[derive(Default)]
 pub struct Stream {
     block: Option<Array<u64>>,
@@ -104,12 +105,12 @@ pub(super) enum Entry {
 }
 
 impl Stream {
-    /// The limit of keys.
+    /// Every key must be below this.
     pub const MAX_KEYS: u64 = 1 << KEY_BITS;
-    /// The limit of class indices.
+    /// Every class index must be below this.
     pub const MAX_CLASSES: usize = 1 << CLASS_BITS;
 
-    /// One that uses up `reserve` before it asks the system.
+    /// A stream that uses up `reserve` before it asks the system.
     pub fn drawing_on(reserve: Reserve) -> Stream {
         Stream { reserve, ..Stream::default() }
     }
@@ -139,7 +140,8 @@ impl Stream {
         self.reference_if(true, target, link);
     }
 
-    /// The same if `condition` holds, on which it does not branch.
+    /// As `reference`, if `condition` holds. It does not branch on that, as no processor can guess
+    /// which fields are null.
     #[inline(always)]
     pub fn reference_if(&mut self, condition: bool, target: Key, link: Link) {
         self.push(u64::from(link.0) << KEY_BITS | target);

@@ -46,7 +46,7 @@ impl Graph {
         let tree = Dominators::of(self)?;
         let retained = tree.retained(self)?;
         let large = (retained.bytes(0) / SHARE).max(1);
-        // The search gets the memory that the retained sizes had.
+        // This frees the retained sizes, so that the search fits into the memory that they had.
         let (mut piles, owned) = Piles { graph: self, large, tree: &tree, retained }.find()?;
         let paths = self.search([], &Ignored::default())?;
 
@@ -75,12 +75,13 @@ impl Graph {
         groups: &[Group],
         tracer: &Tracer,
     ) -> Result<Vec<Finding>> {
-        // Each group has a fiftieth of the heap for its own, so a byte is enough.
+        // Each group has a fiftieth of the heap for its own, so there are at most fifty, and a
+        // label fits into a byte.
         let mut labels = Array::<u8>::touched(tree.nodes.len())?;
         for (group, label) in groups.iter().zip(1..) {
             group.members.iter().for_each(|pile| labels[pile.position as usize] = label);
         }
-        // By label and kind, a count and its bytes.
+        // For each label and each type, the count of the objects and their bytes.
         let kinds = self.types.len();
         let mut contents = Array::<[u64; 2]>::sparse((groups.len() + 1) * kinds)?;
         let label_above = |labels: &[u8], at: usize| labels[tree.dominator[at] as usize];

@@ -154,7 +154,8 @@ impl Tracer<'_> {
         }
     }
 
-    /// From JDK 25 on, a `ClassValue`'s entry has a weak reference, in place of being one.
+    /// The referent of `node`, if it is a weak reference. From JDK 25 on, a `ClassValue`'s entry
+    /// has a weak reference in place of being one, so for such an entry it looks one step further.
     fn weakly_held(&self, node: Node) -> Option<Node> {
         let graph = self.graph;
         let is_entry = jdk::CLASS_VALUE_ENTRIES.contains(&graph.class_name(node));

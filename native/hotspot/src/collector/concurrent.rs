@@ -10,15 +10,17 @@ use heapstats_jvmti::Safepoint;
 use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
 
-/// Shenandoah has forwarded objects, evacuates, updates references or clears weak roots.
+/// The bits of Shenandoah's state that say that it has forwarded objects, evacuates, updates
+/// references or clears weak roots.
 const SHENANDOAH_BUSY: u8 = 0b1_1101;
-/// ZGC reserves 16 times its heap, at the lowest offset that is free.
+/// ZGC reserves 16 times its heap, at the lowest offset that is free, so twice that is taken as the
+/// bound of its addresses.
 const Z_SPREAD: usize = 32;
 
 enum Phase {
     /// CMS and Epsilon move nothing while others run.
     Any,
-    /// Its heap, and the function that gives its state.
+    /// Shenandoah's heap, and the function that gives its state.
     Shenandoah(Address, Function),
     /// A flag that is set while ZGC clears references and unloads classes.
     Z { is_busy: Address, base: Address, offset_limit: usize },
@@ -59,7 +61,8 @@ impl Concurrent {
         })
     }
 
-    /// See [`super::HeapAccess::open`].
+    /// Makes the heap readable. `None` in a phase in which the collector moves or clears
+    /// references.
     ///
     /// # Safety
     /// Only the VM thread may call this.

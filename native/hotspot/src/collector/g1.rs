@@ -91,7 +91,8 @@ impl G1 {
         })
     }
 
-    /// Outside a safepoint this is a glimpse: the records are never freed, but they change.
+    /// It is safe outside a safepoint, as the records are never freed, but they may change
+    /// meanwhile.
     pub(crate) fn regions(&self) -> impl Iterator<Item = Region> {
         // SAFETY: the JVM gave this offset, and the table has an entry or null for each region.
         let record = |index| unsafe { self.table.follow(self.table_base).follow(index * WORD) };
@@ -152,7 +153,8 @@ impl Areas for G1 {
             }
             let walk = match (kind, &self.marking) {
                 (RegionKind::ContinuesHumongous, _) => Walk::Skip,
-                // Marking takes all that is young for live, so its classes stay.
+                // Marking takes every young object for live, so no young object is of an unloaded
+                // class.
                 (RegionKind::Young, _) => Walk::Parse,
                 (RegionKind::Old, Ok(marking)) => {
                     // SAFETY: the offset is that of this build.

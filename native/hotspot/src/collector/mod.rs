@@ -50,7 +50,7 @@ pub(crate) enum Walk {
     Parse,
     /// As `Parse`, for those whose header a full collection has marked.
     ParseMarked,
-    /// Only the one at its start.
+    /// The area has only one object, at its start.
     First,
     /// Only the marked objects can be read, as dead ones may be of unloaded classes.
     Marked(Bitmap),

@@ -51,7 +51,8 @@ impl Keys {
     }
 }
 
-/// Writes one thread's part of the log. Past the budget it only counts, so that the refusal can say what is needed.
+/// Writes one thread's part of the log. Past the budget it only counts, so that the refusal can say
+/// what is needed.
 struct Scribe<'s> {
     stream: Stream,
     keys: Keys,
@@ -104,7 +105,7 @@ impl Listener for Scribe<'_> {
 }
 
 impl Copier {
-    /// As [`Direct::prove`].
+    /// Resolves all that a graph needs, and reads `canaries` back with it.
     pub fn prove(
         survey: &Survey,
         release: Release,

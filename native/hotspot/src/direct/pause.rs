@@ -91,7 +91,8 @@ impl Pause<'_> {
         unsafe { self.heap.encoding.handle(slot) }
     }
 
-    /// See [`crate::heap::Roots::open`].
+    /// Gives `each` every slot of `source` with the object in it, and returns the sources that it
+    /// keeps alive in turn.
     ///
     /// # Safety
     /// `source` must have been found in this pause.

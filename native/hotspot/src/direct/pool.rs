@@ -63,7 +63,7 @@ impl<Label> Seat<'_, Label> {
         self.pool.changed.notify_all();
     }
 
-    /// Waits for work, having none left. `None` at the end of the trace.
+    /// Says that this thread has no work left, and waits for more. `None` at the end of the trace.
     pub(super) fn take(&mut self) -> Option<Work<Label>> {
         let mut state = self.pool.state.lock();
         state.busy -= usize::from(std::mem::take(&mut self.busy));

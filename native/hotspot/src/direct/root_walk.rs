@@ -1,8 +1,8 @@
 //! The one walk of the references that are not fields of objects, for every kind of trace.
 //!
 //! A trace that only counts needs to reach each object, and nothing more. One that is given
-//! [`RootNames`] also learns who has each reference: a root gets its thread and method, and what the
-//! JVM keeps on behalf of a loader becomes a reference of that loader.
+//! [`RootNames`] also learns who has each reference: a root gets its thread and method, and what
+//! the JVM keeps on behalf of a loader becomes a reference of that loader.
 
 use super::frontier::{Frontier, Listener, Root};
 use super::pause::Pause;
@@ -40,8 +40,8 @@ impl<'s> RootWalk<'s> {
         self.witnesses.check()
     }
 
-    /// Queues all that `source` keeps alive, unless that has been done. `label` is that of the object
-    /// which has led to the source, if any.
+    /// Queues all that `source` keeps alive, unless that has been done. `label` is that of the
+    /// object which has led to the source, if any.
     pub(super) fn open<V: Visitor, L: Listener>(
         &mut self,
         frontier: &mut Frontier<V, L>,
@@ -78,7 +78,8 @@ impl<'s> RootWalk<'s> {
         kind: RootKind,
     ) {
         let root = frontier.origin(kind.into());
-        // The loaders that are never unloaded have no holder, so what they have counts as roots too.
+        // The loaders that are never unloaded have no holder, so what they have counts as roots
+        // too.
         for permanent in self.read(source, |object| frontier.root(object, root)) {
             self.read(permanent, |object| frontier.root(object, root));
             self.opened.insert(permanent, Rc::default());
@@ -158,8 +159,8 @@ impl<'s> RootWalk<'s> {
     }
 
     /// Compiled code and loader data are no objects, so no path can go through them. This gives the
-    /// objects that whoever holds such a source holds in its place: the constants of the code, or the
-    /// loader of the loader data.
+    /// objects that whoever holds such a source holds in its place: the constants of the code, or
+    /// the loader of the loader data.
     ///
     /// A trace that only counts gets none. It has queued them the first time, which is enough.
     fn stand_ins<V: Visitor, L: Listener>(

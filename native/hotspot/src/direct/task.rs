@@ -117,7 +117,8 @@ impl<'t, Label> Stack<'t, Label> {
         }
     }
 
-    /// Gives away about half, the oldest, as those tend to lead to the most.
+    /// Gives away about half of the tasks. It picks the oldest, as those tend to lead to the most
+    /// objects.
     pub(super) fn split(&mut self) -> Vec<Vec<Task<Label>>> {
         if !self.below.is_empty() {
             return self.below.drain(..self.below.len().div_ceil(2)).collect();

@@ -151,7 +151,8 @@ mod tests {
     use crate::mock::{self, LEAVES, Paths};
     use heapstats_analysis::graph::RootKind;
 
-    /// The array is long enough to be sliced, to overflow the queue, and to be shared among threads.
+    /// The array is long enough to be sliced, to overflow the queue, and to be shared among
+    /// threads.
     #[test]
     fn each_object_gets_the_label_of_its_path_on_any_number_of_threads() {
         for threads in [1, 4] {

@@ -25,7 +25,8 @@ const FILLED: usize = STEPS_PER_ROUND + AHEAD;
 const SPILLED: usize = 512;
 /// With fewer in the queue, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 32;
-/// Fields this far from the header are prefetched with it.
+/// An object may straddle two cache lines, so the address this far behind its header is prefetched
+/// too.
 const NEAR_BYTES: usize = 24;
 
 const NO_CLASS: &str = "a reference points at something that has no class.";
@@ -90,7 +91,8 @@ impl<'s, V: Visitor, L: Listener> Tracer<'s, V, L> {
         }
     }
 
-    /// Passes on what others need; false if the walk has failed.
+    /// Hands new sources of roots to the VM thread, and tasks to threads that have none. False if
+    /// the walk has failed.
     #[inline(never)]
     pub(super) fn look_around(&mut self) -> bool {
         // An object keeps its class alive, and so all classes of that loader.

@@ -7,15 +7,16 @@ use crate::address::Address;
 use crate::vm::{Function, Memory, Vm};
 use heapstats_jvmti::facts::Collector;
 
-/// How much of a `BarrierSet` is searched for the barrier of compiled methods. It is a few pointers.
+/// How much of a `BarrierSet` is searched for the barrier of compiled methods. It is a few
+/// pointers.
 const BARRIER_SET_BYTES: usize = 96;
 
 pub(crate) struct Barrier {
     /// The letter with which the names of this variant's classes begin.
     pub(crate) prefix: &'static str,
-    /// Where the colors are that mean a stale address.
+    /// The address of the mask of the colors that mean a stale address.
     bad_mask: Address,
-    /// It marks nothing, so it keeps nothing alive.
+    /// The barrier's slow path. This variant marks nothing, so it keeps nothing alive.
     load: Function,
     /// Generational ZGC alone has it: a stack chunk's references may take their color from it.
     load_in_chunk: Option<Function>,

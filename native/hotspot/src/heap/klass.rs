@@ -164,7 +164,8 @@ impl KlassLayout {
             && word(address.plus(self.super_check)).is_some_and(names_itself)
     }
 
-    /// Whether the archive has a class at `address`. Any small number is a key that points there.
+    /// Whether the archive has a class at `address`. The range alone does not prove that, as any
+    /// small number in a header decodes to an address in the archive.
     fn is_archived(&self, address: Address) -> bool {
         let word = |at: Address| {
             let is_inside = self.archive.contains(&at) && at.plus(WORD) <= self.archive.end;

@@ -50,8 +50,8 @@ pub(crate) struct Roots {
     vtable: OopVtable,
     globals: Globals,
     threads: Function,
-    /// The iterator over the loaders that are never unloaded. Under `-Xnoclassgc` none is needed, as
-    /// that goes for all loaders.
+    /// The iterator over the loaders that are never unloaded. Under `-Xnoclassgc` none is needed,
+    /// as that goes for all loaders.
     strong_loader_data: Option<Function>,
     loader_data: Function,
     code: Function,

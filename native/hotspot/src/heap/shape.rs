@@ -11,7 +11,7 @@ use heapstats_analysis::graph::Link;
 /// The unit of [`Shape::references`].
 pub(super) const SLOT: usize = 4;
 
-/// The graph's number for the field at that offset.
+/// This engine's link for the field at that offset.
 #[inline(always)]
 pub(crate) fn link_at(offset: usize) -> Link {
     Link::field(offset / SLOT)
@@ -132,7 +132,8 @@ impl ShapeLayout {
     }
 }
 
-/// By name, as only the JDK may define `java.*`, and a vtable's address says nothing under CDS.
+/// The kind of a class that the JVM treats specially. It goes by name, which is safe as only the
+/// JDK may define `java.*`. The address of the class's vtable would say nothing under CDS.
 fn special_kind(klass: Klass) -> Option<Kind> {
     klass.lineage().find_map(|klass| match klass.name() {
         b"java/lang/Class" => Some(Kind::Mirror),

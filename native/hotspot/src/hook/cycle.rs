@@ -65,12 +65,12 @@ pub(super) struct Cycles {
 #[derive(Default)]
 struct State {
     demand: Option<Demand>,
-    /// How often the demand has ended. Without a demand the hooks do nothing, so they have seen every
-    /// event between two moments only if this number is the same at both.
+    /// How often the demand has ended. Without a demand the hooks do nothing, so they have seen
+    /// every event between two moments only if this number is the same at both.
     lapses: u64,
     begun: u64,
-    /// The number of the cycle whose count is valid. Without a demand the hooks see nothing, so
-    /// they could not tell what became of it.
+    /// The number of the cycle whose count is valid. It is cleared when the demand ends, as the
+    /// hooks then see nothing, and could not tell what became of that cycle.
     counting: Option<u64>,
     cost: PauseCost,
 }
@@ -195,7 +195,7 @@ impl Cycle {
         (self.cycles.sink)(Outcome::Failed(failure));
     }
 
-    /// Passes it over if `is_full` and nobody waits for it.
+    /// Passes the cycle over if the heap `is_full` and nobody waits for its count.
     pub(super) fn unless_full(self, is_full: bool) -> Option<Cycle> {
         if is_full && !self.demand.awaited { self.skip() } else { Some(self) }
     }
@@ -285,7 +285,8 @@ impl Cycle {
     }
 
     pub(super) fn publish(mut self) {
-        // Nothing can be moved out of a type that has a `Drop`, so an empty visitor takes its place.
+        // Nothing can be moved out of a type that has a `Drop`, so an empty visitor takes its
+        // place.
         let visitor = self.visitor.replace(Box::new(Histogram::default()));
         let names = std::mem::take(&mut self.names.get_mut().names);
         let marked = Marked {

@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A safepoint waits for at most one chunk.
+/// Old regions are counted in chunks of this size, so that a safepoint waits for at most one.
 const CHUNK_BYTES: usize = 64 << 10;
 
 struct Concurrent {
@@ -29,7 +29,7 @@ struct Concurrent {
     suspendible: Suspendible,
     fillers: Option<Arc<Fillers>>,
     pauses: Mutex<Pauses>,
-    /// With the regions that were old when it began.
+    /// The count under way, with the regions that were old when it began.
     cycle: Mutex<Option<(Cycle, Vec<Region>)>>,
 }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 /// What a collector marked in one cycle.
 pub struct Marked {
-    /// See [`super::Hooks::begun`].
+    /// Its place in the order in which cycles began, to compare with [`super::Hooks::begun`].
     pub number: u64,
     /// The cycle, as the JVM's log names it.
     pub collection: Collection,

@@ -6,7 +6,7 @@ use crate::collector::parallel;
 use crate::vm::{Function, Vm};
 use heapstats_jvmti::facts::Collector;
 
-/// With less than one part in so many free, the heap is nearly full.
+/// The heap counts as nearly full when less than one part in this many is free.
 const LEAST_FREE_PART: usize = 20;
 
 pub(super) struct Pressure {

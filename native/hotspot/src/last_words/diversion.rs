@@ -33,7 +33,7 @@ struct Site {
     handler: fn(Reaction),
 }
 
-/// Dropping it takes the jump out.
+/// The jump, while it is in place. Dropping this takes it out.
 pub struct Diversion(&'static Site);
 
 /// The JVM's reaction to an error, which has not run yet. Dropping it leaves it to another thread.

@@ -1,7 +1,7 @@
 //! The functions, variables and vtables that the JVM's library does not export.
 //!
-//! A JVM may lack any of them, or have no table of symbols at all. Either shows only when a symbol is
-//! looked up, so whatever needs none, or can do without the missing one, stays on.
+//! A JVM may lack any of them, or have no table of symbols at all. Either shows only when a symbol
+//! is looked up, so whatever needs none, or can do without the missing one, stays on.
 
 use super::elf::{ElfSymbols, Files};
 use super::{Function, Library};

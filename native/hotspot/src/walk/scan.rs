@@ -15,8 +15,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// How many areas one thread scans in turn.
 const LANES: usize = 6;
-/// Lanes go at the pace of one object each, so a much longer area is better off alone.
+/// Each lane advances one object in turn, so a long area would go on long after the others have
+/// ended. An area of more bytes than this is therefore scanned alone.
 const MAX_LANE_BYTES: usize = 32 << 20;
 const ROUNDS_PER_LOOK: usize = 1 << 14;
 const PREFETCH_BYTES: usize = 512;
@@ -34,7 +36,8 @@ enum Share<'a> {
     Area(&'a Area),
 }
 
-/// Counts `areas` on all of the team's threads, each with a fork of `visitor`. The world must stand still.
+/// Counts `areas` on all of the team's threads, each with a fork of `visitor`. The world must stand
+/// still.
 pub(crate) fn scan<V: Visitor>(
     heap: &Heap,
     team: &Team,
@@ -61,7 +64,7 @@ pub(crate) fn scan<V: Visitor>(
     team.run(work, work)
 }
 
-/// The longest first, so that the threads end together.
+/// Divides `areas` into shares. The longest come first, so that the threads end together.
 fn shares(areas: &[Area]) -> Vec<Share<'_>> {
     let bytes = |span: &Range<Address>| span.end.0 - span.start.0;
     let (parsable, others): (Vec<_>, Vec<_>) =
@@ -77,7 +80,8 @@ fn shares(areas: &[Area]) -> Vec<Share<'_>> {
 /// Moves the lane's start past its first object.
 #[inline(always)]
 fn step(lane: &mut Range<Address>, object: &Object) -> Result<(), &'static str> {
-    // Two lines, or a longer object would leave a gap with a header in it.
+    // Two cache lines are prefetched, or a step over a longer object would skip a line that has a
+    // header.
     lane.start.plus(PREFETCH_BYTES).prefetch();
     lane.start.plus(PREFETCH_BYTES + 64).prefetch();
     lane.start = lane.start.plus(object.bytes);
@@ -213,7 +217,8 @@ impl<'s, V: Visitor> Scanner<'s, V> {
         self.count_batch();
     }
 
-    /// Queues a reference if it `is_real`, which it is unless it is null. `from` is its holder's label.
+    /// Queues a reference if it `is_real`, which it is unless it is null. `from` is its holder's
+    /// label.
     #[inline(always)]
     fn enqueue(
         &mut self,

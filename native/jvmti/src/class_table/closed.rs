@@ -60,8 +60,8 @@ impl<'a> Survey<'a> {
         read(self.jni, object, self.field(object, fields, REFERENCE)?)
     }
 
-    /// The one of `fields` that `object` has, if it is an instance field whose signature begins with
-    /// `kind`. Reading a field as another kind could crash the JVM.
+    /// The one of `fields` that `object` has, if it is an instance field whose signature begins
+    /// with `kind`. Reading a field as another kind could crash the JVM.
     fn field(&self, object: JObject<'a>, fields: &[&str], kind: char) -> Result<Option<jfieldID>> {
         const STATIC: u32 = 8;
         let (jvmti, jni) = (self.table.jvmti, self.jni);

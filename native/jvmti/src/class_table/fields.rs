@@ -64,21 +64,23 @@ fn lineage(class: &Arc<Class>) -> impl Iterator<Item = &Arc<Class>> {
     })
 }
 
-impl<'a> Survey<'a> {
+impl Survey<'_> {
     /// The fields of `classes` and their superclasses.
     ///
     /// A class's fields never change, so the JVM is asked only about the classes that the last
     /// catalog lacked. That one is then dropped, and with it what it knew of unloaded classes.
-    pub fn field_catalog<'c>(
+    pub fn field_catalog(
         &self,
-        classes: impl Iterator<Item = &'c Arc<Class>>,
+        classes: &[Option<Arc<Class>>],
         numbering: FieldNumbering,
     ) -> FieldCatalog {
         let is_by_id = matches!(numbering, FieldNumbering::ById(_));
         let last = Some(self.last_catalog().take()).filter(|last| last.is_by_id == is_by_id);
         let (mut seen, mut declared, mut new) =
             (FxHashSet::default(), FxHashMap::default(), vec![]);
-        for class in classes {
+        seen.reserve(classes.len());
+        declared.reserve(classes.len());
+        for class in classes.iter().flatten() {
             for class in lineage(class).take_while(|class| seen.insert(class.id)) {
                 match last.as_ref().and_then(|last| last.declared.get(&class.id)) {
                     Some(known) => _ = declared.insert(class.id, known.clone()),
@@ -136,9 +138,10 @@ impl FieldSource for FieldCatalog {
         let ancestors = if self.is_by_id { Vec::new() } else { class.ancestors() };
         let hierarchies = ancestors.into_iter().filter_map(|it| it.hierarchy.get());
         let mut first: usize = hierarchies.map(|it| it.interface_fields as usize).sum();
-        let mut fields = Vec::new();
-        for owner in Vec::from_iter(lineage(class)).into_iter().rev() {
-            let Some(declared) = self.declared.get(&owner.id) else { continue };
+        let known = lineage(class).filter_map(|owner| Some((owner, self.declared.get(&owner.id)?)));
+        let known = Vec::from_iter(known);
+        let mut fields = Vec::with_capacity(known.iter().map(|it| it.1.references.len()).sum());
+        for (owner, declared) in known.into_iter().rev() {
             let visible =
                 declared.references.iter().filter(|it| !it.is_static || owner.id == class.id);
             for &DeclaredField { ref name, position, link, is_static, is_final } in visible {

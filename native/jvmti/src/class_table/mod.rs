@@ -35,7 +35,8 @@ use std::sync::{Arc, OnceLock};
 
 static TABLE: OnceLock<ClassTable> = OnceLock::new();
 
-/// Many, so that threads that load classes, or that a debugger has suspended, rarely meet.
+/// How many locks guard the giving of ids. There are many, so that a thread that loads a class
+/// rarely waits for another, which a debugger may have suspended.
 const CLAIMS: usize = 256;
 
 type Observer = Box<dyn Fn(JNIEnv, JObject, &Arc<Class>) + Send + Sync>;
@@ -66,7 +67,8 @@ impl ClassTable {
             }
         };
         if !*started {
-            // In this order, so that no class falls between the two.
+            // The events come before the sweep, or a class that is loaded between the two would be
+            // missed.
             events::enable(table.jvmti)?;
             table.survey(jni).sweep()?;
             *started = true;

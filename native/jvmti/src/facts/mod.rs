@@ -69,8 +69,9 @@ impl Facts {
         self.jdk(8..=8)
     }
 
-    /// Whether `LIVE` is best counted by the hooks: a requested cycle marks just what is live, and a
-    /// walk would pause for seconds an application that has chosen its collector for short pauses.
+    /// Whether `LIVE` is best counted by the hooks: a requested cycle marks just what is live, and
+    /// a walk would pause for seconds an application that has chosen its collector for short
+    /// pauses.
     pub fn leaves_live_counts_to_hooks(self) -> bool {
         matches!(self.collector, SingleZgc | GenerationalZgc | Shenandoah)
     }

@@ -7,12 +7,14 @@ use heapstats_analysis::Id;
 use heapstats_analysis::graph::Link;
 use jni::objects::{GlobalRef, JObject};
 
-/// Each further trace may reach more classes. Past so many, what those hold is left out.
+/// Each further trace may reach more classes, whose fields call for yet another. After this many,
+/// what the newest classes hold is left out.
 pub(super) const FURTHER_TRACES: usize = 4;
 
 const STATIC: u32 = 0x8;
 
-/// The links of a `Class` object below this number are the static fields of its class.
+/// The fields of `java.lang.Class` are numbered from here on, as JVMTI uses the lower numbers for
+/// the static fields of the class that a `Class` object stands for.
 const FIRST_NUMBER: usize = 1 << 15;
 
 /// The link of the field that `java.lang.Class` declares at that position.

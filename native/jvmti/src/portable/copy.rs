@@ -17,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Each tag takes about a microsecond of the pause, and the JVM's table of them never shrinks.
+/// A larger heap is refused, as each tag takes about a microsecond of the pause, and the JVM's
+/// table of tags never shrinks.
 const MAX_OBJECTS: u64 = 2_000_000;
 const TAG_BYTES: u64 = 64;
 
@@ -27,7 +28,7 @@ struct Scribe {
     references: Stream,
     /// The object whose references were written last.
     holder: Option<Key>,
-    /// By key, whether the object has been written.
+    /// For each key, whether its object has been written.
     written: Vec<bool>,
     /// The keys of the objects whose tag is an id, which must not be overwritten with a key.
     keys: FxHashMap<Tag, Key>,
@@ -101,7 +102,7 @@ fn untag(survey: &Survey, tagging: Tagging) -> Result<()> {
     jvmti.tagged(survey.jni, &[Tag::STRANGER])?.each(|object| jvmti.set_tag(object, Tag::NONE))
 }
 
-/// By tag, each thread's name and the kind of its frames.
+/// Each thread's name and the kind of root that its frames are, by the tag of the thread.
 type Threads = FxHashMap<Tag, (Arc<str>, RootKind)>;
 
 impl Scribe {
@@ -115,7 +116,7 @@ impl Scribe {
             jvmti.set_tag(thread, tag)
         };
         jvmti.threads(survey.jni)?.each(|thread| name(thread, RootKind::Frame))?;
-        // A virtual thread is not among those.
+        // The caller is named apart, as that list lacks it if it is a virtual thread.
         name(caller, RootKind::Caller)?;
         clock.time(|watch| {
             each_edge(survey, |edge| match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {
@@ -153,7 +154,8 @@ impl Scribe {
                         .is_some_and(|key| earlier.get(key as usize) == Some(&true));
                     let step = match (weak_fields.strength(&edge), weak_fields.hold(&edge)) {
                         _ if self.objects.objects > MAX_OBJECTS => return Step::Abort,
-                        // Only this thread holds it as a root, so that is not recorded.
+                        // It is a root only because `hold` has made it one, so that is not written
+                        // down.
                         _ if edge.from.is_none() && starts.contains(edge.to) => {
                             let key = self.key(edge.to);
                             self.write(key, &edge);

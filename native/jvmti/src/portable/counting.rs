@@ -8,7 +8,8 @@ use crate::{Result, Survey, Tag};
 use heapstats_analysis::{ClassIndex, Id, Visitor};
 use rustc_hash::FxHashMap;
 
-/// A tag costs a microsecond or so. For more strangers than this, a second walk is cheaper.
+/// A stranger is an object whose class has no tag yet. Tagging one costs about a microsecond, so
+/// for more strangers than this it is cheaper to tag the classes and walk again.
 const MAX_STRANGERS: usize = 50_000;
 
 #[derive(Default)]
@@ -91,7 +92,7 @@ impl<V: Visitor> Counting<V> {
         })
     }
 
-    /// Whether it has found as many as `expected`.
+    /// Counts and untags the strangers, and says whether it has found as many as `expected`.
     fn count_strangers(&mut self, survey: &Survey, expected: usize) -> Result<bool> {
         if expected == 0 {
             return Ok(true);

@@ -5,7 +5,8 @@ use crate::{Result, Survey, Tag};
 use heapstats_analysis::graph::Link;
 use rustc_hash::FxHashMap;
 
-/// For each subclass of `Reference`, its strength and the JVMTI indices of two fields.
+/// For each subclass of `Reference`, its strength and the JVMTI indices of `referent` and
+/// `discovered`.
 pub(super) struct WeakFields(FxHashMap<Tag, (Link, [Option<i32>; 2])>);
 
 impl WeakFields {
@@ -13,7 +14,8 @@ impl WeakFields {
         const REFERENCE: &str = "java.lang.ref.Reference";
         let class = *survey.jni.find_class(REFERENCE.replace('.', "/"))?;
         let referent = survey.table.jvmti().field(class, "referent")?;
-        // The collector's own list, through which one reference leads to unrelated ones.
+        // This field links the collector's own list, through which one reference leads to unrelated
+        // ones, so it must not be followed.
         let discovered = survey.table.jvmti().field(class, "discovered")?;
 
         let mut fields = FxHashMap::default();

@@ -8,6 +8,7 @@
 //! | `walk` | how to count areas of the heap quickly |
 //! | `direct` | how to stop the world, and trace from the roots |
 //! | `hook` | where in each collector's cycle its marks can be read |
+//! | `identity` | what can be said of the JVM without walking its heap |
 //! | `last_words` | how to get in before the JVM exits on an `OutOfMemoryError` |
 
 mod address;
@@ -18,12 +19,14 @@ mod heap;
 mod hook;
 mod identity;
 mod last_words;
+#[cfg(test)]
+mod mock;
 mod vm;
 mod walk;
 
 pub use direct::{Canaries, Copier, Direct};
 pub use failure::{Failure, Unsupported};
-pub use hook::{Demand, Hooks, Marked, Outcome};
+pub use hook::{Analysis, Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;
 pub use last_words::{LastWords, Reaction};
 pub use walk::Limits;

@@ -13,11 +13,11 @@ use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::ptr::null_mut;
 
-/// As many as any frame has room for, each with its loader.
+/// Any local frame has room for this many interfaces and their loaders, without asking for more.
 const FEW_INTERFACES: usize = 3;
 const FIRST_EVENT: usize = 50;
 
-/// Each is its bit in `jvmtiCapabilities`.
+/// The capabilities in use. The number of each is its bit in `jvmtiCapabilities`.
 #[derive(Clone, Copy)]
 pub(crate) enum Capability {
     TagObjects = 0,
@@ -28,7 +28,7 @@ pub(crate) enum Capability {
     SampledAllocations = 43,
 }
 
-/// jvmti-sys lacks those after JDK 8.
+/// The events in use. They are numbered here because jvmti-sys lacks those that came after JDK 8.
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
     VmInit = 50,
@@ -170,10 +170,23 @@ impl Jvmti {
         let mut text = null_mut();
         call(&mut text)?;
         // SAFETY: by this function's contract.
+        unsafe { self.take_string(text) }
+    }
+
+    /// # Safety
+    /// `text` must be a string that the JVM allocated, and that is not used again.
+    unsafe fn take_string(self, text: *mut c_char) -> Result<String> {
+        // SAFETY: by this function's contract.
         unsafe {
             let copy = signature::decode(CStr::from_ptr(text).to_bytes()).into_owned();
             call!(self, Deallocate, text.cast()).map(|()| copy)
         }
+    }
+
+    /// A property that the JVM was started with. It fails if there is none of that name.
+    pub(crate) fn system_property(self, name: &CStr) -> Result<String> {
+        // SAFETY: the name is a C string, and the function allocates the value.
+        unsafe { self.string(|value| call!(self, GetSystemProperty, name.as_ptr(), value)) }
     }
 
     pub(crate) fn tag(self, object: JObject) -> Result<Tag> {
@@ -225,12 +238,14 @@ impl Jvmti {
 
     /// The name, signature and modifiers of one of `fields`.
     pub(crate) fn describe(self, class: JObject, field: jfieldID) -> Result<(String, String, u32)> {
-        let (class, none, mut modifiers) = (*class, null_mut(), 0);
-        // SAFETY: the field is that class's; any of the three strings may be null.
+        let (class, mut kind, mut modifiers) = (*class, null_mut(), 0);
+        // SAFETY: the field is that class's; the generic signature may be null, and the function
+        // allocates the other two strings.
         unsafe {
             call!(self, GetFieldModifiers, class, field, &mut modifiers)?;
-            let name = self.string(|it| call!(self, GetFieldName, class, field, it, none, none))?;
-            let kind = self.string(|it| call!(self, GetFieldName, class, field, none, it, none))?;
+            let name = self
+                .string(|it| call!(self, GetFieldName, class, field, it, &mut kind, null_mut()))?;
+            let kind = self.take_string(kind)?;
             Ok((name, kind, modifiers as u32))
         }
     }

@@ -1,13 +1,13 @@
 //! The best path to each object: from the kind of root that is easiest to break, then the shortest.
 
 use super::memory::{Array, NoMemory, Result, TryPush};
-use super::{Fields, Graph, Link, Node, RootKind};
+use super::{Graph, Link, Node, RootKind};
 use crate::{Class, Id};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// In place of a parent.
+/// These four stand in a node's place in `parents`, for an object that has no parent.
 const UNREACHED: Node = 0;
 const ROOT: Node = Node::MAX;
 const INSIDE: Node = Node::MAX - 1;
@@ -18,7 +18,7 @@ const BLOCKED: Node = Node::MAX - 2;
 pub struct Ignored {
     /// Each a class's name, and that of a field which it declares or inherits.
     pub fields: Vec<(String, String)>,
-    /// By name.
+    /// The names of threads.
     pub threads: FxHashSet<String>,
     /// Single objects.
     pub objects: Vec<Node>,
@@ -29,7 +29,7 @@ pub struct Ignored {
 /// What holds an object.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holder {
-    /// By the position of its origin.
+    /// A root, by the position of its origin.
     Root(u32),
     Object(Node, Link),
 }
@@ -46,7 +46,7 @@ pub(super) struct Tree {
     parents: Array<Node>,
     links: Array<Link>,
     origins: FxHashMap<Node, u32>,
-    /// Best first.
+    /// The references into the inside, those with the best path first.
     pub(super) gates: Vec<Gate>,
 }
 
@@ -72,7 +72,8 @@ struct Search<'g> {
     /// Soft references, which wait until the strong paths of their kind of root are known.
     soft: Vec<(Node, Node, RootKind)>,
     allows_soft: bool,
-    /// By the position of the holder's type, or for a static field by its `Class` object.
+    /// The ignored fields. An instance field goes by the position of its holder's type, and a
+    /// static one by its `Class` object.
     instance_fields: FxHashSet<(u32, Link)>,
     static_fields: FxHashSet<(Node, Link)>,
 }
@@ -83,7 +84,6 @@ impl Graph {
         &self,
         inside: impl IntoIterator<Item = Node>,
         ignored: &Ignored,
-        fields: Fields,
     ) -> Result<Tree> {
         let count = self.objects.len();
         let (parents, links) = (Array::touched(count)?, Array::touched(count)?);
@@ -98,10 +98,10 @@ impl Graph {
             static_fields: FxHashSet::default(),
         };
         inside.into_iter().for_each(|node| search.tree.parents[node as usize] = INSIDE);
-        search.block_fields(ignored, fields);
+        search.block_fields(ignored);
         let roots = search.roots(ignored);
 
-        // Classes and threads rank alike.
+        // Static fields and threads are searched together, so the shorter path from either wins.
         let rank = |&(_, origin): &(Node, u32)| self.origin(origin).kind.max(RootKind::Thread);
         for roots in roots.chunk_by(|one, other| rank(one) == rank(other)) {
             let kind = rank(&roots[0]);
@@ -140,7 +140,7 @@ impl Graph {
 }
 
 impl Search<'_> {
-    fn block_fields(&mut self, ignored: &Ignored, fields: Fields) {
+    fn block_fields(&mut self, ignored: &Ignored) {
         for (class_name, field_name) in &ignored.fields {
             let is_named = |class: &Arc<Class>| *class.name == **class_name;
             for (position, kind) in (0..).zip(&self.graph.types) {
@@ -148,10 +148,11 @@ impl Search<'_> {
                 if !is_named(class) && !class.ancestors().into_iter().any(is_named) {
                     continue;
                 }
-                for field in fields(class).iter().filter(|field| *field.name == **field_name) {
+                let named = kind.fields.iter().filter(|(_, field)| *field.name == **field_name);
+                for (link, field) in named {
                     match field.is_static {
-                        true => self.static_fields.insert((kind.mirror, field.link)),
-                        false => self.instance_fields.insert((position, field.link)),
+                        true => self.static_fields.insert((kind.mirror, link)),
+                        false => self.instance_fields.insert((position, link)),
                     };
                 }
             }

@@ -4,15 +4,15 @@
 use super::memory::{Array, Result, TryPush};
 use super::search::{Holder, Tree};
 use super::{Graph, Link, Node, RootKind};
+use crate::jdk;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-/// Past this a new path counts as the one that it continues.
+/// This bounds the memory. Past it, a new path gets the shape of the path that it continues.
 const MAX_SHAPES: usize = 1 << 18;
 /// The longest run of steps whose repeats are recognized.
 const MAX_PERIOD: usize = 6;
-const THREAD_LOCAL_ENTRY: &str = "java.lang.ThreadLocal$ThreadLocalMap$Entry";
 
 pub(super) type Shape = u32;
 
@@ -36,12 +36,13 @@ struct Step {
 pub(super) struct Shapes<'g> {
     graph: &'g Graph,
     tree: &'g Tree,
-    /// By node; 0 until it is asked for.
+    /// The shape of each node, or 0 until it is asked for.
     known: Array<Shape>,
     /// By shape, the one that it continues and its last step. A root alone has no step.
     shapes: Vec<(Shape, Option<Step>)>,
     next: FxHashMap<(Shape, Step), Shape>,
-    /// The threads of a pool are alike.
+    /// The shape of each kind of root. The thread is no part of the key, so that the threads of a
+    /// pool are alike.
     roots: FxHashMap<(RootKind, Option<Arc<str>>), Shape>,
     path: Vec<Node>,
 }
@@ -81,7 +82,7 @@ impl<'g> Shapes<'g> {
         self.known[node as usize]
     }
 
-    /// By shape.
+    /// For each shape, the name that it has in any graph of this JVM.
     pub(super) fn lasting_names(&self) -> Vec<PathName> {
         let mut names = vec![PathName::default(); self.shapes.len()];
         for (root, &shape) in &self.roots {
@@ -110,7 +111,7 @@ impl<'g> Shapes<'g> {
     fn step(&self, link: Link, node: Node) -> Step {
         let graph = self.graph;
         let mirrored = graph.mirrors.get(&node).map(|&position| &graph.types[position as usize]);
-        let is_entry = graph.class_name(node) == THREAD_LOCAL_ENTRY;
+        let is_entry = jdk::THREAD_LOCAL_ENTRIES.contains(&graph.class_name(node));
         Step {
             link,
             name: mirrored.unwrap_or(graph.kind(node)).name,
@@ -134,14 +135,15 @@ impl<'g> Shapes<'g> {
         next
     }
 
-    /// The shape that ends with the first time round, if `step` ends a repeat.
+    /// If `step` completes the second round of a run of steps, the shape at the end of the first.
     fn repeated(&self, shape: Shape, step: Step) -> Option<Shape> {
         let above = |&shape: &Shape| Some(self.shapes[shape as usize].0);
         let lineage: Vec<_> =
             std::iter::successors(Some(shape), above).take(2 * MAX_PERIOD).collect();
         let earlier = lineage.iter().map_while(|&shape| self.shapes[shape as usize].1);
         let steps: Vec<_> = [step].into_iter().chain(earlier).collect();
-        // The links of a list or tree, by whichever field.
+        // Two objects of one class in a row are links of a list or tree, whichever field joins
+        // them.
         if steps.get(1).is_some_and(|&last| Step { link: step.link, ..last } == step) {
             return Some(shape);
         }

@@ -7,17 +7,20 @@ use crate::address::Address;
 use crate::heap::{Barrier, Threads, UsedMemory};
 use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
+use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
 
-/// Shenandoah has forwarded objects, evacuates, updates references or clears weak roots.
+/// The bits of Shenandoah's state that say that it has forwarded objects, evacuates, updates
+/// references or clears weak roots.
 const SHENANDOAH_BUSY: u8 = 0b1_1101;
-/// ZGC reserves 16 times its heap, at the lowest offset that is free.
+/// ZGC reserves 16 times its heap, at the lowest offset that is free, so twice that is taken as the
+/// bound of its addresses.
 const Z_SPREAD: usize = 32;
 
 enum Phase {
     /// CMS and Epsilon move nothing while others run.
     Any,
-    /// Its heap, and the function that gives its state.
+    /// Shenandoah's heap, and the function that gives its state.
     Shenandoah(Address, Function),
     /// A flag that is set while ZGC clears references and unloads classes.
     Z { is_busy: Address, base: Address, offset_limit: usize },
@@ -25,18 +28,19 @@ enum Phase {
 
 pub(crate) struct Concurrent {
     phase: Phase,
-    /// ZGC's is not used.
+    /// The addresses that the heap may use. On ZGC they come from its `Phase` instead.
     range: Range<Address>,
     max_bytes: usize,
     threads: Threads,
 }
 
 impl Concurrent {
-    pub(super) fn probe(vm: &Vm, name: &str) -> Result<Concurrent, Unsupported> {
+    pub(super) fn probe(vm: &Vm) -> Result<Concurrent, Unsupported> {
         let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
+        let name = vm.facts.collector;
         let phase = match name {
-            "CMS" | "Epsilon" => Phase::Any,
-            _ if vm.release < 17 => {
+            Collector::Cms | Collector::Epsilon => Phase::Any,
+            _ if !vm.facts.has_known_concurrent_phases() => {
                 return Err(Unsupported(format!("It reads {name}'s heap from JDK 17 on.")));
             }
             _ => match Barrier::probe(vm)? {
@@ -57,7 +61,8 @@ impl Concurrent {
         })
     }
 
-    /// See [`super::Collector::open`].
+    /// Makes the heap readable. `None` in a phase in which the collector moves or clears
+    /// references.
     ///
     /// # Safety
     /// Only the VM thread may call this.

@@ -1,46 +1,47 @@
 //! The graph: a trace that writes down each object and reference.
 
-use super::copy_roots::RootCopy;
+use super::frontier::Listener;
 use super::marks::Marks;
 use super::pause::Pause;
+use super::root_names::RootNames;
 use super::trace;
-use super::tracer::Recorder;
 use super::witness::{Witness, Witnesses};
 use super::{Canaries, Direct, self_check};
 use crate::address::Address;
-use crate::collector::Collector;
-use crate::heap::{Frames, Heap, Kind, Object, Threads, link_at};
+use crate::collector::HeapAccess;
+use crate::heap::{Heap, Kind, Object, link_at};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::graph::{Graph, Key, Link, RecordedClass, Recording, Reserve, Stream};
-use heapstats_analysis::{ClassIndex, Counts, Histogram, Scope};
+use heapstats_analysis::graph::{Graph, GraphLog, Key, Link, LoggedClass, Origin, Reserve, Stream};
+use heapstats_analysis::{ClassIndex, Counts, Scope};
+use heapstats_jvmti::facts::Release;
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-/// For an estimate, where the budget does not even allow a count.
+/// Where the budget does not even allow a count, the refusal estimates the objects from this size.
 const USUAL_OBJECT_BYTES: u64 = 40;
-/// A static field's id is a `JNIid`: a class, a link and an offset. Any other's has its offset.
+/// A static field's id points at a `JNIid`, which has the field's offset after two pointers.
 const STATIC_OFFSET: usize = 16;
+/// An instance field's id is its offset, above this many bits of flags.
 const INSTANCE_SHIFT: u32 = 2;
 
 /// The direct engine for graphs, proved on this JVM. It runs on more collectors than [`Direct`].
 pub struct Copier {
     direct: Direct,
-    pub(super) threads: Threads,
-    pub(super) frames: Frames,
+    names: RootNames,
 }
 
 /// An object's key is its place in the heap.
 #[derive(Clone, Copy)]
-pub(super) struct Keys {
+struct Keys {
     start: Address,
     shift: u32,
 }
 
 impl Keys {
-    pub(super) fn of(self, object: Address) -> Key {
+    fn of(self, object: Address) -> Key {
         self.at(object.0.wrapping_sub(self.start.0)) & (Stream::MAX_KEYS - 1)
     }
 
@@ -50,18 +51,29 @@ impl Keys {
     }
 }
 
-/// One thread's part. Past the budget it only counts, so that the refusal can say what is needed.
-pub(super) struct Scribe<'s> {
+/// Writes one thread's part of the log. Past the budget it only counts, so that the refusal can say
+/// what is needed.
+struct Scribe<'s> {
     stream: Stream,
     keys: Keys,
     loaders: Vec<Address>,
+    /// The roots and their origins. Only the VM thread hears of any.
+    log: GraphLog,
     /// The bytes that all threads' objects and references will need, and this one's share of them.
     needed: &'s AtomicU64,
     share: u64,
     budget: u64,
 }
 
-impl Recorder for Scribe<'_> {
+impl Listener for Scribe<'_> {
+    fn origin(&mut self, origin: Origin) -> u32 {
+        self.log.origin(origin)
+    }
+
+    fn root(&mut self, offset: usize, origin: u32) {
+        self.log.roots.push((self.keys.at(offset), origin));
+    }
+
     #[inline(always)]
     fn object(&mut self, offset: usize, object: &Object) {
         self.stream.object(self.keys.at(offset), object.shape.index(), object.bytes as u64);
@@ -93,17 +105,17 @@ impl Recorder for Scribe<'_> {
 }
 
 impl Copier {
-    /// As [`Direct::prove`].
+    /// Resolves all that a graph needs, and reads `canaries` back with it.
     pub fn prove(
         survey: &Survey,
-        release: u32,
+        release: Release,
         canaries: &Canaries,
     ) -> Result<Copier, Unsupported> {
         let copier = Vm::with(survey.table.jvmti(), release, |vm| {
-            let direct = Direct::probe(vm, survey, Collector::probe_for_tracing(vm)?)?;
-            Ok(Copier { direct, threads: Threads::probe(vm)?, frames: Frames::probe(vm)? })
+            let direct = Direct::probe(vm, survey, HeapAccess::probe_for_tracing(vm)?)?;
+            Ok(Copier { direct, names: RootNames::probe(vm)? })
         })?;
-        self_check::run(&copier.direct, survey, release, canaries).map_err(Unsupported::doubted)?;
+        self_check::run(&copier.direct, survey, canaries).map_err(Unsupported::doubted)?;
         Ok(copier)
     }
 
@@ -142,15 +154,15 @@ impl Copier {
         wanted: &[&Tracked],
         (objects, references): (u64, u64),
         limits: Limits,
-    ) -> Result<(Recording, Duration), Failure> {
+    ) -> Result<(GraphLog, Duration), Failure> {
         let fits = Graph::bytes_for(objects, references) <= limits.memory as u64;
         let reserve = &Reserve::new(if fits { objects + references } else { 0 });
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();
         self.direct.pause(survey, Scope::Live, limits, |pause| {
-            let recording = self.record(pause, witnesses, &slots, reserve, limits.memory);
-            recording.map_err(|failure| match failure {
+            let log = self.record(pause, witnesses, &slots, reserve, limits.memory);
+            log.map_err(|failure| match failure {
                 Failure::Budget(budget) => {
                     let objects = pause.heap.used.bytes as u64 / USUAL_OBJECT_BYTES;
                     Error::GraphBudget { needed: Graph::bytes_for(objects, objects), budget }.into()
@@ -167,7 +179,7 @@ impl Copier {
         wanted: &[Address],
         reserve: &Reserve,
         budget: usize,
-    ) -> Result<Recording, Failure> {
+    ) -> Result<GraphLog, Failure> {
         let heap = pause.heap;
         let keys = Keys { start: heap.used.start, shift: heap.encoding.min_object_bytes.ilog2() };
         if keys.at(heap.used.extent()) > Stream::MAX_KEYS
@@ -178,13 +190,18 @@ impl Copier {
         let needed = &AtomicU64::new(0);
         let scribe = || {
             let (stream, loaders) = (Stream::drawing_on(reserve.clone()), Vec::new());
-            Scribe { stream, keys, loaders, needed, share: 0, budget: budget as u64 }
+            Scribe {
+                stream,
+                keys,
+                loaders,
+                log: GraphLog::default(),
+                needed,
+                share: 0,
+                budget: budget as u64,
+            }
         };
-        let mut roots = RootCopy::new(self, pause, keys, witnesses);
-        let (_, scribes, marks) = trace::run::<Histogram, _>(pause, scribe, |frontier, holder| {
-            roots.open(frontier, holder)
-        })?;
-        let mut recording = roots.finish()?;
+        let (mut scribes, marks) = trace::listen(pause, witnesses, &self.names, scribe)?;
+        let mut log = std::mem::take(&mut scribes[0].log);
 
         let counts = scribes.iter().map(|it| it.stream.objects.max(it.stream.references));
         if counts.sum::<u64>() > Graph::MAX_COUNT {
@@ -194,24 +211,24 @@ impl Copier {
             return Err(Error::GraphBudget { needed: needed.load(Relaxed), budget }.into());
         }
         let loaders = scribes.iter().flat_map(|scribe| &scribe.loaders);
-        recording.loaders = loaders.filter_map(|&it| Some((pause.id(it)?, keys.of(it)))).collect();
-        recording.streams = scribes.into_iter().map(|scribe| scribe.stream).collect();
-        recording.keys = keys.at(heap.used.extent());
-        recording.classes = classes(pause, &marks, keys);
+        log.loaders = loaders.filter_map(|&it| Some((pause.id(it)?, keys.of(it)))).collect();
+        log.streams = scribes.into_iter().map(|scribe| scribe.stream).collect();
+        log.keys = keys.at(heap.used.extent());
+        log.classes = classes(pause, &marks, keys);
         // SAFETY: these are the slots of weak references.
         let referent = |&slot: &Address| unsafe { pause.referent(slot) }.map(|it| keys.of(it));
-        recording.wanted = wanted.iter().map(referent).collect();
-        Ok(recording)
+        log.wanted = wanted.iter().map(referent).collect();
+        Ok(log)
     }
 }
 
-fn classes(pause: &Pause, marks: &Marks, keys: Keys) -> Vec<RecordedClass> {
+fn classes(pause: &Pause, marks: &Marks, keys: Keys) -> Vec<LoggedClass> {
     let heap = pause.heap;
     let indices = (0..=heap.klasses.len() as u32).map(ClassIndex);
     let mirror = |index| heap.mirror(heap.klasses.at(index)?).filter(|&it| marks.contains(it));
     let mirrors: Vec<_> = indices.clone().map(mirror).collect();
     let alive: Vec<_> = indices.filter(|index| mirrors[index.0 as usize].is_some()).collect();
     let class =
-        |(id, mirror): (_, Option<_>)| RecordedClass { id, mirror: mirror.map(|it| keys.of(it)) };
+        |(id, mirror): (_, Option<_>)| LoggedClass { id, mirror: mirror.map(|it| keys.of(it)) };
     pause.ids(&alive).into_iter().zip(mirrors).map(class).collect()
 }

@@ -4,7 +4,7 @@ use super::Direct;
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::Area;
-use crate::heap::{Heap, Holder};
+use crate::heap::{Heap, RootSource};
 use crate::walk::{Limits, Team};
 use heapstats_analysis::{ClassIndex, Id, Scope};
 use heapstats_jvmti::{ClassTable, Safepoint, Survey};
@@ -41,7 +41,7 @@ impl Direct {
         while start.elapsed() < PATIENCE {
             let (result, duration) = survey.pause(|safepoint| {
                 // SAFETY: a survey's pause runs on the VM thread.
-                let (areas, used) = unsafe { self.collector.open(safepoint, scope == Scope::All) }?;
+                let (areas, used) = unsafe { self.access.open(safepoint, scope == Scope::All) }?;
                 let heap = &Heap {
                     encoding: self.encoding,
                     layout: &self.shapes,
@@ -91,17 +91,18 @@ impl Pause<'_> {
         unsafe { self.heap.encoding.handle(slot) }
     }
 
-    /// See [`crate::heap::Roots::open`].
+    /// Gives `each` every slot of `source` with the object in it, and returns the sources that it
+    /// keeps alive in turn.
     ///
     /// # Safety
-    /// `holder` must have been found in this pause.
+    /// `source` must have been found in this pause.
     pub(super) unsafe fn open(
         &self,
-        holder: Holder,
+        source: RootSource,
         each: impl FnMut(Address, Address),
-    ) -> Vec<Holder> {
+    ) -> Vec<RootSource> {
         let context = (self.safepoint, &self.direct.klasses, self.heap);
         // SAFETY: this is the VM thread.
-        unsafe { self.direct.roots.open(context, holder, each) }
+        unsafe { self.direct.roots.open(context, source, each) }
     }
 }

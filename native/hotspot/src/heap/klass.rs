@@ -86,7 +86,7 @@ impl KlassLayout {
             super_check: get("Klass::_super_check_offset")?,
             secondary_cache: get("Klass::_secondary_super_cache")?,
             mirror: get("Klass::_java_mirror")?,
-            mirror_is_handle: vm.release > 8,
+            mirror_is_handle: vm.facts.has_mirror_handles(),
             loader_data: moved_up("_class_loader_data")?,
             init_state: get("InstanceKlass::_init_state")?,
             linked: get("InstanceKlass::linked")? as u8,
@@ -164,7 +164,8 @@ impl KlassLayout {
             && word(address.plus(self.super_check)).is_some_and(names_itself)
     }
 
-    /// Whether the archive has a class at `address`. Any small number is a key that points there.
+    /// Whether the archive has a class at `address`. The range alone does not prove that, as any
+    /// small number in a header decodes to an address in the archive.
     fn is_archived(&self, address: Address) -> bool {
         let word = |at: Address| {
             let is_inside = self.archive.contains(&at) && at.plus(WORD) <= self.archive.end;

@@ -10,7 +10,8 @@ use crate::vm::{Function, Vm};
 use heapstats_jvmti::Safepoint;
 use std::cell::RefCell;
 
-/// Up to JDK 11 each subsystem has its own iterator, and JNI's is first here. A row's first name that exists is used.
+/// Up to JDK 11 each subsystem has an iterator of its own. JNI's must stay the first here. Of each
+/// row, the first name that exists is used.
 const SUBSYSTEMS: [&[&str]; 6] = [
     &["_ZN10JNIHandles7oops_doEP10OopClosure"],
     &["_ZN8Universe7oops_doEP10OopClosureb"],
@@ -28,7 +29,7 @@ const OPTIONAL_SUBSYSTEMS: [&str; 2] =
 
 /// Something that holds references which only the VM thread may list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Holder {
+pub(crate) enum RootSource {
     /// The JVM's global references, and the loaders that are never unloaded.
     Globals,
     JniGlobals,
@@ -49,20 +50,21 @@ pub(crate) struct Roots {
     vtable: OopVtable,
     globals: Globals,
     threads: Function,
-    /// `None` under `-Xnoclassgc`, where all are strong.
+    /// The iterator over the loaders that are never unloaded. Under `-Xnoclassgc` none is needed,
+    /// as that goes for all loaders.
     strong_loader_data: Option<Function>,
     loader_data: Function,
     code: Function,
     code_vtable: Address,
     stack_chunks: Option<(OopVtable, Function)>,
-    /// Its iterators take more closures, and every closure has a field more.
-    is_jdk8: bool,
+    /// On JDK 8 the iterators take more closures, and every closure has one more field.
+    has_metadata_closures: bool,
 }
 
 impl Roots {
     pub(crate) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
         let symbols = &vm.symbols;
-        let globals = if vm.release <= 11 {
+        let globals = if !vm.facts.keeps_globals_in_storages() {
             let optional = OPTIONAL_SUBSYSTEMS.iter().map(|name| symbols.function(&[name]));
             let all = SUBSYSTEMS.iter().map(|names| symbols.function(names));
             Globals::Subsystems(
@@ -72,7 +74,7 @@ impl Roots {
             Globals::Storages(StrongStorages::probe(vm)?)
         };
         let strong =
-            symbols.function(&["_ZN20ClassLoaderDataGraph20always_strong_cld_doEP10CLDClosure"])?;
+            || symbols.function(&["_ZN20ClassLoaderDataGraph20always_strong_cld_doEP10CLDClosure"]);
         Ok(Roots {
             vtable: OopVtable::for_roots(symbols)?,
             globals,
@@ -81,7 +83,7 @@ impl Roots {
                 "_ZN7Threads7oops_doEP10OopClosureP15CodeBlobClosure",
                 "_ZN7Threads7oops_doEP10OopClosureP10CLDClosureP15CodeBlobClosure",
             ])?,
-            strong_loader_data: vm.flags.is_on("ClassUnloading").then_some(strong),
+            strong_loader_data: vm.flags.is_on("ClassUnloading").then(strong).transpose()?,
             loader_data: symbols.function(&[
                 "_ZN15ClassLoaderData7oops_doEP10OopClosureib",
                 "_ZN15ClassLoaderData7oops_doEP10OopClosurebb",
@@ -94,8 +96,12 @@ impl Roots {
             code_vtable: symbols
                 .vtable("NMethodToOopClosure")
                 .or_else(|_| symbols.vtable("CodeBlobToOopClosure"))?,
-            stack_chunks: (vm.release > 17).then(|| Self::probe_stack_chunks(vm)).transpose()?,
-            is_jdk8: vm.release == 8,
+            stack_chunks: vm
+                .facts
+                .has_stack_chunks()
+                .then(|| Self::probe_stack_chunks(vm))
+                .transpose()?,
+            has_metadata_closures: vm.facts.has_metadata_closures(),
         })
     }
 
@@ -111,27 +117,29 @@ impl Roots {
         Ok((OopVtable::for_stack_chunks(&vm.symbols)?, vm.symbols.function(&[&iterate])?))
     }
 
-    /// Gives `each` every slot of `holder` with the object in it, and returns the holders that it
+    /// Gives `each` every slot of `source` with the object in it, and returns the sources that it
     /// keeps alive in turn.
     ///
     /// # Safety
-    /// Only the VM thread may call this, with a holder that exists.
+    /// Only the VM thread may call this, with a source that exists.
     pub(crate) unsafe fn open(
         &self,
         (safepoint, klasses, heap): (&Safepoint, &KlassLayout, &Heap),
-        holder: Holder,
+        source: RootSource,
         mut each: impl FnMut(Address, Address),
-    ) -> Vec<Holder> {
+    ) -> Vec<RootSource> {
         let further = RefCell::new(Vec::new());
-        let found = |holder| further.borrow_mut().push(holder);
+        let found = |source| further.borrow_mut().push(source);
         // SAFETY: by this function's contract. Each of the JVM's functions gets the closures that
         // its name declares, and shows them slots that exist. Zero means "claim nothing".
         unsafe {
             let mut show = |shown| match shown {
                 Shown::Slot(slot) => {
-                    let object = match (holder, heap.encoding.barrier()) {
-                        (Holder::Threads | Holder::Code(_), _) => slot.follow(0).non_null(),
-                        (Holder::StackChunk(chunk), Some(barrier)) => barrier.load_in(chunk, slot),
+                    let object = match (source, heap.encoding.barrier()) {
+                        (RootSource::Threads | RootSource::Code(_), _) => slot.follow(0).non_null(),
+                        (RootSource::StackChunk(chunk), Some(barrier)) => {
+                            barrier.load_in(chunk, slot)
+                        }
                         _ => heap.encoding.handle(slot),
                     };
                     object.into_iter().for_each(|to| each(slot, to))
@@ -139,28 +147,28 @@ impl Roots {
                 Shown::NarrowSlot(slot) => {
                     heap.encoding.expand(slot.read(0)).into_iter().for_each(|to| each(slot, to));
                 }
-                Shown::Code(code) => found(Holder::Code(code)),
+                Shown::Code(code) => found(RootSource::Code(code)),
             };
-            let on_loader_data = |data| found(Holder::LoaderData(data));
-            match holder {
-                Holder::Globals => {
+            let on_loader_data = |data| found(RootSource::LoaderData(data));
+            match source {
+                RootSource::Globals => {
                     self.open_globals(safepoint, false, &mut show);
                     match self.strong_loader_data {
                         Some(each) => with_callback(on_loader_data, |data| _ = each.call([data])),
                         None => klasses.loader_data(safepoint).for_each(on_loader_data),
                     }
                 }
-                Holder::JniGlobals => self.open_globals(safepoint, true, &mut show),
-                Holder::Threads => self.open_threads(&mut show, &found),
-                Holder::LoaderData(data) => self.open_loader_data(heap, data, &mut show),
-                Holder::Code(code) => self.vtable.with(&mut show, |oops| {
+                RootSource::JniGlobals => self.open_globals(safepoint, true, &mut show),
+                RootSource::Threads => self.open_threads(&mut show, &found),
+                RootSource::LoaderData(data) => self.open_loader_data(heap, data, &mut show),
+                RootSource::Code(code) => self.vtable.with(&mut show, |oops| {
                     heap.encoding.barrier().inspect(|barrier| barrier.heal_code(code));
                     let mut closure =
                         [self.code_vtable, Address::NULL, Address::NULL, Address::NULL];
-                    closure[1 + usize::from(self.is_jdk8)] = oops;
+                    closure[1 + usize::from(self.has_metadata_closures)] = oops;
                     self.code.call([Address::of(&raw mut closure), code]);
                 }),
-                Holder::StackChunk(chunk) => {
+                RootSource::StackChunk(chunk) => {
                     let (vtable, iterate) = self.stack_chunks.as_ref().expect("a JDK with chunks");
                     let klass = heap.encoding.klass(heap.encoding.class_key(chunk));
                     vtable.with(&mut show, |oops| _ = iterate.call([oops, chunk, klass]));
@@ -192,21 +200,24 @@ impl Roots {
 
     /// # Safety
     /// As `open`.
-    unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(Holder)) {
+    unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(RootSource)) {
         // Deep stacks repeat a few methods, so most repeats are dropped here.
-        let unless_repeated = |holder: fn(Address) -> Holder| {
+        let unless_repeated = |source: fn(Address) -> RootSource| {
             let mut recent = [Address::NULL; 61];
             move |address: Address| {
                 if std::mem::replace(&mut recent[address.0 % 61], address) != address {
-                    found(holder(address));
+                    found(source(address));
                 }
             }
         };
         self.vtable.with(show, |oops| {
-            with_callback(unless_repeated(Holder::Code), |code| {
-                with_callback(unless_repeated(Holder::LoaderData), |data| {
-                    let closures =
-                        if self.is_jdk8 { [oops, data, code] } else { [oops, code, Address::NULL] };
+            with_callback(unless_repeated(RootSource::Code), |code| {
+                with_callback(unless_repeated(RootSource::LoaderData), |data| {
+                    let closures = if self.has_metadata_closures {
+                        [oops, data, code]
+                    } else {
+                        [oops, code, Address::NULL]
+                    };
                     // SAFETY: these are the closures that its name declares.
                     unsafe { self.threads.call(closures) };
                 });
@@ -224,7 +235,7 @@ impl Roots {
         };
         self.vtable.with(show, |oops| {
             with_callback(on_klass, |klasses| {
-                let klasses = if self.is_jdk8 { klasses } else { Address::NULL };
+                let klasses = if self.has_metadata_closures { klasses } else { Address::NULL };
                 // SAFETY: these are the closures that its name declares.
                 unsafe { self.loader_data.call([data, oops, klasses, Address::NULL]) };
             });

@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A safepoint waits for at most one chunk.
+/// Old regions are counted in chunks of this size, so that a safepoint waits for at most one.
 const CHUNK_BYTES: usize = 64 << 10;
 
 struct Concurrent {
@@ -29,7 +29,7 @@ struct Concurrent {
     suspendible: Suspendible,
     fillers: Option<Arc<Fillers>>,
     pauses: Mutex<Pauses>,
-    /// With the regions that were old when it began.
+    /// The count under way, with the regions that were old when it began.
     cycle: Mutex<Option<(Cycle, Vec<Region>)>>,
 }
 
@@ -53,7 +53,11 @@ pub(super) fn plan(
         range: collector::reserved(vm, cycles.heap)?,
         requests: Requests::plan(vm, cycles, patches)?,
         suspendible: Suspendible::probe(vm)?,
-        fillers: (vm.release == 17).then(|| Fillers::plan(vm, &g1, patches)).transpose()?,
+        fillers: vm
+            .facts
+            .g1_pads_with_int_arrays()
+            .then(|| Fillers::plan(vm, &g1, patches))
+            .transpose()?,
         pauses: Mutex::default(),
         cycle: Mutex::new(None),
         g1: g1.clone(),

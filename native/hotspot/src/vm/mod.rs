@@ -2,7 +2,9 @@
 
 pub(crate) mod closure;
 mod debug_file;
+mod elf;
 mod flags;
+mod function;
 pub(crate) mod jni_reference;
 mod library;
 mod memory;
@@ -11,28 +13,32 @@ mod structs;
 mod symbols;
 
 pub(crate) use flags::{Flags, Override};
+pub(crate) use function::Function;
 pub(crate) use library::Library;
 pub(crate) use memory::Memory;
 pub(crate) use store::{replace, replace_code};
 pub(crate) use structs::{Structs, text};
-pub(crate) use symbols::{Files, Function, Symbols};
+pub(crate) use symbols::Symbols;
+#[cfg(test)]
+pub(crate) use symbols::{Symbol, SymbolTable};
 
 use crate::Unsupported;
 use heapstats_jvmti::Jvmti;
+use heapstats_jvmti::facts::{Facts, Release};
 
 /// All that there is to look things up in. It lives only while an engine is probed.
 pub(crate) struct Vm<'a> {
     pub(crate) structs: Structs,
     pub(crate) flags: Flags,
     pub(crate) symbols: Symbols<'a>,
-    /// The feature release, for what cannot be probed.
-    pub(crate) release: u32,
+    /// The answers to what cannot be probed.
+    pub(crate) facts: Facts,
 }
 
 impl Vm<'_> {
     pub(crate) fn with<T>(
         jvmti: Jvmti,
-        release: u32,
+        release: Release,
         probe: impl FnOnce(&Vm) -> Result<T, Unsupported>,
     ) -> Result<T, Unsupported> {
         let library = Library::of(jvmti)?;
@@ -44,7 +50,7 @@ impl Vm<'_> {
                 "This is a debug build of the JVM. Use a release build.".into(),
             ));
         }
-        let files = Files::map(&library, release)?;
-        probe(&Vm { structs, flags, symbols: Symbols::read(&library, &files)?, release })
+        let facts = Facts { release, collector: flags.collector() };
+        Symbols::with(&library, release, |symbols| probe(&Vm { structs, flags, symbols, facts }))
     }
 }

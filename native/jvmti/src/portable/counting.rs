@@ -3,12 +3,13 @@
 use super::clock::Clock;
 use super::edges::each_edge;
 use super::strength::WeakFields;
-use crate::heap_walk::{Holder, Step};
+use crate::heap_walk::{EdgeKind, Step};
 use crate::{Result, Survey, Tag};
-use heapstats_analysis::{ClassIndex, Counts, Id, Visitor};
+use heapstats_analysis::{ClassIndex, Id, Visitor};
 use rustc_hash::FxHashMap;
 
-/// A tag costs a microsecond or so. For more strangers than this, a second walk is cheaper.
+/// A stranger is an object whose class has no tag yet. Tagging one costs about a microsecond, so
+/// for more strangers than this it is cheaper to tag the classes and walk again.
 const MAX_STRANGERS: usize = 50_000;
 
 #[derive(Default)]
@@ -35,7 +36,7 @@ impl<V: Visitor> Counting<V> {
             self.ids.push(class.id());
             ClassIndex(self.ids.len() as u32 - 1)
         });
-        self.visitor.object(index, bytes);
+        self.visitor.object(V::Label::default(), index, bytes);
     }
 
     /// Counts every object; false if some could not be put down to a class.
@@ -91,7 +92,7 @@ impl<V: Visitor> Counting<V> {
         })
     }
 
-    /// Whether it has found as many as `expected`.
+    /// Counts and untags the strangers, and says whether it has found as many as `expected`.
     fn count_strangers(&mut self, survey: &Survey, expected: usize) -> Result<bool> {
         if expected == 0 {
             return Ok(true);
@@ -113,23 +114,23 @@ impl<V: Visitor> Counting<V> {
         let class_class = Tag::of(survey.class(*survey.jni.find_class("java/lang/Class")?)?.id);
         clock.time(|watch| {
             each_edge(survey, |edge| {
-                let from = match edge.holder {
+                let from = match edge.kind {
                     _ if weak_fields.hold(&edge) => return watch.allow(Step::Skip),
-                    Holder::Field(_) | Holder::Element => edge.from_class,
-                    Holder::StaticField(_) => class_class,
+                    EdgeKind::Field(_) | EdgeKind::Element => edge.from_class,
+                    EdgeKind::StaticField(_) => class_class,
                     _ => return watch.allow(Step::Follow),
                 };
                 if let (Some(&from), Some(&to)) =
                     (self.indices.get(&from), self.indices.get(&edge.to_class))
                 {
-                    self.visitor.reference(from, to, edge.to_bytes);
+                    self.visitor.reference(V::Label::default(), from, to, edge.to_bytes);
                 }
                 watch.allow(Step::Follow)
             })
         })
     }
 
-    pub(super) fn finish(self, survey: &Survey) -> Result<Option<Counts>> {
+    pub(super) fn finish(self, survey: &Survey) -> Result<Option<V::Output>> {
         let Some(classes) = survey.resolve(&self.ids)? else { return Ok(None) };
         Ok(Some(self.visitor.finish(&classes)?))
     }

@@ -14,7 +14,7 @@ mod soft;
 mod strength;
 
 pub use census::census;
-pub use class_fields::link_in_class;
+pub(crate) use class_fields::link_in_class;
 pub use collection::{
     collect, count_full_collections_with, expect_no_collections, protect_soft_references,
 };
@@ -23,7 +23,7 @@ pub use copy::copy;
 use crate::{Error, Result, Survey};
 use clock::Clock;
 use counting::Counting;
-use heapstats_analysis::{Counts, Scope, Visitor};
+use heapstats_analysis::{Scope, Visitor};
 use std::time::Duration;
 
 const WALKS: u32 = 4;
@@ -33,9 +33,7 @@ const WALKS: u32 = 4;
 pub enum Tagging {
     /// As the specification says.
     InAnyWalk,
-    /// Not in a walk over all objects. After a remark, those of CMS and of JDK 8's G1 show objects
-    /// that the cycle will free whatever happens, so a tag would dangle. That of JDK 11's ZGC makes
-    /// its callbacks while it is going through the table of tags.
+    /// Not in a walk over all objects. [`crate::facts::Facts::may_tag_in_any_walk`] says why.
     OnlyInTraces,
 }
 
@@ -45,7 +43,7 @@ pub fn snapshot<V: Visitor>(
     scope: Scope,
     deadline: Duration,
     tagging: Tagging,
-) -> Result<(Counts, Duration)> {
+) -> Result<(V::Output, Duration)> {
     let mut clock = Clock::new(deadline);
     for walk in 0..WALKS {
         if scope == Scope::Live {

@@ -1,11 +1,12 @@
 //! JVMTI reports a weak referent as it does any field. This tells the two apart.
 
-use crate::heap_walk::{Edge, Holder};
+use crate::heap_walk::{Edge, EdgeKind};
 use crate::{Result, Survey, Tag};
 use heapstats_analysis::graph::Link;
 use rustc_hash::FxHashMap;
 
-/// For each subclass of `Reference`, its strength and the JVMTI indices of two fields.
+/// For each subclass of `Reference`, its strength and the JVMTI indices of `referent` and
+/// `discovered`.
 pub(super) struct WeakFields(FxHashMap<Tag, (Link, [Option<i32>; 2])>);
 
 impl WeakFields {
@@ -13,7 +14,8 @@ impl WeakFields {
         const REFERENCE: &str = "java.lang.ref.Reference";
         let class = *survey.jni.find_class(REFERENCE.replace('.', "/"))?;
         let referent = survey.table.jvmti().field(class, "referent")?;
-        // The collector's own list, through which one reference leads to unrelated ones.
+        // This field links the collector's own list, through which one reference leads to unrelated
+        // ones, so it must not be followed.
         let discovered = survey.table.jvmti().field(class, "discovered")?;
 
         let mut fields = FxHashMap::default();
@@ -45,7 +47,7 @@ impl WeakFields {
     /// The strength of a referent; `None` for any other edge.
     #[inline]
     pub(super) fn strength(&self, edge: &Edge) -> Option<Link> {
-        let Holder::Field(index) = edge.holder else { return None };
+        let EdgeKind::Field(index) = edge.kind else { return None };
         let &(link, [referent, _]) = self.0.get(&edge.from_class)?;
         (referent == Some(index)).then_some(link)
     }
@@ -53,7 +55,7 @@ impl WeakFields {
     /// Whether `edge` keeps nothing alive.
     #[inline]
     pub(super) fn hold(&self, edge: &Edge) -> bool {
-        let Holder::Field(index) = edge.holder else { return false };
+        let EdgeKind::Field(index) = edge.kind else { return false };
         self.0.get(&edge.from_class).is_some_and(|&(link, [referent, discovered])| {
             discovered == Some(index) || (referent == Some(index) && link == Link::WEAK)
         })

@@ -4,7 +4,8 @@ use super::{Key, Stream};
 use crate::Id;
 use std::sync::Arc;
 
-/// Why a root is one. A path from an earlier kind is easier to break.
+/// Why an object is a root. A path from an earlier kind is easier for the user to break, so it is
+/// preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RootKind {
     /// A class that is never unloaded, or whose loader the caller runs in.
@@ -44,7 +45,7 @@ impl From<RootKind> for Origin {
 
 /// A class that has instances, or whose `Class` object was reached.
 #[derive(Clone, Copy, Default)]
-pub struct RecordedClass {
+pub struct LoggedClass {
     /// Its id in the class table.
     pub id: Option<Id>,
     /// Its `Class` object.
@@ -53,24 +54,24 @@ pub struct RecordedClass {
 
 /// All that an engine found in one pause. What refers to a key with no object is left out.
 #[derive(Default)]
-pub struct Recording {
+pub struct GraphLog {
     /// The objects and references.
     pub streams: Vec<Stream>,
-    /// No key is as large.
+    /// Every key is below this one.
     pub keys: Key,
-    /// By [`crate::ClassIndex`].
-    pub classes: Vec<RecordedClass>,
+    /// The classes, by [`crate::ClassIndex`].
+    pub classes: Vec<LoggedClass>,
     /// The objects of the loaders.
     pub loaders: Vec<(Id, Key)>,
-    /// Each with a position in `origins`.
+    /// The roots, each with a position in `origins`.
     pub roots: Vec<(Key, u32)>,
-    /// See `roots`.
+    /// Where the roots come from.
     pub origins: Vec<Origin>,
     /// The objects that the caller asked about, unless they are gone.
     pub wanted: Vec<Option<Key>>,
 }
 
-impl Recording {
+impl GraphLog {
     /// Adds an origin, and returns its position.
     pub fn origin(&mut self, origin: Origin) -> u32 {
         self.origins.push(origin);

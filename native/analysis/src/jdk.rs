@@ -1,4 +1,65 @@
-//! What the JDK's collections and loaders look like. A field is written as `its.Class.name`.
+//! What the JDK's structures look like. It is generated from native/jdk.tsv.
+
+/// The packages whose classes are the JDK's, and not the application's.
+pub const PACKAGES: &[&str] = &["java.", "javax.", "jdk.", "sun.", "com.sun."];
+
+/// The packages that have the JDK's collections.
+pub const COLLECTION_PACKAGES: &[&str] = &["java.util.concurrent.", "java.util."];
+
+/// Classes of those packages that have collections nested in them.
+pub const COLLECTION_HOSTS: &[&str] =
+    &["Collections", "ImmutableCollections", "Arrays", "ScheduledThreadPoolExecutor"];
+
+/// How the simple name of a collection ends, apart from a size such as 12 or N.
+pub const COLLECTION_ENDINGS: &[&str] =
+    &["Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable", "Properties", "Collection"];
+
+/// How the simple name of a queue ends.
+pub const QUEUE_ENDINGS: &[&str] = &["Queue", "Deque"];
+
+/// How the simple name of a collection begins that only wraps another.
+pub const WRAPPER_BEGINNINGS: &[&str] = &["Synchronized", "Unmodifiable", "Checked"];
+
+/// The fields in which a collection or its node has a key.
+pub const KEY_FIELDS: &[&str] = &["key", "k", "k0"];
+
+/// The fields in which a collection or its node has a value.
+pub const VALUE_FIELDS: &[&str] = &["value", "val", "v", "v0"];
+
+/// The fields in which a collection or its node has an element.
+pub const ELEMENT_FIELDS: &[&str] = &["item", "element", "e0", "e1"];
+
+/// The field that has the value of an entry whose key is held weakly.
+pub const WEAK_MAP_VALUE_FIELDS: &[&str] = &["java.util.WeakHashMap$Entry.value"];
+
+/// The fields in which a thread has its values of all ThreadLocals.
+pub const THREAD_LOCAL_MAP_FIELDS: &[&str] =
+    &["java.lang.Thread.threadLocals", "java.lang.Thread.inheritableThreadLocals"];
+
+/// The field that has one thread's value of one ThreadLocal.
+pub const THREAD_LOCAL_VALUE_FIELDS: &[&str] =
+    &["java.lang.ThreadLocal$ThreadLocalMap$Entry.value"];
+
+/// The field in which a class has its values of all ClassValues.
+pub const CLASS_VALUE_MAP_FIELDS: &[&str] = &["java.lang.Class.classValueMap"];
+
+/// The field that has one class's value of one ClassValue.
+pub const CLASS_VALUE_VALUE_FIELDS: &[&str] = &["java.lang.ClassValue$Entry.value"];
+
+/// The field in which a class has its loader.
+pub const LOADER_OF_CLASS_FIELDS: &[&str] = &["java.lang.Class.classLoader"];
+
+/// The field in which a loader has a list of its classes.
+pub const CLASSES_OF_LOADER_FIELDS: &[&str] = &["java.lang.ClassLoader.classes"];
+
+/// The field of a thread that leads to an object with more of the thread's own fields.
+pub const THREAD_PART_FIELDS: &[&str] = &["java.lang.Thread.holder"];
+
+/// The field in which a virtual thread has its stack.
+pub const VIRTUAL_STACK_FIELDS: &[&str] = &["java.lang.VirtualThread.cont"];
+
+/// The class of the pieces in which such a stack lies on the heap.
+pub const STACK_CHUNKS: &[&str] = &["jdk.internal.vm.StackChunk"];
 
 /// How the classes of the loaders that are never collected begin.
 pub const PERMANENT_LOADER_PREFIXES: &[&str] =
@@ -34,7 +95,7 @@ pub const KEYS_NAMED_BY_FIELD: &[&str] = &["java.lang.ThreadLocal", "java.lang.C
 /// The entries of a thread's map of thread-locals.
 pub const THREAD_LOCAL_ENTRIES: &[&str] = &["java.lang.ThreadLocal$ThreadLocalMap$Entry"];
 
-/// `ClassValue`, which is also how its inner classes begin.
+/// ClassValue, which is also how its inner classes begin.
 pub const CLASS_VALUES: &[&str] = &["java.lang.ClassValue"];
 
 /// The entries of a class's map of class values.

@@ -2,22 +2,28 @@
 //! exhaustion.
 
 use crate::boundary::{Error, Result};
-use crate::engines::{Request, Wanted};
+use crate::calls::{EngineSetting, FailureKind, Startup};
+use crate::choice::Wish;
 use crate::runtime::Runtime;
+use crate::snapshots::Options;
 use crate::{boundary, exhaustion, logging, recorders};
-use heapstats_hotspot::Direct;
-use heapstats_jvmti::facts::Release;
+use heapstats_analysis::{Engine, Scope};
 use heapstats_recording::Writer;
 use jni::sys::{self, JNI_ERR, JNI_OK, jint};
 use jni::{JNIEnv, JavaVM};
+use log::LevelFilter;
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const WARNINGS: usize = 2;
-const REQUEST: Request = Request {
-    engine: Wanted::Walk,
+/// The agent has no settings. It counts in a pause, as a hooked count needs an object from Java to
+/// check itself by.
+const WISH: Wish = Wish {
+    options: Options { scope: Scope::Live, references: false },
+    engine: None,
+    setting: EngineSetting::AUTO,
+    hooks: false,
     threads: 0,
     memory: 0,
     deadline: Duration::from_secs(30),
@@ -60,10 +66,13 @@ unsafe fn enter(
     let (vm, options) =
         unsafe { (JavaVM::from_raw(vm), (!options.is_null()).then(|| CStr::from_ptr(options))) };
     logged(|| {
-        logging::start(WARNINGS, "")?;
+        logging::start(LevelFilter::Warn, "")?;
         let folder =
             options.map(CStr::to_bytes).filter(|text| !text.is_empty()).ok_or_else(|| {
-                Error::Other("It needs a folder, as in -agentpath:libheapstats.so=FOLDER.".into())
+                Error::Stated(
+                    FailureKind::BAD_SETTING,
+                    "It needs a folder, as in -agentpath:libheapstats.so=FOLDER.".into(),
+                )
             })?;
         start(vm?, path_of(folder))
     })
@@ -89,19 +98,20 @@ fn logged(work: impl FnOnce() -> Result<()>) -> jint {
 fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
     let version = heapstats_jvmti::frame(jni, || Ok(version(jni)))?;
     let _ = jni.exception_clear();
-    Runtime::start(jni, version?, WARNINGS, "")?;
+    let startup =
+        Startup { java_version: version?, log_level: LevelFilter::Warn, log_file: String::new() };
+    Runtime::start(jni, startup)?;
     let runtime = Runtime::get()?;
-    let is_tested = Direct::check_tested(runtime.facts.release).is_ok();
-    // This needs room on the heap, so it cannot wait until the heap is full.
-    for for_graphs in [false, true].into_iter().filter(|_| is_tested) {
-        let proved = heapstats_jvmti::frame(jni, || runtime.prove_direct(jni, for_graphs));
-        let _ = proved.map_err(|_| jni.exception_clear());
-    }
+    // An agent may be attached to a heap that has no room left for the self-checks.
+    let request = runtime.choose_for_exhaustion(jni, &WISH).or_else(|_| {
+        jni.exception_clear()?;
+        runtime.choose_for_exhaustion(jni, &Wish { engine: Some(Engine::Portable), ..WISH })
+    })?;
     // It has no setting for a limit, and must not delete what a monitor with a high one has written.
-    let id = recorders::open(jni, (folder.into(), u64::MAX), REQUEST, true)?;
+    let id = recorders::open(jni, (folder.into(), u64::MAX), request, true)?;
     recorders::get(id.0 as i64).write(Writer::open).map_err(|error| {
         let _ = recorders::close(id);
-        Error::Other(format!("Cannot write to {folder:?}: {error}."))
+        Error::Stated(FailureKind::IO, format!("Cannot write to {folder:?}: {error}."))
     })?;
     if let Some(reason) = exhaustion::why_too_late() {
         log::warn!("A flag may end the JVM before an OutOfMemoryError has its incident. {reason}");
@@ -109,13 +119,11 @@ fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// `java.version`, and its feature release. JVMTI has only the JVM's own properties.
-fn version(jni: JNIEnv) -> Result<(String, Release)> {
+/// `java.version`, from Java itself, as JVMTI has only the JVM's own properties.
+fn version(jni: JNIEnv) -> Result<String> {
     let (name, signature) =
         (jni.new_string("java.version")?, "(Ljava/lang/String;)Ljava/lang/String;");
     let value =
         jni.call_static_method("java/lang/System", "getProperty", signature, &[name.into()])?;
-    let version = boundary::text(&jni, value.l()?)?;
-    let release = Release::of_version(&version);
-    Ok((version, release))
+    boundary::text(&jni, value.l()?)
 }

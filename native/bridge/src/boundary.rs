@@ -1,12 +1,13 @@
 //! What crosses between Java and Rust: results, errors and panics.
 
+use crate::calls::FailureKind;
 use heapstats_format::Encoded;
 use heapstats_hotspot::{Failure, Unsupported};
 use jni::JNIEnv;
-use jni::objects::{JObject, JString};
+use jni::objects::{JObject, JString, JThrowable};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-const EXCEPTION: &str = "io/heapstats/HeapStatsException";
+const FAILURE: &str = "io/heapstats/internal/failure/Failure";
 /// More than any entry point has at once.
 const LOCAL_REFERENCES: i32 = 128;
 
@@ -33,8 +34,35 @@ pub(crate) enum Error {
     HeapFull(usize),
     #[error(transparent)]
     Io(std::io::Error),
-    #[error("{0}")]
-    Other(String),
+    /// One that occurs in a single place, which words it.
+    #[error("{1}")]
+    Stated(FailureKind, String),
+}
+
+impl Error {
+    /// What Java may decide by.
+    pub(crate) fn kind(&self) -> FailureKind {
+        use heapstats_jvmti::Error as Jvmti;
+        match self {
+            Error::Jvmti(error) | Error::Walk(Failure::Jvmti(error)) => match error {
+                Jvmti::NoJvmti | Jvmti::NoSampling => FailureKind::UNSUPPORTED,
+                Jvmti::NoCollection => FailureKind::NO_COLLECTION,
+                Jvmti::NoThread(_)
+                | Jvmti::Deadline(_)
+                | Jvmti::Unnamed(_)
+                | Jvmti::TooManyTags
+                | Jvmti::GraphBudget { .. }
+                | Jvmti::TooManyPairs(_) => FailureKind::LIMIT,
+                Jvmti::Jvmti { .. } | Jvmti::Jni(_) => FailureKind::UNEXPECTED,
+            },
+            Error::Walk(Failure::Doubt(_)) => FailureKind::UNEXPECTED,
+            Error::Walk(_) | Error::NoMemory(_) | Error::NoCycle(_) => FailureKind::LIMIT,
+            Error::Forced(_) | Error::NoHooks(_) => FailureKind::UNSUPPORTED,
+            Error::HeapFull(_) => FailureKind::HEAP_FULL,
+            Error::Io(_) => FailureKind::IO,
+            Error::Stated(kind, _) => *kind,
+        }
+    }
 }
 
 impl From<jni::errors::Error> for Error {
@@ -43,28 +71,35 @@ impl From<jni::errors::Error> for Error {
     }
 }
 
-/// Runs the body of an entry point. An error or a panic becomes a `HeapStatsException`, unless the
+/// Runs the body of an entry point. An error or a panic becomes a Java `Failure`, unless the
 /// JVM has thrown something already. Java then ignores the result.
 pub(crate) fn guard<T>(jni: &JNIEnv, ignored: T, body: impl FnOnce() -> Result<T>) -> T {
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         jni.ensure_local_capacity(LOCAL_REFERENCES)?;
         body()
     }));
-    let message = match outcome {
+    let (kind, message) = match outcome {
         Ok(Ok(result)) => return result,
-        Ok(Err(error)) => error.to_string(),
+        Ok(Err(error)) => (error.kind(), error.to_string()),
         Err(panic) => {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            format!(
+            let message = format!(
                 "HeapStats hit a bug of its own ({text}). The JVM is unharmed. Please report it."
-            )
+            );
+            (FailureKind::UNEXPECTED, message)
         }
     };
     if !jni.exception_check().unwrap_or(true) {
-        let _ = jni.throw_new(EXCEPTION, message);
+        // If this fails too, the JVM has thrown an error of its own.
+        let _ = throw(jni, kind, &message);
     }
     ignored
+}
+
+fn throw(jni: &JNIEnv, kind: FailureKind, message: &str) -> jni::errors::Result<()> {
+    let arguments = [i32::from(kind.0).into(), jni.new_string(message)?.into()];
+    jni.throw(JThrowable::from(jni.new_object(FAILURE, "(ILjava/lang/String;)V", &arguments)?))
 }
 
 pub(crate) fn bytes<'j>(jni: &JNIEnv<'j>, encoded: &Encoded) -> Result<JObject<'j>> {

@@ -1,6 +1,7 @@
 //! The class table's answers, in the form that Java takes.
 
 use crate::boundary::{self, Error, Result};
+use crate::calls::FailureKind;
 use crate::runtime::Runtime;
 use heapstats_analysis::{Class, Id};
 use heapstats_format::encode_classes;
@@ -24,7 +25,8 @@ impl Runtime {
     ) -> Result<u64> {
         let Some(queue) = self.flushed_queue(jni, queue) else { return Ok(0) };
         queue.subclass_count(name).ok_or_else(|| {
-            Error::Other(
+            Error::Stated(
+                FailureKind::LIMIT,
                 "Classes with more than 16,384 different supertypes were unloaded, which is the \
                  limit. Call ClassTracker.stop() and start() to count anew."
                     .into(),

@@ -1,6 +1,7 @@
 //! Hands the collector's counts to subscriptions and to callers who wait for one.
 
 use crate::boundary::{Error, Result};
+use crate::calls::FailureKind;
 use heapstats_analysis::{Counts, Histogram, Id, References};
 use heapstats_hotspot::{Analysis, Demand, Failure, Hooks, Limits, Marked, Outcome, Unsupported};
 use heapstats_jvmti::Survey;
@@ -33,7 +34,7 @@ struct Consumer {
     after: u64,
     /// A caller, who wants one count, and the reason if there is none.
     is_waiting: bool,
-    queue: VecDeque<std::result::Result<Arc<Shared>, String>>,
+    queue: VecDeque<std::result::Result<Arc<Shared>, (FailureKind, String)>>,
     dropped: u64,
     /// What counts may still add to the collector's pauses for its sake, and what they have added
     /// since that was set.
@@ -62,8 +63,9 @@ impl Shared {
         if let Some(result) = marked.take_result(survey) {
             *counts = Some(result?);
         }
-        let counts =
-            counts.as_ref().ok_or_else(|| Error::Other("This cycle's count was lost.".into()))?;
+        let counts = counts.as_ref().ok_or_else(|| {
+            Error::Stated(FailureKind::UNEXPECTED, "This cycle's count was lost.".into())
+        })?;
         let mut rows = counts.classes.iter();
         if !rows.any(|row| {
             row.class.id == canary.class && row.tally.bytes == row.tally.count * canary.bytes
@@ -101,7 +103,10 @@ pub(crate) fn sink(outcome: Outcome) {
     };
     let (item, number, references) = match outcome {
         Outcome::Failed(doubt @ Failure::Doubt(_)) => return drop(switch_off(doubt)),
-        Outcome::Failed(failure) => (Some(Err(failure.to_string())), u64::MAX, true),
+        Outcome::Failed(failure) => {
+            let error = Error::Walk(failure);
+            (Some(Err((error.kind(), error.to_string()))), u64::MAX, true)
+        }
         Outcome::Skipped(_) => (None, u64::MAX, true),
         Outcome::Counted(marked) => {
             let (number, references) = (marked.number, marked.analysis.wants_references);
@@ -230,7 +235,7 @@ fn await_count(hooks: &Hooks, id: Id, after: u64, deadline: Duration) -> Result<
             return Err(Error::NoHooks(reason.clone()));
         }
         if let Some(item) = state.consumers.get_mut(&id).and_then(|own| own.queue.pop_front()) {
-            return item.map_err(Error::Other);
+            return item.map_err(|(kind, text)| Error::Stated(kind, text));
         }
         if start.elapsed() > deadline {
             return Err(Error::NoCycle(deadline));

@@ -1,11 +1,12 @@
-//! Picks the engine for a walk, and falls back aloud.
+//! Keeps the engines that have passed their self-checks, runs them, and falls back aloud.
 
 use crate::boundary::{Error, Result};
+use crate::choice::Walk;
 use crate::cycles::{self, Canary};
 use crate::memory;
+use crate::runtime::Runtime;
 use heapstats_analysis::{Engine, Scope, Visitor};
-use heapstats_hotspot::{Copier, Direct, Failure, Hooks, Limits, Unsupported};
-use heapstats_jvmti::facts::Release;
+use heapstats_hotspot::{Canaries, Copier, Direct, Failure, Hooks, Limits, Unsupported};
 use heapstats_jvmti::{ClassTable, FailPoint, Reachability, Survey, Tracked, portable};
 use jni::JNIEnv;
 use jni::objects::JObject;
@@ -14,27 +15,29 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-/// Past this, memory is the limit and not the cores.
+/// With more threads than this, the memory's bandwidth limits a walk, and not the cores.
 const MAX_DEFAULT_THREADS: usize = 16;
 
-/// How one walk is to run. Zero threads or memory mean the default.
+/// How one look at the heap is to run, as `choice` has decided. Zero threads or memory mean the
+/// default.
 #[derive(Clone, Copy)]
 pub(crate) struct Request {
-    pub(crate) engine: Wanted,
+    pub(crate) route: Route,
     pub(crate) threads: usize,
     pub(crate) memory: usize,
     pub(crate) deadline: Duration,
     pub(crate) cycle_deadline: Duration,
 }
 
+/// The engine to run, and the one that takes over if it cannot.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wanted {
+pub(crate) enum Route {
     Portable,
     Direct,
     Hook,
-    /// The best but the hooks.
-    Walk,
-    Best,
+    /// The direct engine, or else the portable one.
+    BestWalk,
+    HookOrBestWalk,
 }
 
 type Proof<E> = std::result::Result<Arc<E>, Unsupported>;
@@ -46,6 +49,7 @@ pub(crate) struct Proved<E>(Mutex<Option<Proof<E>>>);
 pub(crate) struct Engines {
     pub(crate) direct: Proved<Direct>,
     pub(crate) copier: Proved<Copier>,
+    canary: OnceLock<Canary>,
     hooks: OnceLock<std::result::Result<(Hooks, Canary), Unsupported>>,
 }
 
@@ -69,7 +73,7 @@ impl<E> Default for Proved<E> {
 
 impl<E> Proved<E> {
     /// Runs the self-check, unless it has run.
-    pub(crate) fn prove(&self, check: impl FnOnce() -> std::result::Result<E, Unsupported>) {
+    fn prove(&self, check: impl FnOnce() -> std::result::Result<E, Unsupported>) {
         if !self.is_decided() {
             let proof = check().map(Arc::new);
             if let Err(reason) = &proof {
@@ -79,7 +83,7 @@ impl<E> Proved<E> {
         }
     }
 
-    pub(crate) fn is_decided(&self) -> bool {
+    fn is_decided(&self) -> bool {
         self.0.lock().is_some()
     }
 
@@ -93,7 +97,7 @@ impl<E> Proved<E> {
         direct: impl FnOnce(&E, Limits) -> std::result::Result<T, Failure>,
         portable: impl FnOnce(Duration) -> heapstats_jvmti::Result<T>,
     ) -> Result<(T, Engine)> {
-        if request.engine != Wanted::Portable {
+        if request.route != Route::Portable {
             let reason = match self.get().map(|engine| direct(&engine, request.limits())) {
                 Ok(Err(doubt @ Failure::Doubt(_))) => {
                     let reason = Unsupported::doubted(doubt);
@@ -104,7 +108,7 @@ impl<E> Proved<E> {
                 Ok(result) => return Ok((result?, Engine::Direct)),
                 Err(reason) => reason,
             };
-            if request.engine == Wanted::Direct {
+            if request.route == Route::Direct {
                 return Err(Error::Forced(reason));
             }
         }
@@ -113,24 +117,47 @@ impl<E> Proved<E> {
 }
 
 impl Engines {
-    /// Finds out whether the hooks can run, unless that is known. It installs none.
-    pub(crate) fn probe_hooks<'j>(
-        &self,
-        survey: &Survey<'j>,
-        release: Release,
-        canary: JObject<'j>,
-    ) -> Result<()> {
-        let jvmti = survey.table.jvmti();
+    /// Notes the object that each hooked count must find. The first copy of the jar decides, and
+    /// the others bring objects of the same class.
+    pub(crate) fn set_canary<'j>(&self, survey: &Survey<'j>, canary: JObject<'j>) -> Result<()> {
         let class = survey.class(*survey.jni.get_object_class(canary)?)?.id;
-        let bytes = jvmti.size(canary)? + u64::from(FailPoint::SelfCheck.is_injected());
-        let canary = Canary { class, bytes };
-        self.hooks.get_or_init(|| {
-            Hooks::probe(jvmti, release, cycles::sink).map(|hooks| (hooks, canary))
-        });
+        let size = survey.table.jvmti().size(canary)?;
+        let bytes = size + u64::from(FailPoint::SelfCheck.is_injected());
+        self.canary.get_or_init(|| Canary { class, bytes });
         Ok(())
     }
 
-    /// Whether they are on or not.
+    /// Finds out whether the hooks can run, unless that is known. It installs none. The native agent
+    /// has no canary, so by itself it has no hooks.
+    pub(crate) fn probe_hooks(&self, runtime: &Runtime) {
+        if let Some(&canary) = self.canary.get() {
+            let probe = || Hooks::probe(runtime.table.jvmti(), runtime.facts.release, cycles::sink);
+            self.hooks.get_or_init(|| probe().map(|hooks| (hooks, canary)));
+        }
+    }
+
+    /// Runs the direct engine's self-check for that kind of walk, unless it has run.
+    pub(crate) fn prove_direct(&self, runtime: &Runtime, jni: JNIEnv, walk: Walk) -> Result<()> {
+        let is_decided = match walk {
+            Walk::Count => self.direct.is_decided(),
+            Walk::Graph => self.copier.is_decided(),
+        };
+        if is_decided {
+            return Ok(());
+        }
+        // In a frame of their own, so that the walk that follows does not find the canaries alive.
+        Ok(heapstats_jvmti::frame(jni, || {
+            let (survey, release) = (&runtime.table.survey(jni), runtime.facts.release);
+            let canaries = Canaries::make(survey)?;
+            match walk {
+                Walk::Count => self.direct.prove(|| Direct::prove(survey, release, &canaries)),
+                Walk::Graph => self.copier.prove(|| Copier::prove(survey, release, &canaries)),
+            }
+            Ok(())
+        })?)
+    }
+
+    /// The hooks, even if a doubt has switched them off since.
     pub(crate) fn probed_hooks(&self) -> std::result::Result<&(Hooks, Canary), Unsupported> {
         let probed =
             self.hooks.get().ok_or_else(|| Unsupported("They have not been probed.".into()))?;

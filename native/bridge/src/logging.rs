@@ -1,6 +1,7 @@
 //! Warnings go to stderr or to a file, never to stdout.
 
 use crate::boundary::{Error, Result};
+use crate::calls::FailureKind;
 use log::LevelFilter;
 use log4rs::append::Append;
 use log4rs::append::console::{ConsoleAppender, Target};
@@ -10,20 +11,22 @@ use log4rs::encode::pattern::PatternEncoder;
 
 const PATTERN: &str = "{d(%Y-%m-%dT%H:%M:%S%.3fZ)(utc)} heapstats {l}: {m}{n}";
 
-/// `level` counts from 0 for off to 5 for trace. An empty `file` means stderr.
-pub(crate) fn start(level: usize, file: &str) -> Result<()> {
-    let level = LevelFilter::iter().nth(level).unwrap_or(LevelFilter::Trace);
+/// An empty `file` means stderr.
+pub(crate) fn start(level: LevelFilter, file: &str) -> Result<()> {
     let encoder = Box::new(PatternEncoder::new(PATTERN));
     let appender: Box<dyn Append> = if file.is_empty() {
         Box::new(ConsoleAppender::builder().encoder(encoder).target(Target::Stderr).build())
     } else {
         Box::new(FileAppender::builder().encoder(encoder).build(file).map_err(|error| {
-            Error::Other(format!("Cannot open heapstats.log.file {file:?}: {error}."))
+            Error::Stated(
+                FailureKind::BAD_SETTING,
+                format!("Cannot open heapstats.log.file {file:?}: {error}."),
+            )
         })?)
     };
     let config = Config::builder()
         .appender(Appender::builder().build("out", appender))
-        // It logs every call.
+        // That crate would log every call.
         .logger(Logger::builder().build("jni", LevelFilter::Off))
         .build(Root::builder().appender("out").build(level))
         .expect("the names match");

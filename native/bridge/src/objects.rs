@@ -1,6 +1,7 @@
 //! The objects of each `ObjectTracker`.
 
 use crate::boundary::Result;
+use crate::calls::ObjectState;
 use crate::engines::Request;
 use crate::runtime::Runtime;
 use heapstats_analysis::{Engine, Id};
@@ -8,6 +9,7 @@ use heapstats_jvmti::{Survey, Tracked, Weak};
 use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// It changes only during a survey.
 static TRACKERS: Mutex<BTreeMap<Id, Tracker>> = Mutex::new(BTreeMap::new());
@@ -17,14 +19,6 @@ struct Tracker {
     owner: Weak,
     /// In the order of Java's labels.
     objects: Vec<Tracked>,
-}
-
-/// An object's state in a census, as `ObjectTracker` reads it.
-#[derive(Clone, Copy)]
-enum State {
-    Reachable = 0,
-    Unreachable = 1,
-    Freed = 2,
 }
 
 impl Tracker {
@@ -71,25 +65,25 @@ pub(crate) fn track_referent<'j>(
     Ok(tracked.map(|tracked| with_objects(id, |objects| objects.push(tracked))).is_some())
 }
 
-/// Fills `states`, and returns the count of other objects, the pause in nanoseconds and the engine.
+/// Fills `states`, and returns the count of other objects, the pause and the engine.
 pub(crate) fn census(
     runtime: &Runtime,
     survey: &Survey,
     id: Id,
     request: &Request,
     states: JObject,
-) -> Result<(u64, u64, Engine)> {
+) -> Result<(u64, Duration, Engine)> {
     with_objects(id, |objects| {
         let (found, engine) =
             runtime.engines.census(survey, request, &Vec::from_iter(&*objects))?;
         let state = |(object, reached): (&Tracked, bool)| match reached {
-            true => State::Reachable,
-            false if object.weak.is_cleared(survey.jni) => State::Freed,
-            false => State::Unreachable,
-        } as i8;
+            true => ObjectState::REACHABLE,
+            false if object.weak.is_cleared(survey.jni) => ObjectState::FREED,
+            false => ObjectState::UNREACHABLE,
+        }.0;
         let all: Vec<_> = objects.iter().zip(found.reached).map(state).collect();
         survey.jni.set_byte_array_region(*states, 0, &all)?;
-        Ok((found.others, found.pause.as_nanos() as u64, engine))
+        Ok((found.others, found.pause, engine))
     })
 }
 
@@ -99,7 +93,7 @@ pub(crate) fn forget_freed(survey: &Survey, id: Id, states: JObject) -> Result<(
         let mut all = Vec::new();
         let freed = objects.extract_if(.., |object| {
             let is_freed = object.weak.is_cleared(survey.jni);
-            all.push(if is_freed { State::Freed } else { State::Reachable } as i8);
+            all.push(if is_freed { ObjectState::FREED } else { ObjectState::REACHABLE }.0);
             is_freed
         });
         let freed: Vec<_> = freed.collect();

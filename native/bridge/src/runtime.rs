@@ -1,10 +1,11 @@
 //! What all copies of the jar share.
 
 use crate::boundary::{Error, Result};
+use crate::calls::{FailureKind, Startup};
 use crate::engines::Engines;
 use crate::logging;
 use heapstats_analysis::Jvm;
-use heapstats_hotspot::{Canaries, Copier, Direct, Identity};
+use heapstats_hotspot::Identity;
 use heapstats_jvmti::facts::{Collector, Facts, Release};
 use heapstats_jvmti::portable::{
     Tagging, count_full_collections_with, expect_no_collections, protect_soft_references,
@@ -26,28 +27,27 @@ pub(crate) struct Runtime {
     pub(crate) jvm: Jvm,
     pub(crate) facts: Facts,
     pub(crate) engines: Engines,
-    /// As last counted; 0 before that.
+    /// How many objects the last count or graph has found; 0 before that.
     pub(crate) live_objects: AtomicU64,
-    /// In the last graph.
+    /// How many references the last graph had.
     pub(crate) live_references: AtomicU64,
 }
 
 impl Runtime {
     /// The first call that succeeds decides the log; later ones do nothing.
-    pub(crate) fn start(
-        jni: JNIEnv,
-        (version, release): (String, Release),
-        log_level: usize,
-        log_file: &str,
-    ) -> Result<()> {
+    pub(crate) fn start(jni: JNIEnv, startup: Startup) -> Result<()> {
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
         if RUNTIME.get().is_some() {
             return Ok(());
         }
-        logging::start(log_level, log_file)?;
+        logging::start(startup.log_level, &startup.log_file)?;
+        let release = Release::of_version(&startup.java_version);
         if !crate::resident::stay() {
-            return Err(Error::Other("The system would unload the native library.".into()));
+            return Err(Error::Stated(
+                FailureKind::UNSUPPORTED,
+                "The system would unload the native library.".into(),
+            ));
         }
         let table = ClassTable::get(jni)?;
         FailPoint::configure(table.jvmti());
@@ -67,7 +67,7 @@ impl Runtime {
         }
         let jvm = Jvm {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
-            version,
+            version: startup.java_version,
             collector: facts.collector.to_string(),
             layout: identity.as_ref().map_or("unknown", |identity| &identity.layout).into(),
         };
@@ -84,28 +84,13 @@ impl Runtime {
         Ok(())
     }
 
-    /// Runs the direct engine's self-check, unless it has run. Graphs have one of their own.
-    pub(crate) fn prove_direct(
-        &self,
-        jni: JNIEnv,
-        for_graphs: bool,
-    ) -> heapstats_jvmti::Result<()> {
-        let (Engines { direct, copier, .. }, survey) = (&self.engines, &self.table.survey(jni));
-        if !(if for_graphs { copier.is_decided() } else { direct.is_decided() }) {
-            let canaries = Canaries::make(survey)?;
-            match for_graphs {
-                true => copier.prove(|| Copier::prove(survey, self.facts.release, &canaries)),
-                false => direct.prove(|| Direct::prove(survey, self.facts.release, &canaries)),
-            }
-        }
-        Ok(())
-    }
-
     pub(crate) fn tagging(&self) -> Tagging {
         if self.facts.may_tag_in_any_walk() { Tagging::InAnyWalk } else { Tagging::OnlyInTraces }
     }
 
     pub(crate) fn get() -> Result<&'static Runtime> {
-        RUNTIME.get().ok_or_else(|| Error::Other("The native core has not been started.".into()))
+        RUNTIME.get().ok_or_else(|| {
+            Error::Stated(FailureKind::UNEXPECTED, "The native core has not been started.".into())
+        })
     }
 }

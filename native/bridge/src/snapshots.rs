@@ -1,8 +1,8 @@
-//! Takes a snapshot on the right engine, and encodes it.
+//! Takes a snapshot on the engine that has been chosen, and encodes it.
 
 use crate::boundary::{self, Error, Result};
 use crate::cycles::{self, Shared};
-use crate::engines::{Request, Wanted};
+use crate::engines::{Request, Route};
 use crate::histories::HISTORIES;
 use crate::runtime::Runtime;
 use heapstats_analysis::{Collection, Counts, Engine, Histogram, Id, References, Scope, Snapshot};
@@ -62,30 +62,15 @@ impl Runtime {
         options: Options,
         request: &Request,
     ) -> Result<Arc<Encoded>> {
-        let suits_hook = options.scope == Scope::Marked || self.facts.leaves_live_counts_to_hooks();
-        match request.engine {
-            Wanted::Hook if !suits_hook => Err(Error::Other(format!(
-                "On {} the GC_HOOK engine counts only MARKED. Use SnapshotOptions.marked().",
-                self.facts.collector
-            ))),
-            Wanted::Portable | Wanted::Direct | Wanted::Walk if options.scope == Scope::Marked => {
-                Err(Error::Other(
-                    "Only the GC_HOOK engine counts MARKED, and another was asked for. Leave out \
-                 withEngine, or use SnapshotOptions.live()."
-                        .into(),
-                ))
+        match request.route {
+            Route::Hook => self.by_hook(jni, options, request),
+            Route::HookOrBestWalk => match self.by_hook(jni, options, request) {
+                Err(Error::NoHooks(_)) => self.by_walk(jni, options, request),
+                result => result,
+            },
+            Route::Portable | Route::Direct | Route::BestWalk => {
+                self.by_walk(jni, options, request)
             }
-            Wanted::Best | Wanted::Hook if suits_hook => {
-                match self.by_hook(jni, options, request) {
-                    Err(Error::NoHooks(_))
-                        if request.engine == Wanted::Best && options.scope != Scope::Marked =>
-                    {
-                        self.by_walk(jni, options, request)
-                    }
-                    result => result,
-                }
-            }
-            _ => self.by_walk(jni, options, request),
         }
     }
 

@@ -2,7 +2,7 @@
 //! as memory that the collector can take back is no danger.
 
 use crate::boundary::{Error, Result};
-use crate::engines::{Request, Wanted};
+use crate::engines::{Request, Route};
 use crate::graphs::Open;
 use crate::runtime::Runtime;
 use crate::{histories, pauses};
@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 pub(crate) fn by_trace(runtime: &Runtime, jni: JNIEnv, request: &Request) -> Result<Encoded> {
     let survey = runtime.table.survey(jni);
     let ((counts, soft_bytes, pause), engine) = runtime.engines.copier.walk(
-        &Request { engine: Wanted::Direct, ..*request },
+        &Request { route: Route::Direct, ..*request },
         |copier, limits| copier.count_strongly_held(&survey, limits),
         |_| unreachable!("a forced engine has no fallback"),
     )?;

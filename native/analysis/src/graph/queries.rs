@@ -54,9 +54,14 @@ impl Graph {
         self.wanted[..count].iter().flatten().copied().collect()
     }
 
-    /// The instances of that class, or of its subtypes too, whoever holds them.
-    pub fn tally_of(&self, class: Id, with_subtypes: bool) -> Tally {
-        self.tally(self.instances_of(class, with_subtypes))
+    /// The count and the own bytes of `target`, whoever holds it.
+    pub fn tally_of(&self, target: Target) -> Tally {
+        match target {
+            Target::Tracked(index) => self.tally(self.wanted[index].into_iter()),
+            Target::Loader(id) => self.tally(self.loader(id).into_iter()),
+            Target::Instances(id) => self.tally(self.instances_of(id, false)),
+            Target::Subtypes(id) => self.tally(self.instances_of(id, true)),
+        }
     }
 
     /// The bytes of `target`, and of all that is reached only through it.
@@ -143,7 +148,7 @@ mod tests {
         let heap = orders(3);
         let (graph, id) = (heap.graph(), heap.id("Order"));
 
-        assert_eq!(graph.tally_of(id, false), Tally { count: 3, bytes: 72 });
+        assert_eq!(graph.tally_of(Target::Instances(id)), Tally { count: 3, bytes: 72 });
         assert_eq!(graph.retained_by(Target::Instances(heap.id("List"))).unwrap(), 88);
         let paths = graph.paths_to(Target::Subtypes(id), &Ignored::default()).unwrap();
         assert_eq!(Heap::words(&paths[0].trace), "Jvm: List [] x3");

@@ -10,7 +10,7 @@ mod methods {
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct Native;
 
     impl Native {

@@ -1,34 +1,19 @@
 //! Heap graphs.
 
-use heapstats_analysis::Id;
-use heapstats_analysis::graph::Target;
-
-/// What a question is about, as `NativeGraph` numbers it.
-fn target(kind: i32, number: i64) -> Target {
-    let id = Id(number as u64);
-    [
-        Target::Tracked(number as usize),
-        Target::Loader(id),
-        Target::Instances(id),
-        Target::Subtypes(id),
-    ][kind as usize]
-}
-
 #[robusta_jni::bridge]
 mod methods {
-    use super::target;
     use crate::boundary::{self, guard};
-    use crate::entry;
+    use crate::choice::Walk;
     use crate::graphs::{self, GRAPHS};
     use crate::runtime::Runtime;
+    use crate::{calls, entry};
     use heapstats_analysis::Id;
     use heapstats_analysis::graph::Ignored;
     use heapstats_format::{encode_findings, encode_groups};
-    use heapstats_jvmti::{Error, portable};
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct NativeGraph;
 
     impl NativeGraph {
@@ -40,9 +25,15 @@ mod methods {
             request: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let (tracker, request) =
-                    ((tracker != 0).then_some(Id(tracker as u64)), entry::request(env, request)?);
-                graphs::open(Runtime::get()?, *env, owner, tracker, &request)
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_walk(*env, &wish, Walk::Graph)?;
+                graphs::open(
+                    runtime,
+                    *env,
+                    owner,
+                    (tracker != 0).then_some(Id(tracker as u64)),
+                    &request,
+                )
             })
         }
 
@@ -85,22 +76,21 @@ mod methods {
         pub extern "jni" fn retainedBytes<'env>(
             env: &JNIEnv<'env>,
             graph: i64,
-            kind: i32,
-            id: i64,
+            target: JObject<'env>,
         ) -> i64 {
-            guard(env, 0, || Ok(GRAPHS.get(graph).graph.retained_by(target(kind, id))? as i64))
+            guard(env, 0, || {
+                Ok(GRAPHS.get(graph).graph.retained_by(calls::target(env, target)?)? as i64)
+            })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn tally<'env>(
             env: &JNIEnv<'env>,
             graph: i64,
-            id: i64,
-            with_subtypes: bool,
+            target: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let tally = GRAPHS.get(graph).graph.tally_of(Id(id as u64), with_subtypes);
-                boundary::longs(env, &[tally.count as i64, tally.bytes as i64])
+                calls::tally(env, GRAPHS.get(graph).graph.tally_of(calls::target(env, target)?))
             })
         }
 
@@ -108,12 +98,11 @@ mod methods {
         pub extern "jni" fn paths<'env>(
             env: &JNIEnv<'env>,
             graph: i64,
-            kind: i32,
-            id: i64,
+            target: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let open = GRAPHS.get(graph);
-                let paths = open.graph.paths_to(target(kind, id), &open.ignored())?;
+                let paths = open.graph.paths_to(calls::target(env, target)?, &open.ignored())?;
                 boundary::bytes(env, &encode_findings(&paths))
             })
         }
@@ -167,13 +156,5 @@ mod methods {
 
         #[call_type(unchecked)]
         pub extern "jni" fn keep<'env>(_env: &JNIEnv<'env>, _object: JObject<'env>) {}
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn collect<'env>(env: &JNIEnv<'env>) -> bool {
-            guard(env, false, || match portable::collect(&Runtime::get()?.table.survey(*env)) {
-                Err(Error::NoCollection) => Ok(false),
-                result => Ok(result.map(|()| true)?),
-            })
-        }
     }
 }

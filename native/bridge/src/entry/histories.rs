@@ -3,19 +3,20 @@
 #[robusta_jni::bridge]
 mod methods {
     use crate::boundary::{self, Error, guard};
+    use crate::calls::FailureKind;
+    use crate::choice::Walk;
     use crate::graphs::GRAPHS;
     use crate::histories::{self, HISTORIES};
     use crate::runtime::Runtime;
-    use crate::snapshots::{self, Options};
-    use crate::{entry, strongly_held};
-    use heapstats_analysis::{Id, Scope};
+    use crate::{calls, snapshots, strongly_held};
+    use heapstats_analysis::Id;
     use heapstats_format::{Encoded, encode_digest};
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
     use std::sync::Arc;
     use std::time::Duration;
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct NativeHistory;
 
     impl NativeHistory {
@@ -32,16 +33,12 @@ mod methods {
         pub extern "jni" fn snapshot<'env>(
             env: &JNIEnv<'env>,
             history: i64,
-            marked: bool,
-            references: bool,
             request: JObject<'env>,
         ) -> bool {
             guard(env, false, || {
-                let options =
-                    Options { scope: if marked { Scope::Marked } else { Scope::Live }, references };
-                let snapshot =
-                    Runtime::get()?.snapshot(*env, options, &entry::request(env, request)?)?;
-                Ok(histories::offer(history, Some(snapshot)))
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_snapshot(*env, &wish)?;
+                Ok(histories::offer(history, Some(runtime.snapshot(*env, wish.options, &request)?)))
             })
         }
 
@@ -74,8 +71,9 @@ mod methods {
         ) -> bool {
             guard(env, false, || {
                 let snapshot = Encoded::of_snapshot(env.convert_byte_array(*message)?);
-                let snapshot =
-                    snapshot.ok_or_else(|| Error::Other("That is no snapshot.".into()))?;
+                let snapshot = snapshot.ok_or_else(|| {
+                    Error::Stated(FailureKind::UNEXPECTED, "That is no snapshot.".into())
+                })?;
                 Ok(histories::offer(history, Some(Arc::new(snapshot))))
             })
         }
@@ -163,8 +161,9 @@ mod methods {
             request: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let request = entry::request(env, request)?;
-                boundary::bytes(env, &strongly_held::by_trace(Runtime::get()?, *env, &request)?)
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_walk(*env, &wish, Walk::Graph)?;
+                boundary::bytes(env, &strongly_held::by_trace(runtime, *env, &request)?)
             })
         }
 

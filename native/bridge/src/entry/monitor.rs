@@ -3,8 +3,9 @@
 #[robusta_jni::bridge]
 mod methods {
     use crate::boundary::{self, Error, guard};
+    use crate::calls::FailureKind;
     use crate::runtime::Runtime;
-    use crate::{entry, memory};
+    use crate::{calls, entry, memory};
     use heapstats_format::{encode_classes, encode_sites};
     use heapstats_jvmti::allocations;
     use robusta_jni::jni::JNIEnv;
@@ -13,7 +14,7 @@ mod methods {
     use std::path::Path;
     use std::time::{Duration, UNIX_EPOCH};
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct NativeMonitor;
 
     impl NativeMonitor {
@@ -30,13 +31,7 @@ mod methods {
         pub extern "jni" fn memory<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let root = Path::new("/");
-                let container = memory::container(root);
-                let figures = [
-                    memory::resident(root),
-                    container.map(|it| it.used),
-                    container.map(|it| it.limit),
-                ];
-                boundary::longs(env, &figures.map(|bytes| bytes.map_or(-1, |it| it as i64)))
+                calls::system_memory(env, memory::resident(root), memory::container(root))
             })
         }
 
@@ -57,14 +52,15 @@ mod methods {
             guard(env, (), || {
                 let runtime = Runtime::get()?;
                 if !runtime.facts.samples_allocations() {
-                    return Err(Error::Other("The JVM samples allocations from JDK 11 on.".into()));
+                    return Err(Error::Stated(
+                        FailureKind::UNSUPPORTED,
+                        "The JVM samples allocations from JDK 11 on.".into(),
+                    ));
                 }
                 if runtime.facts.keeps_weakly_held_young() {
-                    return Err(Error::Other(
-                        "Generational ZGC keeps each sampled object alive, with all that it refers \
-                         to, until the next collection of the old generation."
-                            .into(),
-                    ));
+                    let why = "Generational ZGC keeps each sampled object alive, with all that it \
+                               refers to, until the next collection of the old generation.";
+                    return Err(Error::Stated(FailureKind::UNSUPPORTED, why.into()));
                 }
                 // SAFETY: it has just been checked that this JVM samples.
                 Ok(unsafe { allocations::start(runtime.table, *env, interval as u32) }?)

@@ -3,13 +3,14 @@
 #[robusta_jni::bridge]
 mod methods {
     use crate::boundary::guard;
+    use crate::choice::Walk;
     use crate::runtime::Runtime;
-    use crate::{entry, objects};
+    use crate::{calls, objects};
     use heapstats_analysis::Id;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct Native;
 
     impl Native {
@@ -57,19 +58,15 @@ mod methods {
             tracker: i64,
             request: JObject<'env>,
             states: JObject<'env>,
-            totals: JObject<'env>,
-        ) {
-            guard(env, (), || {
-                let (runtime, request) = (Runtime::get()?, entry::request(env, request)?);
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_walk(*env, &wish, Walk::Count)?;
                 let survey = runtime.table.survey(*env);
                 let (others, pause, engine) =
                     objects::census(runtime, &survey, Id(tracker as u64), &request, states)?;
-                crate::pauses::add(std::time::Duration::from_nanos(pause));
-                Ok(env.set_long_array_region(
-                    *totals,
-                    0,
-                    &[others as i64, pause as i64, engine as i64],
-                )?)
+                crate::pauses::add(pause);
+                calls::census_totals(env, others, pause, engine)
             })
         }
 

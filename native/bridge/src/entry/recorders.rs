@@ -3,17 +3,18 @@
 #[robusta_jni::bridge]
 mod methods {
     use crate::boundary::{self, Error, guard};
+    use crate::calls::FailureKind;
     use crate::graphs::GRAPHS;
     use crate::histories::HISTORIES;
     use crate::runtime::Runtime;
-    use crate::{entry, exhaustion, incidents, recorders};
+    use crate::{calls, entry, exhaustion, incidents, recorders};
     use heapstats_analysis::Id;
     use heapstats_format::encode_incident;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
     use std::time::{Duration, UNIX_EPOCH};
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct NativeRecorder;
 
     impl NativeRecorder {
@@ -23,19 +24,18 @@ mod methods {
             folder: JObject<'env>,
             limit: i64,
             request: JObject<'env>,
-            may_hook: bool,
         ) -> i64 {
             guard(env, 0, || {
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_exhaustion(*env, &wish)?;
                 let place = (boundary::text(env, folder)?.into(), limit as u64);
-                Ok(recorders::open(*env, place, entry::request(env, request)?, may_hook)?.0 as i64)
+                Ok(recorders::open(*env, place, request, wish.may_hook())?.0 as i64)
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn whyTooLate<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
-            guard(env, JObject::null(), || {
-                entry::reason(env, exhaustion::why_too_late().map_or(Ok(()), Err))
-            })
+            guard(env, JObject::null(), || entry::reason(env, exhaustion::why_too_late()))
         }
 
         #[call_type(unchecked)]
@@ -80,7 +80,7 @@ mod methods {
                 let mut incident = runtime.incident(*env, &kind, &description, is_provisional);
                 incident.at = UNIX_EPOCH + Duration::from_millis(at_millis as u64);
                 let suspects = match graph {
-                    0 => Err(Error::Other("No graph was taken.".into())),
+                    0 => Err(Error::Stated(FailureKind::LIMIT, "No graph was taken.".into())),
                     _ => incidents::suspects(&GRAPHS.get(graph)),
                 };
                 incidents::add_holders(&mut incident, suspects);

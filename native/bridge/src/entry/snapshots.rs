@@ -3,86 +3,89 @@
 #[robusta_jni::bridge]
 mod methods {
     use crate::boundary::{self, Error, guard};
+    use crate::choice::Walk;
     use crate::runtime::Runtime;
-    use crate::snapshots::{self, Options};
-    use crate::{cycles, entry};
-    use heapstats_analysis::{Id, Scope};
-    use heapstats_hotspot::Direct;
-    use heapstats_jvmti::facts::Release;
+    use crate::{calls, cycles, entry, snapshots};
+    use heapstats_analysis::Id;
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
     use std::time::Duration;
 
-    #[package(io.heapstats.internal)]
+    #[package(io.heapstats.internal.jni)]
     pub struct Native;
 
     impl Native {
         #[call_type(unchecked)]
         pub extern "jni" fn start<'env>(
             env: &JNIEnv<'env>,
-            version: JObject<'env>,
-            release: i32,
-            log_level: i32,
-            log_file: JObject<'env>,
-        ) {
-            guard(env, (), || {
-                Runtime::start(
-                    *env,
-                    (boundary::text(env, version)?, Release::new(release as u32)),
-                    log_level as usize,
-                    &boundary::text(env, log_file)?,
-                )
-            })
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn whyUntested<'env>(env: &JNIEnv<'env>, release: i32) -> JObject<'env> {
+            startup: JObject<'env>,
+            canary: JObject<'env>,
+        ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                entry::reason(env, Direct::check_tested(Release::new(release as u32)))
+                Runtime::start(*env, calls::startup(env, startup)?)?;
+                let runtime = Runtime::get()?;
+                runtime.engines.set_canary(&runtime.table.survey(*env), canary)?;
+                calls::started(env, &runtime.jvm.run_id, runtime.facts.has_concurrent_cycles())
             })
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn proveDirect<'env>(env: &JNIEnv<'env>, for_graphs: bool, _lie: bool) {
-            guard(env, (), || Ok(Runtime::get()?.prove_direct(*env, for_graphs)?))
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn whyNotDirect<'env>(
             env: &JNIEnv<'env>,
-            for_graphs: bool,
+            request: JObject<'env>,
         ) -> JObject<'env> {
-            guard(env, JObject::null(), || match for_graphs {
-                true => entry::reason(env, Runtime::get()?.engines.copier.get()),
-                false => entry::reason(env, Runtime::get()?.engines.direct.get()),
+            guard(env, JObject::null(), || {
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                entry::reason(env, runtime.why_not_direct(*env, &wish, Walk::Count)?)
             })
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn runId<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
-            guard(env, JObject::null(), || Ok(*env.new_string(&Runtime::get()?.jvm.run_id)?))
+        pub extern "jni" fn whyNotDirectGraph<'env>(
+            env: &JNIEnv<'env>,
+            request: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                entry::reason(env, runtime.why_not_direct(*env, &wish, Walk::Graph)?)
+            })
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn collector<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
-            guard(env, JObject::null(), || Ok(*env.new_string(&Runtime::get()?.jvm.collector)?))
+        pub extern "jni" fn whyNotHooks<'env>(
+            env: &JNIEnv<'env>,
+            request: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                entry::reason(env, Runtime::get()?.why_not_hooks(&calls::wish(env, request)?))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn countsLiveByHook<'env>(
+            env: &JNIEnv<'env>,
+            request: JObject<'env>,
+        ) -> bool {
+            guard(env, false, || {
+                Ok(Runtime::get()?.counts_live_by_hook(&calls::wish(env, request)?))
+            })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn snapshot<'env>(
             env: &JNIEnv<'env>,
-            scope: i32,
-            references: bool,
             request: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let (runtime, request) = (Runtime::get()?, entry::request(env, request)?);
-                let scope = [Scope::Live, Scope::All, Scope::Marked][scope as usize];
-                boundary::bytes(
-                    env,
-                    &*runtime.snapshot(*env, Options { scope, references }, &request)?,
-                )
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_snapshot(*env, &wish)?;
+                boundary::bytes(env, &*runtime.snapshot(*env, wish.options, &request)?)
             })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn collect<'env>(env: &JNIEnv<'env>, request: JObject<'env>) {
+            guard(env, (), || Runtime::get()?.collect(*env, &calls::wish(env, request)?))
         }
 
         #[call_type(unchecked)]
@@ -108,46 +111,16 @@ mod methods {
         pub extern "jni" fn pauses<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let (count, time) = crate::pauses::totals();
-                boundary::longs(env, &[count as i64, time.as_nanos() as i64])
+                calls::pause_totals(env, count, time)
             })
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn probeHooks<'env>(
-            env: &JNIEnv<'env>,
-            release: i32,
-            canary: JObject<'env>,
-            _lie: bool,
-        ) {
-            guard(env, (), || {
-                let runtime = Runtime::get()?;
-                runtime.engines.probe_hooks(
-                    &runtime.table.survey(*env),
-                    Release::new(release as u32),
-                    canary,
-                )
-            })
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn whyNotHooks<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
-            guard(env, JObject::null(), || entry::reason(env, Runtime::get()?.engines.hooks()))
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn countsLiveByHook<'env>(env: &JNIEnv<'env>) -> bool {
-            guard(env, false, || Ok(Runtime::get()?.facts.leaves_live_counts_to_hooks()))
-        }
-
-        #[call_type(unchecked)]
-        pub extern "jni" fn openCycles<'env>(
-            env: &JNIEnv<'env>,
-            references: bool,
-            request: JObject<'env>,
-        ) -> i64 {
+        pub extern "jni" fn openCycles<'env>(env: &JNIEnv<'env>, request: JObject<'env>) -> i64 {
             guard(env, 0, || {
-                Ok(Runtime::get()?.subscribe(*env, references, &entry::request(env, request)?)?.0
-                    as i64)
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                let request = runtime.choose_for_snapshot(*env, &wish)?;
+                Ok(runtime.subscribe(*env, wish.options.references, &request)?.0 as i64)
             })
         }
 

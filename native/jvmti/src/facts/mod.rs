@@ -69,6 +69,11 @@ impl Facts {
         self.jdk(8..=8)
     }
 
+    /// Whether the collector can mark the whole heap while the application runs.
+    pub fn has_concurrent_cycles(self) -> bool {
+        !matches!(self.collector, Parallel | Serial)
+    }
+
     /// Whether `LIVE` is best counted by the hooks: a requested cycle marks just what is live, and
     /// a walk would pause for seconds an application that has chosen its collector for short
     /// pauses.

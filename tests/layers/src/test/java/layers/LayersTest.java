@@ -30,7 +30,10 @@ class LayersTest {
               "format settings",
               "jni",
               "snapshot figures",
-              "trace events", "graph growth", "history alert assertion", "recording budget",
+              "trace events",
+              "graph growth",
+              "history alert assertion",
+              "recording budget",
               "watch",
               "monitor",
               "live")

@@ -1,6 +1,5 @@
 package scenarios;
 
-import java.util.Optional;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.daemon;
 import static scenarios.Scenario.equal;
@@ -22,6 +21,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -183,7 +183,9 @@ public final class Creep {
           "it names the holder and the site",
           () -> names(kind, alerts.get(0), growingAtAlert.join()));
       check("it has them as fields", () -> hasFields(kind, alerts.get(0)));
-      check("its fields are recorded", () -> hasFields(kind, Recording.read(Paths.get("recording")).alerts().get(0)));
+      check(
+          "its fields are recorded",
+          () -> hasFields(kind, Recording.read(Paths.get("recording")).alerts().get(0)));
       check(
           "it is recorded",
           () ->

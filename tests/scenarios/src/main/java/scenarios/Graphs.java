@@ -1,7 +1,5 @@
 package scenarios;
 
-import io.heapstats.LeakOptions;
-import java.time.Duration;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 import static scenarios.Scenario.fails;
@@ -13,11 +11,13 @@ import static scenarios.oracle.Traces.shown;
 import io.heapstats.ClassTracker;
 import io.heapstats.HeapGraph;
 import io.heapstats.HeapStats;
+import io.heapstats.LeakOptions;
 import io.heapstats.LeakSuspect;
 import io.heapstats.LeakTrace;
 import io.heapstats.Leaks;
 import io.heapstats.LoaderInfo;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,5 @@
 package scenarios;
 
-import io.heapstats.internal.watch.WatchSet;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 import static scenarios.oracle.Traces.says;
@@ -15,6 +14,7 @@ import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.recording.Recorder;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.watch.Alarm;
+import io.heapstats.internal.watch.WatchSet;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.EnumMap;

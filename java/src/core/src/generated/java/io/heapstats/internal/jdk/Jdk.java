@@ -63,4 +63,40 @@ public final class Jdk {
 
   /** The class of the pieces in which such a stack lies on the heap. */
   public static final List<String> STACK_CHUNKS = Arrays.asList("jdk.internal.vm.StackChunk");
+
+  /** How the classes of the loaders that are never collected begin. */
+  public static final List<String> PERMANENT_LOADER_PREFIXES = Arrays.asList("jdk.internal.loader.ClassLoaders$", "sun.misc.Launcher$");
+
+  /** The loaders that can be closed, with their subclasses. */
+  public static final List<String> CLOSABLE_LOADERS = Arrays.asList("java.net.URLClassLoader");
+
+  /** The fields in which a closable loader has its class path. */
+  public static final List<String> CLASS_PATH_FIELDS = Arrays.asList("java.net.URLClassLoader.ucp");
+
+  /** The boolean fields that say that a class path is closed. */
+  public static final List<String> CLASS_PATH_CLOSED_FIELDS = Arrays.asList("jdk.internal.loader.URLClassPath.closed", "sun.misc.URLClassPath.closed");
+
+  /** The fields in which a server's loader has its state, as an enum. */
+  public static final List<String> LOADER_STATE_FIELDS = Arrays.asList("org.apache.catalina.loader.WebappClassLoaderBase.state");
+
+  /** The names of the states in which a server is done with a loader. */
+  public static final List<String> STOPPED_LOADER_STATES = Arrays.asList("STOPPED", "DESTROYED");
+
+  /** How the classes begin whose entries can be removed, however final their fields are. */
+  public static final List<String> COLLECTION_PREFIXES = Arrays.asList("java.util.");
+
+  /** How the collections and buffers begin, whose arrays and inner classes count as parts of them. */
+  public static final List<String> CONTAINER_PREFIXES = Arrays.asList("java.util.", "[Ljava.util.", "[Ljava.lang.Object;", "java.lang.String", "java.io.");
+
+  /** The weak keys that are best known by the field that has them, with their subclasses. */
+  public static final List<String> KEYS_NAMED_BY_FIELD = Arrays.asList("java.lang.ThreadLocal", "java.lang.ClassValue");
+
+  /** The entries of a thread's map of thread-locals. */
+  public static final List<String> THREAD_LOCAL_ENTRIES = Arrays.asList("java.lang.ThreadLocal$ThreadLocalMap$Entry");
+
+  /** ClassValue, which is also how its inner classes begin. */
+  public static final List<String> CLASS_VALUES = Arrays.asList("java.lang.ClassValue");
+
+  /** The entries of a class's map of class values. */
+  public static final List<String> CLASS_VALUE_ENTRIES = Arrays.asList("java.lang.ClassValue$Entry");
 }

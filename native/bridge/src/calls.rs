@@ -1,6 +1,6 @@
 //! Reads and writes the tables of `calls.fbs`, which are the arguments and small results of JNI calls.
 
-use crate::boundary::Result;
+use crate::boundary::{self, Result};
 use crate::choice::Wish;
 use crate::generated::io::heapstats::internal::calls as schema;
 use crate::memory::Container;
@@ -45,8 +45,10 @@ pub(crate) fn startup(jni: &JNIEnv, table: JObject) -> Result<Startup> {
     })
 }
 
+/// `request` has the table's bytes, eight in each word.
 pub(crate) fn wish(jni: &JNIEnv, request: JObject) -> Result<Wish> {
-    let bytes = jni.convert_byte_array(*request)?;
+    let words = boundary::numbers(jni, request)?;
+    let bytes = Vec::from_iter(words.into_iter().flat_map(i64::to_le_bytes));
     let row = flatbuffers::root::<schema::Request>(&bytes).expect(VALID);
     let scope = match row.scope() {
         WantedScope::LIVE => Scope::Live,

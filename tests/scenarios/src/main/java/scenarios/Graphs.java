@@ -53,7 +53,9 @@ public final class Graphs {
     check("retained bytes are what a collection frees", Graphs::sharedAndCyclic);
     check("the suspect is where memory piles up, and like paths are merged", Graphs::suspects);
     check("a loader has its path and its size", Graphs::loader);
-    check("an open graph keeps the names of a class that is unloaded", Graphs::unloaded);
+    if (ThisJvm.UNLOADS_CLASSES) {
+      check("an open graph keeps the names of a class that is unloaded", Graphs::unloaded);
+    }
     check("a long chain gives a short trace", Graphs::chain);
     check("a closed graph says so", Graphs::closed);
   }

@@ -43,9 +43,10 @@ public final class HeapStats {
    */
   public static HeapSnapshot snapshot(SnapshotOptions options) {
     try {
-      // Not inside `new`, which allocates first: the snapshot would count itself.
-      SnapshotContent content = SnapshotContent.take(options.wish());
-      return new HeapSnapshot(content);
+      // One step at a time, as the snapshot would count a wish or a result that waits on the stack.
+      long[] request = Core.start().request(options.wish());
+      byte[] message = Native.snapshot(request);
+      return new HeapSnapshot(new SnapshotContent(message));
     } catch (Failure failure) {
       throw HeapStatsException.of(failure);
     }

@@ -35,7 +35,7 @@ final class StatsBean implements HeapStatsMXBean, NotificationEmitter, Subscript
 
   private final AtomicLong sent = new AtomicLong();
   private final AtomicLong dropped = new AtomicLong();
-  private final Consumer<RaisedAlert> listener = alert -> send(new Alert(alert));
+  private final Consumer<RaisedAlert> listener = this::send;
   private final Readings readings = new Readings();
   private final ThreadPoolExecutor delivery =
       new ThreadPoolExecutor(
@@ -77,7 +77,8 @@ final class StatsBean implements HeapStatsMXBean, NotificationEmitter, Subscript
     return "heapstats.alert." + kind.name().toLowerCase(Locale.ROOT);
   }
 
-  private void send(Alert alert) {
+  private void send(RaisedAlert raised) {
+    Alert alert = new Alert(raised);
     long millis = alert.time().toEpochMilli();
     Notification notification =
         new Notification(type(alert.kind()), this, sent.incrementAndGet(), millis, alert.message());

@@ -219,7 +219,7 @@ public final class MonitorPauses {
     if (shared != null) {
       return new Digest(NativeHistory.stronglyHeldIn(shared.id()));
     }
-    byte[] request = core.request(Wish.DEFAULT.within(longest));
+    long[] request = core.request(Wish.DEFAULT.within(longest));
     return canTrace
         ? count(traces, need, () -> new Digest(NativeHistory.stronglyHeld(request)))
         : null;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.snapshot.HeapClass;
 import io.heapstats.internal.snapshot.ReferenceCount;
 import io.heapstats.internal.text.Text;
@@ -13,51 +14,47 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.ToDoubleFunction;
 
 /** Who holds what one class has gained. */
 public final class Holders {
-  public static final Holders UNKNOWN =
-      new Holders(emptyList(), emptyList(), Collections.emptyMap());
+  public static final Holders UNKNOWN = new Holders(emptyList(), emptyList(), Footprint.NONE);
 
-  private static final int MAX_TRACES = 2;
   private static final int MAX_CHAIN = 12;
   private static final int MAX_CANDIDATES = 3;
 
   public final List<Trace> traces;
   public final List<String> texts;
 
-  /** The bytes at the end of each path of the graph, by the hash of its form. */
-  private final Map<Integer, Long> footprint;
+  private final Footprint footprint;
 
-  private Holders(List<Trace> traces, List<String> texts, Map<Integer, Long> footprint) {
+  private Holders(List<Trace> traces, List<String> texts, Footprint footprint) {
     this.traces = Collections.unmodifiableList(traces);
     this.texts = Collections.unmodifiableList(texts);
     this.footprint = footprint;
   }
 
   /**
-   * Of all {@code paths} to a class, those that have grown most since {@code earlier}. With no
-   * earlier graph, those whose size is nearest to what the class has gained.
+   * Of all {@code paths} to a class, those that have what it has gained; see {@link
+   * Footprint#next}.
    */
   public static Holders among(List<Trace> paths, long gained, Holders earlier) {
-    Map<Integer, Long> footprint = new HashMap<>();
-    paths.forEach(it -> footprint.put(it.path.form().hashCode(), it.bytes));
-    ToDoubleFunction<Trace> fit =
-        earlier.footprint.isEmpty()
-            ? it -> (double) Math.min(it.bytes, gained) / Math.max(it.bytes, gained)
-            : it -> it.bytes - earlier.footprint.getOrDefault(it.path.form().hashCode(), 0L);
-    double best = paths.stream().mapToDouble(fit).max().orElse(0);
+    // A hash stands for each path, as the monitor must keep little on the heap.
+    Map<Integer, Trace> byKey = new HashMap<>();
+    Map<Integer, Long> bytes = new LinkedHashMap<>();
+    for (Trace trace : paths) {
+      int key = trace.path.form().hashCode();
+      byKey.putIfAbsent(key, trace);
+      bytes.putIfAbsent(key, trace.bytes);
+    }
+    Footprint footprint = earlier.footprint.next(bytes, gained);
     List<Trace> traces =
-        paths.stream()
-            .filter(it -> best > 0 && fit.applyAsDouble(it) >= best / 3)
-            .sorted(Comparator.comparingDouble(fit).reversed())
-            .limit(MAX_TRACES)
-            .collect(toList());
-    return new Holders(traces, traces.stream().map(Trace::toString).collect(toList()), footprint);
+        Messages.map(footprint.blamed, key -> Objects.requireNonNull(byKey.get(key)));
+    return new Holders(traces, Messages.map(traces, Trace::toString), footprint);
   }
 
   /** Follows the references between classes upwards, by way of {@code growing} ones if it can. */
@@ -92,7 +89,7 @@ public final class Holders {
       }
     }
     String text = Text.printable(names(chain, MAX_CHAIN, " <- ") + candidates);
-    return new Holders(emptyList(), Collections.singletonList(text), Collections.emptyMap());
+    return new Holders(emptyList(), Collections.singletonList(text), Footprint.NONE);
   }
 
   /** Whether it is the inside of some collection, which is then the holder with the most bytes. */

@@ -12,11 +12,14 @@ import io.heapstats.internal.calls.Target;
 import io.heapstats.internal.calls.TargetKind;
 import io.heapstats.internal.calls.WantedScope;
 import io.heapstats.internal.settings.Settings;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /** Writes the arguments that cross JNI as tables of {@code calls.fbs}. */
 final class Calls {
-  /** Enough for each table, and small, as a live snapshot counts the arguments of its own call. */
+  /** The room that a builder starts with, which is enough for a request. */
   private static final int BYTES = 96;
 
   private Calls() {}
@@ -29,7 +32,11 @@ final class Calls {
         out, Startup.createStartup(out, version, code(LogLevel.names, settings.logLevel), logFile));
   }
 
-  static byte[] request(Settings settings, Wish wish) {
+  /**
+   * The table's bytes, eight in each word. A live snapshot counts its own request, and the manual
+   * promises that this is one {@code long[]}, so that the much watched {@code byte[]} stays exact.
+   */
+  static long[] request(Settings settings, Wish wish) {
     FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
     // The first engine has the number 0, which would otherwise be left out and read as no choice.
     out.forceDefaults(true);
@@ -46,7 +53,14 @@ final class Calls {
     Request.addPauseDeadlineNanos(
         out, Math.min(settings.pauseDeadlineNanos, wish.longestPauseNanos));
     Request.addCycleDeadlineNanos(out, settings.cycleDeadlineNanos);
-    return finish(out, Request.endRequest(out));
+    // A table that has 64-bit fields fills whole words.
+    LongBuffer table =
+        ByteBuffer.wrap(finish(out, Request.endRequest(out)))
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asLongBuffer();
+    long[] words = new long[table.remaining()];
+    table.get(words);
+    return words;
   }
 
   static byte[] target(Subjects subjects) {

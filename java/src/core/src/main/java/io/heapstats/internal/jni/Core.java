@@ -35,7 +35,7 @@ public final class Core {
   private final boolean hasConcurrentCycles;
 
   /** It is made once, as the monitor asks with it while the heap may be full. */
-  private final byte[] defaultRequest;
+  private final long[] defaultRequest;
 
   private Core() {
     settings = new Settings(((Lookup) GIVEN::get).orSystemProperty());
@@ -122,7 +122,7 @@ public final class Core {
   /**
    * The wish and the settings of this copy of the jar, as a {@code Request} of {@code calls.fbs}.
    */
-  public byte[] request(Wish wish) {
+  public long[] request(Wish wish) {
     return Calls.request(settings, wish);
   }
 }

@@ -25,18 +25,18 @@ public final class Native {
   static native byte[] start(byte[] startup, Object canary);
 
   /** It runs the engine's self-check unless that has run, and so do the next two. */
-  static native @Nullable String whyNotDirect(byte[] request);
+  static native @Nullable String whyNotDirect(long[] request);
 
-  static native @Nullable String whyNotDirectGraph(byte[] request);
+  static native @Nullable String whyNotDirectGraph(long[] request);
 
-  static native @Nullable String whyNotHooks(byte[] request);
+  static native @Nullable String whyNotHooks(long[] request);
 
-  static native boolean countsLiveByHook(byte[] request);
+  static native boolean countsLiveByHook(long[] request);
 
-  public static native byte[] snapshot(byte[] request);
+  public static native byte[] snapshot(long[] request);
 
   /** Runs a collection of the whole heap, or fails with {@link Failure.Kind#NO_COLLECTION}. */
-  public static native void collect(byte[] request);
+  public static native void collect(long[] request);
 
   public static native byte @Nullable [] latest();
 
@@ -54,7 +54,7 @@ public final class Native {
   private static native byte[] pauses();
 
   /** Opens a queue of snapshots from the collector's cycles. */
-  public static native long openCycles(byte[] request);
+  public static native long openCycles(long[] request);
 
   /** Blocks until there is one. Null once the queue is closed or the hooks are off. */
   public static native byte @Nullable [] awaitCycle(long queue, boolean references);
@@ -121,7 +121,7 @@ public final class Native {
   /**
    * Stores each object's {@link ObjectState} in {@code states}, and returns a {@code CensusTotals}.
    */
-  public static native byte[] census(long tracker, byte[] request, byte[] states);
+  public static native byte[] census(long tracker, long[] request, byte[] states);
 
   /**
    * Forgets the freed objects, and stores {@link ObjectState#FREED} at their positions in {@code

@@ -9,7 +9,7 @@ public final class NativeGraph {
    *
    * @param tracker whose objects the graph is to know again; 0 for none
    */
-  public static native byte[] open(Object owner, long tracker, byte[] request);
+  public static native byte[] open(Object owner, long tracker, long[] request);
 
   public static native void close(long graph);
 

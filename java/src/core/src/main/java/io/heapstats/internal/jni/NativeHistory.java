@@ -16,7 +16,7 @@ public final class NativeHistory {
   public static native long open(Object owner);
 
   /** Takes a snapshot, and offers it. */
-  public static native boolean snapshot(long history, byte[] request);
+  public static native boolean snapshot(long history, long[] request);
 
   /** Offers the next snapshot of that queue. False if none comes in time, or the hooks are off. */
   public static native boolean awaitCycle(long history, long queue, long millis);
@@ -46,7 +46,7 @@ public final class NativeHistory {
   public static native byte @Nullable [] digestOfLatestLive(int first, int end);
 
   /** The digest of what no soft reference is needed for, from a pause of the direct engine. */
-  public static native byte[] stronglyHeld(byte[] request);
+  public static native byte[] stronglyHeld(long[] request);
 
   /** The same from a graph. */
   public static native byte[] stronglyHeldIn(long graph);

@@ -27,7 +27,7 @@ import java.util.function.Consumer;
  *     HeapMonitor.builder().recordTo(Paths.get("heapstats")).onAlert(log::warn).start();
  * }</pre>
  *
- * <p>It takes a snapshot from each collection that marks the whole heap, and asks for more within a
+ * <p>It takes snapshots from the collections that mark the whole heap, and asks for more within a
  * pause budget. Its threads are daemons. An application that is undeployed must close it.
  */
 public final class HeapMonitor implements AutoCloseable {

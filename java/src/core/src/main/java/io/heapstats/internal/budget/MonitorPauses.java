@@ -1,12 +1,10 @@
 package io.heapstats.internal.budget;
 
 import io.heapstats.internal.budget.PauseBudget.Need;
-import io.heapstats.internal.events.Daemons;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.history.History;
 import io.heapstats.internal.jni.Core;
-import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.NativeHistory;
 import io.heapstats.internal.jni.NativeMonitor;
 import io.heapstats.internal.jni.ScopeKind;
@@ -46,8 +44,7 @@ public final class MonitorPauses {
   private final PauseRate graphs = PauseRate.ofGraphs(core);
   private final PauseRate traces = PauseRate.direct();
 
-  /** The snapshots that collections give; 0 unless it is open. */
-  private long queue;
+  private final CycleFeed feed;
 
   /** The size of the heap that the next pause is expected to go through. */
   private long liveBytes;
@@ -69,15 +66,24 @@ public final class MonitorPauses {
     this.liveBytes = liveBytes;
     longest = settings.pauseLimitNanos;
     budget = new PauseBudget(settings.pauseBudget, longest, System.nanoTime());
+    feed = new CycleFeed(settings.pauseBudget);
     requests = settings.requestSnapshots;
   }
 
-  /** From now on collections give snapshots, if the hooks run. */
-  public void subscribe() {
-    if (!core.whyNotHooks().isPresent()) {
-      queue = Native.openCycles(core.request(Wish.of(ScopeKind.MARKED, false)));
+  /** Has collections give snapshots or not, as their budget allows now. Call it often. */
+  public void adjustFeed() {
+    if (!feed.isAffordable()) {
+      settle(false);
+      feed.close();
+    } else if (!feed.isOpen()) {
+      feed.open();
       settle(true);
     }
+  }
+
+  /** The monitor has taken this snapshot from a collection that it has not asked for. */
+  public void chargeFeed(Digest snapshot) {
+    feed.charge(snapshot);
   }
 
   /**
@@ -85,20 +91,16 @@ public final class MonitorPauses {
    * allocates nothing.
    */
   public void settle(boolean wantsCounts) {
-    if (queue != 0) {
-      budget.spend(Native.allowPauses(queue, 0), System.nanoTime());
+    if (feed.isOpen()) {
+      budget.spend(feed.allowPauses(0), System.nanoTime());
       long left = wantsCounts ? budget.left(Need.PRESSING, System.nanoTime()) : 0;
-      budget.spend(Native.allowPauses(queue, left), System.nanoTime());
+      budget.spend(feed.allowPauses(left), System.nanoTime());
     }
   }
 
   /** Whether a collection has offered a snapshot to the history within that time. */
   public boolean await(long millis) {
-    if (queue == 0 || core.whyNotHooks().isPresent()) {
-      Daemons.rest(millis);
-      return false;
-    }
-    return history.awaitCycle(queue, millis);
+    return feed.await(history, millis);
   }
 
   /** The heap may have filled by the time that the snapshot is there. */
@@ -251,9 +253,6 @@ public final class MonitorPauses {
   }
 
   public void close() {
-    if (queue != 0) {
-      Native.closeCycles(queue);
-    }
-    queue = 0;
+    feed.close();
   }
 }

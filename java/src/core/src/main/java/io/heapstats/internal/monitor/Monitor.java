@@ -56,7 +56,7 @@ public final class Monitor {
 
   private synchronized void begin(MonitorSettings settings) {
     whyNoCollections().ifPresent(it -> NativeMonitor.log(true, it));
-    loop.pauses.subscribe();
+    loop.pauses.adjustFeed();
     String whyTooLate = loop.recorder.isOn() ? NativeRecorder.whyTooLate() : null;
     if (whyTooLate != null) {
       limit(

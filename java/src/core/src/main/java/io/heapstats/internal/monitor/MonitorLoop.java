@@ -134,6 +134,7 @@ final class MonitorLoop {
       } else if (schedule.isDue(now(), gauges.oldBytes()) && !room.isStopped()) {
         request();
       }
+      pauses.adjustFeed();
       showFigures();
       watches.tick(now());
     } finally {
@@ -160,6 +161,7 @@ final class MonitorLoop {
   private void takeOffered() {
     Digest snapshot = pauses.history.digest();
     if (snapshot.head.collectionId().getAsLong() > lastCycle) {
+      pauses.chargeFeed(snapshot);
       take(snapshot);
     }
   }

@@ -29,12 +29,6 @@ final class AttachApi {
     Object jvm = call("VirtualMachine", null, "attach", Long.toString(pid));
     try {
       call("VirtualMachine", jvm, "loadAgent", jar.toString(), options);
-    } catch (IOException e) {
-      // JDK 8 and later releases word their success differently, and each takes the other's for a
-      // failure.
-      if (!String.valueOf(e.getMessage()).matches("0|Non-numeric value found.*|.*library: 0")) {
-        throw e;
-      }
     } finally {
       call("VirtualMachine", jvm, "detach");
     }

@@ -3,6 +3,7 @@ package io.heapstats.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.heapstats.HeapStatsException;
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -105,7 +106,10 @@ public final class Main {
     } else if (failure instanceof AccessDeniedException) {
       return "Permission is denied for " + failure.getMessage() + ".";
     }
-    boolean isWorded = failure instanceof IOException || failure instanceof HeapStatsException;
+    boolean isWorded =
+        failure instanceof IOException
+            || failure instanceof HeapStatsException
+            || failure instanceof Failure;
     return isWorded ? String.valueOf(failure.getMessage()) : failure.toString();
   }
 }

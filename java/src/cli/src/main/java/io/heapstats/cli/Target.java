@@ -130,6 +130,11 @@ final class Target implements AutoCloseable {
     try {
       AttachApi.loadAgent(jvm.pid, agent, Agent.REQUEST + JvmTmp.inJvm(folderName));
     } catch (IOException e) {
+      // JDK 8 and later releases word their success differently, and each takes the other's for a
+      // failure. So the agent's answer decides.
+      if (Files.isRegularFile(request.answer(), NOFOLLOW_LINKS)) {
+        return;
+      }
       String ownTmp = hasWay ? "" : " This java may need a writable /tmp of its own to find it.";
       String asOwner =
           jvm.isOfThisUser()

@@ -54,7 +54,7 @@ pub(crate) fn was_recent() -> bool {
 
 fn on_error(error: Exhaustion) {
     let is_diverted = IS_POSTING.replace(false);
-    if exhaustion::is_own_error() {
+    if exhaustion::is_own_error() || error.is_of_a_reporter() {
         return;
     }
     let armed = LAST_WORDS.lock().clone().ok().flatten();

@@ -21,6 +21,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// An application may run out again and again, and go on.
 const QUIET_TIME: Duration = Duration::from_secs(600);
 
+const WORKER_NAME: &CStr = c"heapstats-exhaustion";
+
 const FLAG_ERROR: jint = 1;
 const FLAG_HEAP: jint = 2;
 const FLAG_THREADS: jint = 4;
@@ -45,6 +47,14 @@ pub struct Exhaustion {
     pub words: String,
     /// The name of the thread that gets it.
     pub thread: Option<String>,
+}
+
+impl Exhaustion {
+    /// Whether it has hit a thread that writes reports. A JVM can have a second core, such as the
+    /// native agent beside a monitor, and the two would otherwise wait for each other's reports.
+    pub fn is_of_a_reporter(&self) -> bool {
+        self.thread.as_ref().is_some_and(|name| name.as_bytes() == WORKER_NAME.to_bytes())
+    }
 }
 
 /// What is done about an error.
@@ -124,7 +134,7 @@ pub fn disarm() -> Result<()> {
 /// It joins the JVM beforehand, as that takes room on the heap.
 fn work(vm: &JavaVM, handlers: Handlers) {
     let (raw, mut env) = (vm.get_java_vm_pointer(), null_mut());
-    let name = c"heapstats-exhaustion".as_ptr().cast_mut();
+    let name = WORKER_NAME.as_ptr().cast_mut();
     let mut args = JavaVMAttachArgs { version: JNI_VERSION_1_6, name, group: null_mut() };
     // SAFETY: `raw` is the running JVM, and `env` receives this thread's environment.
     let jni = unsafe {

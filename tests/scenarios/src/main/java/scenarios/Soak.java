@@ -59,6 +59,8 @@ public final class Soak {
   private static volatile long lastCall;
   private static volatile boolean isOver;
 
+  private static volatile boolean isFilled;
+
   private Soak() {}
 
   static final class Fixed {}
@@ -144,8 +146,13 @@ public final class Soak {
           (HttpURLConnection) page.resolve("api/" + parts[1]).toURL().openConnection();
       connection.setRequestMethod(parts[0]);
       connection.setRequestProperty("X-HeapStats", "1");
+      boolean wasFilled = isFilled;
       int status = connection.getResponseCode();
-      if (status != 200 && status != 429 && !Stress.isExiting()) {
+      // On top of the ballast, a concurrent collector's garbage can leave no room for a whole
+      // snapshot.
+      boolean mayRefuse =
+          route.equals("POST snapshot") && ThisJvm.IS_CONCURRENT && (wasFilled || isFilled);
+      if (status != 200 && status != 429 && !(status == 503 && mayRefuse) && !Stress.isExiting()) {
         String cause = new Scanner(connection.getErrorStream(), "UTF-8").useDelimiter("\\A").next();
         throw new AssertionError(route + " gives " + status + ": " + cause);
       }
@@ -158,11 +165,13 @@ public final class Soak {
     long bytes = Runtime.getRuntime().maxMemory() / 100 * FULL_PERCENT - (48 << 20);
     List<byte[]> ballast = new ArrayList<>();
     while (true) {
+      isFilled = true;
       while (ballast.size() < bytes / 8000) {
         ballast.add(new byte[8000]);
       }
       Churn.sleepBetweenPauses(millis);
       ballast.clear();
+      isFilled = false;
       Churn.sleepBetweenPauses(millis);
     }
   }

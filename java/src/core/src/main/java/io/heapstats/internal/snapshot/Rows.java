@@ -1,10 +1,9 @@
 package io.heapstats.internal.snapshot;
 
+import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.schema.ClassList;
 import io.heapstats.internal.schema.ClassRow;
 import io.heapstats.internal.schema.LoaderRow;
-import io.heapstats.internal.schema.Message;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -41,7 +40,7 @@ public final class Rows {
 
   /** Decodes a message from the native core that holds a list alone. */
   public static Rows of(byte[] message) {
-    return new Rows(Message.getRootAsMessage(ByteBuffer.wrap(message)).classList());
+    return new Rows(Messages.of(message).classList());
   }
 
   /** Most bytes first, and then oldest first. */

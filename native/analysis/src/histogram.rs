@@ -1,6 +1,6 @@
 //! Instances and bytes by class.
 
-use crate::{Class, ClassCount, ClassIndex, Counts, Tally, TooManyPairs, Visitor};
+use crate::{Class, ClassCount, ClassIndex, Counts, Tally, TooManyPairs, Visitor, jdk};
 use std::sync::Arc;
 
 /// Counts instances and bytes by class.
@@ -69,13 +69,7 @@ impl Visitor for Histogram {
 
 /// From JDK 19 on, the objects that a collector pads gaps with have classes of their own.
 fn is_filler(class: &Class) -> bool {
-    [
-        "[Ljdk.internal.vm.FillerElement;",
-        "jdk.internal.vm.FillerArray",
-        "jdk.internal.vm.FillerObject",
-    ]
-    .iter()
-    .any(|name| class.is_bootstrap(name))
+    jdk::FILLERS.iter().any(|name| class.is_bootstrap(name))
 }
 
 #[cfg(test)]

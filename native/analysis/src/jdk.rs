@@ -100,3 +100,38 @@ pub const CLASS_VALUES: &[&str] = &["java.lang.ClassValue"];
 
 /// The entries of a class's map of class values.
 pub const CLASS_VALUE_ENTRIES: &[&str] = &["java.lang.ClassValue$Entry"];
+
+/// ThreadLocal, with its subclasses.
+pub const THREAD_LOCALS: &[&str] = &["java.lang.ThreadLocal"];
+
+/// The interfaces that make any class a collection or a part of one.
+pub const COLLECTION_TYPES: &[&str] =
+    &["java.util.Map", "java.util.Collection", "java.util.Map$Entry"];
+
+/// How the classes begin that only wrap a value, which is best known by the field that has the wrapper.
+pub const WRAPPER_PREFIXES: &[&str] = &[
+    "java.lang.String",
+    "java.lang.AbstractStringBuilder",
+    "java.lang.ThreadLocal",
+    "java.lang.ref.",
+    "java.io.",
+    "java.nio.",
+    "java.math.",
+    "java.util.BitSet",
+    "java.util.Optional",
+    "java.util.concurrent.atomic.",
+];
+
+/// The classes whose fields have what a loader and its classes keep for themselves.
+pub const LOADER_TYPES: &[&str] = &["java.lang.ClassLoader", "java.lang.Class"];
+
+/// The classes of the objects that a collector pads gaps with, from JDK 19 on.
+pub const FILLERS: &[&str] = &[
+    "[Ljdk.internal.vm.FillerElement;",
+    "jdk.internal.vm.FillerArray",
+    "jdk.internal.vm.FillerObject",
+];
+
+/// How the fields begin that have one small object for each that is to be cleaned up, whoever holds that.
+pub const CLEANUP_PREFIXES: &[&str] =
+    &["java.lang.ref.Finalizer.", "sun.misc.Cleaner.", "jdk.internal.ref."];

@@ -1,7 +1,8 @@
 //! What is computed from a heap, with no knowledge of a JVM.
 //!
 //! An engine feeds objects to a [`Visitor`]; [`Counts`] joins the visitor's numbers to the
-//! [`Class`] records that name them. For the [`graph`] it writes a log instead.
+//! [`Class`] records that name them. For the [`graph`] it writes a log instead, and a [`profile`]
+//! leads the engine through the heap itself.
 
 #![forbid(unsafe_code)]
 
@@ -9,6 +10,7 @@ mod class;
 pub mod graph;
 mod histogram;
 pub mod jdk;
+pub mod profile;
 mod references;
 mod snapshot;
 mod stack;

@@ -20,6 +20,8 @@ pub struct ThreadStack {
 pub struct Site {
     /// Their class.
     pub class: Id,
+    /// In a profile, the position of the path that has reached them; otherwise 0.
+    pub path: u32,
     /// The place.
     pub frames: Frames,
     /// How many samples, and the bytes that they stand for.

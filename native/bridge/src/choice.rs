@@ -32,6 +32,7 @@ pub(crate) struct Wish {
 #[derive(Clone, Copy)]
 pub(crate) enum Walk {
     Count,
+    /// A graph or a profile, which need the names of the roots.
     Graph,
 }
 
@@ -88,6 +89,19 @@ impl Runtime {
                 Ok(if is_by_hook { wish.on(Route::HookOrBestWalk) } else { walk })
             }
         }
+    }
+
+    /// How to take a profile.
+    pub(crate) fn choose_for_profile(&self, jni: JNIEnv, wish: &Wish) -> Result<Request> {
+        if wish.options.scope == Scope::Marked || wish.engine == Some(Engine::GcHook) {
+            return Err(Error::Stated(
+                FailureKind::UNSUPPORTED,
+                "A profile needs a pause, which MARKED and the GC_HOOK engine rule out. Use \
+                 SnapshotOptions.live()."
+                    .into(),
+            ));
+        }
+        self.choose_for_walk(jni, wish, Walk::Graph)
     }
 
     /// How to walk the heap in a pause.

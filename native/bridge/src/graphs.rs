@@ -18,9 +18,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// The heap is copied again, up to this often, if a class was unloaded before it could be named.
-const COPIES: u32 = 4;
+pub(crate) const COPIES: u32 = 4;
 
 pub(crate) static GRAPHS: Owned<Open> = Owned::new();
+
+/// The objects that a graph is to know again.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'w> {
+    OfTracker(Id),
+    These(&'w [&'w Tracked]),
+}
 
 /// A graph that Java has open.
 pub(crate) struct Open {
@@ -39,7 +46,8 @@ pub(crate) fn open<'j>(
     request: &Request,
 ) -> Result<JObject<'j>> {
     GRAPHS.sweep(jni);
-    let (open, pause) = Open::take(runtime, jni, tracker, request)?;
+    let wanted = tracker.map_or(Wanted::These(&[]), Wanted::OfTracker);
+    let (open, pause) = Open::take(runtime, jni, wanted, request)?;
     let id = runtime.table.fresh_id();
     let facts = boundary::bytes(&jni, &encode_graph(id, &open.graph, open.engine, pause))?;
     GRAPHS.insert(jni, id, owner, open)?;
@@ -50,7 +58,7 @@ pub(crate) fn open<'j>(
 fn copy(
     runtime: &Runtime,
     jni: JNIEnv,
-    tracker: Option<Id>,
+    wanted: Wanted,
     request: &Request,
 ) -> Result<(Graph, Engine, Duration)> {
     let (mut paused, expected) = (Duration::ZERO, expected_size(runtime));
@@ -71,9 +79,11 @@ fn copy(
                 },
             )
         };
-        let ((log, pause), engine) = match tracker {
-            Some(id) => objects::with_objects(id, |objects| copy(&Vec::from_iter(&*objects))),
-            None => copy(&[]),
+        let ((log, pause), engine) = match wanted {
+            Wanted::OfTracker(id) => {
+                objects::with_objects(id, |objects| copy(&Vec::from_iter(&*objects)))
+            }
+            Wanted::These(objects) => copy(objects),
         }?;
         paused += pause;
         pauses::add(pause);
@@ -101,6 +111,12 @@ fn expected_size(runtime: &Runtime) -> (u64, u64) {
     (objects, runtime.live_references.load(Relaxed).max(objects))
 }
 
+/// Whether the next graph will probably be within its budget of memory.
+pub(crate) fn may_fit(runtime: &Runtime, request: &Request) -> bool {
+    let (objects, references) = expected_size(runtime);
+    Graph::bytes_for(objects, references) <= request.limits().memory as u64
+}
+
 fn remember_size(runtime: &Runtime, streams: &[Stream]) {
     runtime.live_objects.store(streams.iter().map(|it| it.objects).sum(), Relaxed);
     runtime.live_references.store(streams.iter().map(|it| it.references).sum(), Relaxed);
@@ -110,10 +126,10 @@ impl Open {
     pub(crate) fn take(
         runtime: &Runtime,
         jni: JNIEnv,
-        tracker: Option<Id>,
+        wanted: Wanted,
         request: &Request,
     ) -> Result<(Open, Duration)> {
-        let (graph, engine, pause) = copy(runtime, jni, tracker, request)?;
+        let (graph, engine, pause) = copy(runtime, jni, wanted, request)?;
         log::debug!("A graph on {engine:?} paused for {pause:?}.");
         Ok((Open { graph, engine, ignored: Mutex::default() }, pause))
     }

@@ -2,18 +2,23 @@
 
 use crate::boundary::Result;
 use crate::engines::Request;
-use crate::graphs::Open;
-use crate::recorders;
+use crate::graphs::{self, Open, Wanted};
+use crate::profiles::{self, Taken};
+use crate::recorders::{self, Profiles};
 use crate::runtime::Runtime;
 use crate::snapshots::{self, Options};
 use heapstats_analysis::Scope;
-use heapstats_format::{Encoded, Incident, encode_findings, encode_incident};
+use heapstats_format::{Incident, encode_findings, encode_incident};
 use heapstats_jvmti::exhaustion::{self, Exhaustion, Resource};
 use jni::JNIEnv;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 /// A collector that has no room left may finish no cycle.
 const CYCLE_DEADLINE: Duration = Duration::from_secs(8);
+
+/// An incident's profile takes about 100 bytes of the recording for each path.
+const PROFILE_PATHS: usize = 2048;
 
 /// Writes the incident of an exhaustion. It does so after each step, as the process may be killed
 /// before the next.
@@ -21,7 +26,8 @@ pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
     let (Ok(runtime), Some(recorder)) = (Runtime::get(), recorders::all().pop()) else { return };
     let request = &Request { cycle_deadline: CYCLE_DEADLINE, ..recorder.request };
     let (kind, description) = (kind_of(error.resource), description_of(&error.words));
-    let mut incident = runtime.incident(jni, &kind, &description, false);
+    let profiles = recorder.profiles.lock().clone();
+    let mut incident = runtime.incident(jni, &kind, &description, false, &profiles);
     incident.threads.sort_by_key(|thread| Some(&thread.name) != error.thread.as_ref());
     let first = append(&incident);
 
@@ -38,18 +44,38 @@ pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
     }
     let second = append(&incident);
 
-    let graph = Open::take(runtime, jni, None, request);
-    add_holders(&mut incident, graph.and_then(|(graph, _)| suspects(&graph)));
-    log_outcome(&description, append(&incident), first.or(second).is_ok());
+    let graph = match profiles::take(runtime, jni, request, PROFILE_PATHS) {
+        Ok(Taken { encoded, graph }) => {
+            incident.profile = Some(Arc::new(encoded));
+            incident.earlier_profile = profiles.before_next;
+            graph
+        }
+        Err(error) => {
+            let _ = jni.exception_clear();
+            incident.gaps.push(format!("The holders, if any, are earlier ones. {error}"));
+            return log_outcome(&description, append(&incident), first.or(second).is_ok());
+        }
+    };
+    let third = append(&incident);
+
+    // A graph adds what each holder retains. The profile has named them, so it can be done without.
+    let take = || Open::take(runtime, jni, Wanted::These(&[]), request).ok().map(|it| it.0);
+    let graph = graph.or_else(|| graphs::may_fit(runtime, request).then(take)?);
+    incident.suspects =
+        graph.and_then(|open| Some((encode_findings(&open.graph.suspects().ok()?), open.bytes())));
+    let last = incident.suspects.is_some().then(|| append(&incident));
+    let whole = last.into_iter().fold(third, Result::or);
+    log_outcome(&description, whole, first.or(second).is_ok());
 }
 
 /// Writes what is known of an exhaustion on a thread that may neither wait nor call the JVM.
 pub(crate) fn report_briefly(words: &str) {
     let Ok(runtime) = Runtime::get() else { return };
     let (kind, description) = (kind_of(exhaustion::resource_of(words)), description_of(words));
-    let mut incident = runtime.brief_incident(&kind, &description, false);
+    let profiles = recorders::all().pop().map(|it| it.profiles.lock().clone()).unwrap_or_default();
+    let mut incident = runtime.brief_incident(&kind, &description, false, &profiles);
     incident.gaps.push(
-        "There are no threads and no holders, and the histogram, if any, is an earlier one. One of \
+        "There are no threads, and the histogram and the holders, if any, are earlier ones. One of \
          the JVM's own threads has run out, and those cannot wait for a look at the heap."
             .into(),
     );
@@ -82,26 +108,15 @@ fn log_outcome(description: &str, last: Result<()>, has_part: bool) {
     }
 }
 
-/// The suspects of a graph, and the bytes of all its objects.
-pub(crate) fn suspects(open: &Open) -> Result<(Encoded, u64)> {
-    Ok((encode_findings(&open.graph.suspects()?), open.bytes()))
-}
-
-pub(crate) fn add_holders(incident: &mut Incident, suspects: Result<(Encoded, u64)>) {
-    match suspects {
-        Ok(suspects) => incident.suspects = Some(suspects),
-        Err(error) => incident.gaps.push(format!("There are no holders. {error}")),
-    }
-}
-
 impl Runtime {
-    /// With the threads as they are now, and the latest snapshot.
+    /// With the threads as they are now, and the latest snapshot and profile.
     pub(crate) fn incident<'a>(
         &'a self,
         jni: JNIEnv,
         kind: &'a str,
         description: &'a str,
         is_provisional: bool,
+        profiles: &Profiles,
     ) -> Incident<'a> {
         let stacks = heapstats_jvmti::stacks(self.table.jvmti(), jni);
         let gap = match &stacks {
@@ -112,16 +127,17 @@ impl Runtime {
         Incident {
             gaps: Vec::from_iter(gap),
             threads: stacks.map(|(shown, _)| shown).unwrap_or_default(),
-            ..self.brief_incident(kind, description, is_provisional)
+            ..self.brief_incident(kind, description, is_provisional, profiles)
         }
     }
 
-    /// With the latest snapshot. It does not call the JVM.
+    /// With the latest snapshot and profile. It does not call the JVM.
     fn brief_incident<'a>(
         &'a self,
         kind: &'a str,
         description: &'a str,
         is_provisional: bool,
+        profiles: &Profiles,
     ) -> Incident<'a> {
         let arguments = self.identity.as_ref().and_then(|identity| identity.arguments());
         Incident {
@@ -135,6 +151,8 @@ impl Runtime {
             threads: Vec::new(),
             snapshot: snapshots::LATEST.get(),
             suspects: None,
+            profile: profiles.latest.clone(),
+            earlier_profile: profiles.before_latest.clone(),
         }
     }
 }

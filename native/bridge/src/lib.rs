@@ -23,6 +23,7 @@ mod memory;
 mod objects;
 mod owned;
 mod pauses;
+mod profiles;
 mod recorders;
 mod resident;
 mod runtime;

@@ -5,7 +5,7 @@ use crate::engines::Request;
 use crate::exhaustion;
 use crate::runtime::Runtime;
 use heapstats_analysis::Id;
-use heapstats_format::RunState;
+use heapstats_format::{Encoded, RunState};
 use heapstats_recording::Writer;
 use jni::JNIEnv;
 use parking_lot::{Mutex, MutexGuard};
@@ -37,6 +37,17 @@ pub(crate) struct Recorder {
     writer: Mutex<Writer>,
     /// How the report of an exhaustion is to look at the heap.
     pub(crate) request: Request,
+    pub(crate) profiles: Mutex<Profiles>,
+}
+
+/// The profiles of a monitor's that its incidents get.
+#[derive(Clone, Default)]
+pub(crate) struct Profiles {
+    pub(crate) latest: Option<Arc<Encoded>>,
+    /// The one to compare the latest with.
+    pub(crate) before_latest: Option<Arc<Encoded>>,
+    /// The one to compare a new profile with.
+    pub(crate) before_next: Option<Arc<Encoded>>,
 }
 
 impl Recorder {
@@ -63,7 +74,8 @@ pub(crate) fn open(
         std::process::id()
     });
     let (id, writer) = (runtime.table.fresh_id(), Writer::new(folder, runtime.jvm.clone(), limit));
-    RECORDERS.lock().insert(id, Arc::new(Recorder { writer: Mutex::new(writer), request }));
+    let recorder = Recorder { writer: Mutex::new(writer), request, profiles: Mutex::default() };
+    RECORDERS.lock().insert(id, Arc::new(recorder));
     Ok(id)
 }
 

@@ -4,6 +4,7 @@ use crate::boundary::{self, Error, Result};
 use crate::cycles::{self, Shared};
 use crate::engines::{Request, Route};
 use crate::histories::HISTORIES;
+use crate::profiles::SHELVES;
 use crate::runtime::Runtime;
 use heapstats_analysis::{Collection, Counts, Engine, Histogram, Id, References, Scope, Snapshot};
 use heapstats_format::{Encoded, encode_snapshot};
@@ -167,6 +168,7 @@ impl Runtime {
         // So that no loader is listed that has been collected.
         self.table.flush(jni);
         HISTORIES.sweep(jni);
+        SHELVES.sweep(jni);
         let Taken { engine, at: taken_at, pause, collection } = taken;
         log::debug!("A snapshot of {:?} on {engine:?} paused for {pause:?}.", options.scope);
         match collection {

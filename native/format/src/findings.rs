@@ -49,13 +49,27 @@ fn encode(findings: &[Finding], groups: &[Group]) -> Encoded {
     Encoded::finish(out, &schema::MessageArgs { findings, ..Default::default() })
 }
 
-struct Writer<'f> {
-    out: FlatBufferBuilder<'static>,
-    rows: Rows<'f>,
+/// Writes the parts of paths, and lists the classes that they name.
+pub(crate) struct Writer<'f> {
+    pub(crate) out: FlatBufferBuilder<'static>,
+    pub(crate) rows: Rows<'f>,
+}
+
+pub(crate) fn root_kind(kind: RootKind) -> schema::RootKind {
+    match kind {
+        RootKind::Class => schema::RootKind::CLASS,
+        RootKind::Thread => schema::RootKind::THREAD,
+        RootKind::Frame => schema::RootKind::FRAME,
+        RootKind::JniGlobal => schema::RootKind::JNI_GLOBAL,
+        RootKind::Jvm => schema::RootKind::JVM,
+        RootKind::Caller => schema::RootKind::CALLER,
+        RootKind::Finalizer => schema::RootKind::FINALIZER,
+        RootKind::Unknown => schema::RootKind::UNKNOWN,
+    }
 }
 
 impl<'f> Writer<'f> {
-    fn class(&mut self, class: Option<&'f Arc<Class>>) -> i32 {
+    pub(crate) fn class(&mut self, class: Option<&'f Arc<Class>>) -> i32 {
         class.map_or(-1, |class| {
             self.rows.add_class(class, Tally::default());
             self.rows.position(class.id)
@@ -80,16 +94,7 @@ impl<'f> Writer<'f> {
         let out = &mut self.out;
         let args = schema::TraceRowArgs {
             target: *target as i32,
-            root: match trace.origin.kind {
-                RootKind::Class => schema::RootKind::CLASS,
-                RootKind::Thread => schema::RootKind::THREAD,
-                RootKind::Frame => schema::RootKind::FRAME,
-                RootKind::JniGlobal => schema::RootKind::JNI_GLOBAL,
-                RootKind::Jvm => schema::RootKind::JVM,
-                RootKind::Caller => schema::RootKind::CALLER,
-                RootKind::Finalizer => schema::RootKind::FINALIZER,
-                RootKind::Unknown => schema::RootKind::UNKNOWN,
-            },
+            root: root_kind(trace.origin.kind),
             thread: trace.origin.thread.as_ref().map(|name| out.create_shared_string(name)),
             method: trace.origin.method.as_ref().map(|name| out.create_shared_string(name)),
             hops: Some(out.create_vector(&hops)),
@@ -101,8 +106,11 @@ impl<'f> Writer<'f> {
         schema::TraceRow::create(out, &args)
     }
 
-    fn hop(&mut self, hop: &'f Hop) -> WIPOffset<schema::HopRow<'static>> {
-        let (via, field) = match &hop.via {
+    pub(crate) fn via(
+        &mut self,
+        via: &'f Via,
+    ) -> (schema::Via, Option<WIPOffset<schema::FieldRow<'static>>>) {
+        match via {
             Via::Root => (schema::Via::ROOT, None),
             Via::Field(field) => (schema::Via::FIELD, Some(self.field(field))),
             Via::Element => (schema::Via::ELEMENT, None),
@@ -110,7 +118,13 @@ impl<'f> Writer<'f> {
             Via::Soft => (schema::Via::SOFT, None),
             Via::Jvm => (schema::Via::JVM, None),
             Via::Gap => (schema::Via::GAP, None),
-        };
+            Via::Loader => (schema::Via::LOADER, None),
+            Via::ClassOfLoader => (schema::Via::CLASS_OF_LOADER, None),
+        }
+    }
+
+    fn hop(&mut self, hop: &'f Hop) -> WIPOffset<schema::HopRow<'static>> {
+        let (via, field) = self.via(&hop.via);
         let key = hop.key.as_ref().map(|key| {
             let (type_, field) =
                 (self.class(key.class.as_ref()), key.field.as_ref().map(|it| self.field(it)));
@@ -131,11 +145,12 @@ impl<'f> Writer<'f> {
             repeats: hop.repeats as i64,
             key,
             is_inside: hop.is_inside,
+            is_inner: false,
         };
         schema::HopRow::create(&mut self.out, &args)
     }
 
-    fn field(&mut self, field: &'f Field) -> WIPOffset<schema::FieldRow<'static>> {
+    pub(crate) fn field(&mut self, field: &'f Field) -> WIPOffset<schema::FieldRow<'static>> {
         let (owner, name) =
             (self.class(Some(&field.owner)), Some(self.out.create_shared_string(&field.name)));
         schema::FieldRow::create(

@@ -332,10 +332,10 @@ impl flatbuffers::SimpleToVerifyInSlice for RootKind {}
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_VIA: u8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
-pub const ENUM_MAX_VIA: u8 = 6;
+pub const ENUM_MAX_VIA: u8 = 8;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 #[allow(non_camel_case_types)]
-pub const ENUM_VALUES_VIA: [Via; 7] = [
+pub const ENUM_VALUES_VIA: [Via; 9] = [
   Via::ROOT,
   Via::FIELD,
   Via::ELEMENT,
@@ -343,6 +343,8 @@ pub const ENUM_VALUES_VIA: [Via; 7] = [
   Via::SOFT,
   Via::JVM,
   Via::GAP,
+  Via::LOADER,
+  Via::CLASS_OF_LOADER,
 ];
 
 /// How a path gets to its next object. A GAP stands for hops that are left out.
@@ -358,9 +360,11 @@ impl Via {
   pub const SOFT: Self = Self(4);
   pub const JVM: Self = Self(5);
   pub const GAP: Self = Self(6);
+  pub const LOADER: Self = Self(7);
+  pub const CLASS_OF_LOADER: Self = Self(8);
 
   pub const ENUM_MIN: u8 = 0;
-  pub const ENUM_MAX: u8 = 6;
+  pub const ENUM_MAX: u8 = 8;
   pub const ENUM_VALUES: &'static [Self] = &[
     Self::ROOT,
     Self::FIELD,
@@ -369,6 +373,8 @@ impl Via {
     Self::SOFT,
     Self::JVM,
     Self::GAP,
+    Self::LOADER,
+    Self::CLASS_OF_LOADER,
   ];
   /// Returns the variant's name or "" if unknown.
   pub fn variant_name(self) -> Option<&'static str> {
@@ -380,6 +386,8 @@ impl Via {
       Self::SOFT => Some("SOFT"),
       Self::JVM => Some("JVM"),
       Self::GAP => Some("GAP"),
+      Self::LOADER => Some("LOADER"),
+      Self::CLASS_OF_LOADER => Some("CLASS_OF_LOADER"),
       _ => None,
     }
   }
@@ -1266,6 +1274,299 @@ impl<'a> CountRow {
       core::ptr::copy_nonoverlapping(
         &x_le as *const _ as *const u8,
         self.0[16..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+}
+
+/// The objects that one path has reached. The first row is the empty path, which has no hop.
+// struct PathRow, aligned to 8
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct PathRow(pub [u8; 48]);
+impl Default for PathRow { 
+  fn default() -> Self { 
+    Self([0; 48])
+  }
+}
+impl core::fmt::Debug for PathRow {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    f.debug_struct("PathRow")
+      .field("parent", &self.parent())
+      .field("hop", &self.hop())
+      .field("origin", &self.origin())
+      .field("instances", &self.instances())
+      .field("bytes", &self.bytes())
+      .field("rest_instances", &self.rest_instances())
+      .field("rest_bytes", &self.rest_bytes())
+      .finish()
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for PathRow {}
+impl<'a> flatbuffers::Follow<'a> for PathRow {
+  type Inner = &'a PathRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    <&'a PathRow>::follow(buf, loc)
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for &'a PathRow {
+  type Inner = &'a PathRow;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    flatbuffers::follow_cast_ref::<PathRow>(buf, loc)
+  }
+}
+impl<'b> flatbuffers::Push for PathRow {
+    type Output = PathRow;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        let src = ::core::slice::from_raw_parts(self as *const PathRow as *const u8, <Self as flatbuffers::Push>::size());
+        dst.copy_from_slice(src);
+    }
+    #[inline]
+    fn alignment() -> flatbuffers::PushAlignment {
+        flatbuffers::PushAlignment::new(8)
+    }
+}
+
+impl<'a> flatbuffers::Verifiable for PathRow {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.in_buffer::<Self>(pos)
+  }
+}
+
+impl<'a> PathRow {
+  #[allow(clippy::too_many_arguments)]
+  pub fn new(
+    parent: i32,
+    hop: i32,
+    origin: i32,
+    instances: i64,
+    bytes: i64,
+    rest_instances: i64,
+    rest_bytes: i64,
+  ) -> Self {
+    let mut s = Self([0; 48]);
+    s.set_parent(parent);
+    s.set_hop(hop);
+    s.set_origin(origin);
+    s.set_instances(instances);
+    s.set_bytes(bytes);
+    s.set_rest_instances(rest_instances);
+    s.set_rest_bytes(rest_bytes);
+    s
+  }
+
+  /// The position of an earlier row.
+  pub fn parent(&self) -> i32 {
+    let mut mem = core::mem::MaybeUninit::<<i32 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[0..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_parent(&mut self, x: i32) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[0..].as_mut_ptr(),
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  /// A position in Profile.hops.
+  pub fn hop(&self) -> i32 {
+    let mut mem = core::mem::MaybeUninit::<<i32 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[4..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_hop(&mut self, x: i32) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[4..].as_mut_ptr(),
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  /// If the parent is the first row, a position in Profile.origins.
+  pub fn origin(&self) -> i32 {
+    let mut mem = core::mem::MaybeUninit::<<i32 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[8..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_origin(&mut self, x: i32) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[8..].as_mut_ptr(),
+        core::mem::size_of::<<i32 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn instances(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[16..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_instances(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[16..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn bytes(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[24..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_bytes(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[24..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  /// The objects beyond this path whose own paths are left out.
+  pub fn rest_instances(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[32..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_rest_instances(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[32..].as_mut_ptr(),
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+    }
+  }
+
+  pub fn rest_bytes(&self) -> i64 {
+    let mut mem = core::mem::MaybeUninit::<<i64 as EndianScalar>::Scalar>::uninit();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    EndianScalar::from_little_endian(unsafe {
+      core::ptr::copy_nonoverlapping(
+        self.0[40..].as_ptr(),
+        mem.as_mut_ptr() as *mut u8,
+        core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
+      );
+      mem.assume_init()
+    })
+  }
+
+  pub fn set_rest_bytes(&mut self, x: i64) {
+    let x_le = x.to_little_endian();
+    // Safety:
+    // Created from a valid Table for this object
+    // Which contains a valid value in this slot
+    unsafe {
+      core::ptr::copy_nonoverlapping(
+        &x_le as *const _ as *const u8,
+        self.0[40..].as_mut_ptr(),
         core::mem::size_of::<<i64 as EndianScalar>::Scalar>(),
       );
     }
@@ -2628,6 +2929,7 @@ impl<'a> HopRow<'a> {
   pub const VT_REPEATS: flatbuffers::VOffsetT = 14;
   pub const VT_KEY: flatbuffers::VOffsetT = 16;
   pub const VT_IS_INSIDE: flatbuffers::VOffsetT = 18;
+  pub const VT_IS_INNER: flatbuffers::VOffsetT = 20;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -2645,6 +2947,7 @@ impl<'a> HopRow<'a> {
     builder.add_mirrored(args.mirrored);
     builder.add_type_(args.type_);
     if let Some(x) = args.field { builder.add_field(x); }
+    builder.add_is_inner(args.is_inner);
     builder.add_is_inside(args.is_inside);
     builder.add_via(args.via);
     builder.finish()
@@ -2710,6 +3013,14 @@ impl<'a> HopRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<bool>(HopRow::VT_IS_INSIDE, Some(false)).unwrap()}
   }
+  /// In a profile, whether the field is a mere part of a structure, such as a map's table.
+  #[inline]
+  pub fn is_inner(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(HopRow::VT_IS_INNER, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for HopRow<'_> {
@@ -2727,6 +3038,7 @@ impl flatbuffers::Verifiable for HopRow<'_> {
      .visit_field::<i64>("repeats", Self::VT_REPEATS, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<KeyRow>>("key", Self::VT_KEY, false)?
      .visit_field::<bool>("is_inside", Self::VT_IS_INSIDE, false)?
+     .visit_field::<bool>("is_inner", Self::VT_IS_INNER, false)?
      .finish();
     Ok(())
   }
@@ -2740,6 +3052,7 @@ pub struct HopRowArgs<'a> {
     pub repeats: i64,
     pub key: Option<flatbuffers::WIPOffset<KeyRow<'a>>>,
     pub is_inside: bool,
+    pub is_inner: bool,
 }
 impl<'a> Default for HopRowArgs<'a> {
   #[inline]
@@ -2753,6 +3066,7 @@ impl<'a> Default for HopRowArgs<'a> {
       repeats: 1,
       key: None,
       is_inside: false,
+      is_inner: false,
     }
   }
 }
@@ -2795,6 +3109,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> HopRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<bool>(HopRow::VT_IS_INSIDE, is_inside, false);
   }
   #[inline]
+  pub fn add_is_inner(&mut self, is_inner: bool) {
+    self.fbb_.push_slot::<bool>(HopRow::VT_IS_INNER, is_inner, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> HopRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     HopRowBuilder {
@@ -2820,6 +3138,7 @@ impl core::fmt::Debug for HopRow<'_> {
       ds.field("repeats", &self.repeats());
       ds.field("key", &self.key());
       ds.field("is_inside", &self.is_inside());
+      ds.field("is_inner", &self.is_inner());
       ds.finish()
   }
 }
@@ -4371,6 +4690,8 @@ impl<'a> IncidentRow<'a> {
   pub const VT_SNAPSHOT: flatbuffers::VOffsetT = 20;
   pub const VT_SUSPECTS: flatbuffers::VOffsetT = 22;
   pub const VT_GRAPH_BYTES: flatbuffers::VOffsetT = 24;
+  pub const VT_PROFILE: flatbuffers::VOffsetT = 26;
+  pub const VT_EARLIER_PROFILE: flatbuffers::VOffsetT = 28;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -4384,6 +4705,8 @@ impl<'a> IncidentRow<'a> {
     let mut builder = IncidentRowBuilder::new(_fbb);
     builder.add_graph_bytes(args.graph_bytes);
     builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.earlier_profile { builder.add_earlier_profile(x); }
+    if let Some(x) = args.profile { builder.add_profile(x); }
     if let Some(x) = args.suspects { builder.add_suspects(x); }
     if let Some(x) = args.snapshot { builder.add_snapshot(x); }
     if let Some(x) = args.threads { builder.add_threads(x); }
@@ -4478,6 +4801,21 @@ impl<'a> IncidentRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(IncidentRow::VT_GRAPH_BYTES, Some(0)).unwrap()}
   }
+  /// A Message with profile set, and one with an earlier profile of the monitor's to compare it with.
+  #[inline]
+  pub fn profile(&self) -> Option<flatbuffers::Vector<'a, u8>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, u8>>>(IncidentRow::VT_PROFILE, None)}
+  }
+  #[inline]
+  pub fn earlier_profile(&self) -> Option<flatbuffers::Vector<'a, u8>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, u8>>>(IncidentRow::VT_EARLIER_PROFILE, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for IncidentRow<'_> {
@@ -4498,6 +4836,8 @@ impl flatbuffers::Verifiable for IncidentRow<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("snapshot", Self::VT_SNAPSHOT, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("suspects", Self::VT_SUSPECTS, false)?
      .visit_field::<i64>("graph_bytes", Self::VT_GRAPH_BYTES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("profile", Self::VT_PROFILE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("earlier_profile", Self::VT_EARLIER_PROFILE, false)?
      .finish();
     Ok(())
   }
@@ -4514,6 +4854,8 @@ pub struct IncidentRowArgs<'a> {
     pub snapshot: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
     pub suspects: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
     pub graph_bytes: i64,
+    pub profile: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
+    pub earlier_profile: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
 }
 impl<'a> Default for IncidentRowArgs<'a> {
   #[inline]
@@ -4530,6 +4872,8 @@ impl<'a> Default for IncidentRowArgs<'a> {
       snapshot: None,
       suspects: None,
       graph_bytes: 0,
+      profile: None,
+      earlier_profile: None,
     }
   }
 }
@@ -4584,6 +4928,14 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> IncidentRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<i64>(IncidentRow::VT_GRAPH_BYTES, graph_bytes, 0);
   }
   #[inline]
+  pub fn add_profile(&mut self, profile: flatbuffers::WIPOffset<flatbuffers::Vector<'b , u8>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_PROFILE, profile);
+  }
+  #[inline]
+  pub fn add_earlier_profile(&mut self, earlier_profile: flatbuffers::WIPOffset<flatbuffers::Vector<'b , u8>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_EARLIER_PROFILE, earlier_profile);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> IncidentRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     IncidentRowBuilder {
@@ -4618,6 +4970,8 @@ impl core::fmt::Debug for IncidentRow<'_> {
       ds.field("snapshot", &self.snapshot());
       ds.field("suspects", &self.suspects());
       ds.field("graph_bytes", &self.graph_bytes());
+      ds.field("profile", &self.profile());
+      ds.field("earlier_profile", &self.earlier_profile());
       ds.finish()
   }
 }
@@ -4642,6 +4996,7 @@ impl<'a> SiteRow<'a> {
   pub const VT_BYTES: flatbuffers::VOffsetT = 6;
   pub const VT_SAMPLES: flatbuffers::VOffsetT = 8;
   pub const VT_FRAMES: flatbuffers::VOffsetT = 10;
+  pub const VT_PATH: flatbuffers::VOffsetT = 12;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -4656,6 +5011,7 @@ impl<'a> SiteRow<'a> {
     builder.add_samples(args.samples);
     builder.add_bytes(args.bytes);
     builder.add_class_id(args.class_id);
+    builder.add_path(args.path);
     if let Some(x) = args.frames { builder.add_frames(x); }
     builder.finish()
   }
@@ -4690,6 +5046,14 @@ impl<'a> SiteRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(SiteRow::VT_FRAMES, None).unwrap()}
   }
+  /// In a profile, the position of the path that has reached them.
+  #[inline]
+  pub fn path(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(SiteRow::VT_PATH, Some(0)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for SiteRow<'_> {
@@ -4703,6 +5067,7 @@ impl flatbuffers::Verifiable for SiteRow<'_> {
      .visit_field::<i64>("bytes", Self::VT_BYTES, false)?
      .visit_field::<i64>("samples", Self::VT_SAMPLES, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("frames", Self::VT_FRAMES, true)?
+     .visit_field::<i32>("path", Self::VT_PATH, false)?
      .finish();
     Ok(())
   }
@@ -4712,6 +5077,7 @@ pub struct SiteRowArgs<'a> {
     pub bytes: i64,
     pub samples: i64,
     pub frames: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+    pub path: i32,
 }
 impl<'a> Default for SiteRowArgs<'a> {
   #[inline]
@@ -4721,6 +5087,7 @@ impl<'a> Default for SiteRowArgs<'a> {
       bytes: 0,
       samples: 0,
       frames: None, // required field
+      path: 0,
     }
   }
 }
@@ -4747,6 +5114,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> SiteRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(SiteRow::VT_FRAMES, frames);
   }
   #[inline]
+  pub fn add_path(&mut self, path: i32) {
+    self.fbb_.push_slot::<i32>(SiteRow::VT_PATH, path, 0);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> SiteRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     SiteRowBuilder {
@@ -4769,6 +5140,431 @@ impl core::fmt::Debug for SiteRow<'_> {
       ds.field("bytes", &self.bytes());
       ds.field("samples", &self.samples());
       ds.field("frames", &self.frames());
+      ds.field("path", &self.path());
+      ds.finish()
+  }
+}
+pub enum OriginRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct OriginRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for OriginRow<'a> {
+  type Inner = OriginRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> OriginRow<'a> {
+  pub const VT_ROOT: flatbuffers::VOffsetT = 4;
+  pub const VT_THREAD: flatbuffers::VOffsetT = 6;
+  pub const VT_METHOD: flatbuffers::VOffsetT = 8;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    OriginRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args OriginRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<OriginRow<'bldr>> {
+    let mut builder = OriginRowBuilder::new(_fbb);
+    if let Some(x) = args.method { builder.add_method(x); }
+    if let Some(x) = args.thread { builder.add_thread(x); }
+    builder.add_root(args.root);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn root(&self) -> RootKind {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<RootKind>(OriginRow::VT_ROOT, Some(RootKind::CLASS)).unwrap()}
+  }
+  /// It stands for all threads whose names differ from this one only in their digits.
+  #[inline]
+  pub fn thread(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(OriginRow::VT_THREAD, None)}
+  }
+  #[inline]
+  pub fn method(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(OriginRow::VT_METHOD, None)}
+  }
+}
+
+impl flatbuffers::Verifiable for OriginRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<RootKind>("root", Self::VT_ROOT, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("thread", Self::VT_THREAD, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("method", Self::VT_METHOD, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct OriginRowArgs<'a> {
+    pub root: RootKind,
+    pub thread: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub method: Option<flatbuffers::WIPOffset<&'a str>>,
+}
+impl<'a> Default for OriginRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    OriginRowArgs {
+      root: RootKind::CLASS,
+      thread: None,
+      method: None,
+    }
+  }
+}
+
+pub struct OriginRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> OriginRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_root(&mut self, root: RootKind) {
+    self.fbb_.push_slot::<RootKind>(OriginRow::VT_ROOT, root, RootKind::CLASS);
+  }
+  #[inline]
+  pub fn add_thread(&mut self, thread: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(OriginRow::VT_THREAD, thread);
+  }
+  #[inline]
+  pub fn add_method(&mut self, method: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(OriginRow::VT_METHOD, method);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> OriginRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    OriginRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<OriginRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for OriginRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("OriginRow");
+      ds.field("root", &self.root());
+      ds.field("thread", &self.thread());
+      ds.field("method", &self.method());
+      ds.finish()
+  }
+}
+pub enum ProfileOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+pub struct Profile<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for Profile<'a> {
+  type Inner = Profile<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> Profile<'a> {
+  pub const VT_SCOPE: flatbuffers::VOffsetT = 4;
+  pub const VT_ENGINE: flatbuffers::VOffsetT = 6;
+  pub const VT_TAKEN_AT_MILLIS: flatbuffers::VOffsetT = 8;
+  pub const VT_PAUSE_NANOS: flatbuffers::VOffsetT = 10;
+  pub const VT_JVM: flatbuffers::VOffsetT = 12;
+  pub const VT_CLASS_LIST: flatbuffers::VOffsetT = 14;
+  pub const VT_ORIGINS: flatbuffers::VOffsetT = 16;
+  pub const VT_HOPS: flatbuffers::VOffsetT = 18;
+  pub const VT_PATHS: flatbuffers::VOffsetT = 20;
+  pub const VT_TOTAL_INSTANCES: flatbuffers::VOffsetT = 22;
+  pub const VT_TOTAL_BYTES: flatbuffers::VOffsetT = 24;
+  pub const VT_SITES: flatbuffers::VOffsetT = 26;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    Profile { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args ProfileArgs<'args>
+  ) -> flatbuffers::WIPOffset<Profile<'bldr>> {
+    let mut builder = ProfileBuilder::new(_fbb);
+    builder.add_total_bytes(args.total_bytes);
+    builder.add_total_instances(args.total_instances);
+    builder.add_pause_nanos(args.pause_nanos);
+    builder.add_taken_at_millis(args.taken_at_millis);
+    if let Some(x) = args.sites { builder.add_sites(x); }
+    if let Some(x) = args.paths { builder.add_paths(x); }
+    if let Some(x) = args.hops { builder.add_hops(x); }
+    if let Some(x) = args.origins { builder.add_origins(x); }
+    if let Some(x) = args.class_list { builder.add_class_list(x); }
+    if let Some(x) = args.jvm { builder.add_jvm(x); }
+    builder.add_engine(args.engine);
+    builder.add_scope(args.scope);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn scope(&self) -> Scope {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<Scope>(Profile::VT_SCOPE, Some(Scope::LIVE)).unwrap()}
+  }
+  #[inline]
+  pub fn engine(&self) -> Engine {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<Engine>(Profile::VT_ENGINE, Some(Engine::PORTABLE)).unwrap()}
+  }
+  #[inline]
+  pub fn taken_at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Profile::VT_TAKEN_AT_MILLIS, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn pause_nanos(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Profile::VT_PAUSE_NANOS, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn jvm(&self) -> Jvm<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Jvm>>(Profile::VT_JVM, None).unwrap()}
+  }
+  /// One class stands for its copies in other loaders, and has the instances of all of them.
+  #[inline]
+  pub fn class_list(&self) -> ClassList<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<ClassList>>(Profile::VT_CLASS_LIST, None).unwrap()}
+  }
+  #[inline]
+  pub fn origins(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<OriginRow<'a>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<OriginRow>>>>(Profile::VT_ORIGINS, None).unwrap()}
+  }
+  #[inline]
+  pub fn hops(&self) -> flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<HopRow<'a>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<HopRow>>>>(Profile::VT_HOPS, None).unwrap()}
+  }
+  #[inline]
+  pub fn paths(&self) -> flatbuffers::Vector<'a, PathRow> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, PathRow>>>(Profile::VT_PATHS, None).unwrap()}
+  }
+  /// Of all paths, and of the objects that have none.
+  #[inline]
+  pub fn total_instances(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Profile::VT_TOTAL_INSTANCES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn total_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Profile::VT_TOTAL_BYTES, Some(0)).unwrap()}
+  }
+  /// Most bytes first.
+  #[inline]
+  pub fn sites(&self) -> Option<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow>>>>(Profile::VT_SITES, None)}
+  }
+}
+
+impl flatbuffers::Verifiable for Profile<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<Scope>("scope", Self::VT_SCOPE, false)?
+     .visit_field::<Engine>("engine", Self::VT_ENGINE, false)?
+     .visit_field::<i64>("taken_at_millis", Self::VT_TAKEN_AT_MILLIS, false)?
+     .visit_field::<i64>("pause_nanos", Self::VT_PAUSE_NANOS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Jvm>>("jvm", Self::VT_JVM, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<ClassList>>("class_list", Self::VT_CLASS_LIST, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<OriginRow>>>>("origins", Self::VT_ORIGINS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<HopRow>>>>("hops", Self::VT_HOPS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, PathRow>>>("paths", Self::VT_PATHS, true)?
+     .visit_field::<i64>("total_instances", Self::VT_TOTAL_INSTANCES, false)?
+     .visit_field::<i64>("total_bytes", Self::VT_TOTAL_BYTES, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct ProfileArgs<'a> {
+    pub scope: Scope,
+    pub engine: Engine,
+    pub taken_at_millis: i64,
+    pub pause_nanos: i64,
+    pub jvm: Option<flatbuffers::WIPOffset<Jvm<'a>>>,
+    pub class_list: Option<flatbuffers::WIPOffset<ClassList<'a>>>,
+    pub origins: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<OriginRow<'a>>>>>,
+    pub hops: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<HopRow<'a>>>>>,
+    pub paths: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, PathRow>>>,
+    pub total_instances: i64,
+    pub total_bytes: i64,
+    pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
+}
+impl<'a> Default for ProfileArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    ProfileArgs {
+      scope: Scope::LIVE,
+      engine: Engine::PORTABLE,
+      taken_at_millis: 0,
+      pause_nanos: 0,
+      jvm: None, // required field
+      class_list: None, // required field
+      origins: None, // required field
+      hops: None, // required field
+      paths: None, // required field
+      total_instances: 0,
+      total_bytes: 0,
+      sites: None,
+    }
+  }
+}
+
+pub struct ProfileBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> ProfileBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_scope(&mut self, scope: Scope) {
+    self.fbb_.push_slot::<Scope>(Profile::VT_SCOPE, scope, Scope::LIVE);
+  }
+  #[inline]
+  pub fn add_engine(&mut self, engine: Engine) {
+    self.fbb_.push_slot::<Engine>(Profile::VT_ENGINE, engine, Engine::PORTABLE);
+  }
+  #[inline]
+  pub fn add_taken_at_millis(&mut self, taken_at_millis: i64) {
+    self.fbb_.push_slot::<i64>(Profile::VT_TAKEN_AT_MILLIS, taken_at_millis, 0);
+  }
+  #[inline]
+  pub fn add_pause_nanos(&mut self, pause_nanos: i64) {
+    self.fbb_.push_slot::<i64>(Profile::VT_PAUSE_NANOS, pause_nanos, 0);
+  }
+  #[inline]
+  pub fn add_jvm(&mut self, jvm: flatbuffers::WIPOffset<Jvm<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Jvm>>(Profile::VT_JVM, jvm);
+  }
+  #[inline]
+  pub fn add_class_list(&mut self, class_list: flatbuffers::WIPOffset<ClassList<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<ClassList>>(Profile::VT_CLASS_LIST, class_list);
+  }
+  #[inline]
+  pub fn add_origins(&mut self, origins: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<OriginRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Profile::VT_ORIGINS, origins);
+  }
+  #[inline]
+  pub fn add_hops(&mut self, hops: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<HopRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Profile::VT_HOPS, hops);
+  }
+  #[inline]
+  pub fn add_paths(&mut self, paths: flatbuffers::WIPOffset<flatbuffers::Vector<'b , PathRow>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Profile::VT_PATHS, paths);
+  }
+  #[inline]
+  pub fn add_total_instances(&mut self, total_instances: i64) {
+    self.fbb_.push_slot::<i64>(Profile::VT_TOTAL_INSTANCES, total_instances, 0);
+  }
+  #[inline]
+  pub fn add_total_bytes(&mut self, total_bytes: i64) {
+    self.fbb_.push_slot::<i64>(Profile::VT_TOTAL_BYTES, total_bytes, 0);
+  }
+  #[inline]
+  pub fn add_sites(&mut self, sites: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<SiteRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Profile::VT_SITES, sites);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> ProfileBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    ProfileBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<Profile<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, Profile::VT_JVM,"jvm");
+    self.fbb_.required(o, Profile::VT_CLASS_LIST,"class_list");
+    self.fbb_.required(o, Profile::VT_ORIGINS,"origins");
+    self.fbb_.required(o, Profile::VT_HOPS,"hops");
+    self.fbb_.required(o, Profile::VT_PATHS,"paths");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for Profile<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("Profile");
+      ds.field("scope", &self.scope());
+      ds.field("engine", &self.engine());
+      ds.field("taken_at_millis", &self.taken_at_millis());
+      ds.field("pause_nanos", &self.pause_nanos());
+      ds.field("jvm", &self.jvm());
+      ds.field("class_list", &self.class_list());
+      ds.field("origins", &self.origins());
+      ds.field("hops", &self.hops());
+      ds.field("paths", &self.paths());
+      ds.field("total_instances", &self.total_instances());
+      ds.field("total_bytes", &self.total_bytes());
+      ds.field("sites", &self.sites());
       ds.finish()
   }
 }
@@ -5142,6 +5938,7 @@ impl<'a> Message<'a> {
   pub const VT_SITES: flatbuffers::VOffsetT = 22;
   pub const VT_DIGEST: flatbuffers::VOffsetT = 24;
   pub const VT_RUN: flatbuffers::VOffsetT = 26;
+  pub const VT_PROFILE: flatbuffers::VOffsetT = 28;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -5153,6 +5950,7 @@ impl<'a> Message<'a> {
     args: &'args MessageArgs<'args>
   ) -> flatbuffers::WIPOffset<Message<'bldr>> {
     let mut builder = MessageBuilder::new(_fbb);
+    if let Some(x) = args.profile { builder.add_profile(x); }
     if let Some(x) = args.run { builder.add_run(x); }
     if let Some(x) = args.digest { builder.add_digest(x); }
     if let Some(x) = args.sites { builder.add_sites(x); }
@@ -5253,6 +6051,13 @@ impl<'a> Message<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<RunRow>>(Message::VT_RUN, None)}
   }
+  #[inline]
+  pub fn profile(&self) -> Option<Profile<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Profile>>(Message::VT_PROFILE, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Message<'_> {
@@ -5274,6 +6079,7 @@ impl flatbuffers::Verifiable for Message<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<Digest>>("digest", Self::VT_DIGEST, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<RunRow>>("run", Self::VT_RUN, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Profile>>("profile", Self::VT_PROFILE, false)?
      .finish();
     Ok(())
   }
@@ -5291,6 +6097,7 @@ pub struct MessageArgs<'a> {
     pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
     pub digest: Option<flatbuffers::WIPOffset<Digest<'a>>>,
     pub run: Option<flatbuffers::WIPOffset<RunRow<'a>>>,
+    pub profile: Option<flatbuffers::WIPOffset<Profile<'a>>>,
 }
 impl<'a> Default for MessageArgs<'a> {
   #[inline]
@@ -5308,6 +6115,7 @@ impl<'a> Default for MessageArgs<'a> {
       sites: None,
       digest: None,
       run: None,
+      profile: None,
     }
   }
 }
@@ -5366,6 +6174,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> MessageBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<RunRow>>(Message::VT_RUN, run);
   }
   #[inline]
+  pub fn add_profile(&mut self, profile: flatbuffers::WIPOffset<Profile<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Profile>>(Message::VT_PROFILE, profile);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> MessageBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     MessageBuilder {
@@ -5395,6 +6207,7 @@ impl core::fmt::Debug for Message<'_> {
       ds.field("sites", &self.sites());
       ds.field("digest", &self.digest());
       ds.field("run", &self.run());
+      ds.field("profile", &self.profile());
       ds.finish()
   }
 }

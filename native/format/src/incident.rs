@@ -22,6 +22,8 @@ pub struct Incident<'a> {
     pub snapshot: Option<Arc<Encoded>>,
     /// With the bytes of their graph.
     pub suspects: Option<(Encoded, u64)>,
+    pub profile: Option<Arc<Encoded>>,
+    pub earlier_profile: Option<Arc<Encoded>>,
 }
 
 /// Encodes an incident.
@@ -48,6 +50,8 @@ pub fn encode_incident(incident: &Incident) -> Encoded {
         snapshot: incident.snapshot.as_ref().map(|it| out.create_vector(it.bytes())),
         suspects: incident.suspects.as_ref().map(|it| out.create_vector(it.0.bytes())),
         graph_bytes: incident.suspects.as_ref().map_or(0, |it| it.1 as i64),
+        profile: incident.profile.as_ref().map(|it| out.create_vector(it.bytes())),
+        earlier_profile: incident.earlier_profile.as_ref().map(|it| out.create_vector(it.bytes())),
     };
     let incident = Some(schema::IncidentRow::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { incident, ..Default::default() })

@@ -10,6 +10,7 @@ mod generated;
 mod incident;
 mod message;
 mod packed;
+mod profile;
 mod run;
 mod sites;
 
@@ -19,5 +20,6 @@ use generated::io::heapstats::internal::schema;
 pub use incident::{Evidence, Incident, encode_incident, evidence_in};
 pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot, frame};
 pub use packed::{Packed, Packer};
+pub use profile::{Taking, encode_profile};
 pub use run::{RunState, encode_run};
 pub use sites::encode_sites;

@@ -7,20 +7,21 @@ use heapstats_analysis::{Frames, Id, Site, Tally};
 use jni::JNIEnv;
 use jni::sys::{self, jlong, jobject};
 use jvmti_sys::{jvmtiEnv, jvmtiFrameInfo};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 const DEPTH: usize = 16;
 const MAX_SAMPLES: usize = 1 << 16;
 const FIRST_PRUNING: usize = 1 << 10;
 /// A sample takes some 30 µs, so past this rate only a share of the small ones is taken.
 const SAMPLES_PER_SECOND: u64 = 150;
-const MAX_SITES: usize = 1000;
+const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_SITES: usize = 256;
 /// The place of that function in JVMTI's table, of which jvmti-sys knows only the part up to JDK 8.
 const SET_HEAP_SAMPLING_INTERVAL: usize = 155;
 
@@ -122,20 +123,52 @@ pub fn stop(jni: JNIEnv) -> Result<()> {
     sampler.jvmti.relinquish(Capability::SampledAllocations)
 }
 
-/// Where the objects of `classes` that were made `during` that time and are not yet freed came
-/// from, most bytes first.
-pub fn sites(jni: JNIEnv, classes: &[Id], during: Range<SystemTime>) -> Vec<Site> {
-    let mut tallies = FxHashMap::<_, Tally>::default();
-    if let Some(sampler) = SAMPLER.lock().as_ref() {
-        let is_asked = |it: &&Sample| during.contains(&it.at) && classes.contains(&it.class);
-        for sample in
-            sampler.samples.iter().filter(is_asked).filter(|it| !it.object.is_cleared(jni))
-        {
-            *tallies.entry((sample.class, sample.frames.clone())).or_default() +=
-                Tally { count: 1, bytes: sample.bytes };
-        }
+/// The samples whose objects have not been freed. While this lives, new samples are dropped.
+pub struct Samples {
+    sampler: Option<MutexGuard<'static, Option<Sampler>>>,
+    positions: Vec<usize>,
+}
+
+impl Samples {
+    /// Waits for a sample that is being taken. If that takes long, as when its thread has run out of
+    /// memory, there are none.
+    pub fn hold(jni: JNIEnv) -> Samples {
+        let sampler = SAMPLER.try_lock_for(PATIENCE);
+        let all = sampler.iter().flat_map(|guard| guard.as_ref()).flat_map(|it| &it.samples);
+        let alive = all.enumerate().filter(|(_, it)| !it.object.is_cleared(jni));
+        Samples { positions: alive.map(|it| it.0).collect(), sampler }
     }
-    let site = |((class, frames), tally)| Site { class, frames, tally };
+
+    fn iter(&self) -> impl Iterator<Item = &Sample> {
+        let samplers = self.sampler.iter().flat_map(|guard| guard.as_ref());
+        samplers.flat_map(|it| self.positions.iter().map(|&position| &it.samples[position]))
+    }
+
+    /// Their objects.
+    pub fn objects(&self) -> Vec<&Weak> {
+        self.iter().map(|sample| &sample.object).collect()
+    }
+
+    /// Where the objects came from that have a path, most bytes first. `paths` is in the order of
+    /// [`Samples::objects`].
+    pub fn sites_by_path(&self, paths: &[Option<u32>]) -> Vec<Site> {
+        merge(self.iter().zip(paths).filter_map(|(sample, &path)| Some((sample, path?))))
+    }
+
+    /// Likewise for the objects of `classes` that were made `during` that time.
+    pub fn sites_of(&self, classes: &[Id], during: Range<SystemTime>) -> Vec<Site> {
+        let is_asked = |it: &&Sample| during.contains(&it.at) && classes.contains(&it.class);
+        merge(self.iter().filter(is_asked).map(|sample| (sample, 0)))
+    }
+}
+
+fn merge<'s>(samples: impl Iterator<Item = (&'s Sample, u32)>) -> Vec<Site> {
+    let mut tallies = FxHashMap::<_, Tally>::default();
+    for (sample, path) in samples {
+        *tallies.entry((sample.class, path, sample.frames.clone())).or_default() +=
+            Tally { count: 1, bytes: sample.bytes };
+    }
+    let site = |((class, path, frames), tally)| Site { class, path, frames, tally };
     let mut sites: Vec<_> = tallies.into_iter().map(site).collect();
     sites.sort_unstable_by_key(|site| Reverse(site.tally.bytes));
     sites.truncate(MAX_SITES);

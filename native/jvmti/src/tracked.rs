@@ -39,6 +39,14 @@ impl<'a> Survey<'a> {
         Ok(Tracked { id, weak: Weak::new(self.jni, object)? })
     }
 
+    /// Begins to watch what `weak` refers to, if anything.
+    pub fn track_weak(&self, weak: &Weak) -> Result<Option<Tracked>> {
+        frame(self.jni, || {
+            let object = self.jni.new_local_ref::<JObject>(JObject::from(*weak.handle()))?;
+            (!object.is_null()).then(|| self.track(object)).transpose()
+        })
+    }
+
     /// Begins to watch what `reference` refers to, if anything. Unlike `get()`, it works on a
     /// phantom reference, and leaves the object in no frame.
     pub fn track_referent(&self, reference: JObject<'a>) -> Result<Option<Tracked>> {

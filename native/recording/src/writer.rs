@@ -179,6 +179,8 @@ mod tests {
             threads: vec![],
             snapshot: None,
             suspects: None,
+            profile: None,
+            earlier_profile: None,
         })
     }
 

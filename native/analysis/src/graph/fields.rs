@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 /// The links of a `Class` object from this number on are the static fields of its class. Those
 /// below are the instance fields of `java.lang.Class`, of which there are a few dozen.
-const FIRST_STATIC: usize = 1 << 8;
+pub(super) const FIRST_STATIC: usize = 1 << 8;
 
 /// A field that holds references.
 #[derive(Clone, Debug)]

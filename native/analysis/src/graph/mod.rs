@@ -7,7 +7,7 @@
 //! | what only these objects keep alive | `retained`, `strong`, `pending`, `dominators`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
 //! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
-//! | the questions, in the terms of a caller | `queries` |
+//! | the questions, in the terms of a caller | `queries`, `profile` |
 
 mod build;
 mod dominators;
@@ -23,6 +23,7 @@ mod merged;
 mod numbering;
 mod objects;
 mod pending;
+mod profile;
 mod queries;
 mod retained;
 mod search;

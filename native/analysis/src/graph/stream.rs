@@ -41,7 +41,7 @@ impl Link {
     /// An object that has yet to be finalized.
     pub const FINAL: Link = Link(u16::MAX - 4);
     /// From an instance to its class. No engine records it.
-    pub(super) const CLASS: Link = Link(u16::MAX - 5);
+    pub(crate) const CLASS: Link = Link(u16::MAX - 5);
     const SIZE: Link = Link(u16::MAX - 6);
     /// A field that has no name, such as one past the last number.
     pub(super) const UNNAMED: Link = Link(u16::MAX - 7);
@@ -54,7 +54,7 @@ impl Link {
 
     /// The number of its field. `None` for any of the constants.
     #[inline(always)]
-    pub(super) fn number(self) -> Option<usize> {
+    pub fn number(self) -> Option<usize> {
         (self.0 < Link::UNNAMED.0).then_some(self.0.into())
     }
 }

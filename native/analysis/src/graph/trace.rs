@@ -26,6 +26,10 @@ pub enum Via {
     Jvm,
     /// By hops that are left out.
     Gap,
+    /// From a `Class` object to its loader. Only a profile has this step and the next.
+    Loader,
+    /// From a loader to one of its classes.
+    ClassOfLoader,
 }
 
 /// What a weak reference on a path refers to, such as the key of a `WeakHashMap`'s entry.

@@ -8,6 +8,7 @@ mod graphs;
 mod histories;
 mod monitor;
 mod objects;
+mod profiles;
 mod recorders;
 mod snapshots;
 

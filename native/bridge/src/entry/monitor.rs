@@ -7,7 +7,7 @@ mod methods {
     use crate::runtime::Runtime;
     use crate::{calls, entry, memory};
     use heapstats_format::{encode_classes, encode_sites};
-    use heapstats_jvmti::allocations;
+    use heapstats_jvmti::allocations::{self, Samples};
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
     use std::collections::BTreeSet;
@@ -82,7 +82,7 @@ mod methods {
             guard(env, JObject::null(), || {
                 let time = |millis: i64| UNIX_EPOCH + Duration::from_millis(millis as u64);
                 let during = time(from_millis)..time(to_millis);
-                let sites = allocations::sites(*env, &entry::ids(env, classes)?, during);
+                let sites = Samples::hold(*env).sites_of(&entry::ids(env, classes)?, during);
                 boundary::bytes(env, &encode_sites(&sites))
             })
         }

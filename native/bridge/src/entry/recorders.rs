@@ -2,12 +2,12 @@
 
 #[robusta_jni::bridge]
 mod methods {
-    use crate::boundary::{self, Error, guard};
-    use crate::calls::FailureKind;
-    use crate::graphs::GRAPHS;
+    use crate::boundary::{self, guard};
     use crate::histories::HISTORIES;
+    use crate::profiles::SHELVES;
+    use crate::recorders::{self, Profiles};
     use crate::runtime::Runtime;
-    use crate::{calls, entry, exhaustion, incidents, recorders};
+    use crate::{calls, entry, exhaustion};
     use heapstats_analysis::Id;
     use heapstats_format::encode_incident;
     use robusta_jni::jni::JNIEnv;
@@ -71,21 +71,38 @@ mod methods {
             description: JObject<'env>,
             is_provisional: bool,
             at_millis: i64,
-            graph: i64,
         ) {
             guard(env, (), || {
                 let (kind, description) =
                     (boundary::text(env, kind)?, boundary::text(env, description)?);
-                let runtime = Runtime::get()?;
-                let mut incident = runtime.incident(*env, &kind, &description, is_provisional);
+                let (runtime, recorder) = (Runtime::get()?, recorders::get(recorder));
+                let profiles = recorder.profiles.lock().clone();
+                let mut incident =
+                    runtime.incident(*env, &kind, &description, is_provisional, &profiles);
                 incident.at = UNIX_EPOCH + Duration::from_millis(at_millis as u64);
-                let suspects = match graph {
-                    0 => Err(Error::Stated(FailureKind::LIMIT, "No graph was taken.".into())),
-                    _ => incidents::suspects(&GRAPHS.get(graph)),
-                };
-                incidents::add_holders(&mut incident, suspects);
+                let gap = "There are no holders, as the monitor's limits have allowed no profile.";
+                incident.gaps.extend(incident.profile.is_none().then(|| gap.into()));
                 let message = encode_incident(&incident);
-                recorders::get(recorder).write(|to| to.append_incident(message.bytes()))
+                recorder.write(|to| to.append_incident(message.bytes()))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn appendProfile<'env>(
+            env: &JNIEnv<'env>,
+            recorder: i64,
+            shelf: i64,
+            latest: i64,
+            before_latest: i64,
+            before_next: i64,
+        ) {
+            guard(env, (), || {
+                let (recorder, shelf) = (recorders::get(recorder), SHELVES.get(shelf));
+                let [latest, before_latest, before_next] =
+                    [latest, before_latest, before_next].map(|number| shelf.lock().get(number));
+                let profile = latest.clone().expect("the latest is kept");
+                *recorder.profiles.lock() = Profiles { latest, before_latest, before_next };
+                recorder.write(|to| to.append(profile.bytes()))
             })
         }
 

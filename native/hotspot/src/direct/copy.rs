@@ -27,10 +27,10 @@ const STATIC_OFFSET: usize = 16;
 /// An instance field's id is its offset, above this many bits of flags.
 const INSTANCE_SHIFT: u32 = 2;
 
-/// The direct engine for graphs, proved on this JVM. It runs on more collectors than [`Direct`].
+/// The direct engine for graphs and profiles, proved on this JVM. It runs on more collectors than [`Direct`].
 pub struct Copier {
-    direct: Direct,
-    names: RootNames,
+    pub(super) direct: Direct,
+    pub(super) names: RootNames,
 }
 
 /// An object's key is its place in the heap.
@@ -65,7 +65,7 @@ struct Scribe<'s> {
     budget: u64,
 }
 
-impl Listener for Scribe<'_> {
+impl Listener<()> for Scribe<'_> {
     fn origin(&mut self, origin: Origin) -> u32 {
         self.log.origin(origin)
     }
@@ -75,7 +75,7 @@ impl Listener for Scribe<'_> {
     }
 
     #[inline(always)]
-    fn object(&mut self, offset: usize, object: &Object) {
+    fn object(&mut self, offset: usize, object: &Object, (): ()) {
         self.stream.object(self.keys.at(offset), object.shape.index(), object.bytes as u64);
     }
 

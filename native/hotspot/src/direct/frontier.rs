@@ -1,5 +1,6 @@
 //! The references that one thread of a trace has still to follow, and who hears of them.
 
+use super::root_walk::RootSink;
 use super::task::{Stack, Task};
 use crate::Failure;
 use crate::address::Address;
@@ -14,10 +15,18 @@ pub(super) const OUTSIDE: &str = "a reference points outside the heap.";
 
 /// Hears of each root, object and reference by its place in the heap, which a visitor never sees.
 /// Offsets are from the start of the used heap.
-pub(super) trait Listener: Send {
-    /// Whether it takes over the referent of a soft reference, which the trace then leaves alone.
+pub(super) trait Listener<Label>: Send {
+    /// Whether it takes over the referent of a soft or final reference, which the trace then leaves
+    /// alone. The label is that of the reference object.
     #[inline(always)]
-    fn puts_off_soft(&mut self, _team: &Team, _referent: Address) -> bool {
+    fn puts_off(&mut self, _team: &Team, _referent: Address, _link: Link, _from: Label) -> bool {
+        false
+    }
+
+    /// Whether it takes over all references of an object that is not plain, and what the JVM keeps
+    /// on that object's behalf.
+    #[inline(always)]
+    fn takes_over(&mut self, _object: &Object, _label: Label) -> bool {
         false
     }
 
@@ -30,9 +39,9 @@ pub(super) trait Listener: Send {
     #[inline(always)]
     fn root(&mut self, _offset: usize, _origin: u32) {}
 
-    /// An object that is met for the first time. Its references follow.
+    /// An object that is met for the first time, with its own label. Its references follow.
     #[inline(always)]
-    fn object(&mut self, _offset: usize, _object: &Object) {}
+    fn object(&mut self, _offset: usize, _object: &Object, _label: Label) {}
 
     /// The same object once more, after its references, if it is neither plain nor an array.
     #[inline(always)]
@@ -50,12 +59,12 @@ pub(super) trait Listener: Send {
     fn look_around(&mut self) {}
 }
 
-impl Listener for () {}
+impl<Label> Listener<Label> for () {}
 
 /// What the visitor and the listener know one origin of roots by.
 #[derive(Clone, Copy)]
 pub(super) struct Root<Label> {
-    pub(super) label: Label,
+    label: Label,
     origin: u32,
 }
 
@@ -69,22 +78,10 @@ pub(super) struct Frontier<'s, V: Visitor, L> {
     pub(super) listener: L,
 }
 
-impl<'s, V: Visitor, L: Listener> Frontier<'s, V, L> {
+impl<'s, V: Visitor, L: Listener<V::Label>> Frontier<'s, V, L> {
     pub(super) fn new(heap: &Heap, team: &'s Team, visitor: V, listener: L) -> Self {
         let (start, extent) = (heap.used.start, heap.used.extent());
         Frontier { stack: Stack::new(team), start, extent, team, visitor, listener }
-    }
-
-    /// Announces where the next roots come from.
-    pub(super) fn origin(&mut self, origin: Origin) -> Root<V::Label> {
-        Root { label: self.visitor.root(&origin), origin: self.listener.origin(origin) }
-    }
-
-    #[inline(always)]
-    pub(super) fn root(&mut self, object: Address, root: Root<V::Label>) {
-        if let Some(offset) = self.follow(object, None, root.label) {
-            self.listener.root(offset, root.origin);
-        }
     }
 
     /// Puts a reference on the stack as it is, and tells nobody. `None` if it has failed the walk.
@@ -141,25 +138,37 @@ impl<'s, V: Visitor, L: Listener> Frontier<'s, V, L> {
             self.follow(target, (holder != NO_HOLDER).then_some(ClassIndex(holder)), label);
         }
     }
+}
 
-    /// The references that are pushed next are those of `owner`.
-    pub(super) fn resume(&mut self, owner: Address) {
+impl<V: Visitor, L: Listener<V::Label>> RootSink for Frontier<'_, V, L> {
+    type Label = V::Label;
+    type Root = Root<V::Label>;
+
+    fn origin(&mut self, origin: Origin) -> Self::Root {
+        Root { label: self.visitor.root(&origin), origin: self.listener.origin(origin) }
+    }
+
+    fn label_of(root: Self::Root) -> V::Label {
+        root.label
+    }
+
+    #[inline(always)]
+    fn root(&mut self, object: Address, root: Self::Root) {
+        if let Some(offset) = self.follow(object, None, root.label) {
+            self.listener.root(offset, root.origin);
+        }
+    }
+
+    fn resume(&mut self, owner: Address) {
         self.listener.resume(owner.0 - self.start.0);
     }
 
-    /// As `push`, for a reference that the JVM has on that object's behalf.
-    pub(super) fn push_for_jvm(&mut self, target: Address, from: V::Label) {
+    fn owned(&mut self, target: Address, from: V::Label) {
         self.push(target, Link::JVM, None, from);
     }
 
-    /// Follows the references that the JVM has on behalf of `owner`.
-    pub(super) fn push_all(&mut self, owner: Address, from: V::Label, targets: &[Address]) {
-        self.resume(owner);
-        targets.iter().for_each(|&target| self.push_for_jvm(target, from));
-    }
-
-    /// Follows a reference of the JVM's whose owner is not known, so the listener cannot be told.
-    pub(super) fn follow_for_jvm(&mut self, target: Address, from: V::Label) {
+    /// The listener is not told, as it could not say whose reference that is.
+    fn unowned(&mut self, target: Address, from: V::Label) {
         let label = self.visitor.label(from, Link::JVM);
         self.follow(target, None, label);
     }

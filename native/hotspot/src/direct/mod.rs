@@ -1,7 +1,7 @@
 //! The engine that reads HotSpot's heap itself, at a safepoint, on several threads.
 //!
 //! It changes nothing in the heap. `ALL` is a `scan`, `LIVE` is a `trace` with marks of its own,
-//! and the graph is a `copy` made during such a trace.
+//! the graph is a `copy` made during such a trace, and a `profile` is one in a fixed order.
 
 mod canaries;
 mod copy;
@@ -9,6 +9,8 @@ mod frontier;
 mod marks;
 mod pause;
 mod pool;
+mod profile;
+mod profiled;
 mod root_names;
 mod root_walk;
 mod self_check;

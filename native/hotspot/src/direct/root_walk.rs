@@ -4,17 +4,44 @@
 //! [`RootNames`] also learns who has each reference: a root gets its thread and method, and what
 //! the JVM keeps on behalf of a loader becomes a reference of that loader.
 
-use super::frontier::{Frontier, Listener, Root};
 use super::pause::Pause;
 use super::root_names::{Namer, RootNames};
 use super::witness::Witnesses;
 use crate::Failure;
 use crate::address::Address;
 use crate::heap::{Held, RootSource};
-use heapstats_analysis::Visitor;
 use heapstats_analysis::graph::{Origin, RootKind};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+
+/// Takes what the walk finds.
+pub(super) trait RootSink {
+    /// What the sink knows an object by that has led to a source.
+    type Label: Copy;
+    /// What it knows an origin by.
+    type Root: Copy;
+
+    /// Announces where some roots will come from.
+    fn origin(&mut self, origin: Origin) -> Self::Root;
+
+    fn label_of(root: Self::Root) -> Self::Label;
+
+    fn root(&mut self, object: Address, root: Self::Root);
+
+    /// The references that are `owned` next are those of `owner`.
+    fn resume(&mut self, owner: Address);
+
+    /// A reference that the JVM has on behalf of the owner, whose label is `from`.
+    fn owned(&mut self, target: Address, from: Self::Label);
+
+    /// A reference of the JVM's whose owner is not known.
+    fn unowned(&mut self, target: Address, from: Self::Label);
+
+    fn all_owned(&mut self, owner: Address, from: Self::Label, targets: &[Address]) {
+        self.resume(owner);
+        targets.iter().for_each(|&target| self.owned(target, from));
+    }
+}
 
 /// It runs on the VM thread, as the JVM's iterators must.
 pub(super) struct RootWalk<'s> {
@@ -42,22 +69,17 @@ impl<'s> RootWalk<'s> {
 
     /// Queues all that `source` keeps alive, unless that has been done. `label` is that of the
     /// object which has led to the source, if any.
-    pub(super) fn open<V: Visitor, L: Listener>(
-        &mut self,
-        frontier: &mut Frontier<V, L>,
-        source: RootSource,
-        label: V::Label,
-    ) {
+    pub(super) fn open<S: RootSink>(&mut self, sink: &mut S, source: RootSource, label: S::Label) {
         match source {
             RootSource::LoaderData(_) | RootSource::Code(_) => {
-                self.stand_ins(frontier, source, label);
+                self.stand_ins(sink, source, label);
             }
             // A chunk comes only once, when it is marked, so it need not be remembered.
-            RootSource::StackChunk(chunk) => self.open_chunk(frontier, chunk, label),
+            RootSource::StackChunk(chunk) => self.open_chunk(sink, chunk, label),
             _ if self.opened.insert(source, Rc::default()).is_some() => {}
-            RootSource::Globals => self.open_globals(frontier, source, RootKind::Jvm),
-            RootSource::JniGlobals => self.open_globals(frontier, source, RootKind::JniGlobal),
-            RootSource::Threads => self.open_threads(frontier),
+            RootSource::Globals => self.open_globals(sink, source, RootKind::Jvm),
+            RootSource::JniGlobals => self.open_globals(sink, source, RootKind::JniGlobal),
+            RootSource::Threads => self.open_threads(sink),
         }
     }
 
@@ -71,64 +93,50 @@ impl<'s> RootWalk<'s> {
         unsafe { self.pause.open(source, each) }
     }
 
-    fn open_globals<V: Visitor, L: Listener>(
-        &mut self,
-        frontier: &mut Frontier<V, L>,
-        source: RootSource,
-        kind: RootKind,
-    ) {
-        let root = frontier.origin(kind.into());
+    fn open_globals<S: RootSink>(&mut self, sink: &mut S, source: RootSource, kind: RootKind) {
+        let root = sink.origin(kind.into());
         // The loaders that are never unloaded have no holder, so what they have counts as roots
         // too.
-        for permanent in self.read(source, |object| frontier.root(object, root)) {
-            self.read(permanent, |object| frontier.root(object, root));
+        for permanent in self.read(source, |object| sink.root(object, root)) {
+            self.read(permanent, |object| sink.root(object, root));
             self.opened.insert(permanent, Rc::default());
         }
     }
 
-    fn open_chunk<V: Visitor, L: Listener>(
-        &mut self,
-        frontier: &mut Frontier<V, L>,
-        chunk: Address,
-        label: V::Label,
-    ) {
+    fn open_chunk<S: RootSink>(&mut self, sink: &mut S, chunk: Address, label: S::Label) {
         let source = RootSource::StackChunk(chunk);
-        frontier.resume(chunk);
-        let mut methods = self.read(source, |object| frontier.push_for_jvm(object, label));
+        sink.resume(chunk);
+        let mut methods = self.read(source, |object| sink.owned(object, label));
         methods.dedup();
         let mut constants = Vec::new();
         for code in methods {
-            constants.extend_from_slice(&self.stand_ins(frontier, code, label));
+            constants.extend_from_slice(&self.stand_ins(sink, code, label));
         }
         if !constants.is_empty() {
-            frontier.push_all(chunk, label, &constants);
+            sink.all_owned(chunk, label, &constants);
         }
     }
 
-    fn open_threads<V: Visitor, L: Listener>(&mut self, frontier: &mut Frontier<V, L>) {
+    fn open_threads<S: RootSink>(&mut self, sink: &mut S) {
         let Some(threads) = self.namer.as_ref().map(Namer::threads) else {
             // One call for all threads is much quicker than telling their frames apart.
-            let root = frontier.origin(RootKind::Frame.into());
-            for source in self.read(RootSource::Threads, |object| frontier.root(object, root)) {
-                self.root_stand_ins(frontier, source, root);
+            let root = sink.origin(RootKind::Frame.into());
+            for source in self.read(RootSource::Threads, |object| sink.root(object, root)) {
+                self.root_stand_ins(sink, source, root);
             }
             return;
         };
-        threads.into_iter().for_each(|thread| self.open_named_thread(frontier, thread));
+        threads.into_iter().for_each(|thread| self.open_named_thread(sink, thread));
     }
 
-    fn open_named_thread<V: Visitor, L: Listener>(
-        &mut self,
-        frontier: &mut Frontier<V, L>,
-        thread: Address,
-    ) {
+    fn open_named_thread<S: RootSink>(&mut self, sink: &mut S, thread: Address) {
         let Some(namer) = &mut self.namer else { return };
         // SAFETY: the thread is from the namer's list, in this pause.
         let stack = unsafe { namer.stack(thread, &mut self.witnesses) };
         let origin = |kind, method| Origin { kind, thread: Some(stack.name.clone()), method };
         if let Some(object) = stack.object {
-            let root = frontier.origin(origin(RootKind::Thread, None));
-            frontier.root(object, root);
+            let root = sink.origin(origin(RootKind::Thread, None));
+            sink.root(object, root);
         }
         // The oldest frame comes first, as the newer ones mostly have what it has passed to them.
         let mut roots = FxHashMap::default();
@@ -136,26 +144,21 @@ impl<'s> RootWalk<'s> {
             let root = *roots.entry(method).or_insert_with(|| {
                 // SAFETY: the method is that of a frame of this stack.
                 let name = method.and_then(|it| unsafe { self.namer.as_mut()?.method_name(it) });
-                frontier.origin(origin(stack.kind, name))
+                sink.origin(origin(stack.kind, name))
             });
             match held {
-                Held::Object(_, object) => frontier.root(object, root),
-                Held::Code(code) => self.root_stand_ins(frontier, RootSource::Code(code), root),
+                Held::Object(_, object) => sink.root(object, root),
+                Held::Code(code) => self.root_stand_ins(sink, RootSource::Code(code), root),
                 Held::LoaderData(data) => {
-                    self.root_stand_ins(frontier, RootSource::LoaderData(data), root)
+                    self.root_stand_ins(sink, RootSource::LoaderData(data), root)
                 }
             }
         }
     }
 
-    fn root_stand_ins<V: Visitor, L: Listener>(
-        &mut self,
-        frontier: &mut Frontier<V, L>,
-        source: RootSource,
-        root: Root<V::Label>,
-    ) {
-        let objects = self.stand_ins(frontier, source, root.label);
-        objects.iter().for_each(|&object| frontier.root(object, root));
+    fn root_stand_ins<S: RootSink>(&mut self, sink: &mut S, source: RootSource, root: S::Root) {
+        let objects = self.stand_ins(sink, source, S::label_of(root));
+        objects.iter().for_each(|&object| sink.root(object, root));
     }
 
     /// Compiled code and loader data are no objects, so no path can go through them. This gives the
@@ -163,18 +166,18 @@ impl<'s> RootWalk<'s> {
     /// the loader of the loader data.
     ///
     /// A trace that only counts gets none. It has queued them the first time, which is enough.
-    fn stand_ins<V: Visitor, L: Listener>(
+    pub(super) fn stand_ins<S: RootSink>(
         &mut self,
-        frontier: &mut Frontier<V, L>,
+        sink: &mut S,
         source: RootSource,
-        label: V::Label,
+        label: S::Label,
     ) -> Rc<[Address]> {
         if let Some(known) = self.opened.get(&source) {
             return known.clone();
         }
         let mut objects = Vec::new();
         self.read(source, |object| objects.push(object));
-        let mut queue_all = || objects.iter().for_each(|&it| frontier.follow_for_jvm(it, label));
+        let mut queue_all = || objects.iter().for_each(|&it| sink.unowned(it, label));
         let stand_ins = match (&mut self.namer, source) {
             (None, _) => {
                 queue_all();
@@ -182,7 +185,7 @@ impl<'s> RootWalk<'s> {
             }
             (Some(namer), RootSource::LoaderData(data)) => match namer.owner(data, &objects) {
                 Some(owner) => {
-                    frontier.push_all(owner, label, &objects);
+                    sink.all_owned(owner, label, &objects);
                     vec![owner]
                 }
                 None => {

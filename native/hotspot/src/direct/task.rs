@@ -132,6 +132,14 @@ impl<'t, Label> Stack<'t, Label> {
     }
 }
 
+/// A profile has many traces in one pause, and each gives its blocks back to the budget.
+impl<Label> Drop for Stack<'_, Label> {
+    fn drop(&mut self) {
+        let blocks = self.below.iter().chain([&self.top, &self.spare]);
+        self.team.refund(blocks.filter(|block| block.capacity() > 0).count() * Self::BLOCK_BYTES);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,7 +13,8 @@ use crate::Failure;
 use crate::address::Address;
 use crate::heap::{Heap, RootSource};
 use crate::walk::{Scanner, Team, Walked};
-use heapstats_analysis::{Histogram, Visitor};
+use heapstats_analysis::graph::Link;
+use heapstats_analysis::{ClassIndex, Histogram, Visitor};
 
 /// Waking another thread for the few references of one stack chunk would cost more than following
 /// them, so work is shared only after this many.
@@ -21,17 +22,19 @@ const CHUNKS_PER_LOOK: usize = 256;
 
 /// They are opened from the last to the first. The globals must come first, as they tell which
 /// loaders are permanent.
-const ROOTS: [RootSource; 3] = [RootSource::Threads, RootSource::JniGlobals, RootSource::Globals];
+pub(super) const ROOTS: [RootSource; 3] =
+    [RootSource::Threads, RootSource::JniGlobals, RootSource::Globals];
 
 /// Keeps the referents of soft references for later, in place of following them.
 #[derive(Default)]
 struct SoftReferents(Vec<Address>);
 
-impl Listener for SoftReferents {
-    fn puts_off_soft(&mut self, team: &Team, referent: Address) -> bool {
+impl Listener<()> for SoftReferents {
+    fn puts_off(&mut self, team: &Team, referent: Address, link: Link, (): ()) -> bool {
         // A vector has up to twice the room that it uses.
-        self.0.extend(team.spend(2 * size_of::<Address>()).then_some(referent));
-        true
+        let is_soft = link == Link::SOFT;
+        self.0.extend((is_soft && team.spend(2 * size_of::<Address>())).then_some(referent));
+        is_soft
     }
 }
 
@@ -40,10 +43,13 @@ pub(super) fn count<V: Visitor>(
     pause: &Pause,
     witnesses: Witnesses,
 ) -> Result<(Walked<V>, Marks), Failure> {
-    let (walked, _, marks) =
+    let (mut walked, _, marks) =
         run::<V, ()>(pause, &mut RootWalk::new(pause, witnesses, None), || ())?;
-    let permanent = unmarked_permanent(pause, &marks, walked.visitor.fork())?;
-    Ok(([walked, permanent].into_iter().collect(), marks))
+    each_unmarked_permanent(pause, &marks, |class, bytes| {
+        walked.met.extend((walked.met.last() != Some(&class)).then_some(class));
+        walked.visitor.object(V::Label::default(), class, bytes);
+    })?;
+    Ok((walked, marks))
 }
 
 /// Counts what is reachable through no soft reference. It also gives the bytes of all else that is
@@ -55,19 +61,21 @@ pub(super) fn count_strongly_held(
     let mut roots = RootWalk::new(pause, witnesses, None);
     let (strong, referents, marks) = run(pause, &mut roots, SoftReferents::default)?;
     // The roots have all been read by now, so the referents take the turn of the first.
-    let open = |frontier: &mut Frontier<Histogram, ()>, source, label| {
+    let open = |tracer: &mut Tracer<Histogram, ()>, source, label| {
+        let frontier = &mut tracer.frontier;
         if source == RootSource::Globals {
             referents.iter().flat_map(|it| &it.0).for_each(|&it| _ = frontier.follow(it, None, ()));
         }
         roots.open(frontier, source, label)
     };
-    let (soft, _) = follow_unmarked(pause.heap, pause.team, &marks, || (), open)?;
+    let (soft, _) =
+        follow_unmarked(pause.heap, pause.team, &marks, Histogram::default(), || (), open)?;
     Ok((strong, soft.visitor.bytes()))
 }
 
 /// Tells one `listener` on each thread of what is reachable, and the first of them of the roots,
 /// with their names.
-pub(super) fn listen<L: Listener>(
+pub(super) fn listen<L: Listener<()>>(
     pause: &Pause,
     witnesses: Witnesses,
     names: &RootNames,
@@ -78,40 +86,47 @@ pub(super) fn listen<L: Listener>(
     Ok((listeners, marks))
 }
 
-fn run<V: Visitor, L: Listener>(
+fn run<V: Visitor, L: Listener<V::Label>>(
     pause: &Pause,
     roots: &mut RootWalk,
     listener: impl Fn() -> L + Sync,
 ) -> Result<(Walked<V>, Vec<L>, Marks), Failure> {
-    let (heap, team) = (pause.heap, pause.team);
-    if heap.used.extent() > MAX_HEAP_BYTES || heap.klasses.len() > MAX_CLASSES {
-        return Err(Failure::Doubt("the heap has more than 8 TB or 8 million classes."));
-    }
-    let Some(marks) = Marks::new(heap, team) else { return Err(team.check().unwrap_err()) };
-    let open = |frontier: &mut Frontier<V, L>, source, label| roots.open(frontier, source, label);
-    let (walked, listeners) = follow_unmarked(heap, team, &marks, listener, open)?;
+    let marks = new_marks(pause)?;
+    let open =
+        |tracer: &mut Tracer<V, L>, source, label| roots.open(&mut tracer.frontier, source, label);
+    let (walked, listeners) =
+        follow_unmarked(pause.heap, pause.team, &marks, V::default(), listener, open)?;
     roots.check()?;
     Ok((walked, listeners, marks))
 }
 
-/// Marks and visits the objects that have no mark yet. `open` queues what a source of roots holds.
+/// Fails if the heap is too large to be traced.
+pub(super) fn new_marks(pause: &Pause) -> Result<Marks, Failure> {
+    let (heap, team) = (pause.heap, pause.team);
+    if heap.used.extent() > MAX_HEAP_BYTES || heap.klasses.len() > MAX_CLASSES {
+        return Err(Failure::Doubt("the heap has more than 8 TB or 8 million classes."));
+    }
+    Marks::new(heap, team).ok_or_else(|| team.check().unwrap_err())
+}
+
+/// Marks the objects that have no mark yet, and shows them to forks of `visitor`. `open` queues what a source of roots holds.
 /// It runs on this thread, and may get one source several times.
-pub(super) fn follow_unmarked<V: Visitor, L: Listener>(
+pub(super) fn follow_unmarked<V: Visitor, L: Listener<V::Label>>(
     heap: &Heap,
     team: &Team,
     marks: &Marks,
+    visitor: V,
     listener: impl Fn() -> L + Sync,
-    mut open: impl FnMut(&mut Frontier<V, L>, RootSource, V::Label),
+    mut open: impl FnMut(&mut Tracer<V, L>, RootSource, V::Label),
 ) -> Result<(Walked<V>, Vec<L>), Failure> {
-    let (visitor, pool) =
-        (V::default(), Pool::new(ROOTS.map(|it| (it, V::Label::default())).into()));
+    let pool = Pool::new(ROOTS.map(|it| (it, V::Label::default())).into());
     let tracer = |is_vm_thread| {
         let frontier = Frontier::new(heap, team, visitor.fork(), listener());
         Tracer::new(heap, marks.bits(), pool.seat(is_vm_thread), frontier)
     };
     let open_all = |tracer: &mut Tracer<V, L>, sources: Sources<V>| {
         for (opened, (source, label)) in (1usize..).zip(sources.into_iter().rev()) {
-            open(&mut tracer.frontier, source, label);
+            open(tracer, source, label);
             let is_chunk = matches!(source, RootSource::StackChunk(_));
             if (!is_chunk || opened.is_multiple_of(CHUNKS_PER_LOOK)) && !tracer.look_around() {
                 return;
@@ -124,30 +139,27 @@ pub(super) fn follow_unmarked<V: Visitor, L: Listener>(
     Ok((walked.into_iter().collect(), listeners))
 }
 
-/// The objects that no collection frees and that the trace did not reach.
-fn unmarked_permanent<V: Visitor>(
+/// Gives `each` the class and size of the objects that no collection frees and that have no mark.
+pub(super) fn each_unmarked_permanent(
     pause: &Pause,
     marks: &Marks,
-    visitor: V,
-) -> Result<Walked<V>, Failure> {
-    let mut scanner = Scanner::new(pause.heap, pause.team, visitor);
+    mut each: impl FnMut(ClassIndex, u64),
+) -> Result<(), Failure> {
+    let mut scanner = Scanner::new(pause.heap, pause.team, Histogram::default());
     for area in pause.areas.iter().filter(|area| area.permanent) {
-        scanner.each_object(area, |scanner, object| {
+        scanner.each_object(area, |_, object| {
             if !marks.contains(object.address) {
-                scanner.visitor.object(
-                    V::Label::default(),
-                    object.shape.index(),
-                    object.bytes as u64,
-                );
+                each(object.shape.index(), object.bytes as u64);
             }
         });
     }
-    pause.team.check().map(|()| scanner.finish())
+    pause.team.check()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::direct::root_walk::RootSink;
     use crate::mock::{self, LEAVES, Paths};
     use heapstats_analysis::graph::RootKind;
 
@@ -157,14 +169,15 @@ mod tests {
     fn each_object_gets_the_label_of_its_path_on_any_number_of_threads() {
         for threads in [1, 4] {
             let seen = mock::with_heap(threads, |heap, team, area| {
-                let open = |frontier: &mut Frontier<Paths, ()>, source, _| {
+                let open = |tracer: &mut Tracer<Paths, ()>, source, _| {
                     if source == RootSource::JniGlobals {
-                        let root = frontier.origin(RootKind::JniGlobal.into());
-                        frontier.root(area.span.start, root);
+                        let root = tracer.frontier.origin(RootKind::JniGlobal.into());
+                        tracer.frontier.root(area.span.start, root);
                     }
                 };
                 let marks = Marks::new(heap, team).unwrap();
-                let (walked, _) = follow_unmarked(heap, team, &marks, || (), open).unwrap();
+                let (walked, _) =
+                    follow_unmarked(heap, team, &marks, Paths::default(), || (), open).unwrap();
                 walked.visitor.finish(&[]).unwrap()
             });
 

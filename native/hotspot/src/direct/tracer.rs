@@ -29,7 +29,7 @@ const WORTH_SHARING: usize = 32;
 /// too.
 const NEAR_BYTES: usize = 24;
 
-const NO_CLASS: &str = "a reference points at something that has no class.";
+pub(super) const NO_CLASS: &str = "a reference points at something that has no class.";
 
 /// Sources of roots, each with the label of the object that has led to it.
 pub(super) type Sources<V> = Vec<(RootSource, <V as Visitor>::Label)>;
@@ -45,7 +45,7 @@ pub(super) struct Tracer<'s, V: Visitor, L> {
     kept: usize,
 }
 
-impl<'s, V: Visitor, L: Listener> Tracer<'s, V, L> {
+impl<'s, V: Visitor, L: Listener<V::Label>> Tracer<'s, V, L> {
     pub(super) fn new(
         heap: &'s Heap<'s>,
         marks: Bits<'s>,
@@ -68,6 +68,18 @@ impl<'s, V: Visitor, L: Listener> Tracer<'s, V, L> {
             }
         }
         (Walked { visitor: self.frontier.visitor, met: self.reader.met }, self.frontier.listener)
+    }
+
+    /// Puts on the stack what an object refers to that has been marked and visited already.
+    pub(super) fn follow_visited(&mut self, object: Address, label: V::Label) {
+        let Some(object) = self.reader.checked_object(object) else {
+            return self.frontier.team.fail(Failure::Doubt(NO_CLASS));
+        };
+        if object.shape.kind == Kind::ObjectArray {
+            self.push_slices(&object, label, 0);
+        } else {
+            self.follow_fields(&object, label);
+        }
     }
 
     /// Works until the queue and the stack are empty; false if the walk has failed.
@@ -163,7 +175,7 @@ impl<'s, V: Visitor, L: Listener> Tracer<'s, V, L> {
             }
             if is_new {
                 let from = self.frontier.visitor.object(label, class, bytes);
-                self.frontier.listener.object(offset, &object);
+                self.frontier.listener.object(offset, &object, from);
                 if object.shape.kind != Kind::Plain {
                     return Ok(Some((address, from)));
                 }
@@ -189,26 +201,39 @@ impl<'s, V: Visitor, L: Listener> Tracer<'s, V, L> {
         let object = self.reader.checked_object(address).filter(|it| heap.holds(it));
         let object = object.ok_or(NO_CLASS)?;
         if object.shape.kind == Kind::ObjectArray {
-            let offset = object.address.0 - self.frontier.start.0;
-            for slice in (1..heap.length(&object).div_ceil(SLICE_ELEMENTS)).rev() {
-                self.frontier.stack.push(Task::slice(offset, slice, from));
-            }
+            self.push_slices(&object, from, 1);
             self.follow_slice(queue, &object, from, 0);
-            return Ok(());
+        } else {
+            self.follow_fields(&object, from);
         }
-        let holder = Some(object.shape.index());
-        heap.each_reference(&object, |to, link| {
-            if link != Link::SOFT || !self.frontier.listener.puts_off_soft(self.frontier.team, to) {
+        Ok(())
+    }
+
+    fn push_slices(&mut self, array: &Object, from: V::Label, first: usize) {
+        let offset = array.address.0 - self.frontier.start.0;
+        for slice in (first..self.reader.heap.length(array).div_ceil(SLICE_ELEMENTS)).rev() {
+            self.frontier.stack.push(Task::slice(offset, slice, from));
+        }
+    }
+
+    fn follow_fields(&mut self, object: &Object, from: V::Label) {
+        let heap = self.reader.heap;
+        if self.frontier.listener.takes_over(object, from) {
+            return;
+        }
+        let (holder, team) = (Some(object.shape.index()), self.frontier.team);
+        heap.each_reference(object, |to, link| {
+            let is_weaker = link == Link::SOFT || link == Link::FINAL;
+            if !(is_weaker && self.frontier.listener.puts_off(team, to, link, from)) {
                 self.frontier.push(to, link, holder, from);
             }
         });
-        self.frontier.listener.special(heap, &object);
+        self.frontier.listener.special(heap, object);
         let source = match object.shape.kind {
             Kind::StackChunk => Some(RootSource::StackChunk(object.address)),
-            _ => heap.loader_data_held_by(&object).map(RootSource::LoaderData),
+            _ => heap.loader_data_held_by(object).map(RootSource::LoaderData),
         };
         self.sources.extend(source.map(|source| (source, from)));
-        Ok(())
     }
 
     #[inline(never)]

@@ -96,6 +96,11 @@ impl ShapeLayout {
         })
     }
 
+    /// The link of a `Class` object's first static field.
+    pub(crate) fn first_static(&self) -> Link {
+        link_at(self.mirror_statics)
+    }
+
     pub(super) fn shape(
         &self,
         encoding: &Encoding,

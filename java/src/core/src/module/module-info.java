@@ -30,6 +30,8 @@ module io.heapstats {
       io.heapstats.micrometer;
   exports io.heapstats.internal.monitor to
       io.heapstats.web;
+  exports io.heapstats.internal.profile to
+      io.heapstats.web;
   exports io.heapstats.internal.settings to
       io.heapstats.web;
   exports io.heapstats.internal.snapshot to

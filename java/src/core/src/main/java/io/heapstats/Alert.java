@@ -74,8 +74,8 @@ public final class Alert {
   }
 
   /**
-   * The class that it is about, as in source code: the one that has gained most, that takes much of
-   * the heap, or that a stale loader is of.
+   * The class that it is about, as in source code: that of {@link Growth#info()}, the one that
+   * takes much of the heap, or that a stale loader is of.
    */
   public Optional<String> className() {
     return Optional.ofNullable(alert.notice.className);

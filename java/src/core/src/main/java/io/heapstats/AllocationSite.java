@@ -1,6 +1,6 @@
 package io.heapstats;
 
-import io.heapstats.internal.growth.Site;
+import io.heapstats.internal.profile.Site;
 import java.util.List;
 
 /** A place where objects were made that are still alive. It is known from samples. */
@@ -26,7 +26,7 @@ public final class AllocationSite {
     return site.samples;
   }
 
-  /** Up to the application's own frame, and a few of its callers. */
+  /** The application's own frame and a few of its callers, and what it has called in the JDK. */
   @Override
   public String toString() {
     return site.toString();

@@ -1,10 +1,11 @@
 package io.heapstats;
 
+import io.heapstats.internal.snapshot.ClassCount;
 import io.heapstats.internal.text.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** How one class changed between two snapshots. */
+/** What one class has gained between two moments, or what it has of a {@link Holding}. */
 public final class ClassDelta {
   private final ClassInfo info;
   private final long instances;
@@ -14,6 +15,10 @@ public final class ClassDelta {
     this.info = info;
     this.instances = instances;
     this.bytes = bytes;
+  }
+
+  static ClassDelta of(ClassCount gained) {
+    return new ClassDelta(new ClassInfo(gained.type), gained.instances, gained.bytes);
   }
 
   /** The class. Across JVMs, the first of those that match by name. */

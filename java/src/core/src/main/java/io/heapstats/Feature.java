@@ -14,6 +14,9 @@ public enum Feature {
   /** {@link Engine#GC_HOOK}, and so {@link HeapStats#onCollection} and {@link Scope#MARKED}. */
   GC_HOOK_ENGINE,
 
-  /** {@link HeapStats#graph()} and {@link Leaks} run on {@link Engine#DIRECT}, and so see all. */
+  /**
+   * Profiles, {@link HeapStats#graph()} and {@link Leaks} run on {@link Engine#DIRECT}, and so see
+   * all.
+   */
   DIRECT_GRAPH
 }

@@ -1,30 +1,49 @@
 package io.heapstats;
 
 import io.heapstats.internal.format.Messages;
-import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.text.Text;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A class whose live bytes keep rising. A cache that is still filling is one too. */
+/**
+ * A holder whose bytes keep rising, so each leak is one of these. A cache that is still filling is
+ * one too. Where no profile can name a holder, there is one for each class that keeps growing.
+ */
 public final class Growth {
-  private final GrowingClass growth;
+  private final Growing growth;
   private final List<LeakTrace> traces;
   private final List<AllocationSite> sites;
 
-  Growth(GrowingClass growth) {
+  Growth(Growing growth) {
     this.growth = growth;
-    traces = Messages.map(growth.holders.traces, LeakTrace::new);
+    traces = Messages.map(growth.traces, LeakTrace::new);
     sites = Messages.map(growth.sites, AllocationSite::new);
   }
 
-  /** The class. */
+  /** The holder's {@link Holding#name()}, or the name of the class if it is about a class. */
+  public String name() {
+    return growth.holder == null ? growth.type.displayName() : growth.holder;
+  }
+
+  /** The field that holds what has grown, as {@code com.shop.Cache.orders}, if that is known. */
+  public Optional<String> field() {
+    return traces.stream().findFirst().flatMap(LeakTrace::field);
+  }
+
+  /** Of the application's classes in it the one that has gained most, or else of the JDK's. */
   public ClassInfo info() {
     return new ClassInfo(growth.type);
   }
 
-  /** The median rate. */
+  /** The eight classes in it that have gained most. Instances are counted only for a holder. */
+  public List<ClassDelta> classes() {
+    return Messages.map(growth.classes, ClassDelta::of);
+  }
+
+  /** The median rate since it began to grow. */
   public long bytesPerMinute() {
     return growth.rise.perMinute;
   }
@@ -40,22 +59,21 @@ public final class Growth {
   }
 
   /**
-   * Who holds what has grown, in words, most likely first: the {@link #traces()}, or else the
-   * classes that refer to it, up to one of the application's. Empty until the pause budget has
-   * allowed a look.
+   * Who holds what has grown, in words: the {@link #traces()}, or else the classes that refer to
+   * it, up to one of the application's. Empty until the pause budget has allowed a look.
    */
   public List<String> holders() {
-    return growth.holders.texts;
+    return growth.texts;
   }
 
-  /** The paths to what has grown, if the pause budget has allowed a graph. */
+  /** The path to what has grown, if the pause budget has allowed profiles. */
   public List<LeakTrace> traces() {
     return traces;
   }
 
   /**
-   * Where it was allocated, most bytes first. Empty on JDK 8 and generational ZGC, if no sample has
-   * survived, and past the 24 classes that have gained most.
+   * Where it was allocated, most bytes first. For a holder, only the samples count that were
+   * reached through it. Empty on JDK 8 and generational ZGC, and if no sample has survived.
    */
   public List<AllocationSite> allocationSites() {
     return sites;
@@ -75,7 +93,7 @@ public final class Growth {
   public String toString() {
     return Text.format(
         "%s grows by %s a minute, and has gained %s in %s",
-        growth.type,
+        growth.holder == null ? growth.type : Text.printable(growth.holder),
         Text.bytes(growth.rise.perMinute),
         Text.bytes(growth.rise.gained),
         Text.time(growth.rise.millis));

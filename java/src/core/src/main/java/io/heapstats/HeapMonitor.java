@@ -50,7 +50,14 @@ public final class HeapMonitor implements AutoCloseable {
     return Messages.view(translating(monitor.history()::copy), HeapSnapshot::new);
   }
 
-  /** The classes that keep growing, most gained first. It takes five snapshots to tell. */
+  /**
+   * Up to 12 profiles, oldest first and thinner with age. Each call copies them to the Java heap.
+   */
+  public List<HeapProfile> profiles() {
+    return Messages.map(translating(monitor.profiles()::copy), HeapProfile::new);
+  }
+
+  /** The holders that keep growing, most gained first. It takes five snapshots to tell. */
   public List<Growth> growing() {
     return Messages.map(monitor.growing(), Growth::new);
   }
@@ -102,9 +109,9 @@ public final class HeapMonitor implements AutoCloseable {
   @Override
   public String toString() {
     return Text.format(
-        "A monitor with %s, %s that grow, and %s.",
+        "A monitor with %s, %s of growth, and %s.",
         Text.count(monitor.history().entries().size(), "snapshot"),
-        Text.count(growing().size(), "class"),
+        Text.count(growing().size(), "finding"),
         Text.count(alerts().size(), "alert"));
   }
 

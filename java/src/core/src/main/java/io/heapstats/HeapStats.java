@@ -9,6 +9,7 @@ import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.snapshot.SnapshotContent;
 import java.util.Objects;
 import java.util.Optional;
@@ -94,6 +95,36 @@ public final class HeapStats {
       return Optional.ofNullable(Core.isStarted() ? Native.latest() : null)
           .map(SnapshotContent::new)
           .map(HeapSnapshot::new);
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
+  }
+
+  /**
+   * Finds out who holds the heap, in one pause that is about as long as that of a {@link
+   * #snapshot()}. It needs no memory for each object, except on {@link Engine#PORTABLE}, which
+   * takes a {@link #graph()} for it.
+   *
+   * @throws HeapStatsException if the library cannot run here, or the walk passes a limit
+   */
+  public static HeapProfile profile() {
+    return profile(SnapshotOptions.live());
+  }
+
+  /**
+   * As {@link #profile()}, on the engine that {@code options} ask for.
+   *
+   * @throws IllegalArgumentException for {@link SnapshotOptions#all()}, as garbage has no holder
+   * @throws HeapStatsException also for {@link SnapshotOptions#marked()}, which allows no pause
+   */
+  public static HeapProfile profile(SnapshotOptions options) {
+    if (options.scope == Scope.ALL) {
+      throw new IllegalArgumentException(
+          "A profile has only live objects, as garbage has no holder. Use SnapshotOptions.live().");
+    }
+    try {
+      ProfileContent content = ProfileContent.take(options.wish(), ProfileContent.MOST_PATHS);
+      return new HeapProfile(content);
     } catch (Failure failure) {
       throw HeapStatsException.of(failure);
     }

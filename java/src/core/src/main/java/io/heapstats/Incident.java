@@ -6,13 +6,17 @@ import static java.util.stream.Collectors.toList;
 
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.format.SnapshotCheck;
+import io.heapstats.internal.profile.ProfileContent;
+import io.heapstats.internal.profile.Suspicion;
 import io.heapstats.internal.schema.IncidentRow;
 import io.heapstats.internal.schema.ThreadRow;
 import io.heapstats.internal.snapshot.SnapshotContent;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.trace.Findings;
+import io.heapstats.internal.trace.Suspect;
+import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +50,11 @@ public final class Incident {
   private final List<String> flags;
   private final List<ThreadStack> threads;
   private final @Nullable HeapSnapshot snapshot;
-  private final List<LeakSuspect> suspects;
+  private final @Nullable HeapProfile profile;
+  private final @Nullable HeapProfile earlierProfile;
+
+  /** Null if no graph was taken. */
+  private final @Nullable List<Suspect> ofGraph;
 
   /** It reads all of {@code message}, and throws a {@code RuntimeException} if that is invalid. */
   Incident(byte[] message) {
@@ -63,9 +71,12 @@ public final class Incident {
     threads = Messages.list(row.threadsLength(), i -> thread(row.threads(i), texts));
     snapshot =
         row.snapshotLength() == 0 ? null : snapshotOf(Messages.copy(row.snapshotAsByteBuffer()));
-    suspects =
+    profile = row.profileLength() == 0 ? null : profileOf(row.profileAsByteBuffer());
+    earlierProfile =
+        row.earlierProfileLength() == 0 ? null : profileOf(row.earlierProfileAsByteBuffer());
+    ofGraph =
         row.suspectsLength() == 0
-            ? Collections.emptyList()
+            ? null
             : suspectsOf(Messages.copy(row.suspectsAsByteBuffer()), row.graphBytes());
   }
 
@@ -79,9 +90,13 @@ public final class Incident {
     return new HeapSnapshot(new SnapshotContent(message));
   }
 
-  private static List<LeakSuspect> suspectsOf(byte[] message, long graphBytes) {
+  private static HeapProfile profileOf(ByteBuffer message) {
+    return new HeapProfile(ProfileContent.checked(Messages.copy(message)));
+  }
+
+  private static List<Suspect> suspectsOf(byte[] message, long graphBytes) {
     SnapshotCheck.requireValidFindings(message);
-    return Messages.map(new Findings(message, "").suspects(graphBytes), LeakSuspect::new);
+    return new Findings(message, "").suspects(graphBytes);
   }
 
   /** What went wrong. */
@@ -129,9 +144,34 @@ public final class Incident {
     return Optional.ofNullable(snapshot);
   }
 
-  /** The top holders, as {@link HeapGraph#suspects()} gives them. */
+  /** Who held the heap; see {@link HeapProfile#takenAt()} for when. */
+  public Optional<HeapProfile> profile() {
+    return Optional.ofNullable(profile);
+  }
+
+  /**
+   * What the holders have gained up to the {@link #profile()}: while a leak was growing if the
+   * monitor had found one, and otherwise since the monitor's profile before it.
+   */
+  public Optional<ProfileDiff> growth() {
+    return earlierProfile == null
+        ? Optional.empty()
+        : profile().map(it -> it.since(earlierProfile));
+  }
+
+  /** First the holders that have gained much, if that is known, and then the largest. */
   public List<LeakSuspect> suspects() {
-    return suspects;
+    Suspicion suspicion = suspicion();
+    List<Suspect> all = new ArrayList<>(suspicion.gaining);
+    all.addAll(suspicion.largest);
+    return Messages.map(all, LeakSuspect::new);
+  }
+
+  private Suspicion suspicion() {
+    return new Suspicion(
+        earlierProfile == null ? null : earlierProfile.content,
+        profile == null ? null : profile.content,
+        ofGraph);
   }
 
   /** The whole report. Threads with equal stacks are shown once. */
@@ -143,7 +183,7 @@ public final class Incident {
             "%s%s incident at %s, on %s", isProvisional ? "Provisional " : "", kind, time, jvm));
     text.add(description);
     gaps.forEach(gap -> text.add(Text.printable(gap)));
-    suspects.forEach(suspect -> text.add(suspect.toString()));
+    suspicion().paragraphs().forEach(text::add);
     snapshot().ifPresent(it -> text.add("At " + it.takenAt() + ", " + it));
     for (List<ThreadStack> alike :
         threads.stream()

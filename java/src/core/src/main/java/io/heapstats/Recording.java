@@ -3,6 +3,7 @@ package io.heapstats;
 import io.heapstats.internal.alert.RaisedAlert;
 import io.heapstats.internal.figures.Reading;
 import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.recording.RecordingIndex;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.snapshot.SnapshotContent;
@@ -32,6 +33,7 @@ public final class Recording {
   private final List<JvmInfo> runs;
   private final Map<String, RunEnd> ends;
   private final List<RecordingIndex.Entry> snapshots;
+  private final List<RecordingIndex.Entry> profiles;
   private final List<Alert> alerts;
   private final List<RecordingIndex.Entry> incidents;
   private final List<Figures> figures;
@@ -41,6 +43,7 @@ public final class Recording {
       List<JvmInfo> runs,
       Map<String, RunEnd> ends,
       List<RecordingIndex.Entry> snapshots,
+      List<RecordingIndex.Entry> profiles,
       List<Alert> alerts,
       List<RecordingIndex.Entry> incidents,
       List<Figures> figures,
@@ -48,6 +51,7 @@ public final class Recording {
     this.runs = runs;
     this.ends = ends;
     this.snapshots = snapshots;
+    this.profiles = profiles;
     this.alerts = alerts;
     this.incidents = incidents;
     this.figures = figures;
@@ -92,6 +96,7 @@ public final class Recording {
         index.runs().stream().map(run -> JvmInfo.of(run.jvm)).collect(Collectors.toList()),
         ends,
         index.snapshots(),
+        index.profiles(),
         alerts,
         index.incidents(),
         figures,
@@ -124,6 +129,7 @@ public final class Recording {
         only(runs, JvmInfo::runId, id),
         ends,
         only(snapshots, entry -> entry.runId, id),
+        only(profiles, entry -> entry.runId, id),
         only(alerts, Alert::runId, id),
         only(incidents, entry -> entry.runId, id),
         only(figures, Figures::runId, id),
@@ -141,6 +147,11 @@ public final class Recording {
   public List<HeapSnapshot> snapshots() {
     return Messages.view(
         snapshots, entry -> new HeapSnapshot(new SnapshotContent(entry.snapshot())));
+  }
+
+  /** The monitors' profiles and those of the incidents. Each is decoded on access too. */
+  public List<HeapProfile> profiles() {
+    return Messages.view(profiles, entry -> new HeapProfile(new ProfileContent(entry.profile())));
   }
 
   /** What the monitors raised. */

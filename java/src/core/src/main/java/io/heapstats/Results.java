@@ -3,7 +3,9 @@ package io.heapstats;
 import io.heapstats.internal.alert.RaisedAlert;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
-import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.growth.Growing;
+import io.heapstats.internal.profile.Pile;
+import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.snapshot.HeapClass;
 import io.heapstats.internal.snapshot.SnapshotContent;
 
@@ -18,6 +20,19 @@ public final class Results {
     return new HeapSnapshot(content);
   }
 
+  public static HeapProfile of(ProfileContent content) {
+    return new HeapProfile(content);
+  }
+
+  public static ProfileContent contentOf(HeapProfile profile) {
+    return profile.content;
+  }
+
+  /** See {@link Pile} for {@code since}. */
+  public static Holding of(Pile pile, int since) {
+    return new Holding(pile, since);
+  }
+
   public static ClassInfo of(HeapClass type) {
     return new ClassInfo(type);
   }
@@ -26,7 +41,7 @@ public final class Results {
     return new HeapGraph(graph);
   }
 
-  public static Growth of(GrowingClass growth) {
+  public static Growth of(Growing growth) {
     return new Growth(growth);
   }
 

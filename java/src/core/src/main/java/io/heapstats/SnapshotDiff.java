@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
@@ -39,8 +40,9 @@ public final class SnapshotDiff {
     classes.removeIf(delta -> delta.instances() == 0 && delta.bytes() == 0);
     classes.sort(MOST_GROWTH_FIRST);
 
-    warnIfDifferent("scopes", earlier.scope().name(), later.scope().name());
-    warnIfDifferent("object layouts", earlier.jvm().layout(), later.jvm().layout());
+    difference("scopes", earlier.scope().name(), later.scope().name()).ifPresent(warnings::add);
+    difference("object layouts", earlier.jvm().layout(), later.jvm().layout())
+        .ifPresent(warnings::add);
   }
 
   private void add(Map<Object, ClassDelta> deltas, HeapSnapshot snapshot, int sign) {
@@ -52,10 +54,11 @@ public final class SnapshotDiff {
     }
   }
 
-  private void warnIfDifferent(String what, String earlier, String later) {
-    if (!earlier.equals(later)) {
-      warnings.add(Text.format("The %s differ: first %s; then %s.", what, earlier, later));
-    }
+  /** A warning, unless the two are the same. */
+  static Optional<String> difference(String what, String earlier, String later) {
+    return earlier.equals(later)
+        ? Optional.empty()
+        : Optional.of(Text.format("The %s differ: first %s; then %s.", what, earlier, later));
   }
 
   /** Each class that changed, from the most bytes gained to the most lost. */

@@ -99,4 +99,22 @@ public final class Jdk {
 
   /** The entries of a class's map of class values. */
   public static final List<String> CLASS_VALUE_ENTRIES = Arrays.asList("java.lang.ClassValue$Entry");
+
+  /** ThreadLocal, with its subclasses. */
+  public static final List<String> THREAD_LOCALS = Arrays.asList("java.lang.ThreadLocal");
+
+  /** The interfaces that make any class a collection or a part of one. */
+  public static final List<String> COLLECTION_TYPES = Arrays.asList("java.util.Map", "java.util.Collection", "java.util.Map$Entry");
+
+  /** How the classes begin that only wrap a value, which is best known by the field that has the wrapper. */
+  public static final List<String> WRAPPER_PREFIXES = Arrays.asList("java.lang.String", "java.lang.AbstractStringBuilder", "java.lang.ThreadLocal", "java.lang.ref.", "java.io.", "java.nio.", "java.math.", "java.util.BitSet", "java.util.Optional", "java.util.concurrent.atomic.");
+
+  /** The classes whose fields have what a loader and its classes keep for themselves. */
+  public static final List<String> LOADER_TYPES = Arrays.asList("java.lang.ClassLoader", "java.lang.Class");
+
+  /** The classes of the objects that a collector pads gaps with, from JDK 19 on. */
+  public static final List<String> FILLERS = Arrays.asList("[Ljdk.internal.vm.FillerElement;", "jdk.internal.vm.FillerArray", "jdk.internal.vm.FillerObject");
+
+  /** How the fields begin that have one small object for each that is to be cleaned up, whoever holds that. */
+  public static final List<String> CLEANUP_PREFIXES = Arrays.asList("java.lang.ref.Finalizer.", "sun.misc.Cleaner.", "jdk.internal.ref.");
 }

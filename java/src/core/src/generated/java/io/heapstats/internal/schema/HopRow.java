@@ -45,6 +45,10 @@ public final class HopRow extends Table {
    * Whether it is the target, or has to go together with it.
    */
   public boolean isInside() { int o = __offset(18); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
+  /**
+   * In a profile, whether the field is a mere part of a structure, such as a map's table.
+   */
+  public boolean isInner() { int o = __offset(20); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
 
   public static int createHopRow(FlatBufferBuilder builder,
       int via,
@@ -54,20 +58,22 @@ public final class HopRow extends Table {
       int loader,
       long repeats,
       int keyOffset,
-      boolean isInside) {
-    builder.startTable(8);
+      boolean isInside,
+      boolean isInner) {
+    builder.startTable(9);
     HopRow.addRepeats(builder, repeats);
     HopRow.addKey(builder, keyOffset);
     HopRow.addLoader(builder, loader);
     HopRow.addMirrored(builder, mirrored);
     HopRow.addType(builder, type);
     HopRow.addField(builder, fieldOffset);
+    HopRow.addIsInner(builder, isInner);
     HopRow.addIsInside(builder, isInside);
     HopRow.addVia(builder, via);
     return HopRow.endHopRow(builder);
   }
 
-  public static void startHopRow(FlatBufferBuilder builder) { builder.startTable(8); }
+  public static void startHopRow(FlatBufferBuilder builder) { builder.startTable(9); }
   public static void addVia(FlatBufferBuilder builder, int via) { builder.addByte(0, (byte) via, (byte) 0); }
   public static void addField(FlatBufferBuilder builder, int fieldOffset) { builder.addOffset(1, fieldOffset, 0); }
   public static void addType(FlatBufferBuilder builder, int type) { builder.addInt(2, type, -1); }
@@ -76,6 +82,7 @@ public final class HopRow extends Table {
   public static void addRepeats(FlatBufferBuilder builder, long repeats) { builder.addLong(5, repeats, 1L); }
   public static void addKey(FlatBufferBuilder builder, int keyOffset) { builder.addOffset(6, keyOffset, 0); }
   public static void addIsInside(FlatBufferBuilder builder, boolean isInside) { builder.addBoolean(7, isInside, false); }
+  public static void addIsInner(FlatBufferBuilder builder, boolean isInner) { builder.addBoolean(8, isInner, false); }
   public static int endHopRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

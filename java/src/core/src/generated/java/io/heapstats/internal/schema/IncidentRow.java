@@ -77,6 +77,21 @@ public final class IncidentRow extends Table {
   public ByteBuffer suspectsAsByteBuffer() { return __vector_as_bytebuffer(22, 1); }
   public ByteBuffer suspectsInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 22, 1); }
   public long graphBytes() { int o = __offset(24); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * A Message with profile set, and one with an earlier profile of the monitor's to compare it with.
+   */
+  public int profile(int j) { int o = __offset(26); return o != 0 ? bb.get(__vector(o) + j * 1) & 0xFF : 0; }
+  public int profileLength() { int o = __offset(26); return o != 0 ? __vector_len(o) : 0; }
+  public ByteVector profileVector() { return profileVector(new ByteVector()); }
+  public ByteVector profileVector(ByteVector obj) { int o = __offset(26); return o != 0 ? obj.__assign(__vector(o), bb) : null; }
+  public ByteBuffer profileAsByteBuffer() { return __vector_as_bytebuffer(26, 1); }
+  public ByteBuffer profileInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 26, 1); }
+  public int earlierProfile(int j) { int o = __offset(28); return o != 0 ? bb.get(__vector(o) + j * 1) & 0xFF : 0; }
+  public int earlierProfileLength() { int o = __offset(28); return o != 0 ? __vector_len(o) : 0; }
+  public ByteVector earlierProfileVector() { return earlierProfileVector(new ByteVector()); }
+  public ByteVector earlierProfileVector(ByteVector obj) { int o = __offset(28); return o != 0 ? obj.__assign(__vector(o), bb) : null; }
+  public ByteBuffer earlierProfileAsByteBuffer() { return __vector_as_bytebuffer(28, 1); }
+  public ByteBuffer earlierProfileInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 28, 1); }
 
   public static int createIncidentRow(FlatBufferBuilder builder,
       int jvmOffset,
@@ -89,10 +104,14 @@ public final class IncidentRow extends Table {
       int threadsOffset,
       int snapshotOffset,
       int suspectsOffset,
-      long graphBytes) {
-    builder.startTable(11);
+      long graphBytes,
+      int profileOffset,
+      int earlierProfileOffset) {
+    builder.startTable(13);
     IncidentRow.addGraphBytes(builder, graphBytes);
     IncidentRow.addAtMillis(builder, atMillis);
+    IncidentRow.addEarlierProfile(builder, earlierProfileOffset);
+    IncidentRow.addProfile(builder, profileOffset);
     IncidentRow.addSuspects(builder, suspectsOffset);
     IncidentRow.addSnapshot(builder, snapshotOffset);
     IncidentRow.addThreads(builder, threadsOffset);
@@ -105,7 +124,7 @@ public final class IncidentRow extends Table {
     return IncidentRow.endIncidentRow(builder);
   }
 
-  public static void startIncidentRow(FlatBufferBuilder builder) { builder.startTable(11); }
+  public static void startIncidentRow(FlatBufferBuilder builder) { builder.startTable(13); }
   public static void addJvm(FlatBufferBuilder builder, int jvmOffset) { builder.addOffset(0, jvmOffset, 0); }
   public static void addAtMillis(FlatBufferBuilder builder, long atMillis) { builder.addLong(1, atMillis, 0L); }
   public static void addKind(FlatBufferBuilder builder, int kindOffset) { builder.addOffset(2, kindOffset, 0); }
@@ -129,6 +148,14 @@ public final class IncidentRow extends Table {
   public static int createSuspectsVector(FlatBufferBuilder builder, ByteBuffer data) { return builder.createByteVector(data); }
   public static void startSuspectsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(1, numElems, 1); }
   public static void addGraphBytes(FlatBufferBuilder builder, long graphBytes) { builder.addLong(10, graphBytes, 0L); }
+  public static void addProfile(FlatBufferBuilder builder, int profileOffset) { builder.addOffset(11, profileOffset, 0); }
+  public static int createProfileVector(FlatBufferBuilder builder, byte[] data) { return builder.createByteVector(data); }
+  public static int createProfileVector(FlatBufferBuilder builder, ByteBuffer data) { return builder.createByteVector(data); }
+  public static void startProfileVector(FlatBufferBuilder builder, int numElems) { builder.startVector(1, numElems, 1); }
+  public static void addEarlierProfile(FlatBufferBuilder builder, int earlierProfileOffset) { builder.addOffset(12, earlierProfileOffset, 0); }
+  public static int createEarlierProfileVector(FlatBufferBuilder builder, byte[] data) { return builder.createByteVector(data); }
+  public static int createEarlierProfileVector(FlatBufferBuilder builder, ByteBuffer data) { return builder.createByteVector(data); }
+  public static void startEarlierProfileVector(FlatBufferBuilder builder, int numElems) { builder.startVector(1, numElems, 1); }
   public static int endIncidentRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // jvm

@@ -57,6 +57,8 @@ public final class Message extends Table {
   public io.heapstats.internal.schema.Digest digest(io.heapstats.internal.schema.Digest obj) { int o = __offset(24); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
   public io.heapstats.internal.schema.RunRow run() { return run(new io.heapstats.internal.schema.RunRow()); }
   public io.heapstats.internal.schema.RunRow run(io.heapstats.internal.schema.RunRow obj) { int o = __offset(26); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public io.heapstats.internal.schema.Profile profile() { return profile(new io.heapstats.internal.schema.Profile()); }
+  public io.heapstats.internal.schema.Profile profile(io.heapstats.internal.schema.Profile obj) { int o = __offset(28); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
 
   public static int createMessage(FlatBufferBuilder builder,
       int snapshotOffset,
@@ -70,8 +72,10 @@ public final class Message extends Table {
       int incidentOffset,
       int sitesOffset,
       int digestOffset,
-      int runOffset) {
-    builder.startTable(12);
+      int runOffset,
+      int profileOffset) {
+    builder.startTable(13);
+    Message.addProfile(builder, profileOffset);
     Message.addRun(builder, runOffset);
     Message.addDigest(builder, digestOffset);
     Message.addSites(builder, sitesOffset);
@@ -87,7 +91,7 @@ public final class Message extends Table {
     return Message.endMessage(builder);
   }
 
-  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(12); }
+  public static void startMessage(FlatBufferBuilder builder) { builder.startTable(13); }
   public static void addSnapshot(FlatBufferBuilder builder, int snapshotOffset) { builder.addOffset(0, snapshotOffset, 0); }
   public static void addClassList(FlatBufferBuilder builder, int classListOffset) { builder.addOffset(1, classListOffset, 0); }
   public static void addFindings(FlatBufferBuilder builder, int findingsOffset) { builder.addOffset(2, findingsOffset, 0); }
@@ -102,6 +106,7 @@ public final class Message extends Table {
   public static void startSitesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
   public static void addDigest(FlatBufferBuilder builder, int digestOffset) { builder.addOffset(10, digestOffset, 0); }
   public static void addRun(FlatBufferBuilder builder, int runOffset) { builder.addOffset(11, runOffset, 0); }
+  public static void addProfile(FlatBufferBuilder builder, int profileOffset) { builder.addOffset(12, profileOffset, 0); }
   public static int endMessage(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

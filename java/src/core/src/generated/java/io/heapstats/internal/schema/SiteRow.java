@@ -39,27 +39,34 @@ public final class SiteRow extends Table {
   public int framesLength() { int o = __offset(10); return o != 0 ? __vector_len(o) : 0; }
   public StringVector framesVector() { return framesVector(new StringVector()); }
   public StringVector framesVector(StringVector obj) { int o = __offset(10); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  /**
+   * In a profile, the position of the path that has reached them.
+   */
+  public int path() { int o = __offset(12); return o != 0 ? bb.getInt(o + bb_pos) : 0; }
 
   public static int createSiteRow(FlatBufferBuilder builder,
       long classId,
       long bytes,
       long samples,
-      int framesOffset) {
-    builder.startTable(4);
+      int framesOffset,
+      int path) {
+    builder.startTable(5);
     SiteRow.addSamples(builder, samples);
     SiteRow.addBytes(builder, bytes);
     SiteRow.addClassId(builder, classId);
+    SiteRow.addPath(builder, path);
     SiteRow.addFrames(builder, framesOffset);
     return SiteRow.endSiteRow(builder);
   }
 
-  public static void startSiteRow(FlatBufferBuilder builder) { builder.startTable(4); }
+  public static void startSiteRow(FlatBufferBuilder builder) { builder.startTable(5); }
   public static void addClassId(FlatBufferBuilder builder, long classId) { builder.addLong(0, classId, 0L); }
   public static void addBytes(FlatBufferBuilder builder, long bytes) { builder.addLong(1, bytes, 0L); }
   public static void addSamples(FlatBufferBuilder builder, long samples) { builder.addLong(2, samples, 0L); }
   public static void addFrames(FlatBufferBuilder builder, int framesOffset) { builder.addOffset(3, framesOffset, 0); }
   public static int createFramesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startFramesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addPath(FlatBufferBuilder builder, int path) { builder.addInt(4, path, 0); }
   public static int endSiteRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 10);  // frames

@@ -15,8 +15,10 @@ public final class Via {
   public static final int SOFT = 4;
   public static final int JVM = 5;
   public static final int GAP = 6;
+  public static final int LOADER = 7;
+  public static final int CLASS_OF_LOADER = 8;
 
-  public static final String[] names = { "ROOT", "FIELD", "ELEMENT", "CLASS", "SOFT", "JVM", "GAP", };
+  public static final String[] names = { "ROOT", "FIELD", "ELEMENT", "CLASS", "SOFT", "JVM", "GAP", "LOADER", "CLASS_OF_LOADER", };
 
   public static String name(int e) { return names[e]; }
 }

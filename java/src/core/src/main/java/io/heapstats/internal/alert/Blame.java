@@ -1,16 +1,15 @@
 package io.heapstats.internal.alert;
 
-import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
 /** Who holds what an alert is about, or why that is not known. */
 public final class Blame {
-  /** No graph could be taken, or it has no answer. */
+  /** No profile could be taken, or it has no answer. */
   public static final Blame NONE = new Blame(null, "");
 
-  /** The graph has come too late, so a trace would blame whatever is left. */
+  /** The profile has come too late, so a trace would blame whatever is left. */
   public static final Blame RELEASED =
       new Blame(null, "There is no trace, as most of it was released a moment later.");
 
@@ -22,15 +21,7 @@ public final class Blame {
     this.words = words;
   }
 
-  public static Blame of(Trace trace) {
-    return new Blame(trace, trace.toString());
-  }
-
   public static Blame of(Suspect suspect) {
     return new Blame(suspect.trace, suspect.toString());
-  }
-
-  public static Blame failed(Failure cause) {
-    return new Blame(null, "There is no trace. " + cause.getMessage());
   }
 }

@@ -1,130 +1,114 @@
 package io.heapstats.internal.alert;
 
-import static java.util.Comparator.comparingLong;
-
-import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.growth.Rises;
-import io.heapstats.internal.growth.Site;
+import io.heapstats.internal.profile.Site;
+import io.heapstats.internal.snapshot.ClassCount;
+import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.text.TextTable;
 import io.heapstats.internal.trace.Trace;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Words an alert of growth: what, how fast, how long it can go on, who holds it, who makes it. */
 public final class GrowthNotice {
   private static final int SHOWN_ROWS = 8;
   private static final int SHOWN_CAUSES = 2;
 
+  /** A second cause is shown if it has one part in so many of the first one's bytes. */
+  private static final int TELLING_PART = 4;
+
   private GrowthNotice() {}
 
+  /** For one holder. {@code heapRate} is the bytes a minute of all that keep growing. */
+  public static Notice ofHolder(Growing growth, long heapRate, long liveBytes, long maxHeap) {
+    Trace trace = growth.traces.get(0);
+    String name = Objects.requireNonNull(growth.holder);
+    String subject =
+        trace.path.field().isPresent()
+            ? ClassNames.withoutPackage(name)
+            : "What " + name + " holds";
+    String headline =
+        Text.format(
+            "%s keeps growing, by %s a minute. The heap %s",
+            subject, Text.bytes(growth.rise.perMinute), outlook(heapRate, liveBytes, maxHeap));
+    TextTable table =
+        new TextTable(3, "gained", "a minute", "instances", "in " + Text.time(growth.rise.millis));
+    for (ClassCount row : growth.classes) {
+      table.row(
+          Text.bytes(row.bytes),
+          Text.bytes(growth.perMinute(row)),
+          Text.format("%,d", row.instances),
+          row.type.displayName());
+    }
+    StringJoiner evidence = new StringJoiner("\n\n").add(trace.toString()).add(table.toString());
+    return notice(headline, evidence, growth.sites)
+        .withClass(growth.type.displayName())
+        .withHolderOf(trace)
+        .withRate(growth.rise.perMinute);
+  }
+
   /**
-   * {@code classes} are those of {@code rises}, most gained first. Some class or loader has risen.
+   * For all that rises, where no profile has found a holder that does. {@code classes} are those of
+   * {@code rises}, most gained first.
    */
-  public static Notice of(List<GrowingClass> classes, Rises rises, long maxHeap) {
+  public static Notice ofClasses(List<Growing> classes, Rises rises, long maxHeap) {
     TextTable table = new TextTable(3, "gained", "a minute", "for", "what");
     classes.stream().limit(SHOWN_ROWS).forEach(it -> row(table, it.rise, it.type.displayName()));
     rises.loaders.entrySet().stream()
         .limit(SHOWN_CAUSES)
         .forEach(it -> row(table, it.getValue(), "all classes of loader " + it.getKey()));
-    List<Trace> traces = traces(classes);
-    List<Site> sites = sites(classes);
+    Trace trace = classes.stream().flatMap(it -> it.traces.stream()).findFirst().orElse(null);
+    long rate = rises.bytesPerMinute();
+    String headline =
+        Text.format(
+            "The heap keeps growing, by %s a minute. It %s",
+            Text.bytes(rate), outlook(rate, rises.liveBytes, maxHeap));
 
     StringJoiner evidence = new StringJoiner("\n\n").add(table.toString());
-    traces.forEach(trace -> evidence.add("It is held like this. " + trace));
-    if (traces.isEmpty()) {
-      evidence.add(inPlaceOfTraces(classes));
-    }
-    sites.forEach(site -> evidence.add("It is allocated here: " + site));
-    return Notice.of(AlertKind.GROWTH, headline(rises, maxHeap), evidence.toString())
+    evidence.add(trace == null ? inPlaceOfTraces(classes) : "Lately, " + trace);
+    List<Site> sites =
+        classes.stream().flatMap(it -> it.sites.stream()).collect(Collectors.toList());
+    return notice(headline, evidence, Site.byLine(sites))
         .withClass(classes.isEmpty() ? null : classes.get(0).type.displayName())
-        .withHolderOf(traces.isEmpty() ? null : traces.get(0))
-        .withRate(rises.bytesPerMinute())
-        .withSites(sites);
+        .withHolderOf(trace)
+        .withRate(rate);
   }
 
-  public static String headline(Rises rises, long maxHeap) {
-    long rate = rises.bytesPerMinute();
+  private static String outlook(long rate, long liveBytes, long maxHeap) {
     return Text.format(
-        "The heap keeps growing, by %s a minute. It is %s full, and will be full in about %s.",
-        Text.bytes(rate),
-        Text.percent(rises.liveBytes, maxHeap),
-        Text.timeToFill(maxHeap - rises.liveBytes, rate));
+        "is %s full, and will be full in about %s.",
+        Text.percent(liveBytes, maxHeap), Text.timeToFill(maxHeap - liveBytes, rate));
+  }
+
+  /** {@code all} has the most bytes first. */
+  private static Notice notice(String headline, StringJoiner evidence, List<Site> all) {
+    List<Site> sites =
+        all.stream()
+            .filter(site -> site.bytes >= all.get(0).bytes / TELLING_PART)
+            .limit(SHOWN_CAUSES)
+            .collect(Collectors.toList());
+    sites.forEach(site -> evidence.add("It is allocated here: " + site));
+    return Notice.of(AlertKind.GROWTH, headline, evidence.toString()).withSites(sites);
   }
 
   private static void row(TextTable table, Rise rise, String what) {
     table.row(Text.bytes(rise.gained), Text.bytes(rise.perMinute), Text.time(rise.millis), what);
   }
 
-  /** One trace for each of the main holders, however many of the classes it holds. */
-  private static List<Trace> traces(List<GrowingClass> classes) {
-    Map<String, List<Trace>> byHolder = new LinkedHashMap<>();
-    Map<Trace, Long> gains = new LinkedHashMap<>();
-    for (GrowingClass growth : classes) {
-      for (Trace trace : growth.holders.traces) {
-        byHolder
-            .computeIfAbsent(trace.path.formUpToCollection(), form -> new ArrayList<>())
-            .add(trace);
-        gains.put(trace, Math.min(trace.bytes, growth.rise.gained));
-      }
-    }
-    return weightiest(byHolder.values(), trace -> gains.getOrDefault(trace, 0L))
-        .map(alike -> Collections.min(alike, Trace.MOST_TELLING))
-        .collect(Collectors.toList());
-  }
-
-  private static String inPlaceOfTraces(List<GrowingClass> classes) {
+  private static String inPlaceOfTraces(List<Growing> classes) {
     String chains =
         classes.stream()
-            .flatMap(growth -> growth.holders.texts.stream())
+            .flatMap(growth -> growth.texts.stream())
             .limit(SHOWN_CAUSES)
             .collect(Collectors.joining("\n  "));
     String remedy = "For a trace, raise heapstats.pause.limit or heapstats.memory.budget.";
     return chains.isEmpty()
         ? "The budgets allowed no look at who holds it. " + remedy
         : "By class, it is held like this:\n\n  " + chains + "\n\n" + remedy;
-  }
-
-  /** One stack for each of the main lines of the application's. */
-  private static List<Site> sites(List<GrowingClass> classes) {
-    Map<List<String>, List<Site>> byLine = new LinkedHashMap<>();
-    for (GrowingClass growth : classes) {
-      for (Site site : growth.sites) {
-        List<String> line =
-            site.frames.stream()
-                .skip(site.applicationFrame())
-                .limit(1)
-                .collect(Collectors.toList());
-        byLine.computeIfAbsent(line, key -> new ArrayList<>()).add(site);
-      }
-    }
-    return weightiest(byLine.values(), site -> site.bytes)
-        .map(
-            alike ->
-                new Site(
-                    Collections.max(alike, comparingLong(site -> site.bytes)).frames,
-                    alike.stream().mapToLong(site -> site.bytes).sum(),
-                    alike.stream().mapToLong(site -> site.samples).sum()))
-        .collect(Collectors.toList());
-  }
-
-  /** The group with the most weight, and the next if it has a quarter as much. */
-  private static <T> Stream<List<T>> weightiest(
-      Collection<List<T>> groups, ToLongFunction<T> weight) {
-    ToLongFunction<List<T>> total = group -> group.stream().mapToLong(weight).sum();
-    long most = groups.stream().mapToLong(total).max().orElse(0);
-    return groups.stream()
-        .filter(group -> total.applyAsLong(group) >= most / 4)
-        .sorted(comparingLong(total).reversed())
-        .limit(SHOWN_CAUSES);
   }
 }

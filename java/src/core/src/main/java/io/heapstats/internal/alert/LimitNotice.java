@@ -28,11 +28,12 @@ public final class LimitNotice {
         .withHolderOf(blame.trace);
   }
 
-  public static Notice metaspace(long used, long max, long classes) {
+  public static Notice metaspace(long used, long max, long classes, Blame blame) {
     String headline =
         Text.format(
             "Metaspace is %s It has %s.", fullness(used, max), Text.count(classes, "class"));
-    return Notice.of(AlertKind.METASPACE_THRESHOLD, headline, "");
+    return Notice.of(AlertKind.METASPACE_THRESHOLD, headline, blame.words)
+        .withHolderOf(blame.trace);
   }
 
   public static Notice container(Reading now, Rise rise) {

@@ -1,6 +1,6 @@
 package io.heapstats.internal.alert;
 
-import io.heapstats.internal.growth.Site;
+import io.heapstats.internal.profile.Site;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.trace.Trace;
 import java.util.Collections;

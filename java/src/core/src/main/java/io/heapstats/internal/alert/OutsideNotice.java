@@ -17,10 +17,10 @@ public final class OutsideNotice {
    * The notice for a part that has risen.
    *
    * @param start the reading at which the rise began
-   * @param buffers the holder of direct buffers, if they have risen and there was a graph
+   * @param holder that of the direct buffers or of the classes, if those have risen and it is known
    */
   public static Notice of(
-      OutsidePart part, Rise rise, Reading start, Reading now, @Nullable Trace buffers) {
+      OutsidePart part, Rise rise, Reading start, Reading now, @Nullable Trace holder) {
     String headline =
         Text.format(
             "%s growing, outside the heap: by %s a minute, and by %s in %s, to %s.",
@@ -34,11 +34,11 @@ public final class OutsideNotice {
       String left = Text.timeToFill(limit - part.usedIn(now), rise.perMinute);
       headline += Text.format(" The limit of %s is about %s away.", Text.bytes(limit), left);
     }
-    Notice notice =
-        buffers == null
-            ? Notice.of(AlertKind.GROWTH_OUTSIDE_HEAP, headline + cause(part, start, now), "")
-            : Notice.of(AlertKind.GROWTH_OUTSIDE_HEAP, headline, buffers.toString());
-    return notice.withHolderOf(buffers).withRate(part == OutsidePart.THREADS ? 0 : rise.perMinute);
+    headline += part == OutsidePart.DIRECT && holder != null ? "" : cause(part, start, now);
+    return Notice.of(
+            AlertKind.GROWTH_OUTSIDE_HEAP, headline, holder == null ? "" : holder.toString())
+        .withHolderOf(holder)
+        .withRate(part == OutsidePart.THREADS ? 0 : rise.perMinute);
   }
 
   private static String subject(OutsidePart part) {

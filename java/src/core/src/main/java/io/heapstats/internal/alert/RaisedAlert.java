@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.format.SnapshotCheck;
-import io.heapstats.internal.growth.Site;
+import io.heapstats.internal.profile.Site;
 import io.heapstats.internal.schema.AlertRow;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.SiteRow;
@@ -79,7 +79,7 @@ public final class RaisedAlert {
   private static int write(FlatBufferBuilder out, Site site) {
     int[] frames = site.frames.stream().mapToInt(frame -> write(out, frame)).toArray();
     return SiteRow.createSiteRow(
-        out, 0, site.bytes, site.samples, SiteRow.createFramesVector(out, frames));
+        out, 0, site.bytes, site.samples, SiteRow.createFramesVector(out, frames), 0);
   }
 
   /** The builder's own encoder refuses half of a surrogate pair, which a name may have. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * cache stops. A class that has grown in all of them gets a trial: one more interval between two
  * graphs, and then as much idle time. Only a path that grows in the one and rests in the other, in
  * two trials in a row, is a leak. So neither other threads, nor slow cleaners, nor late
- * initialization can fail the check.
+ * initialization can fail the check. Where the heap is too large for graphs, profiles stand in.
  *
  * <p>The action is passed along and kept in no field, so that no trace goes through this class.
  */
@@ -43,7 +43,7 @@ public final class GrowthCheck {
   private static final long SETTLING = TimeUnit.MILLISECONDS.toNanos(2);
   private static final long LEAST_IDLE = TimeUnit.MILLISECONDS.toNanos(200);
   private static final int SHOWN_HOLDERS = 3;
-  private static final String NO_GRAPH = "";
+  private static final String NO_TRACE = "";
 
   private GrowthCheck() {}
 
@@ -129,8 +129,8 @@ public final class GrowthCheck {
       Set<String> accused = verdict.holders.keySet();
       verdict = trial(action, exclusions, verdict.trend, secondRuns);
       if (verdict != null
-          && !accused.contains(NO_GRAPH)
-          && !verdict.holders.containsKey(NO_GRAPH)) {
+          && !accused.contains(NO_TRACE)
+          && !verdict.holders.containsKey(NO_TRACE)) {
         verdict.holders.keySet().retainAll(accused);
       }
     }
@@ -143,7 +143,9 @@ public final class GrowthCheck {
   private static @Nullable Verdict trial(
       Runnable action, Exclusions exclusions, Trend earlier, long runs) {
     int streak = Math.min(earlier.longestStreak(), INTERVALS - 1) + 1;
-    try (GraphOrRefusal before = new GraphOrRefusal(exclusions)) {
+    try (GraphOrRefusal before = new GraphOrRefusal(exclusions, null);
+        TrialProfiles profiles = new TrialProfiles()) {
+      profiles.take();
       long start = System.nanoTime();
       // In parts, or a weak map's table would grow with the distance between collections.
       for (int part = 0; part < INTERVALS - 1; part++) {
@@ -156,17 +158,26 @@ public final class GrowthCheck {
         return null;
       }
       Map<String, String> holders;
-      try (GraphOrRefusal after = new GraphOrRefusal(exclusions)) {
+      try (GraphOrRefusal after = new GraphOrRefusal(exclusions, before)) {
+        profiles.take();
         Patience.sleep(Math.max(LEAST_IDLE, System.nanoTime() - start));
-        try (GraphOrRefusal idle = new GraphOrRefusal(exclusions)) {
-          holders = holders(after.get().grown(before.get(), idle.get(), classes, runs));
-          if (holders.isEmpty() && after.get().blindSpots().isPresent()) {
-            Trend rested = new Trend(SnapshotContent.take(scope));
-            holders = unseen(classes, before.get(), after.get(), earlier, trend, rested);
+        try (GraphOrRefusal idle = new GraphOrRefusal(exclusions, after)) {
+          if (idle.refusal != null) {
+            profiles.take();
+          }
+          if (idle.refusal != null && profiles.isWhole()) {
+            holders = holders(profiles.grown(classes, runs, exclusions));
+          } else {
+            Graph last = idle.get();
+            holders = holders(after.get().grown(before.get(), last, classes, runs));
+            if (holders.isEmpty() && after.get().blindSpots().isPresent()) {
+              Trend rested = new Trend(SnapshotContent.take(scope));
+              holders = unseen(classes, before.get(), after.get(), earlier, trend, rested);
+            }
           }
         }
       } catch (Failure refusal) {
-        holders = Collections.singletonMap(NO_GRAPH, "There is no trace. " + refusal.getMessage());
+        holders = Collections.singletonMap(NO_TRACE, "There is no trace. " + refusal.getMessage());
       }
       return holders.isEmpty()
           ? null
@@ -200,7 +211,7 @@ public final class GrowthCheck {
               - before.tally(Subjects.instancesOf(type)).bytes();
       if (seen < gained / 2 && idle.bytesOf(type) - end.bytesOf(type) < gained / 4) {
         return Collections.singletonMap(
-            NO_GRAPH, "There is no trace. " + after.blindSpots().orElse(""));
+            NO_TRACE, "There is no trace. " + after.blindSpots().orElse(""));
       }
     }
     return Collections.emptyMap();
@@ -238,9 +249,11 @@ public final class GrowthCheck {
     private @Nullable Graph graph;
     private @Nullable Failure refusal;
 
-    GraphOrRefusal(Exclusions exclusions) {
+    /** After an {@code earlier} graph of the trial has been refused, it does not try again. */
+    GraphOrRefusal(Exclusions exclusions, @Nullable GraphOrRefusal earlier) {
+      refusal = earlier == null ? null : earlier.refusal;
       try {
-        graph = Graph.of(null, exclusions);
+        graph = refusal == null ? Graph.of(null, exclusions) : null;
       } catch (Failure e) {
         refusal = e;
       }

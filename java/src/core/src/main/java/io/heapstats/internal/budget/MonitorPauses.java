@@ -4,6 +4,7 @@ import io.heapstats.internal.budget.PauseBudget.Need;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.history.History;
+import io.heapstats.internal.history.ProfileHistory;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.NativeHistory;
 import io.heapstats.internal.jni.NativeMonitor;
@@ -35,6 +36,9 @@ public final class MonitorPauses {
   /** Each snapshot that it returns has been offered to this. */
   public final History history = new History();
 
+  /** Each profile that it takes is kept in this. */
+  public final ProfileHistory profiles = new ProfileHistory();
+
   private final Core core = Core.start();
   private final Runnable awaitRoom;
   private final long longest;
@@ -42,6 +46,7 @@ public final class MonitorPauses {
 
   private final PauseRate walks = PauseRate.ofSnapshots(core);
   private final PauseRate graphs = PauseRate.ofGraphs(core);
+  private final PauseRate profileRate = PauseRate.ofGraphs(core);
   private final PauseRate traces = PauseRate.direct();
 
   private final CycleFeed feed;
@@ -142,7 +147,7 @@ public final class MonitorPauses {
       long nanos = System.nanoTime() - start;
       budget.spend(Math.min(longest, nanos), System.nanoTime());
       onFailure.accept(Math.min(longest, nanos));
-      NativeMonitor.log(false, "The monitor goes without a snapshot or graph. " + e.getMessage());
+      NativeMonitor.log(false, "The monitor goes without a look at the heap. " + e.getMessage());
       refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
       return null;
     }
@@ -211,20 +216,23 @@ public final class MonitorPauses {
     return digest != null && HeapRoom.fits(digest.bytesToDecode()) ? history.offered() : null;
   }
 
+  /** Takes a profile and keeps it. False if the budget does not allow it, or it fails. */
+  public boolean profile(Need need) {
+    Supplier<ProfileHistory.Entry> work =
+        () -> profiles.take(Wish.DEFAULT.within(longest), awaitRoom);
+    return walk(profileRate, need, work, it -> it.pauseNanos, it -> it.totalBytes) != null;
+  }
+
   /**
    * What would stay if every soft reference were cleared. Null if the budget does not allow a look.
-   * Before an alert it asks the graph, which that alert needs anyway.
    */
   public @Nullable Digest stronglyHeld(Need need) {
-    boolean canTrace = !core.whyNotDirectGraph().isPresent();
-    Graph shared = need == Need.URGENT || !canTrace ? graph(need) : graph;
-    if (shared != null) {
-      return new Digest(NativeHistory.stronglyHeldIn(shared.id()));
+    if (core.whyNotDirectGraph().isPresent()) {
+      Graph shared = graph(need);
+      return shared == null ? null : new Digest(NativeHistory.stronglyHeldIn(shared.id()));
     }
     long[] request = core.request(Wish.DEFAULT.within(longest));
-    return canTrace
-        ? count(traces, need, () -> new Digest(NativeHistory.stronglyHeld(request)))
-        : null;
+    return count(traces, need, () -> new Digest(NativeHistory.stronglyHeld(request)));
   }
 
   /**

@@ -8,9 +8,7 @@ package io.heapstats.internal.budget;
 public final class PauseBudget {
   /** How much a pause is needed. */
   public enum Need {
-    /**
-     * It may save work later, so it must be short and leave half of the credit for other pauses.
-     */
+    /** It may save work later, so it must leave half of the credit for other pauses. */
     OPTIONAL,
     /** It is a regular look, which may run whenever the budget is not in debt. */
     ROUTINE,
@@ -44,7 +42,7 @@ public final class PauseBudget {
   public synchronized boolean allows(long expected, Need need, long now) {
     spend(0, now);
     if (need == Need.OPTIONAL) {
-      return expected <= longest / 10 && credit - expected >= longest / 2.0;
+      return credit - expected >= longest / 2.0;
     }
     return (expected <= longest || need == Need.ASKED) && credit > -debtFor(need);
   }

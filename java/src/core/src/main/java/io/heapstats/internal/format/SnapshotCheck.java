@@ -42,11 +42,12 @@ public final class SnapshotCheck {
   /** What is wrong with {@code message}, if anything. */
   public static @Nullable String faultIn(byte[] message) {
     try {
-      ByteBuffer buffer = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
-      require(Message.MessageBufferHasIdentifier(buffer));
-      Snapshot snapshot = Message.getRootAsMessage(buffer).snapshot();
+      Message root = rootOf(message);
+      Snapshot snapshot = root.snapshot();
       if (snapshot == null) {
-        return "it holds something other than a snapshot";
+        return root.profile() == null
+            ? "it holds something other than a snapshot"
+            : "it holds a profile, and no snapshot. Use HeapProfile.read";
       }
       if (snapshot.scope() >= Scope.names.length || snapshot.engine() >= Engine.names.length) {
         return "it has a scope or engine of a newer release. Upgrade HeapStats";
@@ -56,6 +57,13 @@ public final class SnapshotCheck {
     } catch (RuntimeException outOfBoundsOrMissing) {
       return "it is corrupted, as its content is no valid snapshot";
     }
+  }
+
+  /** Throws a {@code RuntimeException} unless {@code message} has the schema's identifier. */
+  static Message rootOf(byte[] message) {
+    ByteBuffer buffer = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
+    require(Message.MessageBufferHasIdentifier(buffer));
+    return Message.getRootAsMessage(buffer);
   }
 
   private void check(Snapshot snapshot) {

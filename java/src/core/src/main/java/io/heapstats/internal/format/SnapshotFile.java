@@ -17,7 +17,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /** A header and one frame, as {@code docs/format.md} describes them. */
 public final class SnapshotFile {
@@ -35,8 +37,13 @@ public final class SnapshotFile {
 
   public static void write(Path file, byte[] message) throws IOException {
     if (message.length > MAX_MESSAGE_BYTES) {
-      throw new IOException("Cannot write " + file + ": the snapshot is over the limit of 256 MB.");
+      throw new IOException("Cannot write " + file + ": it would be over the limit of 256 MB.");
     }
+    replace(file, header(), frame(message));
+  }
+
+  /** Makes {@code parts} the content of {@code file}, in one step or not at all. */
+  public static void replace(Path file, byte[]... parts) throws IOException {
     Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
     if (Files.exists(target) && !Files.isRegularFile(target)) {
       throw new IOException("Cannot write " + file + ": it is a folder or a device, not a file.");
@@ -48,8 +55,9 @@ public final class SnapshotFile {
     Path draft = target.resolveSibling(Text.format(".heapstats-%016x.tmp", unique));
     try {
       try (OutputStream out = Files.newOutputStream(draft, CREATE_NEW, WRITE, SYNC)) {
-        out.write(header());
-        out.write(frame(message));
+        for (byte[] part : parts) {
+          out.write(part);
+        }
       }
       Files.move(draft, target, ATOMIC_MOVE);
     } finally {
@@ -76,6 +84,16 @@ public final class SnapshotFile {
 
   /** The file's message, which has passed {@link SnapshotCheck}. */
   public static byte[] read(Path file) throws IOException {
+    return read(file, SnapshotCheck::faultIn);
+  }
+
+  /** The file's message, which has passed {@link ProfileCheck}. */
+  public static byte[] readProfile(Path file) throws IOException {
+    return read(file, ProfileCheck::faultIn);
+  }
+
+  private static byte[] read(Path file, Function<byte[], @Nullable String> faultIn)
+      throws IOException {
     long size = Files.size(file);
     if (!Files.isRegularFile(file)) {
       throw unreadable(file, "it is a folder or a device, not a file");
@@ -90,7 +108,7 @@ public final class SnapshotFile {
       if (checksum(message) != head.getInt(CHECKSUM_AT)) {
         throw unreadable(file, "it is corrupted, as its checksum does not match");
       }
-      String fault = SnapshotCheck.faultIn(message);
+      String fault = faultIn.apply(message);
       if (fault != null) {
         throw unreadable(file, fault);
       }
@@ -137,7 +155,7 @@ public final class SnapshotFile {
       throw unreadable(
           file,
           lengths
-              + ", so it is corrupted or holds more than one snapshot. For a recording, use"
+              + ", so it is corrupted or holds more than one frame. For a recording, use"
               + " Recording.read");
     }
     return (int) claimed;

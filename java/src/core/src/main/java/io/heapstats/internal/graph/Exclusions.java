@@ -3,11 +3,13 @@ package io.heapstats.internal.graph;
 import static java.util.Collections.emptyList;
 
 import io.heapstats.internal.text.Text;
+import io.heapstats.internal.trace.LeakPath;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The holders that the paths of a graph are not to go through. Each method returns a changed copy.
@@ -46,6 +48,15 @@ public final class Exclusions {
 
   public Exclusions withSoftReferences() {
     return new Exclusions(fields, threads, objects, true);
+  }
+
+  /** Whether the path goes through an excluded field, thread or soft reference. */
+  public boolean covers(LeakPath path) {
+    String thread = path.root.thread;
+    return (soft && path.isSoft())
+        || (thread != null && threads.stream().anyMatch(it -> it.matcher(thread).matches()))
+        || IntStream.range(0, fields.size() / 2)
+            .anyMatch(i -> path.goesThrough(fields.get(2 * i), fields.get(2 * i + 1)));
   }
 
   public boolean isEmpty() {

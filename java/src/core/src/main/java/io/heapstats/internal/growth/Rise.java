@@ -20,6 +20,12 @@ public final class Rise {
   /** With a new instance for each so many bytes, no single array is behind a rise. */
   private static final int SPREAD_BYTES = 8 << 10;
 
+  /** Two rates are alike if neither is more than so many times the other. */
+  private static final double LIKE_RATES = 5;
+
+  /** One part in so many of a gain is next to nothing. */
+  private static final int TINY_PART = 50;
+
   /** The position of its first value. */
   public final int start;
 
@@ -34,7 +40,7 @@ public final class Rise {
     this.start = start;
     this.gained = gained;
     millis = times[times.length - 1] - times[start];
-    double median = medianSlope(times, values, start);
+    double median = medianSlope(times, values, firstRising(values, start, gained));
     perMinute = Math.max(1, Math.round(60_000 * (median > 0 ? median : gained / (millis + 1.0))));
     isInLeaps = largestStep >= 0.4 * gained;
   }
@@ -88,6 +94,102 @@ public final class Rise {
       }
     }
     return gained < leastGain ? null : new Rise(times, values, 0, gained, 0);
+  }
+
+  /**
+   * The rise of one holder's bytes, if it is still going on. Those have no garbage in them, so
+   * where the heap is known to grow, two steps at a like rate are enough to say who has that
+   * growth.
+   */
+  public static @Nullable Rise ofHolder(
+      long[] times, long[] values, long leastGain, boolean heapGrows) {
+    Rise sure = in(times, values, leastGain);
+    if (sure != null && rests(values, sure) >= 2) {
+      // It comes in bursts, so the last steps say nothing of its rate.
+      return sure;
+    }
+    int last = values.length - 1;
+    int steady = steadySince(times, values);
+    if (last - steady < 2) {
+      return null;
+    }
+    // The step in which it began is slower than the others.
+    boolean beganEarlier =
+        steady > 0
+            && slope(times, values, steady - 1, steady) < slope(times, values, steady, last)
+            && values[steady] - values[steady - 1] > (values[last] - values[steady]) / TINY_PART;
+    int start = beganEarlier ? steady - 1 : steady;
+    long gained = values[last] - values[start];
+    if (gained < leastGain || (sure == null && !(heapGrows && standsOut(values, start)))) {
+      return null;
+    }
+    return new Rise(times, values, start, gained);
+  }
+
+  /** Of a holder whose steps from {@code start} on have all gained. */
+  private Rise(long[] times, long[] values, int start, long gained) {
+    int last = values.length - 1;
+    // The first step may have begun with a quiet time, which is no part of the rate or the length.
+    double rate = medianSlope(times, values, start + 1);
+    long firstMillis = (long) ((values[start + 1] - values[start]) / rate);
+    this.start = start;
+    this.gained = gained;
+    millis =
+        times[last] - times[start + 1] + Math.min(firstMillis, times[start + 1] - times[start]);
+    perMinute = Math.max(1, Math.round(60_000 * rate));
+    isInLeaps = false;
+  }
+
+  private static double slope(long[] times, long[] values, int from, int to) {
+    return (double) (values[to] - values[from]) / Math.max(1, times[to] - times[from]);
+  }
+
+  /** The first position from which each step has gained at about the rate of those after it. */
+  private static int steadySince(long[] times, long[] values) {
+    int last = values.length - 1;
+    int first = last;
+    while (first > 0 && values[first] > values[first - 1]) {
+      double ratio =
+          first == last
+              ? 1
+              : slope(times, values, first - 1, first) / slope(times, values, first, last);
+      if (ratio > LIKE_RATES || ratio < 1 / LIKE_RATES) {
+        break;
+      }
+      first--;
+    }
+    return first;
+  }
+
+  /** How often it has stopped gaining since its start. */
+  private static int rests(long[] values, Rise rise) {
+    int rests = 0;
+    for (int i = rise.start + 2; i < values.length; i++) {
+      long tiny = rise.gained / (TINY_PART * TINY_PART);
+      rests += values[i] - values[i - 1] <= tiny && values[i - 1] - values[i - 2] > tiny ? 1 : 0;
+    }
+    return rests;
+  }
+
+  /** Its gain from {@code start} on is no mere ripple, for its size or beside its earlier falls. */
+  private static boolean standsOut(long[] values, int start) {
+    long now = values[values.length - 1];
+    long peak = 0;
+    long fall = 0;
+    for (int i = 0; i <= start; i++) {
+      peak = Math.max(peak, values[i]);
+      fall = Math.max(fall, peak - values[i]);
+    }
+    return now - values[start] >= Math.max(2 * fall, now / TINY_PART);
+  }
+
+  /** The position from which to take the rate: a quiet time at the start is no part of it. */
+  private static int firstRising(long[] values, int start, long gained) {
+    int first = values.length - 3;
+    while (first > start && values[first - 1] > values[start] + gained / TINY_PART) {
+      first--;
+    }
+    return Math.max(first, start);
   }
 
   /** Each half of its time has a part of the gain, unlike a warm-up or a late burst. */

@@ -2,13 +2,13 @@ package io.heapstats.internal.growth;
 
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.jni.NativeMonitor;
+import io.heapstats.internal.profile.Site;
 import io.heapstats.internal.schema.Message;
-import io.heapstats.internal.schema.SiteRow;
 import io.heapstats.internal.snapshot.HeapClass;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Samples allocations for one monitor, to tell where a class that keeps growing is made. */
+/** Samples allocations for one monitor, to tell where the objects that pile up are made. */
 public final class Sampling implements AutoCloseable {
   private static final int SAMPLES_PER_HEAP = 1024;
   private static final int LEAST_INTERVAL = 256 << 10;
@@ -26,10 +26,9 @@ public final class Sampling implements AutoCloseable {
     Message message = Messages.of(NativeMonitor.sites(new long[] {type.id}, fromMillis, toMillis));
     List<Site> sites = new ArrayList<>();
     for (int i = 0; i < message.sitesLength() && sites.size() < SITES_PER_CLASS; i++) {
-      SiteRow row = message.sites(i);
-      List<String> frames = Messages.list(row.framesLength(), row::frames);
-      if (frames.stream().noneMatch(frame -> frame.startsWith("io.heapstats."))) {
-        sites.add(new Site(frames, row.bytes(), row.samples()));
+      Site site = Site.of(message.sites(i));
+      if (site.frames.stream().noneMatch(frame -> frame.startsWith("io.heapstats."))) {
+        sites.add(site);
       }
     }
     return sites;

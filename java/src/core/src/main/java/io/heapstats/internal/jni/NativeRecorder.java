@@ -22,14 +22,17 @@ public final class NativeRecorder {
   /** The snapshot that a {@link NativeHistory} keeps under that number. */
   public static native void appendSnapshot(long recorder, long history, long number);
 
-  /** With the latest snapshot, and the suspects of {@code graph} unless that is 0. */
+  /**
+   * Appends the profile that a {@link NativeProfile} shelf has under the number {@code latest}.
+   * Incidents get it from now on, with {@code beforeLatest} to compare it with. One that takes a
+   * profile of its own gets {@code beforeNext}. 0 stands for none.
+   */
+  public static native void appendProfile(
+      long recorder, long shelf, long latest, long beforeLatest, long beforeNext);
+
+  /** With the latest snapshot and profile. */
   public static native void appendIncident(
-      long recorder,
-      String kind,
-      String description,
-      boolean isProvisional,
-      long atMillis,
-      long graph);
+      long recorder, String kind, String description, boolean isProvisional, long atMillis);
 
   /** Records why the monitor takes no snapshots from now on, or with null that it does again. */
   public static native void setBlindness(long recorder, @Nullable String reason);

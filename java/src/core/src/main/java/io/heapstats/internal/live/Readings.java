@@ -1,12 +1,14 @@
 package io.heapstats.internal.live;
 
 import io.heapstats.internal.alert.RaisedAlert;
-import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.monitor.Monitor;
 import io.heapstats.internal.monitor.RunningMonitors;
+import io.heapstats.internal.snapshot.ClassCount;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +44,16 @@ public final class Readings {
   }
 
   public Map<String, Long> getTopGrowthBytesPerMinute() {
-    return Totals.top(growing(), it -> it.type, it -> it.rise.perMinute);
+    List<ClassCount> rates = new ArrayList<>();
+    growing()
+        .forEach(
+            it ->
+                it.classes.forEach(
+                    row -> rates.add(new ClassCount(row.type, 0, it.perMinute(row)))));
+    return Totals.top(rates, it -> it.type, it -> it.bytes);
   }
 
-  private static List<GrowingClass> growing() {
+  private static List<Growing> growing() {
     return RunningMonitors.current().map(Monitor::growing).orElse(Collections.emptyList());
   }
 

@@ -5,9 +5,10 @@ import io.heapstats.internal.budget.PauseBudget;
 import io.heapstats.internal.events.Daemons;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.figures.Reading;
-import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Sampling;
 import io.heapstats.internal.history.History;
+import io.heapstats.internal.history.ProfileHistory;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.NativeMonitor;
 import io.heapstats.internal.jni.NativeRecorder;
@@ -87,13 +88,22 @@ public final class Monitor {
     return loop.pauses.history;
   }
 
+  public ProfileHistory profiles() {
+    return loop.pauses.profiles;
+  }
+
+  /** The bytes of the largest holders in the latest profile, by their names and largest first. */
+  public Map<String, Long> largestHolders() {
+    return loop.watches.holders.largest();
+  }
+
   /** The endpoint's pauses come out of it too. */
   public PauseBudget budget() {
     return loop.pauses.budget;
   }
 
   /** Most gained first. */
-  public List<GrowingClass> growing() {
+  public List<Growing> growing() {
     return loop.watches.growth.growing();
   }
 

@@ -49,7 +49,7 @@ final class MonitorLoop {
     recorder = new Recorder(settings);
     alarm = new Alarm(recorder, announce);
     sight = new Sight(recorder, settings.intervalMillis, now());
-    watches = new WatchSet(settings, pauses, alarm, now());
+    watches = new WatchSet(settings, pauses, recorder, alarm, now());
     room = new RoomGate(sight, pauses);
     figures = new FigureLog(gauges, recorder);
     schedule = new Schedule(settings.intervalMillis, gauges.maxHeap, now());

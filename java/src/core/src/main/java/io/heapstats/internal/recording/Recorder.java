@@ -2,6 +2,7 @@ package io.heapstats.internal.recording;
 
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.history.History;
+import io.heapstats.internal.history.ProfileHistory;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.NativeMonitor;
 import io.heapstats.internal.jni.NativeRecorder;
@@ -71,13 +72,16 @@ public final class Recorder {
     write(to -> NativeRecorder.append(to, message));
   }
 
+  /** See {@link ProfileHistory#appendLatestTo}. */
+  public void addLatest(ProfileHistory profiles, int beforeLatest, int beforeNext) {
+    write(to -> profiles.appendLatestTo(to, beforeLatest, beforeNext));
+  }
+
   /** See {@link NativeRecorder#appendIncident}. */
   public void addIncident(
-      IncidentKind kind, String description, boolean isProvisional, long atMillis, long graph) {
+      IncidentKind kind, String description, boolean isProvisional, long atMillis) {
     write(
-        to ->
-            NativeRecorder.appendIncident(
-                to, kind.name(), description, isProvisional, atMillis, graph));
+        to -> NativeRecorder.appendIncident(to, kind.name(), description, isProvisional, atMillis));
   }
 
   /** See {@link NativeRecorder#setBlindness}. It needs no Java heap unless the disk fails. */

@@ -9,10 +9,12 @@ import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.format.PackedSnapshot;
 import io.heapstats.internal.format.SnapshotCheck;
 import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.schema.IncidentRow;
 import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.schema.Packed;
+import io.heapstats.internal.schema.Profile;
 import io.heapstats.internal.schema.RunRow;
 import io.heapstats.internal.text.Text;
 import java.io.IOException;
@@ -33,7 +35,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the snapshots and incidents of a file or folder are. It checks each frame once. */
+/**
+ * Where the snapshots, profiles and incidents of a file or folder are. It checks each frame once.
+ */
 public final class RecordingIndex {
   /** So many bytes of frames are kept, so that a small recording outlasts its files. */
   private static final long KEPT_BYTES = 16 << 20;
@@ -43,6 +47,7 @@ public final class RecordingIndex {
   private final Consumer<byte[]> others;
   private final Map<List<?>, Entry> snapshots = new LinkedHashMap<>();
   private final Map<List<?>, Entry> incidents = new LinkedHashMap<>();
+  private final Map<List<?>, Entry> profiles = new LinkedHashMap<>();
   private final Map<String, Run> runs = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
   private long keptBytes;
@@ -96,6 +101,13 @@ public final class RecordingIndex {
       }
     }
 
+    /** A valid message with {@code profile} set, from a frame of its own or from an incident's. */
+    public byte[] profile() {
+      byte[] message = message();
+      IncidentRow incident = Messages.of(message).incident();
+      return incident == null ? message : Messages.copy(incident.profileAsByteBuffer());
+    }
+
     /** A valid message with {@code snapshot} set. */
     public byte[] snapshot() {
       byte[] message = message();
@@ -111,7 +123,7 @@ public final class RecordingIndex {
     }
   }
 
-  /** {@code others} gets each frame that is no snapshot, and throws if it is invalid. */
+  /** {@code others} gets each frame that is no snapshot or profile, and throws if it is invalid. */
   public RecordingIndex(Path path, Consumer<byte[]> others) throws IOException {
     this.others = others;
     if (!Files.isDirectory(path)) {
@@ -204,6 +216,14 @@ public final class RecordingIndex {
               message);
       note(entry, () -> jvm);
       snapshots.put(Arrays.asList(file, position), entry);
+    } else if (root.profile() != null) {
+      Profile profile = ProfileContent.checked(message).root;
+      Entry entry =
+          keep(
+              new Entry(profile.jvm().runId(), profile.takenAtMillis(), file, position, null),
+              message);
+      note(entry, profile::jvm);
+      profiles.put(Arrays.asList(entry.runId, entry.millis), entry);
     } else {
       others.accept(message);
       if (incident != null) {
@@ -213,6 +233,12 @@ public final class RecordingIndex {
                 message);
         note(entry, incident::jvm);
         incidents.put(Arrays.asList(entry.runId, entry.millis, incident.kind()), entry);
+        if (incident.profileLength() > 0) {
+          long millis = new ProfileContent(entry.profile()).takenAtMillis();
+          Entry profile = new Entry(entry.runId, millis, file, position, null);
+          profile.kept = entry.kept;
+          profiles.putIfAbsent(Arrays.asList(entry.runId, millis), profile);
+        }
       }
     }
   }
@@ -239,6 +265,10 @@ public final class RecordingIndex {
 
   public List<Entry> snapshots() {
     return inOrder(snapshots);
+  }
+
+  public List<Entry> profiles() {
+    return inOrder(profiles);
   }
 
   public List<Entry> incidents() {

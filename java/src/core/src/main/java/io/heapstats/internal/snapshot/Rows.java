@@ -4,6 +4,7 @@ import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.schema.ClassList;
 import io.heapstats.internal.schema.ClassRow;
 import io.heapstats.internal.schema.LoaderRow;
+import io.heapstats.internal.text.ClassNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,6 +20,8 @@ public final class Rows {
 
   /** The classes that have instances. */
   final List<ClassCount> counted = new ArrayList<>();
+
+  private final Map<Integer, String> stableNames = new HashMap<>();
 
   public Rows(ClassList source) {
     this.source = source;
@@ -41,6 +44,12 @@ public final class Rows {
   /** Decodes a message from the native core that holds a list alone. */
   public static Rows of(byte[] message) {
     return new Rows(Messages.of(message).classList());
+  }
+
+  /** The name of the class at that position, as {@link ClassNames#stable} gives it. */
+  public synchronized String stableName(int position) {
+    return stableNames.computeIfAbsent(
+        position, key -> ClassNames.stable(classes.get(position).displayName()));
   }
 
   /** Most bytes first, and then oldest first. */

@@ -35,6 +35,11 @@ public final class ClassNames {
         && !PRIMITIVE_ARRAY.matcher(displayName).matches();
   }
 
+  /** {@code Cache.orders} for {@code com.shop.Cache.orders}. */
+  public static String withoutPackage(String field) {
+    return field.substring(field.lastIndexOf('.', field.lastIndexOf('.') - 1) + 1);
+  }
+
   /** 0 unless {@code name} is that of an array class. */
   public static int dimensions(String name) {
     int dimensions = 0;

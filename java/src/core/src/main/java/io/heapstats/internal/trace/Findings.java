@@ -34,9 +34,9 @@ public final class Findings {
     Found(TraceRow row, Rows rows) {
       List<Hop> hops = new ArrayList<>();
       for (int i = 0; i < row.hopsLength(); i++) {
-        hops.add(new Hop(row.hops(i), rows));
+        hops.add(new Hop(row.hops(i), rows, true));
       }
-      RootKind kind = RootKind.valueOf(io.heapstats.internal.schema.RootKind.name(row.root()));
+      RootKind kind = RootKind.of(row.root());
       this.row = row;
       this.path =
           new LeakPath(new Root(kind, row.thread(), row.method(), hops.get(0).what()), hops);

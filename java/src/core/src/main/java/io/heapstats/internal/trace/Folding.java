@@ -71,8 +71,11 @@ final class Folding {
     for (int at = from + 1; at < hops.size() && !hops.get(at).isApplicationField(); at++) {
       if (valueFields.contains(hops.get(at).field)) {
         Hop entry = hops.get(at - 1);
-        String which = entry.keyField.isEmpty() ? "of class " + entry.keyType : entry.keyField;
-        String how = noun + " " + (entry.keyType.isEmpty() ? "that is itself gone" : which);
+        String unnamed =
+            entry.isKeyGone
+                ? " that is itself gone"
+                : entry.keyType.isEmpty() ? "" : " of class " + entry.keyType;
+        String how = noun + (entry.keyField.isEmpty() ? unnamed : " " + entry.keyField);
         return new Step(kind, how, entry.keyField, hops.subList(from, at + 1));
       }
     }

@@ -11,25 +11,25 @@ import io.heapstats.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** One reference of a path, and the object that it leads to. A missing name is empty. */
-final class Hop {
+public final class Hop {
   private static final String LAMBDA = "$$Lambda";
 
   /** One of {@link Via}'s constants. */
-  final int via;
+  public final int via;
 
   /** The class that declares the field. */
-  final String owner;
+  public final String owner;
 
-  final String name;
+  public final String name;
 
   /** As {@code java.lang.Thread.threadLocals}. */
-  final String field;
+  public final String field;
 
-  final boolean isStatic;
-  final String type;
+  public final boolean isStatic;
+  public final String type;
 
   /** The class that the object is the {@code Class} object of. */
-  final String mirrored;
+  public final String mirrored;
 
   final @Nullable HeapLoader loader;
   final long loaderClasses;
@@ -39,10 +39,17 @@ final class Hop {
   /** For a weak reference whose referent is alive, the class of that and the field that has it. */
   final String keyType;
 
-  final String keyField;
+  public final String keyField;
   final boolean keyIsInside;
 
-  Hop(HopRow row, Rows rows) {
+  /** Whether it is known that the object, if it is a weak reference, has lost its referent. */
+  final boolean isKeyGone;
+
+  /** In a profile, whether the field is a mere part of a structure, such as a map's table. */
+  public final boolean isInner;
+
+  /** A graph knows the referent of each weak reference, and a profile does not. */
+  public Hop(HopRow row, Rows rows, boolean isOfGraph) {
     via = row.via();
     FieldRow declared = row.field();
     owner = declared == null ? "" : className(rows, declared.owner());
@@ -59,14 +66,22 @@ final class Hop {
     keyType = key == null ? "" : className(rows, key.type());
     keyField = key == null ? "" : fieldName(rows, key.field());
     keyIsInside = key != null && key.isInside();
+    isKeyGone = isOfGraph && keyType.isEmpty();
+    isInner = row.isInner();
   }
 
   private static String className(Rows rows, int position) {
-    return position < 0 ? "" : ClassNames.stable(rows.classes.get(position).displayName());
+    return position < 0 ? "" : rows.stableName(position);
   }
 
   private static String fieldName(Rows rows, @Nullable FieldRow field) {
     return field == null ? "" : className(rows, field.owner()) + "." + field.name();
+  }
+
+  /** Whether it is that field of that class or of a superclass. {@code from} is the hop before. */
+  public boolean isField(Hop from, String className, String fieldName) {
+    return name.equals(fieldName)
+        && (owner.equals(className) || (!isStatic && from.type.equals(className)));
   }
 
   boolean isCapture() {
@@ -74,16 +89,16 @@ final class Hop {
   }
 
   /** Whether the field is of a class that is not the JDK's. */
-  boolean isApplicationField() {
+  public boolean isApplicationField() {
     return via == Via.FIELD && ClassNames.isApplications(owner);
   }
 
-  boolean isApplicationClass() {
+  public boolean isApplicationClass() {
     return ClassNames.isApplications(type);
   }
 
   /** The object, in words. */
-  String what() {
+  public String what() {
     if (!mirrored.isEmpty()) {
       return "class " + mirrored;
     } else if (loader != null) {
@@ -105,7 +120,11 @@ final class Hop {
       case Via.SOFT:
         return "soft reference";
       case Via.GAP:
-        return Text.count(repeats, "more reference");
+        return repeats > 1 ? Text.count(repeats, "more reference") : "more references";
+      case Via.LOADER:
+        return "its loader";
+      case Via.CLASS_OF_LOADER:
+        return "one of its classes";
       default:
         if (from.loader != null && !mirrored.isEmpty()) {
           return "one of its classes";

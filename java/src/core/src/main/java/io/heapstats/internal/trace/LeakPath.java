@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One path from a root, folded and diagnosed. */
@@ -32,7 +33,15 @@ public final class LeakPath {
   /** The position of the step to break. */
   private final int leak;
 
+  /** The field in which a profile has found memory to pile up, if it has; empty for the root. */
+  private final @Nullable String holder;
+
   LeakPath(Root root, List<Hop> hops) {
+    this(root, hops, null);
+  }
+
+  public LeakPath(Root root, List<Hop> hops, @Nullable String holder) {
+    this.holder = holder;
     this.root = root;
     this.hops = hops;
     this.steps = Collections.unmodifiableList(Folding.fold(hops));
@@ -65,6 +74,9 @@ public final class LeakPath {
 
   /** The last field up to the leak: one of the application's, if there is any. */
   public Optional<String> field() {
+    if (holder != null) {
+      return Optional.of(holder).filter(field -> !field.isEmpty());
+    }
     List<Step> named = new ArrayList<>(leak == NOWHERE ? steps : steps.subList(0, leak + 1));
     named.removeIf(step -> step.field.isEmpty());
     Collections.reverse(named);
@@ -76,6 +88,12 @@ public final class LeakPath {
   /** Whether the fix is to end the thread at its root. */
   boolean isByWholeThread() {
     return leak == ROOT && root.thread != null;
+  }
+
+  /** Whether it goes through a field that the class declares, or that its instances inherit. */
+  public boolean goesThrough(String className, String field) {
+    return IntStream.range(1, hops.size())
+        .anyMatch(i -> hops.get(i).isField(hops.get(i - 1), className, field));
   }
 
   public boolean isSoft() {

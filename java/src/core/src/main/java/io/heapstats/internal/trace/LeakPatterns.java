@@ -90,7 +90,7 @@ final class LeakPatterns {
         "The value of a WeakHashMap holds its own key, so the entry never goes.",
         "Remove the entry, or wrap the value in a WeakReference.");
     row(
-        path -> path.weakEntry(entry -> entry.keyType.isEmpty()),
+        path -> path.weakEntry(entry -> entry.isKeyGone),
         "A WeakHashMap keeps the value of a collected key until the map is next used.",
         "Remove the entry, or call size() on the map.");
     row(

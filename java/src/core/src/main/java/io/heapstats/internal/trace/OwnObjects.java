@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.schema.Via;
 import java.util.Arrays;
 import java.util.List;
 
@@ -16,6 +17,7 @@ public final class OwnObjects {
           "io.heapstats.internal.history.",
           "io.heapstats.internal.live.",
           "io.heapstats.internal.monitor.",
+          "io.heapstats.internal.profile.ProfileShelf",
           "io.heapstats.internal.watch.",
           "io.heapstats.web.internal.");
 
@@ -27,14 +29,17 @@ public final class OwnObjects {
    * class loader.
    */
   public static boolean areBehind(LeakPath path) {
-    boolean isOwn = false;
+    String method = String.valueOf(path.root.method);
+    boolean isOwn = WORKING_PARTS.stream().anyMatch(method::startsWith);
     for (Hop hop : path.hops) {
       String type = hop.mirrored.isEmpty() ? hop.type : hop.mirrored;
       boolean isLibrarys =
           type.startsWith("io.heapstats.") || type.startsWith("com.google.flatbuffers.");
       if (WORKING_PARTS.stream().anyMatch(type::startsWith)) {
         isOwn = true;
-      } else if (hop.loader != null || (!isLibrarys && hop.isApplicationClass())) {
+      } else if (hop.loader != null
+          || hop.via == Via.LOADER
+          || (!isLibrarys && hop.isApplicationClass())) {
         isOwn = false;
       }
     }

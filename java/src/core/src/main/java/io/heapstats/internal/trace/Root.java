@@ -27,7 +27,7 @@ public final class Root {
 
   private final String what;
 
-  Root(RootKind kind, @Nullable String thread, @Nullable String method, String what) {
+  public Root(RootKind kind, @Nullable String thread, @Nullable String method, String what) {
     this.kind = kind;
     this.thread = thread;
     this.method =

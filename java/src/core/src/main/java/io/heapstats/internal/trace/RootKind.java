@@ -14,6 +14,11 @@ public enum RootKind {
   FINALIZER,
   UNKNOWN;
 
+  /** The kind for a constant of the schema's. */
+  public static RootKind of(int stored) {
+    return valueOf(io.heapstats.internal.schema.RootKind.name(stored));
+  }
+
   /** Whether such a root keeps its object through any number of collections. */
   public boolean isLasting() {
     return this != FINALIZER && this != UNKNOWN;

@@ -10,7 +10,7 @@ public final class Suspect {
   public final Trace trace;
   public final List<ClassCount> contents;
 
-  Suspect(Trace trace, List<ClassCount> contents) {
+  public Suspect(Trace trace, List<ClassCount> contents) {
     this.trace = trace;
     this.contents = contents;
   }

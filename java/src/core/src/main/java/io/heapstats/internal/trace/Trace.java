@@ -32,7 +32,7 @@ public final class Trace {
   /** What the engine cannot see, or nothing. */
   private final String caveat;
 
-  Trace(
+  public Trace(
       String headline,
       LeakPath path,
       long count,

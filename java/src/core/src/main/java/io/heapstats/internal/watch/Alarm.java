@@ -4,7 +4,6 @@ import io.heapstats.internal.alert.Notice;
 import io.heapstats.internal.alert.RaisedAlert;
 import io.heapstats.internal.events.Listener;
 import io.heapstats.internal.events.Mailbox;
-import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.NativeMonitor;
 import io.heapstats.internal.recording.IncidentKind;
@@ -12,10 +11,9 @@ import io.heapstats.internal.recording.Recorder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Gives a monitor's alerts to the recording, the log and the listeners, and records incidents. */
 public final class Alarm {
@@ -57,22 +55,22 @@ public final class Alarm {
     return raised;
   }
 
-  /** Records an incident with no holders. */
+  /** Records an incident with the latest profile. */
   void report(IncidentKind kind, String description) {
-    report(kind, description, () -> null);
+    report(kind, description, () -> false);
   }
 
   /**
-   * Records it at once, and again with the holders: those may take longer than the JVM has left.
+   * Records it at once, and again if {@code takeProfile} says that it has taken a new one. That may
+   * take longer than the JVM has left.
    */
-  void report(IncidentKind kind, String description, Supplier<@Nullable Graph> holders) {
+  void report(IncidentKind kind, String description, BooleanSupplier takeProfile) {
     if (recorder.isOn()) {
       boolean isProvisional = kind != IncidentKind.DEADLOCK;
       long at = System.currentTimeMillis();
-      recorder.addIncident(kind, description, isProvisional, at, 0);
-      Graph graph = holders.get();
-      if (graph != null) {
-        recorder.addIncident(kind, description, isProvisional, at, graph.id());
+      recorder.addIncident(kind, description, isProvisional, at);
+      if (takeProfile.getAsBoolean()) {
+        recorder.addIncident(kind, description, isProvisional, at);
       }
     }
   }

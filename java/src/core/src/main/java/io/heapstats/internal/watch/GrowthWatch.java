@@ -1,54 +1,67 @@
 package io.heapstats.internal.watch;
 
 import io.heapstats.internal.alert.GrowthNotice;
+import io.heapstats.internal.alert.Notice;
 import io.heapstats.internal.budget.MonitorPauses;
-import io.heapstats.internal.budget.PauseBudget.Need;
-import io.heapstats.internal.growth.GrowingClass;
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.growth.Rises;
-import io.heapstats.internal.growth.Sampling;
-import io.heapstats.internal.growth.Site;
 import io.heapstats.internal.recording.IncidentKind;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.Digest;
 import io.heapstats.internal.snapshot.HeapLoader;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Finds the classes and loaders that keep growing, and decides when that is worth an alert. */
+/**
+ * Finds what keeps growing, and decides when that is worth an alert.
+ *
+ * <p>Snapshots are cheap, and show that some class or loader grows. Profiles then show which
+ * holders do, and each of those is one finding. The classes stand in only where the profiles cannot
+ * tell.
+ */
 public final class GrowthWatch {
-  /** Only so many classes get allocation sites, as each takes some kilobytes of the Java heap. */
-  private static final int WITH_SITES = 24;
-
-  /** An episode ends after so many snapshots in which its class has not been growing. */
+  /** An episode ends after so many snapshots in which its subject has not been growing. */
   private static final int CALM_SNAPSHOTS = 12;
 
+  /** A holder gets no alert beside one that has gained so many times as much. */
+  private static final int OVERSHADOWED = 20;
+
   private final MonitorSettings settings;
-  private final MonitorPauses pauses;
+  private final HolderWatch holders;
+  private final ClassGrowth classes;
   private final Alarm alarm;
   private final long maxHeap = Runtime.getRuntime().maxMemory();
   private final Rises.Finder finder = new Rises.Finder();
-  private final HolderSearch holders;
 
-  /** The classes and loaders that an alert has named, each with its count of calm snapshots. */
-  private final Map<Long, Integer> episodes = new HashMap<>();
+  /**
+   * What an alert has been about, each with its count of calm snapshots. A holder is known by its
+   * name, and a class or loader by its id.
+   */
+  private final Map<Object, Integer> episodes = new HashMap<>();
 
   private Rises rises = Rises.NONE;
-  private long gainedAtLastLook;
   private boolean hasReportedDanger;
   private volatile boolean isLeaking;
-  private volatile List<GrowingClass> growing = Collections.emptyList();
+  private volatile List<Growing> growing = Collections.emptyList();
   private volatile Map<HeapLoader, Long> growingLoaders = Collections.emptyMap();
 
-  GrowthWatch(MonitorSettings settings, MonitorPauses pauses, Alarm alarm) {
+  GrowthWatch(MonitorSettings settings, MonitorPauses pauses, HolderWatch holders, Alarm alarm) {
     this.settings = settings;
-    this.pauses = pauses;
+    this.holders = holders;
     this.alarm = alarm;
-    holders = new HolderSearch(pauses);
+    classes = new ClassGrowth(pauses, holders);
   }
 
   /** Whether the episode of an alert lasts. */
@@ -56,7 +69,7 @@ public final class GrowthWatch {
     return isLeaking;
   }
 
-  public List<GrowingClass> growing() {
+  public List<Growing> growing() {
     return growing;
   }
 
@@ -64,9 +77,18 @@ public final class GrowthWatch {
     return growingLoaders;
   }
 
-  /** Takes in one more snapshot. Nothing comes of it until {@link #judge}. */
+  /** Whether the snapshots show growth, even if no finding has been made of it yet. */
+  boolean hasRises() {
+    return !rises.byClass.isEmpty() || !rises.byLoader.isEmpty();
+  }
+
+  /**
+   * Takes in one more snapshot, and a profile if one is due. Nothing comes of it until {@link
+   * #judge}.
+   */
   void add(Digest snapshot, long now) {
     rises = finder.add(snapshot, now);
+    holders.observe(rises.liveBytes, hasRises(), classesAreAlarming(), now);
   }
 
   /** See {@link Rises.Finder#lowerTo}. */
@@ -80,88 +102,134 @@ public final class GrowthWatch {
   }
 
   /**
-   * Publishes what grows, and raises an alert if one is due.
+   * Publishes what grows, and raises the alerts that are due.
    *
    * @param survivedMillis samples from before this time have been through a collection
    */
   void judge(long survivedMillis) {
-    Map<Long, Rise> byClass = rises.byClass;
-    Map<Long, Rise> byLoader = rises.byLoader;
-    episodes.replaceAll(
-        (id, calm) -> byClass.containsKey(id) || byLoader.containsKey(id) ? 0 : calm + 1);
+    Set<Object> active = new HashSet<>(rises.byClass.keySet());
+    active.addAll(rises.byLoader.keySet());
+    holders.growing().forEach(it -> active.add(it.holder));
+    episodes.replaceAll((subject, calm) -> active.contains(subject) ? 0 : calm + 1);
     episodes.values().removeIf(calm -> calm > CALM_SNAPSHOTS);
-    holders.forgetUnless(id -> byClass.containsKey(id) || episodes.containsKey(id));
 
     boolean isAlarming = isAlarming();
+    boolean isByClass = isByClass();
+    growing =
+        Collections.unmodifiableList(
+            isByClass ? classes.of(rises, isAlarming, survivedMillis) : holders.growing());
+    Map<HeapLoader, Long> rates = new LinkedHashMap<>();
+    rises.loaders.forEach((loader, rise) -> rates.put(loader, rise.perMinute));
+    growingLoaders = Collections.unmodifiableMap(rates);
+    isLeaking = isAlarming || !episodes.isEmpty();
+
     // Growth that has had its alert gets no second one when it becomes dangerous, but it gets an
     // incident.
     if ((isAlarming || !hasReportedDanger) && isDangerous()) {
       hasReportedDanger = true;
-      String headline = GrowthNotice.headline(rises, maxHeap);
-      alarm.report(IncidentKind.HEAP, headline, () -> pauses.graph(Need.URGENT));
+      alarm.report(IncidentKind.HEAP, notices(growing, isByClass).get(0).headline);
     }
-    long gained = byClass.values().stream().mapToLong(rise -> rise.gained).sum();
-    // It looks for holders each time that the gain has tripled. The earlier gain is forgotten only
-    // slowly, so that growth that comes and goes gets few looks.
-    gainedAtLastLook -= Math.max(0, gainedAtLastLook - gained) / CALM_SNAPSHOTS;
-    if ((isAlarming || gained > 3 * gainedAtLastLook)
-        && holders.look(rises, isAlarming ? Need.URGENT : Need.OPTIONAL)) {
-      gainedAtLastLook = gained;
-    }
-    publish(survivedMillis);
-    isLeaking = isAlarming || !episodes.isEmpty();
     hasReportedDanger &= isLeaking;
     if (isAlarming) {
-      byClass.keySet().forEach(id -> episodes.put(id, 0));
-      byLoader.keySet().forEach(id -> episodes.put(id, 0));
-      alarm.raise(GrowthNotice.of(growing, rises, maxHeap));
+      raise(isByClass ? growing : telling(newHolders()), isByClass);
     }
+  }
+
+  private void raise(List<Growing> news, boolean isByClass) {
+    rises.byClass.keySet().forEach(id -> episodes.put(id, 0));
+    rises.byLoader.keySet().forEach(id -> episodes.put(id, 0));
+    news.stream().map(it -> it.holder).filter(Objects::nonNull).forEach(it -> episodes.put(it, 0));
+    for (Notice notice : notices(news, isByClass)) {
+      Optional.ofNullable(notice.holder).ifPresent(field -> episodes.put(field, 0));
+      alarm.raise(notice);
+    }
+  }
+
+  private List<Notice> notices(List<Growing> some, boolean isByClass) {
+    long heapRate = holders.growing().stream().mapToLong(it -> it.rise.perMinute).sum();
+    return isByClass
+        ? Collections.singletonList(GrowthNotice.ofClasses(some, rises, maxHeap))
+        : Messages.map(some, it -> GrowthNotice.ofHolder(it, heapRate, rises.liveBytes, maxHeap));
+  }
+
+  private static List<Growing> telling(List<Growing> some) {
+    long most = some.get(0).rise.gained;
+    return some.stream()
+        .filter(it -> it.rise.gained >= most / OVERSHADOWED)
+        .collect(Collectors.toList());
+  }
+
+  /** Whether the profiles cannot tell what the snapshots show to grow. */
+  private boolean isByClass() {
+    return hasRises()
+        && (holders.isAtALoss() || (holders.isBehind() && holders.growing().isEmpty()));
   }
 
   private boolean isAlarming() {
-    return isAlarming(news(rises.byClass)) || isAlarming(news(rises.byLoader));
+    if (isByClass()) {
+      return classesAreAlarming();
+    }
+    List<Growing> news = newHolders();
+    // What an overdue profile would have added to their gain, the snapshots must make up for.
+    return !news.isEmpty()
+        && (isAlarming(Messages.map(news, it -> it.rise), roomOf(news))
+            || (holders.isBehind() && classesAreAlarming()));
   }
 
   private boolean isDangerous() {
-    return isDangerous(rises.byClass) || isDangerous(rises.byLoader);
+    boolean classesAre =
+        isNear(roomOf(rises.byClass.keySet())) || isNear(roomOf(rises.byLoader.keySet()));
+    return isByClass()
+        ? classesAre
+        : !holders.growing().isEmpty()
+            && (isNear(roomOf(holders.growing())) || (holders.isBehind() && classesAre));
   }
 
-  private Map<Long, Rise> news(Map<Long, Rise> rises) {
-    Map<Long, Rise> news = new HashMap<>(rises);
-    news.keySet().removeAll(episodes.keySet());
-    return news;
+  private List<Growing> newHolders() {
+    return holders.growing().stream()
+        .filter(it -> !episodes.containsKey(it.holder))
+        .collect(Collectors.toList());
+  }
+
+  private boolean classesAreAlarming() {
+    return Stream.of(rises.byClass, rises.byLoader)
+        .map(HashMap::new)
+        .anyMatch(
+            news -> {
+              news.keySet().removeAll(episodes.keySet());
+              return isAlarming(news.values(), roomOf(news.keySet()));
+            });
   }
 
   /**
    * A cache that is filling looks just like a leak, so the alert waits for as long as is safe: for
    * the growth period, or until the growth has used up most of the room that there was.
    */
-  private boolean isAlarming(Map<Long, Rise> some) {
+  private boolean isAlarming(Collection<Rise> some, long room) {
     long lasting = 0;
-    for (Rise rise : some.values()) {
+    for (Rise rise : some) {
       lasting += rise.millis >= settings.growthPeriodMillis ? rise.gained : 0;
     }
-    return lasting >= maxHeap / 50 || isDangerous(some);
+    return lasting >= maxHeap / 50 || isNear(room);
   }
 
-  private boolean isDangerous(Map<Long, Rise> some) {
-    long gained = some.keySet().stream().mapToLong(id -> rises.room.getOrDefault(id, 0L)).sum();
-    return Danger.isNear(gained, rises.liveBytes, maxHeap);
+  private boolean isNear(long room) {
+    return Danger.isNear(room, rises.liveBytes, maxHeap);
   }
 
-  private void publish(long survivedMillis) {
-    List<GrowingClass> all = new ArrayList<>();
-    rises.classes.forEach(
-        (type, rise) -> {
-          List<Site> sites =
-              all.size() < WITH_SITES
-                  ? Sampling.sites(type, rises.takenMillis - rise.millis, survivedMillis)
-                  : Collections.emptyList();
-          all.add(new GrowingClass(type, rise, holders.of(type), sites));
-        });
-    Map<HeapLoader, Long> rates = new LinkedHashMap<>();
-    rises.loaders.forEach((loader, rise) -> rates.put(loader, rise.perMinute));
-    growing = Collections.unmodifiableList(all);
-    growingLoaders = Collections.unmodifiableMap(rates);
+  private long roomOf(Set<Long> ids) {
+    return ids.stream().mapToLong(id -> rises.room.getOrDefault(id, 0L)).sum();
+  }
+
+  /** The snapshots know whether a holder's main class is an array that doubles. */
+  private long roomOf(List<Growing> some) {
+    long room = 0;
+    for (Growing growth : some) {
+      long id = growth.classes.get(0).type.id;
+      Rise ofClass = rises.byClass.get(id);
+      long times = ofClass == null ? 1 : rises.room.getOrDefault(id, 0L) / ofClass.gained;
+      room += Math.max(1, times) * growth.rise.gained;
+    }
+    return room;
   }
 }

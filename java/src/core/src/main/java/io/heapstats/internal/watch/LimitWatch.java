@@ -4,14 +4,10 @@ import io.heapstats.internal.alert.AlertKind;
 import io.heapstats.internal.alert.Blame;
 import io.heapstats.internal.alert.LimitNotice;
 import io.heapstats.internal.alert.Notice;
-import io.heapstats.internal.budget.MonitorPauses;
-import io.heapstats.internal.budget.PauseBudget.Need;
-import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.figures.Gauge;
 import io.heapstats.internal.figures.Reading;
-import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.growth.Culprits;
 import io.heapstats.internal.growth.Rise;
-import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.recording.IncidentKind;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.ClassCount;
@@ -20,9 +16,7 @@ import io.heapstats.internal.snapshot.SnapshotContent;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,14 +33,14 @@ final class LimitWatch {
   private static final long CONTAINER_HORIZON = TimeUnit.HOURS.toMinutes(6);
 
   private final MonitorSettings settings;
-  private final MonitorPauses pauses;
+  private final HolderWatch holders;
   private final Alarm alarm;
   private final long maxHeap = Runtime.getRuntime().maxMemory();
   private final Set<AlertKind> episodes = EnumSet.noneOf(AlertKind.class);
 
-  LimitWatch(MonitorSettings settings, MonitorPauses pauses, Alarm alarm) {
+  LimitWatch(MonitorSettings settings, HolderWatch holders, Alarm alarm) {
     this.settings = settings;
-    this.pauses = pauses;
+    this.holders = holders;
     this.alarm = alarm;
   }
 
@@ -72,22 +66,16 @@ final class LimitWatch {
   void checkHeap(long live) {
     if (crosses(AlertKind.HEAP_THRESHOLD, live, maxHeap, settings.heapThreshold)) {
       String headline = LimitNotice.heap(live, maxHeap, Blame.NONE).headline;
-      alarm.report(IncidentKind.HEAP, headline, () -> pauses.graph(Need.URGENT));
-      alarm.raise(
-          LimitNotice.heap(
-              live, maxHeap, blame(live, graph -> graph.suspects().stream().map(Blame::of))));
+      alarm.report(IncidentKind.HEAP, headline, holders::refresh);
+      alarm.raise(LimitNotice.heap(live, maxHeap, holders.blame(live, Culprits::ofHeap)));
     }
   }
 
   void checkClasses(SnapshotContent snapshot) {
     ClassCount top = snapshot.classes().get(0);
     if (crosses(AlertKind.CLASS_SHARE, top.bytes, maxHeap, settings.classThreshold)) {
-      Subjects instances = Subjects.instancesOf(top.type.id);
-      alarm.raise(
-          LimitNotice.classShare(
-              top,
-              maxHeap,
-              blame(top.bytes, graph -> graph.paths(instances).stream().map(Blame::of))));
+      Blame blame = holders.blame(top.bytes, culprits -> culprits.ofClass(top.type));
+      alarm.raise(LimitNotice.classShare(top, maxHeap, blame));
     }
   }
 
@@ -95,9 +83,11 @@ final class LimitWatch {
     long used = now.or(Gauge.METASPACE_COMMITTED, 0);
     long max = now.or(Gauge.METASPACE_MAX, 0);
     if (crosses(AlertKind.METASPACE_THRESHOLD, used, max, settings.metaspaceThreshold)) {
-      Notice notice = LimitNotice.metaspace(used, max, now.or(Gauge.CLASSES, 0));
-      alarm.report(IncidentKind.METASPACE, notice.message());
-      alarm.raise(notice);
+      long classes = now.or(Gauge.CLASSES, 0);
+      String headline = LimitNotice.metaspace(used, max, classes, Blame.NONE).headline;
+      alarm.report(IncidentKind.METASPACE, headline, holders::refresh);
+      alarm.raise(
+          LimitNotice.metaspace(used, max, classes, holders.blame(0, Culprits::ofLoadedClasses)));
     }
   }
 
@@ -114,22 +104,7 @@ final class LimitWatch {
       return;
     }
     Notice notice = LimitNotice.container(now, rise);
-    alarm.report(IncidentKind.NATIVE_MEMORY, notice.message());
+    alarm.report(IncidentKind.NATIVE_MEMORY, notice.message(), holders::refresh);
     alarm.raise(notice);
-  }
-
-  /** The first answer of a graph to a question about so many {@code bytes}. */
-  private Blame blame(long bytes, Function<Graph, Stream<Blame>> question) {
-    Graph graph = pauses.graph(Need.URGENT);
-    if (graph == null) {
-      return Blame.NONE;
-    } else if (graph.totalBytes() < bytes / 2) {
-      return Blame.RELEASED;
-    }
-    try {
-      return question.apply(graph).findFirst().orElse(Blame.NONE);
-    } catch (Failure noMemory) {
-      return Blame.failed(noMemory);
-    }
   }
 }

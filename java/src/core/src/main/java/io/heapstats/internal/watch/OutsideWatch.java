@@ -14,12 +14,14 @@ import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.recording.IncidentKind;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Trace;
 import java.nio.MappedByteBuffer;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ public final class OutsideWatch {
 
   private final MonitorSettings settings;
   private final MonitorPauses pauses;
+  private final HolderWatch holders;
   private final Alarm alarm;
   private final Timeline<Reading> timeline = new Timeline<>(MOMENTS);
   private final Map<OutsidePart, Integer> episodes = new EnumMap<>(OutsidePart.class);
@@ -40,7 +43,8 @@ public final class OutsideWatch {
   /** A gain of direct buffers that proved to be garbage. */
   private long clearedGain;
 
-  OutsideWatch(MonitorSettings settings, MonitorPauses pauses, Alarm alarm) {
+  OutsideWatch(MonitorSettings settings, MonitorPauses pauses, HolderWatch holders, Alarm alarm) {
+    this.holders = holders;
     this.settings = settings;
     this.pauses = pauses;
     this.alarm = alarm;
@@ -77,20 +81,28 @@ public final class OutsideWatch {
       return;
     }
     Reading start = history.get(rise.start);
-    List<Trace> buffers =
-        part == OutsidePart.DIRECT ? holdersOfBuffers(rise, start, now) : Collections.emptyList();
-    if (buffers == null) {
+    List<Trace> traces =
+        part == OutsidePart.DIRECT
+            ? holdersOfBuffers(rise, start, now)
+            : part == OutsidePart.METASPACE ? holdersOfClasses() : Collections.emptyList();
+    if (traces == null) {
       return;
     }
     episodes.put(part, 0);
     Notice notice =
-        OutsideNotice.of(part, rise, start, now, buffers.isEmpty() ? null : buffers.get(0));
+        OutsideNotice.of(part, rise, start, now, traces.isEmpty() ? null : traces.get(0));
     alarm.raise(notice);
     if (isDangerous) {
       alarm.report(
           part == OutsidePart.METASPACE ? IncidentKind.METASPACE : IncidentKind.NATIVE_MEMORY,
           notice.message());
     }
+  }
+
+  private List<Trace> holdersOfClasses() {
+    holders.refresh();
+    Optional<Suspect> found = holders.culprits().ofLoadedClasses();
+    return found.map(it -> Collections.singletonList(it.trace)).orElse(Collections.emptyList());
   }
 
   /**

@@ -24,6 +24,10 @@ public final class SoftWatch {
     this.patience = patience;
   }
 
+  static boolean isMuch(long softBytes) {
+    return softBytes >= Runtime.getRuntime().maxMemory() / LEAST_PART;
+  }
+
   /** Whether soft references held much at the last look, and that was not long ago. */
   boolean matters(long now) {
     return bytes(now) > 0;
@@ -39,8 +43,7 @@ public final class SoftWatch {
     Digest strong = pauses.stronglyHeld(need);
     if (strong != null) {
       lookedAt = now;
-      boolean isMuch = strong.softBytes() >= Runtime.getRuntime().maxMemory() / LEAST_PART;
-      softBytes = isMuch ? strong.softBytes() : 0;
+      softBytes = isMuch(strong.softBytes()) ? strong.softBytes() : 0;
     }
     return softBytes > 0 ? strong : null;
   }

@@ -5,6 +5,7 @@ import io.heapstats.internal.budget.PauseBudget.Need;
 import io.heapstats.internal.figures.Gauge;
 import io.heapstats.internal.figures.Reading;
 import io.heapstats.internal.growth.Ledger;
+import io.heapstats.internal.recording.Recorder;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.Digest;
 
@@ -13,6 +14,7 @@ public final class WatchSet {
   /** After so long with no snapshot, the collector's own figures stand in for one. */
   public static final long UNWATCHED_MILLIS = 60_000;
 
+  public final HolderWatch holders;
   public final GrowthWatch growth;
   public final OutsideWatch outside;
   public final LoaderWatch loaders;
@@ -22,18 +24,23 @@ public final class WatchSet {
   private final DeadlockWatch deadlocks;
 
   /** Times are in milliseconds, here and below. */
-  public WatchSet(MonitorSettings settings, MonitorPauses pauses, Alarm alarm, long now) {
+  public WatchSet(
+      MonitorSettings settings, MonitorPauses pauses, Recorder recorder, Alarm alarm, long now) {
     soft = new SoftWatch(pauses, Math.max(UNWATCHED_MILLIS, 2 * settings.intervalMillis));
-    growth = new GrowthWatch(settings, pauses, alarm);
-    outside = new OutsideWatch(settings, pauses, alarm);
+    holders = new HolderWatch(settings, pauses, recorder);
+    growth = new GrowthWatch(settings, pauses, holders, alarm);
+    outside = new OutsideWatch(settings, pauses, holders, alarm);
     loaders = new LoaderWatch(pauses, alarm);
-    limits = new LimitWatch(settings, pauses, alarm);
+    limits = new LimitWatch(settings, holders, alarm);
     deadlocks = new DeadlockWatch(alarm, now);
   }
 
-  /** How much the next snapshot is needed. */
+  /**
+   * How much the next snapshot is needed. While a profile is overdue, it must leave room for that.
+   */
   public Need need() {
-    return growth.growing().isEmpty() ? Need.ROUTINE : Need.PRESSING;
+    boolean isGrowing = growth.hasRises() || !growth.growing().isEmpty();
+    return isGrowing && !holders.waitsForBudget() ? Need.PRESSING : Need.ROUTINE;
   }
 
   /**
@@ -53,8 +60,10 @@ public final class WatchSet {
     Digest strong = soft.matters(now) ? soft.look(need(), now) : null;
     growth.add(strong != null ? strong : live, now);
     if (strong == null && (growth.isAboutToAlarm() || limits.isAboutToAlarm(live))) {
-      strong = soft.look(Need.URGENT, now);
-      if (strong == null && soft.matters(now)) {
+      // The alert needs a profile anyway, which mostly shows that no further look is needed.
+      boolean isLittle = !SoftWatch.isMuch(holders.softBytes().orElse(Long.MAX_VALUE));
+      strong = isLittle ? null : soft.look(Need.URGENT, now);
+      if (strong == null && !isLittle && soft.matters(now)) {
         return false;
       }
     }

@@ -5,61 +5,25 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.snapshot.HeapClass;
 import io.heapstats.internal.snapshot.ReferenceCount;
 import io.heapstats.internal.text.Text;
-import io.heapstats.internal.trace.Trace;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
-/** Who holds what one class has gained. */
-public final class Holders {
-  public static final Holders UNKNOWN = new Holders(emptyList(), emptyList(), Footprint.NONE);
-
+/** Who holds what one class has gained, as far as the references between classes can tell. */
+public final class ClassChain {
   private static final int MAX_CHAIN = 12;
   private static final int MAX_CANDIDATES = 3;
 
-  public final List<Trace> traces;
-  public final List<String> texts;
+  private ClassChain() {}
 
-  private final Footprint footprint;
-
-  private Holders(List<Trace> traces, List<String> texts, Footprint footprint) {
-    this.traces = Collections.unmodifiableList(traces);
-    this.texts = Collections.unmodifiableList(texts);
-    this.footprint = footprint;
-  }
-
-  /**
-   * Of all {@code paths} to a class, those that have what it has gained; see {@link
-   * Footprint#next}.
-   */
-  public static Holders among(List<Trace> paths, long gained, Holders earlier) {
-    // A hash stands for each path, as the monitor must keep little on the heap.
-    Map<Integer, Trace> byKey = new HashMap<>();
-    Map<Integer, Long> bytes = new LinkedHashMap<>();
-    for (Trace trace : paths) {
-      int key = trace.path.form().hashCode();
-      byKey.putIfAbsent(key, trace);
-      bytes.putIfAbsent(key, trace.bytes);
-    }
-    Footprint footprint = earlier.footprint.next(bytes, gained);
-    List<Trace> traces =
-        Messages.map(footprint.blamed, key -> Objects.requireNonNull(byKey.get(key)));
-    return new Holders(traces, Messages.map(traces, Trace::toString), footprint);
-  }
-
-  /** Follows the references between classes upwards, by way of {@code growing} ones if it can. */
-  public static Holders byClass(
-      HeapClass start, List<ReferenceCount> references, Set<Long> growing) {
+  /** Follows the references upwards, by way of {@code growing} classes if it can. */
+  public static String of(HeapClass start, List<ReferenceCount> references, Set<Long> growing) {
     Map<HeapClass, List<ReferenceCount>> into =
         references.stream().collect(groupingBy(it -> it.to));
     List<HeapClass> chain = new ArrayList<>(Collections.singleton(start));
@@ -88,8 +52,7 @@ public final class Holders {
         break;
       }
     }
-    String text = Text.printable(names(chain, MAX_CHAIN, " <- ") + candidates);
-    return new Holders(emptyList(), Collections.singletonList(text), Footprint.NONE);
+    return Text.printable(names(chain, MAX_CHAIN, " <- ") + candidates);
   }
 
   /** Whether it is the inside of some collection, which is then the holder with the most bytes. */

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class HoldersTest {
+class ClassChainTest {
   private final Map<String, HeapClass> classes = new HashMap<>();
   private final List<ReferenceCount> references = new ArrayList<>();
 
@@ -31,7 +31,7 @@ class HoldersTest {
                 new ReferenceCount(
                     named(pair.split(">", 2)[0]), named(pair.split(">", 2)[1]), 1, 1)));
     Set<Long> ids = Stream.of(growing).map(name -> named(name).id).collect(Collectors.toSet());
-    return Holders.byClass(named(growing[0]), references, ids).texts.get(0);
+    return ClassChain.of(named(growing[0]), references, ids);
   }
 
   @Test

@@ -1,0 +1,94 @@
+package io.heapstats.internal.history;
+
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Timeline;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.profile.Attribution;
+import io.heapstats.internal.profile.ProfileContent;
+import io.heapstats.internal.profile.ProfileShelf;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A monitor's profiles, thinner with age. They are in native memory, and come to the Java heap one
+ * at a time. One thread adds, and any may read.
+ */
+public final class ProfileHistory {
+  /** So many paths reach down to about a thousandth of a typical heap. */
+  private static final int PATHS = 1024;
+
+  private static final int CAPACITY = 12;
+
+  /** About what {@link #compare} takes of the Java heap for a moment. */
+  public static final long BYTES_TO_COMPARE = 2 << 20;
+
+  private final ProfileShelf shelf = new ProfileShelf();
+  private final Timeline<Entry> entries = new Timeline<>(CAPACITY);
+
+  /** One kept profile. */
+  public final class Entry {
+    public final long takenAtMillis;
+    public final long totalBytes;
+    public final long pauseNanos;
+    private final long number;
+
+    private Entry(long number, ProfileContent profile) {
+      this.number = number;
+      takenAtMillis = profile.takenAtMillis();
+      totalBytes = profile.totalBytes();
+      pauseNanos = profile.pauseNanos();
+    }
+
+    /** Null once the history has dropped it. */
+    public @Nullable ProfileContent profile() {
+      return shelf.get(number);
+    }
+  }
+
+  /** Takes a profile and keeps it. {@code awaitRoom} runs before it touches the Java heap. */
+  public Entry take(Wish wish, Runnable awaitRoom) {
+    long number = shelf.take(wish, PATHS);
+    long millis = System.nanoTime() / 1_000_000;
+    awaitRoom.run();
+    Entry entry = new Entry(number, Objects.requireNonNull(shelf.get(number)));
+    synchronized (this) {
+      Entry dropped = entries.add(millis, entry);
+      if (dropped != null) {
+        shelf.remove(dropped.number);
+      }
+    }
+    return entry;
+  }
+
+  /** Oldest first. */
+  public synchronized List<Entry> entries() {
+    return entries.entries();
+  }
+
+  /** For each entry a time in milliseconds, by a clock that is never set. */
+  public synchronized long[] times() {
+    return entries.times();
+  }
+
+  /** All profiles from that position on, laid over one another. There must be at least one. */
+  public synchronized Attribution compare(int first) {
+    List<Entry> all = entries();
+    return shelf.compare(Messages.map(all.subList(first, all.size()), entry -> entry.number));
+  }
+
+  /** See {@link NativeRecorder#appendProfile}. The profiles are given by their positions. */
+  public synchronized void appendLatestTo(long recorder, int beforeLatest, int beforeNext) {
+    List<Entry> all = entries();
+    shelf.appendTo(
+        recorder,
+        all.get(all.size() - 1).number,
+        beforeLatest < 0 ? 0 : all.get(beforeLatest).number,
+        all.get(beforeNext).number);
+  }
+
+  /** All profiles on the Java heap, oldest first. */
+  public synchronized List<ProfileContent> copy() {
+    return Messages.map(entries(), entry -> Objects.requireNonNull(entry.profile()));
+  }
+}

@@ -1,0 +1,76 @@
+package io.heapstats.internal.profile;
+
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.format.ProfileCheck;
+import io.heapstats.internal.format.SnapshotCheck;
+import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.EngineKind;
+import io.heapstats.internal.jni.NativeProfile;
+import io.heapstats.internal.jni.ScopeKind;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.schema.Engine;
+import io.heapstats.internal.schema.PathRow;
+import io.heapstats.internal.schema.Profile;
+import io.heapstats.internal.schema.Scope;
+
+/** A message with {@code profile} set, which is valid. Its paths are decoded on demand. */
+public final class ProfileContent {
+  /** So many take up to 4 MB of the Java heap, and leave out about a kilobyte for each path. */
+  public static final int MOST_PATHS = 32_768;
+
+  public final byte[] message;
+  public final Profile root;
+
+  public ProfileContent(byte[] message) {
+    this.message = message;
+    this.root = Messages.of(message).profile();
+  }
+
+  /** Takes a profile of this JVM now, with at most so many paths. */
+  public static ProfileContent take(Wish wish, int paths) {
+    // One step at a time, as the profile would count a result that waits on the stack.
+    long[] request = Core.start().request(wish);
+    byte[] message = NativeProfile.take(request, paths);
+    return new ProfileContent(message);
+  }
+
+  /** Throws a {@code RuntimeException} unless {@code message} is a valid profile. */
+  public static ProfileContent checked(byte[] message) {
+    SnapshotCheck.require(ProfileCheck.faultIn(message) == null);
+    return new ProfileContent(message);
+  }
+
+  public ScopeKind scope() {
+    return ScopeKind.valueOf(Scope.name(root.scope()));
+  }
+
+  public EngineKind engine() {
+    return EngineKind.valueOf(Engine.name(root.engine()));
+  }
+
+  public long takenAtMillis() {
+    return root.takenAtMillis();
+  }
+
+  public long pauseNanos() {
+    return root.pauseNanos();
+  }
+
+  public long totalBytes() {
+    return root.totalBytes();
+  }
+
+  public long totalInstances() {
+    return root.totalInstances();
+  }
+
+  /** The bytes that no path has. */
+  public long unplacedBytes() {
+    long placed = 0;
+    PathRow row = new PathRow();
+    for (int i = 0; i < root.pathsLength(); i++) {
+      placed += root.paths(row, i).bytes() + row.restBytes();
+    }
+    return totalBytes() - placed;
+  }
+}

@@ -1,0 +1,81 @@
+package io.heapstats.internal.watch;
+
+import io.heapstats.internal.budget.PauseBudget.Need;
+import io.heapstats.internal.growth.Ledger;
+import io.heapstats.internal.settings.MonitorSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a monitor's next profile is due. Each is a pause, so a heap that does not grow gets one at
+ * the start and hardly any more. Times are in milliseconds.
+ */
+final class ProfilePace {
+  /** So many profiles give a holder the two steps that it takes to name it. */
+  private static final int EAGER_PROFILES = 3;
+
+  private static final int STEPS_PER_HEAP = 16;
+  private static final int PROFILES_PER_PERIOD = 8;
+  private static final long SHORTEST_CALM_WAIT = 250;
+
+  private final long largestStep;
+  private final long interval;
+  private final long longestWaitWhileGrowing;
+
+  private long lastTaken;
+
+  /** The live bytes at the last profile; -1 before the first. */
+  private long lastLive = -1;
+
+  /** The live bytes when the present growth was noticed; -1 while nothing grows. */
+  private long liveAtNotice = -1;
+
+  /** How many more profiles are due after the least gain. */
+  private int eager;
+
+  /** Doubles with each profile while nothing keeps growing. */
+  private long calmWait = SHORTEST_CALM_WAIT;
+
+  ProfilePace(MonitorSettings settings, long maxHeap) {
+    largestStep = Math.max(Ledger.LEAST_GAIN, maxHeap / STEPS_PER_HEAP);
+    interval = settings.intervalMillis;
+    longestWaitWhileGrowing = Math.min(interval, settings.growthPeriodMillis / PROFILES_PER_PERIOD);
+  }
+
+  /** How much a profile is needed at a snapshot of {@code live} bytes. Null if none is due. */
+  @Nullable Need need(long live, boolean isGrowing, long now) {
+    if (isGrowing != liveAtNotice >= 0) {
+      liveAtNotice = isGrowing ? live : -1;
+      eager = isGrowing ? EAGER_PROFILES : 0;
+    }
+    long gained = live - lastLive;
+    if (lastLive < 0) {
+      return isGrowing ? Need.PRESSING : Need.ROUTINE;
+    } else if (!isGrowing) {
+      boolean isDue = gained >= largestStep || now - lastTaken >= calmWait;
+      return isDue && gained >= Ledger.LEAST_GAIN ? Need.OPTIONAL : null;
+    }
+    // The steps widen with the gain, so a leak of any speed gets about as many profiles.
+    long step = eager > 0 ? 0 : Math.min(largestStep, (lastLive - liveAtNotice) / 2);
+    boolean isDue =
+        gained >= Math.max(Ledger.LEAST_GAIN, step) || now - lastTaken >= longestWaitWhileGrowing;
+    return isDue ? Need.PRESSING : null;
+  }
+
+  /** A profile has been taken, and the latest snapshot has {@code live} bytes. */
+  void taken(long live, long now) {
+    lastLive = live;
+    lastTaken = now;
+    eager = Math.max(0, eager - 1);
+    calmWait = Math.min(interval, 2 * calmWait);
+  }
+
+  /** The last profile has left a question open, so the next is due after the least gain. */
+  void hasten() {
+    eager = Math.max(1, eager);
+  }
+
+  /** Whether the last profile is of a heap that has hardly changed since. */
+  boolean isCurrent(long live) {
+    return lastLive >= 0 && Math.abs(live - lastLive) < Ledger.LEAST_GAIN;
+  }
+}

@@ -1,0 +1,143 @@
+//! All that a walk has put off. Every label that outlasts one step is in here, so that it can be
+//! brought up to date when the trie is pruned.
+
+use super::label::{Label, PathId};
+use super::trie::Trie;
+use crate::graph::Key;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// Added to a path's bytes for each reference that waits on it, which puts it before all others.
+const BUSY: u64 = 1 << 42;
+/// Likewise where so many objects wait on it that it is known to be heavy.
+const WIDE: u64 = 1 << 54;
+
+/// An object with the label that has led to it, or with its own once it has been counted.
+pub(super) type Item = (Key, Label);
+
+#[derive(Clone, Copy, Default)]
+struct Load {
+    /// The items in the queue that have this path.
+    queued: u32,
+    /// The references that have been followed from this path.
+    spread: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    /// Objects that have been claimed, in the order in which they were reached.
+    queue: VecDeque<Item>,
+    /// By path.
+    loads: Vec<Load>,
+    /// How many paths have items in the queue.
+    queued_paths: usize,
+    /// The objects whose references wait for a wave, by their label and in the order of the first.
+    waves: VecDeque<(Label, Vec<Key>)>,
+    /// The number of the wave that a label's next object joins, counted from the first ever.
+    open_waves: FxHashMap<Label, usize>,
+    past_waves: usize,
+    in_waves: usize,
+    /// The objects whose references wait for the sweep of the present wave.
+    pub(super) to_sweep: Vec<Item>,
+    /// The referents of soft references, which have not been claimed.
+    pub(super) soft: Vec<Item>,
+    /// By their keeper, the `Class` objects that wait for that to get its path.
+    pub(super) mirrors: FxHashMap<Key, Vec<Item>>,
+    /// Those keepers in the order in which they were first needed.
+    pub(super) needed_keepers: Vec<Key>,
+    /// For each keeper that has its path, the label that leads on to its classes.
+    pub(super) keepers: FxHashMap<Key, Label>,
+    /// The label of each wanted object that has been counted, by the object's position.
+    pub(super) found: Vec<(u32, Label)>,
+}
+
+impl Backlog {
+    /// How many objects wait for their references to be followed.
+    pub(super) fn len(&self) -> usize {
+        self.queue.len() + self.in_waves + self.to_sweep.len()
+    }
+
+    fn load(&mut self, path: PathId) -> &mut Load {
+        if self.loads.len() <= path as usize {
+            self.loads.resize(path as usize + 1, Load::default());
+        }
+        &mut self.loads[path as usize]
+    }
+
+    pub(super) fn push(&mut self, item: Item) {
+        let load = self.load(item.1.path());
+        load.queued += 1;
+        self.queued_paths += usize::from(load.queued == 1);
+        self.queue.push_back(item);
+    }
+
+    /// The oldest item, which gives the shortest paths. While more than `most_paths` have items, it
+    /// is the newest, so that paths get finished and the light ones can be dropped.
+    pub(super) fn pop(&mut self, most_paths: usize) -> Option<Item> {
+        let is_crowded = self.queued_paths > most_paths;
+        let item = if is_crowded { self.queue.pop_back() } else { self.queue.pop_front() }?;
+        let load = self.load(item.1.path());
+        load.queued -= 1;
+        self.queued_paths -= usize::from(load.queued == 0);
+        Some(item)
+    }
+
+    /// The object that is so many places from the front.
+    pub(super) fn ahead(&self, places: usize) -> Option<Key> {
+        self.queue.get(places).map(|item| item.0)
+    }
+
+    /// Counts so many more references from that path, and returns their sum so far.
+    pub(super) fn spread(&mut self, path: PathId, references: usize) -> usize {
+        let load = self.load(path);
+        load.spread = load.spread.saturating_add(references as u32);
+        load.spread as usize
+    }
+
+    pub(super) fn join_wave(&mut self, (object, at): Item) {
+        let number = *self.open_waves.entry(at).or_insert_with(|| {
+            self.waves.push_back((at, Vec::new()));
+            self.past_waves + self.waves.len() - 1
+        });
+        self.waves[number - self.past_waves].1.push(object);
+        self.in_waves += 1;
+    }
+
+    /// Moves the next wave into the queue. False if there is none.
+    pub(super) fn start_wave(&mut self) -> bool {
+        let Some((at, objects)) = self.waves.pop_front() else { return false };
+        self.open_waves.remove(&at);
+        self.past_waves += 1;
+        self.in_waves -= objects.len();
+        objects.into_iter().for_each(|object| self.push((object, at)));
+        true
+    }
+
+    /// Has `trie` drop its light paths, and keeps those on which something waits.
+    pub(super) fn prune(&mut self, trie: &mut Trie) {
+        let mut weights = vec![0u64; trie.nodes.len()];
+        let waiting = self.queue.iter().chain(&self.soft).chain(self.mirrors.values().flatten());
+        waiting.for_each(|item| weights[item.1.path() as usize] = BUSY);
+        let wide = self.waves.iter().map(|wave| wave.0).chain(self.to_sweep.iter().map(|it| it.1));
+        wide.for_each(|label| weights[label.path() as usize] = WIDE);
+
+        let places = trie.prune(weights, BUSY);
+        let items = self.queue.iter_mut().chain(&mut self.to_sweep).chain(&mut self.soft);
+        let items = items.chain(self.mirrors.values_mut().flatten()).map(|item| &mut item.1);
+        let labels = items.chain(self.waves.iter_mut().map(|wave| &mut wave.0));
+        let labels = labels.chain(self.found.iter_mut().map(|found| &mut found.1));
+        for label in labels.chain(self.keepers.values_mut()) {
+            *label = label.moved_to(places[label.path() as usize]);
+        }
+
+        self.open_waves = self.waves.iter().map(|wave| wave.0).zip(self.past_waves..).collect();
+        let mut loads = vec![Load::default(); trie.nodes.len()];
+        for (load, place) in self.loads.iter().zip(places) {
+            let sum = &mut loads[place.path() as usize];
+            sum.queued += load.queued;
+            sum.spread = if place.has_gap() { sum.spread } else { load.spread };
+        }
+        self.queued_paths = loads.iter().filter(|load| load.queued > 0).count();
+        self.loads = loads;
+    }
+}

@@ -66,7 +66,7 @@ public final class RisingFigures {
     MonitorSettings settings = new MonitorSettings(name -> "");
     MonitorPauses pauses = new MonitorPauses(settings, 0, () -> {});
     Alarm alarm = new Alarm(new Recorder(settings), alert -> {});
-    WatchSet watches = new WatchSet(settings, pauses, alarm, 0);
+    WatchSet watches = new WatchSet(settings, pauses, new Recorder(settings), alarm, 0);
     for (int minute = 0; minute < 300; minute++) {
       Map<Gauge, Long> known = new EnumMap<>(Gauge.class);
       known.put(Gauge.CONTAINER_LIMIT, 1000 * MB);

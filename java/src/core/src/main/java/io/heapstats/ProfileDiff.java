@@ -19,6 +19,7 @@ import java.util.StringJoiner;
  *
  * <p>A change is put down to the field that has caused it. If there are more sessions, that is the
  * field with the sessions. If each session has a longer history, it is the field with the history.
+ * The earlier profile is itself on the heap when the later is taken, and is in no holding here.
  */
 public final class ProfileDiff {
   private final HeapProfile earlier;

@@ -11,12 +11,14 @@ import io.heapstats.internal.trace.Hop;
 import io.heapstats.internal.trace.Root;
 import io.heapstats.internal.trace.RootKind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +27,19 @@ import org.jspecify.annotations.Nullable;
  * <p>Paths match by their names, so the profiles may be of different JVMs. An object that is the
  * only one of its class matches wherever it is, as do a class's static fields. So it makes no
  * difference if an earlier profile has reached a service by another of its many paths.
+ *
+ * <p>A program that compares two profiles has the first on its heap while it takes the second. So a
+ * tree of several leaves out the profiles that are on the heap, unless there are many.
  */
 public final class PathTree {
   private static final Pattern DIGITS = Pattern.compile("\\p{N}");
+
+  private static final String OWN_PACKAGE = ProfileContent.class.getPackage().getName() + ".";
+  private static final List<String> OWN_RESULTS =
+      Arrays.asList(ProfileContent.class.getName(), Attribution.class.getName());
+
+  /** A program that keeps so many profiles may be leaking them. */
+  private static final int MANY_RESULTS = 32;
 
   /** How many profiles it has. */
   public final int moments;
@@ -80,8 +92,13 @@ public final class PathTree {
     PathRow row = profile.paths(0);
     restInstances[moment] = row.restInstances();
     restBytes[moment] = row.restBytes();
+    boolean hidesOwn = moments > 1 && !hasManyResults(rows);
     for (int i = 1; i < matched.length; i++) {
       Hop hop = hops.get(profile.paths(row, i).hop());
+      if ((hidesOwn && hop.type.startsWith(OWN_PACKAGE))
+          || (row.parent() > 0 && matched[row.parent()] == null)) {
+        continue;
+      }
       int type = profile.hops(row.hop()).type();
       PathNode parent = matched[row.parent()];
       Root root = parent == null ? rootOf(profile.origins(row.origin()), hop) : parent.root;
@@ -112,6 +129,12 @@ public final class PathTree {
     if (moment == moments - 1) {
       addSites(profile, matched);
     }
+  }
+
+  private static boolean hasManyResults(Rows rows) {
+    return IntStream.range(0, rows.classes.size())
+        .filter(i -> OWN_RESULTS.contains(rows.classes.get(i).name))
+        .anyMatch(i -> rows.source.classes(i).instances() >= MANY_RESULTS);
   }
 
   private static void addSites(Profile profile, PathNode[] matched) {

@@ -130,3 +130,6 @@ impl Source for Marked<'_> {
         Ok(swept)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -33,7 +33,7 @@ const BYTES_PER_ITEM: usize = 48;
 const PATHS_PER_STEP: usize = 4;
 
 /// The limits of one walk.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     /// The most paths at any time.
     pub(crate) paths: usize,

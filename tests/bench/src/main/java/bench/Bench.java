@@ -90,6 +90,9 @@ public final class Bench {
     if (kinds.contains("graphs")) {
       rows.addAll(fork(jvm, GraphPauses.class, heap));
     }
+    if (kinds.contains("profiles")) {
+      rows.addAll(fork(jvm, ProfilePauses.class, heap));
+    }
     if (!kinds.contains("snapshots")) {
       return rows;
     }

@@ -59,6 +59,18 @@ public final class GraphPauses {
     System.out.printf("explain | %s | %s | %s as long | |%n", dump, explain, explain.over(dump));
   }
 
+  /** The stalls of several heap dumps in a row. */
+  static Samples dumpPauses(Ticker ticker) throws Exception {
+    Path file = Files.createTempDirectory("bench").resolve("heap.hprof");
+    Samples stalls = new Samples();
+    for (int run = 0; run < RUNS; run++) {
+      stalls.add(ticker.stallDuring(() -> dump(file)));
+      Files.delete(file);
+    }
+    Files.delete(file.getParent());
+    return stalls;
+  }
+
   private static Object timed(Samples millis, Callable<?> work) throws Exception {
     long start = System.nanoTime();
     Object result = work.call();

@@ -5,6 +5,8 @@ import static scenarios.Scenario.fails;
 import static scenarios.oracle.Traces.failureOf;
 import static scenarios.oracle.Traces.says;
 
+import io.heapstats.HeapStats;
+import io.heapstats.HeapStatsException;
 import io.heapstats.LeakOptions;
 import io.heapstats.Leaks;
 import io.heapstats.ThrowingRunnable;
@@ -19,6 +21,7 @@ import java.util.Queue;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import scenarios.fixture.PluginLoader;
 
 /** What {@code assertNoGrowth} must catch, and what it must let pass. */
@@ -32,6 +35,7 @@ public final class Growth {
 
   private static int runs;
   static Object kept;
+  static Object[] ballast;
 
   private Growth() {}
 
@@ -54,7 +58,13 @@ public final class Growth {
     }
   }
 
+  /** With any argument, the heap is too large for a graph. */
   public static void main(String[] args) throws Exception {
+    if (args.length > 0) {
+      ballast = Stream.generate(Object::new).limit(200_000).toArray();
+      check(
+          "a graph is refused", () -> fails(HeapStatsException.class, "budget", HeapStats::graph));
+    }
     leak("a map", () -> ORDERS.put(runs++, new Order()), ORDERS::clear, "Growth.ORDERS");
     leak("listeners", () -> LISTENERS.add(new Object()), LISTENERS::clear, "never removed");
     leak("a queue", Growth::produceTwoConsumeOne, BACKLOG::clear, "Growth.BACKLOG", "drained");

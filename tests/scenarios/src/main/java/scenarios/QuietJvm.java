@@ -12,7 +12,8 @@ import scenarios.fixture.Shop;
 
 /**
  * Does nothing but wait, so that {@code jcmd} sees the very heap that a snapshot does. Each byte on
- * its input asks for a snapshot file, and goes to the file {@code echo} once that is written.
+ * its input asks for the file of a snapshot or a profile, and goes to the file {@code echo} once
+ * that is written.
  */
 public final class QuietJvm {
   private static final SnapshotOptions[] OPTIONS = {
@@ -36,7 +37,11 @@ public final class QuietJvm {
     FileInputStream in = new FileInputStream(FileDescriptor.in);
     FileOutputStream out = new FileOutputStream("echo");
     for (int request; (request = in.read()) >= 0; ) {
-      HeapStats.snapshot(OPTIONS[request]).writeTo(Paths.get("quiet.heapstats"));
+      if (request < OPTIONS.length) {
+        HeapStats.snapshot(OPTIONS[request]).writeTo(Paths.get("quiet.heapstats"));
+      } else {
+        HeapStats.profile().writeTo(Paths.get("quiet.heapstats"));
+      }
       out.write(request);
     }
   }

@@ -3,6 +3,7 @@ package forks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heapstats.Engine;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ class WholeHeapTest {
   private static final int DEFAULT = 0;
   private static final int PORTABLE = 1;
   private static final int MARKED = 2;
+  private static final int PROFILE = 3;
 
   @TestFactory
   Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
@@ -44,6 +46,7 @@ class WholeHeapTest {
     try (Fork fork = new Fork(quiet, QuietJvm.class)) {
       for (int warmUp = 0; warmUp < 2; warmUp++) {
         snapshots(jvm, fork);
+        ask(fork, PROFILE);
         histogram(jvm, fork);
       }
       Histogram expected = histogram(jvm, fork);
@@ -59,6 +62,15 @@ class WholeHeapTest {
         // The array that carries the settings to the native core.
         assertThat(surplus).as("%s in %s", snapshot.engine(), fork.folder).containsOnlyKeys("[J");
         assertThat(surplus.get("[J").get(0)).isOne();
+      }
+      if (jvm.graphEngine() == Engine.DIRECT) {
+        HeapSnapshot live = snapshots.get(0);
+        HeapProfile profile = HeapProfile.read(ask(fork, PROFILE));
+        // The object that JVMTI hides on JDK 8 has the smallest size.
+        int hidden = jvm.release() == 8 && live.engine() == Engine.PORTABLE ? 1 : 0;
+        assertThat(profile.engine()).isEqualTo(Engine.DIRECT);
+        assertThat(profile.totalInstances()).isEqualTo(live.totalInstances() + hidden);
+        assertThat(profile.totalBytes()).isEqualTo(live.totalBytes() + 16 * hidden);
       }
       fork.process.getOutputStream().close();
       fork.awaitCleanExit();
@@ -79,6 +91,11 @@ class WholeHeapTest {
   }
 
   private static HeapSnapshot snapshot(Fork fork, int request) throws Exception {
+    return HeapSnapshot.read(ask(fork, request));
+  }
+
+  /** The file that the fork has written for that request. */
+  private static Path ask(Fork fork, int request) throws Exception {
     Path echo = fork.folder.resolve("echo");
     long echoed = echo.toFile().length();
     fork.process.getOutputStream().write(request);
@@ -87,6 +104,6 @@ class WholeHeapTest {
       assertThat(fork.process.isAlive()).as("alive in %s", fork.folder).isTrue();
       Thread.sleep(10);
     }
-    return HeapSnapshot.read(fork.folder.resolve("quiet.heapstats"));
+    return fork.folder.resolve("quiet.heapstats");
   }
 }

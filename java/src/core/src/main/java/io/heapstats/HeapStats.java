@@ -8,6 +8,7 @@ import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.Native;
+import io.heapstats.internal.jni.NativeProfile;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.snapshot.SnapshotContent;
@@ -123,8 +124,10 @@ public final class HeapStats {
           "A profile has only live objects, as garbage has no holder. Use SnapshotOptions.live().");
     }
     try {
-      ProfileContent content = ProfileContent.take(options.wish(), ProfileContent.MOST_PATHS);
-      return new HeapProfile(content);
+      // One step at a time, as for a snapshot.
+      long[] request = Core.start().request(options.wish());
+      byte[] message = NativeProfile.take(request, ProfileContent.MOST_PATHS);
+      return new HeapProfile(new ProfileContent(message));
     } catch (Failure failure) {
       throw HeapStatsException.of(failure);
     }

@@ -155,8 +155,8 @@ public final class SnapshotFile {
       throw unreadable(
           file,
           lengths
-              + ", so it is corrupted or holds more than one frame. For a recording, use"
-              + " Recording.read");
+              + ", so it is corrupted or holds more than one snapshot or profile. For a recording,"
+              + " use Recording.read");
     }
     return (int) claimed;
   }

@@ -44,8 +44,11 @@ public final class Attribution {
     /** The most that it or a path beyond it has had, before the next field with a name. */
     long widest;
 
-    /** Whether its objects are links of a list or a tree. */
-    boolean isLink;
+    /**
+     * How many links the list or tree has that it is a part of. The first few have paths of their
+     * own, and are no less a part of it for that.
+     */
+    long links;
 
     /** As how many paths it counts, if it is one of many new ones in a collection. */
     double crowd = 1;
@@ -169,7 +172,9 @@ public final class Attribution {
     if (node.parent != null && part.field == null) {
       Part above = parts[node.parent.position];
       above.widest = Math.max(above.widest, part.widest);
-      above.isLink |= node.isInner && node.hop.type.equals(node.parent.hop.type);
+      if (node.isInner && node.hop.type.equals(node.parent.hop.type)) {
+        above.links = Math.max(above.links, Math.max(part.peak, part.links));
+      }
     }
     if (last > 0 && node.children().size() > 1) {
       countCrowds(node);
@@ -210,20 +215,19 @@ public final class Attribution {
       part.start = above.start;
       part.holders = above.holders;
       part.crowd = Math.max(part.crowd, above.crowd);
+      part.links = Math.max(part.links, above.links);
     }
   }
 
   private boolean takesOver(PathNode node, PathNode holder, Part above) {
     int from = startOfChange(node);
-    // The first links of a list have paths of their own, and are no less a part of it for that.
-    boolean isLink = parts[holder.position].isLink;
-    double holders =
-        Math.max(1, isLink ? parts[holder.position].widest : parts[holder.position].peak);
+    double holders = Math.max(1, parts[holder.position].peak);
     double inEach = Math.max(1, parts[node.position].widest / holders);
     double before = holder.ownInstances(from);
     double now = holder.ownInstances(last);
     if (node.totalBytes(from) == node.totalBytes(last) || before == 0 || now == 0) {
-      return inEach >= Math.max(holders / above.holders, before == 0 ? Math.floor(above.crowd) : 1);
+      double alike = Math.max(holders, above.links) / above.holders;
+      return inEach >= Math.max(alike, before == 0 ? Math.floor(above.crowd) : 1);
     }
     boolean isInBoth = node.totalBytes(from) > 0 && node.totalBytes(last) > 0;
     double ofEach =

@@ -28,10 +28,7 @@ public final class ProfileContent {
 
   /** Takes a profile of this JVM now, with at most so many paths. */
   public static ProfileContent take(Wish wish, int paths) {
-    // One step at a time, as the profile would count a result that waits on the stack.
-    long[] request = Core.start().request(wish);
-    byte[] message = NativeProfile.take(request, paths);
-    return new ProfileContent(message);
+    return new ProfileContent(NativeProfile.take(Core.start().request(wish), paths));
   }
 
   /** Throws a {@code RuntimeException} unless {@code message} is a valid profile. */

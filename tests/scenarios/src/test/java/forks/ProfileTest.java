@@ -1,0 +1,54 @@
+package forks;
+
+import io.heapstats.Engine;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import scenarios.Growth;
+import scenarios.Needles;
+import scenarios.Profiles;
+
+class ProfileTest {
+  /** With 4 % of the heap for native memory, as in a container that has little to spare. */
+  private static Jvm cramped(Jvm jvm) {
+    return jvm.withHeap(256).with("-Dheapstats.memory.budget=10m");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> totalsAndHoldingsAreRight() {
+    return Fork.each(
+        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
+        jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Profiles.class));
+  }
+
+  /** Unless full, the kinds take turns on the JVMs that have the direct engine. */
+  @TestFactory
+  Stream<DynamicTest> theFieldThatGrowsIsNamedWithNoGraph() {
+    List<Jvm> jvms = Matrix.collectors().filter(jvm -> jvm.engine() != Engine.PORTABLE).toList();
+    List<Needles.Kind> kinds = List.of(Needles.Kind.values());
+    return kinds.stream()
+        .flatMap(
+            kind -> {
+              Jvm one = jvms.get(3 * kinds.indexOf(kind) % jvms.size());
+              return Fork.each(
+                  (Matrix.FULL ? jvms.stream() : Stream.of(one))
+                      .map(jvm -> cramped(jvm).with("-Dkind=" + kind)),
+                  jvm -> Fork.run(jvm, Needles.class, kind.name(), "3"));
+            });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> assertionsNameTheHolderWithNoGraph() {
+    return Fork.each(
+        Matrix.only(Matrix.releases(), 11),
+        jvm -> Fork.run(jvm.with("-Dheapstats.memory.budget=5m"), Growth.class, "cramped"));
+  }
+
+  @Test
+  void theRateCountsFromWhenTheLeakBegan() throws Exception {
+    Jvm jvm = cramped(new Jvm(21, "G1", List.of()));
+    Fork.run(jvm, Needles.class, "BESIDE_A_FIXED_CACHE", Matrix.LONG ? "600" : "20");
+  }
+}

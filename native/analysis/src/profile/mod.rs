@@ -25,6 +25,6 @@ mod wanted;
 pub use counter::Counter;
 pub use label::Label;
 pub use naming::{Path, Profile, Step, Traced};
-pub use source::{ClassTraits, Role, Seen, Source, Swept, is_named};
+pub use source::{ClassTraits, Role, Seen, Source, Swept, is_named, is_named_like};
 pub use walk::{Bounds, trace};
 pub use wanted::Wanted;

@@ -23,13 +23,17 @@ pub fn is_named(name: &[u8], names: &[&str]) -> bool {
     names.iter().any(|it| it.len() == name.len() && begins_with(name, it))
 }
 
+/// Likewise whether it begins with one of `prefixes`.
+pub fn is_named_like(name: &[u8], prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|it| begins_with(name, it))
+}
+
 impl ClassTraits {
     /// `name` is as for [`is_named`]. A class that is not loaded has none.
     pub fn of(name: Option<&[u8]>) -> ClassTraits {
         let Some(name) = name else { return ClassTraits { is_part: false, is_ignored: true } };
-        let is_collection = jdk::COLLECTION_PREFIXES.iter().any(|it| begins_with(name, it));
         ClassTraits {
-            is_part: name.starts_with(b"[") || is_collection,
+            is_part: name.starts_with(b"[") || is_named_like(name, jdk::COLLECTION_PREFIXES),
             is_ignored: is_named(name, jdk::FILLERS),
         }
     }

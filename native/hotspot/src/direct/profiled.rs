@@ -14,7 +14,7 @@ use crate::heap::{Kind, Object, Reader, RootSource};
 use crate::walk::Team;
 use heapstats_analysis::graph::{Key, Link, Origin};
 use heapstats_analysis::profile::{
-    ClassTraits, Counter, Label, Role, Seen, Source, Swept, Wanted, is_named,
+    ClassTraits, Counter, Label, Role, Seen, Source, Swept, Wanted, is_named, is_named_like,
 };
 use heapstats_analysis::{ClassIndex, jdk};
 use rustc_hash::FxHashMap;
@@ -102,12 +102,14 @@ impl Listener<Label> for Sweeper<'_> {
     }
 }
 
-/// How a class takes part in thread-locals.
-#[derive(Clone, Copy)]
-enum LocalPart {
-    None,
-    Key,
+/// What the name of a class says about its instances.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Special {
+    No,
+    ThreadLocal,
     Entry,
+    /// One of the JDK's own loaders, whose classes are as good as roots.
+    PermanentLoader,
 }
 
 pub(super) struct Profiled<'s> {
@@ -117,7 +119,7 @@ pub(super) struct Profiled<'s> {
     roots: RootWalk<'s>,
     found: Found,
     /// By class, once one of its instances has been read.
-    local_parts: Vec<Option<LocalPart>>,
+    specials: Vec<Option<Special>>,
     reads: u32,
 }
 
@@ -133,7 +135,7 @@ impl<'s> Profiled<'s> {
             marks: new_marks(pause)?,
             roots: RootWalk::new(pause, witnesses, Some(names)),
             found: Found::default(),
-            local_parts: vec![None; pause.heap.klasses.len() + 1],
+            specials: vec![None; pause.heap.klasses.len() + 1],
             reads: 0,
         })
     }
@@ -148,25 +150,30 @@ impl<'s> Profiled<'s> {
         self.reader.checked_object(address(object)).filter(|it| self.pause.heap.holds(it))
     }
 
-    fn local_part(&mut self, object: &Object) -> LocalPart {
-        *self.local_parts[object.shape.index().0 as usize].get_or_insert_with(|| {
-            let lineage = || self.pause.heap.klass_of(object).lineage();
-            let is = |names| lineage().any(|klass| is_named(klass.name(), names));
+    #[inline(always)]
+    fn special(&mut self, object: &Object) -> Special {
+        *self.specials[object.shape.index().0 as usize].get_or_insert_with(|| {
+            let klass = self.pause.heap.klass_of(object);
+            let is = |names| klass.lineage().any(|klass| is_named(klass.name(), names));
             match () {
-                () if is(jdk::THREAD_LOCALS) => LocalPart::Key,
-                () if is(jdk::THREAD_LOCAL_ENTRIES) => LocalPart::Entry,
-                () => LocalPart::None,
+                () if is(jdk::THREAD_LOCALS) => Special::ThreadLocal,
+                () if is(jdk::THREAD_LOCAL_ENTRIES) => Special::Entry,
+                () if is_named_like(klass.name(), jdk::PERMANENT_LOADER_PREFIXES) => {
+                    Special::PermanentLoader
+                }
+                () => Special::No,
             }
         })
     }
 
-    /// The loader or hidden class that owns the loader data of `object`. The first call for each
+    /// The loader or hidden class that owns the loader data of `object`, unless it stays for ever. The first call for each
     /// finds what that owner holds.
     fn owner(&mut self, object: &Object) -> Option<Key> {
         let data = RootSource::LoaderData(self.pause.heap.loader_data_held_by(object)?);
         let &[owner] = &*self.roots.stand_ins(&mut self.found, data, ()) else { return None };
-        let kind = self.object(key(owner))?.shape.kind;
-        matches!(kind, Kind::Loader | Kind::Mirror).then_some(key(owner))
+        let object = self.object(key(owner))?;
+        let can_go = self.special(&object) != Special::PermanentLoader;
+        (can_go && matches!(object.shape.kind, Kind::Loader | Kind::Mirror)).then_some(key(owner))
     }
 }
 
@@ -218,17 +225,17 @@ impl Source for Profiled<'_> {
             team.check()?;
         }
         let object = self.object(object).ok_or(Failure::Doubt(NO_CLASS))?;
-        let role = match (object.shape.kind, self.local_part(&object)) {
+        let role = match (object.shape.kind, self.special(&object)) {
             (Kind::Mirror, _) => {
                 let mirrored = heap.mirrored(&object).and_then(|it| heap.klasses.find(it.address));
                 Role::Mirror(mirrored.map(|(_, index)| index))
             }
             (Kind::Loader, _) => Role::Loader,
-            (_, LocalPart::Key) => Role::ThreadLocal,
-            (_, LocalPart::Entry) => {
+            (_, Special::ThreadLocal) => Role::ThreadLocal,
+            (_, Special::Entry) => {
                 heap.weak_referent(&object).map_or(Role::Plain, |it| Role::Entry(key(it)))
             }
-            (_, LocalPart::None) => Role::Plain,
+            _ => Role::Plain,
         };
         let slots = match object.shape.kind {
             Kind::Plain => object.shape.references.count_ones() as usize,

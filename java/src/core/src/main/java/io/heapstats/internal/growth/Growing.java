@@ -56,10 +56,10 @@ public final class Growing {
   }
 
   /** It keeps nothing of the pile's tree. Null if none of its classes is known to have gained. */
-  static @Nullable Growing ofHolder(Pile pile, Rise rise) {
-    List<ClassCount> classes = new ArrayList<>(pile.classes(rise.start));
+  static @Nullable Growing ofHolder(Pile pile, Rise rise, int since) {
+    List<ClassCount> classes = new ArrayList<>(pile.classes(since));
     classes.removeIf(row -> row.bytes <= 0);
-    Trace trace = pile.trace(rise.start);
+    Trace trace = pile.trace(since);
     return classes.isEmpty() || OwnObjects.areBehind(trace.path)
         ? null
         : new Growing(

@@ -3,7 +3,10 @@ package io.heapstats.internal.growth;
 import io.heapstats.internal.jdk.Jdk;
 import io.heapstats.internal.profile.Attribution;
 import io.heapstats.internal.profile.Pile;
+import io.heapstats.internal.snapshot.HeapClass;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** The holders that keep growing, as of the latest of some profiles. */
@@ -49,6 +53,12 @@ public final class HolderRises {
 
   /** {@code times} has a time in milliseconds for each profile. See {@link Rise#ofHolder}. */
   public static HolderRises in(Attribution profiles, long[] times, boolean heapGrows) {
+    return in(profiles, times, heapGrows, Collections.emptyMap());
+  }
+
+  /** Likewise, where snapshots have shown that the arrays of some classes grow in {@code leaps}. */
+  public static HolderRises in(
+      Attribution profiles, long[] times, boolean heapGrows, Map<HeapClass, Rise> leaps) {
     HolderRises found = new HolderRises();
     int last = times.length - 1;
     profiles.largest().stream()
@@ -64,9 +74,11 @@ public final class HolderRises {
         rises.computeIfAbsent(pile, key -> rise);
       }
     }
+    Map<Pile, Integer> starts = addLeaps(profiles, times, leaps, rises);
     found.unexplainedGain =
-        found.lastGain - rises.keySet().stream().mapToLong(it -> it.strongGain(last - 1)).sum();
-    found.addGrowing(rises);
+        found.lastGain
+            - rises.keySet().stream().mapToLong(it -> it.strongGain(Math.max(0, last - 1))).sum();
+    found.addGrowing(rises, starts);
     found.clearSince = last;
     while (found.clearSince > 0 && stillClear(profiles, rises, found.clearSince - 1)) {
       found.clearSince--;
@@ -74,7 +86,40 @@ public final class HolderRises {
     return found;
   }
 
-  private void addGrowing(Map<Pile, Rise> rises) {
+  /**
+   * An array that doubles rests between its leaps, and a few profiles do not show them all. The
+   * snapshots do, so its holder gets the rise of its class.
+   *
+   * @return for each pile that it has added, the moment from which its gain counts
+   */
+  private static Map<Pile, Integer> addLeaps(
+      Attribution profiles, long[] times, Map<HeapClass, Rise> leaps, Map<Pile, Rise> rises) {
+    Map<Pile, Integer> starts = new HashMap<>();
+    leaps.forEach(
+        (type, rise) -> {
+          long began = times[times.length - 1] - rise.millis;
+          int since = (int) Math.max(0, Arrays.stream(times).filter(it -> it <= began).count() - 1);
+          ToLongFunction<Pile> leap =
+              pile ->
+                  pile.classes(since).stream()
+                      .filter(row -> row.type.name.equals(type.name) && row.instances <= 1)
+                      .mapToLong(row -> row.bytes)
+                      .sum();
+          // The table of a map doubles too, and is only a small part of what the map has gained.
+          profiles.all().stream()
+              .filter(pile -> 2 * pile.strongGain(since) >= rise.gained)
+              .filter(pile -> 2 * leap.applyAsLong(pile) > pile.strongGain(since))
+              .max(Comparator.comparingLong(leap))
+              .ifPresent(
+                  pile -> {
+                    rises.put(pile, rise);
+                    starts.put(pile, since);
+                  });
+        });
+    return starts;
+  }
+
+  private void addGrowing(Map<Pile, Rise> rises, Map<Pile, Integer> starts) {
     // The JDK's lists of what is to be cleaned up only mirror a leak, so they count where it is
     // alone.
     Predicate<Pile> isEcho = pile -> Jdk.CLEANUP_PREFIXES.stream().anyMatch(pile.name::startsWith);
@@ -82,7 +127,12 @@ public final class HolderRises {
     rises.entrySet().stream()
         .filter(it -> !(hasCause && isEcho.test(it.getKey())))
         .sorted(Comparator.comparingLong(it -> -it.getValue().gained))
-        .map(it -> Growing.ofHolder(it.getKey(), it.getValue()))
+        .map(
+            it ->
+                Growing.ofHolder(
+                    it.getKey(),
+                    it.getValue(),
+                    starts.getOrDefault(it.getKey(), it.getValue().start)))
         .filter(Objects::nonNull)
         .limit(MOST_FOUND)
         .forEachOrdered(growing::add);

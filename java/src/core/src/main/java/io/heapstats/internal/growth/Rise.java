@@ -109,35 +109,57 @@ public final class Rise {
       return sure;
     }
     int last = values.length - 1;
+    if (last < 2 || values[last] <= values[last - 1] || hasSlowed(times, values)) {
+      return null;
+    }
     int steady = steadySince(times, values);
-    if (last - steady < 2) {
+    int start = steady;
+    if (sure != null && values[last] - values[last - 1] >= sure.gained / TINY_PART) {
+      // Its rate may have changed on the way, as that of a leak does with the load.
+      while (start > sure.start && values[start] - values[start - 1] > sure.gained / TINY_PART) {
+        start--;
+      }
+    } else if (last - steady < 2 || !(sure != null || heapGrows) || !standsOut(values, steady)) {
+      return null;
+    } else if (steady > 0 && beganBefore(times, values, steady)) {
+      start--;
+    }
+    if (last - start < 2 || values[last] - values[start] < leastGain) {
       return null;
     }
-    // The step in which it began is slower than the others.
-    boolean beganEarlier =
-        steady > 0
-            && slope(times, values, steady - 1, steady) < slope(times, values, steady, last)
-            && values[steady] - values[steady - 1] > (values[last] - values[steady]) / TINY_PART;
-    int start = beganEarlier ? steady - 1 : steady;
-    long gained = values[last] - values[start];
-    if (gained < leastGain || (sure == null && !(heapGrows && standsOut(values, start)))) {
-      return null;
-    }
-    return new Rise(times, values, start, gained);
+    // The first step may have begun with a quiet time, which is no part of the rate.
+    int first = last - steady < 2 || steady == start ? start + 1 : steady;
+    return new Rise(times, values, start, medianSlope(times, values, first));
   }
 
-  /** Of a holder whose steps from {@code start} on have all gained. */
-  private Rise(long[] times, long[] values, int start, long gained) {
+  /**
+   * Of a holder whose steps from {@code start} on have all gained, at so many bytes a millisecond.
+   */
+  private Rise(long[] times, long[] values, int start, double rate) {
     int last = values.length - 1;
-    // The first step may have begun with a quiet time, which is no part of the rate or the length.
-    double rate = medianSlope(times, values, start + 1);
     long firstMillis = (long) ((values[start + 1] - values[start]) / rate);
     this.start = start;
-    this.gained = gained;
+    gained = values[last] - values[start];
     millis =
         times[last] - times[start + 1] + Math.min(firstMillis, times[start + 1] - times[start]);
     perMinute = Math.max(1, Math.round(60_000 * rate));
     isInLeaps = false;
+  }
+
+  /**
+   * Its last step is much slower than the one before, as that of a cache is which has filled since.
+   */
+  private static boolean hasSlowed(long[] times, long[] values) {
+    int last = values.length - 1;
+    return LIKE_RATES * slope(times, values, last - 1, last)
+        < slope(times, values, last - 2, last - 1);
+  }
+
+  /** Whether the step before {@code steady} is the slower one in which the rise has begun. */
+  private static boolean beganBefore(long[] times, long[] values, int steady) {
+    int last = values.length - 1;
+    return slope(times, values, steady - 1, steady) < slope(times, values, steady, last)
+        && values[steady] - values[steady - 1] > (values[last] - values[steady]) / TINY_PART;
   }
 
   private static double slope(long[] times, long[] values, int from, int to) {

@@ -42,6 +42,17 @@ public final class Rises {
     return Math.max(perMinute(byClass), perMinute(byLoader));
   }
 
+  public boolean isEmpty() {
+    return byClass.isEmpty() && byLoader.isEmpty();
+  }
+
+  /** The classes whose rise is that of an array which doubles. */
+  public Map<HeapClass, Rise> leaps() {
+    Map<HeapClass, Rise> leaps = new HashMap<>(classes);
+    leaps.entrySet().removeIf(it -> room.getOrDefault(it.getKey().id, 0L) <= it.getValue().gained);
+    return leaps;
+  }
+
   private static long perMinute(Map<Long, Rise> rises) {
     return rises.values().stream().mapToLong(rise -> rise.perMinute).sum();
   }

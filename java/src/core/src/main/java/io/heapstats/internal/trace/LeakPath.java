@@ -45,7 +45,7 @@ public final class LeakPath {
     this.root = root;
     this.hops = hops;
     this.steps = Collections.unmodifiableList(Folding.fold(hops));
-    LeakPatterns.Match match = LeakPatterns.match(root, hops, steps);
+    LeakPatterns.Match match = LeakPatterns.match(new PathSearch(root, hops, steps, holder));
     cause = match.cause;
     leak = match.position;
   }

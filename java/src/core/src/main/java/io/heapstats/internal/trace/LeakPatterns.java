@@ -139,16 +139,18 @@ final class LeakPatterns {
 
   private LeakPatterns() {}
 
-  /** With no row, the leak is where the path enters what has to go with its target. */
-  static Match match(Root root, List<Hop> hops, List<Step> steps) {
-    PathSearch path = new PathSearch(root, hops, steps);
+  /**
+   * With no row, the leak is a profile's holder, or where the path enters what has to go with its
+   * target.
+   */
+  static Match match(PathSearch path) {
     for (Row row : ROWS) {
       int position = row.find.applyAsInt(path);
       if (position != LeakPath.NOWHERE) {
         return new Match(row.cause, position);
       }
     }
-    return new Match(null, path.step(step -> step.end().isInside));
+    return new Match(null, Math.max(path.holder, path.step(step -> step.end().isInside)));
   }
 
   private static void row(ToIntFunction<PathSearch> find, String description, String fix) {

@@ -4,6 +4,8 @@ import io.heapstats.internal.jdk.Jdk;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link LeakPatterns} ask of a path. Each answer is the position of a step, or {@link
@@ -17,23 +19,40 @@ final class PathSearch {
   private final List<Hop> hops;
   private final List<Step> steps;
 
-  /** The step through the application's last collection; else the root. */
+  /**
+   * The step through the holder's collection or the application's last; else the holder or the
+   * root.
+   */
   private int start = LeakPath.ROOT;
 
-  PathSearch(Root root, List<Hop> hops, List<Step> steps) {
+  /** The step through the field in which a profile has found memory to pile up, if any. */
+  final int holder;
+
+  /** {@code holderField} is as for {@link LeakPath}. */
+  PathSearch(Root root, List<Hop> hops, List<Step> steps, @Nullable String holderField) {
     this.root = root;
     this.hops = hops;
     this.steps = steps;
+    holder =
+        IntStream.range(0, steps.size())
+            .filter(i -> !steps.get(i).field.isEmpty() && steps.get(i).field.equals(holderField))
+            .max()
+            .orElse(LeakPath.NOWHERE);
     for (int i = 1; i < steps.size(); i++) {
       Step before = steps.get(i - 1);
-      if (before.end().isApplicationField() && steps.get(i).isInCollection()) {
+      boolean isOwn = holder >= 0 ? i - 1 == holder : before.end().isApplicationField();
+      if (isOwn && steps.get(i).isInCollection()) {
         start = i;
       }
     }
+    start = Math.max(start, holder);
   }
 
+  /** Where a field is known to be the holder, only a root that is about to let go matters. */
   int rootIs(RootKind kind) {
-    return root.kind == kind ? LeakPath.ROOT : LeakPath.NOWHERE;
+    return root.kind == kind && (holder < 0 || !kind.isLasting())
+        ? LeakPath.ROOT
+        : LeakPath.NOWHERE;
   }
 
   int step(Predicate<Step> test) {
@@ -51,7 +70,10 @@ final class PathSearch {
 
   /** The application's last collection, with the field that has it. */
   int collection(BiPredicate<Hop, Step> test) {
-    boolean found = start >= 0 && test.test(steps.get(start - 1).end(), steps.get(start));
+    boolean found =
+        start > 0
+            && steps.get(start).isInCollection()
+            && test.test(steps.get(start - 1).end(), steps.get(start));
     return found ? start : LeakPath.NOWHERE;
   }
 

@@ -5,6 +5,7 @@ import io.heapstats.internal.alert.Notice;
 import io.heapstats.internal.budget.MonitorPauses;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Growing;
+import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.growth.Rises;
 import io.heapstats.internal.recording.IncidentKind;
@@ -79,7 +80,7 @@ public final class GrowthWatch {
 
   /** Whether the snapshots show growth, even if no finding has been made of it yet. */
   boolean hasRises() {
-    return !rises.byClass.isEmpty() || !rises.byLoader.isEmpty();
+    return !rises.isEmpty();
   }
 
   /**
@@ -88,7 +89,10 @@ public final class GrowthWatch {
    */
   void add(Digest snapshot, long now) {
     rises = finder.add(snapshot, now);
-    holders.observe(rises.liveBytes, hasRises(), classesAreAlarming(), now);
+    holders.observe(
+        rises,
+        () -> holders.growing().isEmpty() ? classesAreAlarming() : holdersAreAlarming(true),
+        now);
   }
 
   /** See {@link Rises.Finder#lowerTo}. */
@@ -166,14 +170,16 @@ public final class GrowthWatch {
   }
 
   private boolean isAlarming() {
-    if (isByClass()) {
-      return classesAreAlarming();
-    }
+    return isByClass() ? classesAreAlarming() : holdersAreAlarming(holders.isBehind());
+  }
+
+  /** {@code byEstimate} credits them with what the snapshots have seen since the last profile. */
+  private boolean holdersAreAlarming(boolean byEstimate) {
     List<Growing> news = newHolders();
-    // What an overdue profile would have added to their gain, the snapshots must make up for.
-    return !news.isEmpty()
-        && (isAlarming(Messages.map(news, it -> it.rise), roomOf(news))
-            || (holders.isBehind() && classesAreAlarming()));
+    long unseen = byEstimate && news.size() == holders.growing().size() ? holders.unseenBytes() : 0;
+    long later = unseen >= Ledger.LEAST_GAIN ? holders.unseenMillis() : 0;
+    long lasting = lastingGain(Messages.map(news, it -> it.rise), later);
+    return !news.isEmpty() && isAlarming(lasting > 0 ? lasting + unseen : 0, roomOf(news) + unseen);
   }
 
   private boolean isDangerous() {
@@ -197,7 +203,7 @@ public final class GrowthWatch {
         .anyMatch(
             news -> {
               news.keySet().removeAll(episodes.keySet());
-              return isAlarming(news.values(), roomOf(news.keySet()));
+              return isAlarming(lastingGain(news.values(), 0), roomOf(news.keySet()));
             });
   }
 
@@ -205,12 +211,16 @@ public final class GrowthWatch {
    * A cache that is filling looks just like a leak, so the alert waits for as long as is safe: for
    * the growth period, or until the growth has used up most of the room that there was.
    */
-  private boolean isAlarming(Collection<Rise> some, long room) {
-    long lasting = 0;
-    for (Rise rise : some) {
-      lasting += rise.millis >= settings.growthPeriodMillis ? rise.gained : 0;
-    }
-    return lasting >= maxHeap / 50 || isNear(room);
+  private boolean isAlarming(long lastingGain, long room) {
+    return lastingGain >= maxHeap / 50 || isNear(room);
+  }
+
+  /** The gain of those that will have lasted for the growth period so many milliseconds later. */
+  private long lastingGain(Collection<Rise> some, long later) {
+    return some.stream()
+        .filter(it -> it.millis + later >= settings.growthPeriodMillis)
+        .mapToLong(it -> it.gained)
+        .sum();
   }
 
   private boolean isNear(long room) {

@@ -9,6 +9,7 @@ import io.heapstats.internal.growth.Culprits;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.HolderRises;
 import io.heapstats.internal.growth.Ledger;
+import io.heapstats.internal.growth.Rises;
 import io.heapstats.internal.history.ProfileHistory;
 import io.heapstats.internal.recording.Recorder;
 import io.heapstats.internal.settings.MonitorSettings;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +39,7 @@ public final class HolderWatch {
   private final ProfilePace pace;
 
   private volatile HolderRises rises = HolderRises.NONE;
-  private boolean heapGrows;
-  private long live;
+  private Rises ofClasses = Rises.NONE;
   private long now;
   private long takenNanos = System.nanoTime() - FRESH_NANOS;
   private int unexplained;
@@ -78,23 +79,46 @@ public final class HolderWatch {
   }
 
   /**
-   * There has been a snapshot of {@code live} bytes. It takes a profile if one is due.
-   *
-   * @param heapGrows whether the snapshots show that some class keeps growing
-   * @param isUrgent whether an alert is about to be raised
+   * What the live bytes have risen by since the last profile, if the findings explain the rises.
    */
-  void observe(long live, boolean heapGrows, boolean isUrgent, long now) {
-    boolean hasStopped = this.heapGrows && !heapGrows && !growing().isEmpty();
-    this.live = live;
+  long unseenBytes() {
+    return unexplained > 0 ? 0 : pace.gainSinceLast(ofClasses.liveBytes);
+  }
+
+  /** The age of the findings at the latest snapshot. */
+  long unseenMillis() {
+    return pace.millisSinceLast(now);
+  }
+
+  /**
+   * There has been a snapshot with these rises. It takes a profile if one is due.
+   *
+   * @param isUrgent whether an alert would be due if a new profile bore the findings out
+   */
+  void observe(Rises latest, BooleanSupplier isUrgent, long now) {
+    boolean hasStopped = !ofClasses.isEmpty() && latest.isEmpty() && !growing().isEmpty();
+    boolean hasBegun =
+        (ofClasses.isEmpty() && !latest.isEmpty())
+            || !ofClasses.leaps().keySet().containsAll(latest.leaps().keySet());
+    this.ofClasses = latest;
     this.now = now;
-    this.heapGrows = heapGrows;
-    unexplained = heapGrows ? unexplained : 0;
-    Need need = pace.need(live, heapGrows || !growing().isEmpty(), now);
-    if (hasStopped || (need == null && isBehind())) {
+    unexplained = latest.isEmpty() ? 0 : unexplained;
+    if (hasBegun && !pauses.profiles.entries().isEmpty() && hasRoom()) {
+      // The profiles at hand may already tell, now that the heap is known to grow.
+      analyse();
+    }
+    boolean isFound = !growing().isEmpty();
+    Need need =
+        pace.need(latest.liveBytes, isFound || !latest.isEmpty(), isFound && unexplained == 0, now);
+    if (hasStopped || (need != Need.ROUTINE && isBehind())) {
       need = Need.PRESSING;
     }
+    if ((need == Need.PRESSING || (isFound && !pace.isCurrent(latest.liveBytes)))
+        && isUrgent.getAsBoolean()) {
+      need = Need.URGENT;
+    }
     if (need != null) {
-      take(isUrgent ? Need.URGENT : need);
+      take(need);
     }
   }
 
@@ -108,14 +132,20 @@ public final class HolderWatch {
 
   /** What only soft references hold, if a profile of the present heap has told. */
   OptionalLong softBytes() {
-    if (!pace.isCurrent(live)) {
+    if (!pace.isCurrent(ofClasses.liveBytes)) {
       take(Need.URGENT);
     }
-    return pace.isCurrent(live) ? OptionalLong.of(rises.softBytes) : OptionalLong.empty();
+    return pace.isCurrent(ofClasses.liveBytes)
+        ? OptionalLong.of(rises.softBytes)
+        : OptionalLong.empty();
+  }
+
+  private static boolean hasRoom() {
+    return HeapRoom.fits(ProfileHistory.BYTES_TO_COMPARE);
   }
 
   private boolean take(Need need) {
-    boolean hasRoom = HeapRoom.fits(ProfileHistory.BYTES_TO_COMPARE);
+    boolean hasRoom = hasRoom();
     if (!hasRoom || !pauses.profile(need)) {
       if (need != Need.OPTIONAL) {
         refusal = hasRoom ? pauses.obstacle() : Obstacle.FULL_HEAP;
@@ -123,13 +153,11 @@ public final class HolderWatch {
       return false;
     }
     refusal = null;
-    pace.taken(live, now);
-    long[] times = pauses.profiles.times();
-    HolderRises found = HolderRises.in(pauses.profiles.compare(0), times, heapGrows);
-    rises = found;
-    recorder.addLatest(
-        pauses.profiles, Math.min(found.clearSince, times.length - 2), found.clearSince);
-    if (found.lastGain >= Ledger.LEAST_GAIN && heapGrows) {
+    pace.taken(ofClasses.liveBytes, now);
+    HolderRises found = analyse();
+    int previous = pauses.profiles.entries().size() - 2;
+    recorder.addLatest(pauses.profiles, Math.min(found.clearSince, previous), found.clearSince);
+    if (found.lastGain >= Ledger.LEAST_GAIN && !ofClasses.isEmpty()) {
       unexplained = 2 * found.unexplainedGain > found.lastGain ? unexplained + 1 : 0;
       if (unexplained > 0 && !isAtALoss()) {
         pace.hasten();
@@ -139,10 +167,19 @@ public final class HolderWatch {
     return true;
   }
 
+  private HolderRises analyse() {
+    ProfileHistory profiles = pauses.profiles;
+    HolderRises found =
+        HolderRises.in(
+            profiles.compare(0), profiles.times(), !ofClasses.isEmpty(), ofClasses.leaps());
+    rises = found;
+    return found;
+  }
+
   /** Who has gained what an alert is about, or else who has most of it. */
   Culprits culprits() {
     int last = pauses.profiles.entries().size() - 1;
-    return last < 0 || !HeapRoom.fits(ProfileHistory.BYTES_TO_COMPARE)
+    return last < 0 || !hasRoom()
         ? Culprits.UNKNOWN
         : new Culprits(pauses.profiles.compare(Math.max(0, Math.min(rises.clearSince, last - 1))));
   }

@@ -13,9 +13,12 @@ final class ProfilePace {
   /** So many profiles give a holder the two steps that it takes to name it. */
   private static final int EAGER_PROFILES = 3;
 
-  private static final int STEPS_PER_HEAP = 16;
+  private static final int STEPS_PER_HEAP = 8;
   private static final int PROFILES_PER_PERIOD = 8;
   private static final long SHORTEST_CALM_WAIT = 250;
+
+  /** Whoever has turned off the requests for snapshots wants no pause while all is well. */
+  private final boolean looksWhileCalm;
 
   private final long largestStep;
   private final long interval;
@@ -38,27 +41,46 @@ final class ProfilePace {
   ProfilePace(MonitorSettings settings, long maxHeap) {
     largestStep = Math.max(Ledger.LEAST_GAIN, maxHeap / STEPS_PER_HEAP);
     interval = settings.intervalMillis;
+    looksWhileCalm = settings.requestSnapshots;
     longestWaitWhileGrowing = Math.min(interval, settings.growthPeriodMillis / PROFILES_PER_PERIOD);
   }
 
-  /** How much a profile is needed at a snapshot of {@code live} bytes. Null if none is due. */
-  @Nullable Need need(long live, boolean isGrowing, long now) {
-    if (isGrowing != liveAtNotice >= 0) {
+  /**
+   * How much a profile is needed at a snapshot of {@code live} bytes. Null if none is due.
+   *
+   * @param isExplained whether the profiles so far have named the holders of what grows
+   */
+  @Nullable Need need(long live, boolean isGrowing, boolean isExplained, long now) {
+    if (isGrowing != (liveAtNotice >= 0)) {
       liveAtNotice = isGrowing ? live : -1;
       eager = isGrowing ? EAGER_PROFILES : 0;
     }
-    long gained = live - lastLive;
-    if (lastLive < 0) {
+    eager = isExplained ? 0 : eager;
+    long gained = gainSinceLast(live);
+    if (!isGrowing && !looksWhileCalm) {
+      return null;
+    } else if (lastLive < 0) {
       return isGrowing ? Need.PRESSING : Need.ROUTINE;
     } else if (!isGrowing) {
       boolean isDue = gained >= largestStep || now - lastTaken >= calmWait;
       return isDue && gained >= Ledger.LEAST_GAIN ? Need.OPTIONAL : null;
+    } else if (gained >= (eager > 0 ? Ledger.LEAST_GAIN : largestStep)
+        || now - lastTaken >= longestWaitWhileGrowing) {
+      return Need.PRESSING;
     }
-    // The steps widen with the gain, so a leak of any speed gets about as many profiles.
-    long step = eager > 0 ? 0 : Math.min(largestStep, (lastLive - liveAtNotice) / 2);
-    boolean isDue =
-        gained >= Math.max(Ledger.LEAST_GAIN, step) || now - lastTaken >= longestWaitWhileGrowing;
-    return isDue ? Need.PRESSING : null;
+    // With credit to spare it keeps the findings fresh, in steps that widen with the gain.
+    return gained >= Math.max(Ledger.LEAST_GAIN, (lastLive - liveAtNotice) / 2)
+        ? Need.OPTIONAL
+        : null;
+  }
+
+  /** What the live bytes have risen by since the last profile. */
+  long gainSinceLast(long live) {
+    return Math.max(0, live - lastLive);
+  }
+
+  long millisSinceLast(long now) {
+    return now - lastTaken;
   }
 
   /** A profile has been taken, and the latest snapshot has {@code live} bytes. */

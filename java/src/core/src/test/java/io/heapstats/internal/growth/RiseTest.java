@@ -92,6 +92,54 @@ class RiseTest {
     assertThat(Rise.inFew(times, new long[] {10, 34, 35}, 1)).isNull();
   }
 
+  /** Each pair is a minute and the megabytes then. */
+  private static Rise ofHolder(boolean heapGrows, long... pairs) {
+    long[] times =
+        IntStream.range(0, pairs.length / 2).mapToLong(i -> pairs[2 * i] * 60_000).toArray();
+    long[] values =
+        IntStream.range(0, times.length).mapToLong(i -> pairs[2 * i + 1] * MB).toArray();
+    return Rise.ofHolder(times, values, MB, heapGrows);
+  }
+
+  @Test
+  void aHoldersRateAndLengthCountFromWhenItBegan() {
+    Rise rise = ofHolder(true, 0, 0, 1, 500, 70, 520, 75, 530, 80, 540);
+
+    assertThat(rise.perMinute).isEqualTo(2 * MB);
+    assertThat(rise.gained).isEqualTo(40 * MB);
+    assertThat(rise.millis).isEqualTo(20 * 60_000);
+  }
+
+  @Test
+  void twoStepsNameAHolderOnlyWhereTheHeapGrows() {
+    assertThat(ofHolder(true, 0, 10, 1, 12, 2, 14)).isNotNull();
+    assertThat(ofHolder(false, 0, 10, 1, 12, 2, 14)).isNull();
+    assertThat(ofHolder(false, 0, 10, 1, 12, 2, 14, 3, 16, 4, 18)).isNotNull();
+  }
+
+  @Test
+  void aHolderThatHasFilledOrRipplesIsNotNamed() {
+    assertThat(ofHolder(true, 0, 0, 1, 100, 2, 200, 3, 300, 4, 300)).isNull();
+    assertThat(ofHolder(true, 0, 0, 1, 100, 2, 200, 3, 300, 4, 301, 5, 302)).isNull();
+    assertThat(ofHolder(true, 0, 0, 1, 100, 2, 200, 3, 300, 60, 400)).isNull();
+    assertThat(ofHolder(true, 0, 100, 1, 90, 2, 95, 3, 101)).isNull();
+  }
+
+  @Test
+  void aHolderWhoseRateHasChangedHasAllItsGainAndItsLatestRate() {
+    Rise rise = ofHolder(false, 0, 0, 1, 10, 2, 20, 30, 40, 60, 60, 61, 70, 62, 80);
+
+    assertThat(rise.gained).isEqualTo(80 * MB);
+    assertThat(rise.perMinute).isEqualTo(10 * MB);
+  }
+
+  @Test
+  void aHolderThatGrowsInBurstsHasItsMeanRate() {
+    Rise rise = ofHolder(false, 0, 0, 1, 10, 5, 10, 6, 20, 10, 20, 11, 30, 15, 30, 16, 40, 17, 40);
+
+    assertThat(rise.perMinute).isBetween(17 * MB / 10, 23 * MB / 10);
+  }
+
   @Test
   void aTimelineKeepsItsEndsAndThinsWithAge() {
     Timeline<Integer> timeline = new Timeline<>(50);

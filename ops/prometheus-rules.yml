@@ -9,7 +9,11 @@ groups:
           severity: warning
         annotations:
           summary: "The heap of {{ $labels.instance }} keeps growing."
-          description: "Its HeapStats page, and its log, name the class and the field that holds it."
+          description: >-
+            {{ range printf "sort_desc(heapstats_holder_growth_bytes_per_second{job=%q,instance=%q})" $labels.job $labels.instance | query -}}
+            {{ .Labels.holder }} gains {{ .Value | humanize1024 }}B a second.
+            {{ end -}}
+            Its HeapStats page, and its log, have the path to what grows.
 
       - alert: HeapStatsHeapFullSoon
         expr: >

@@ -18,6 +18,13 @@ export function traceView(trace, open, ...more) {
   return folded(`${bytes(trace.retainedBytes)} in ${printable(trace.field ?? trace.root)}`, trace.text, open, ...more);
 }
 
+/** @param {Site[]} sites */
+export function siteViews(sites) {
+  return sites.map((site) =>
+    folded(`About ${bytes(site.bytes)} allocated here`, site.frames.map(printable).join("\n"), false),
+  );
+}
+
 /** @param {Class} type */
 function openClass(type) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("class"));
@@ -37,7 +44,7 @@ function openClass(type) {
 async function fillClass(type) {
   const query = `?class=${type.id}`;
   const [status, { growing }] = await Promise.all([get("status"), get("growth")]);
-  const growth = growing.find((it) => it.class.id === type.id);
+  const growth = growing.find((it) => [it.class, ...it.classes].some((row) => row.id === type.id));
   const isTraced = status.tracedClasses.includes(type.id) && canGet(`paths${query}`);
   const traces = isTraced ? (await get("paths", query)).traces : (growth?.traces ?? []);
   const references = status.hasReferences && canGet(`references${query}`) ? await get("references", query) : null;
@@ -45,13 +52,10 @@ async function fillClass(type) {
     return;
   }
   const again = () => fillClass(type);
-  const sites = (growth?.allocationSites ?? []).map((site) =>
-    folded(`About ${bytes(site.bytes)} allocated here`, site.frames.map(printable).join("\n"), false),
-  );
   byId("paths").replaceChildren(
     ...traces.map((trace, i) => traceView(trace, i === 0)),
     ...(traces.length > 0 ? [] : [note(isTraced ? "No instance is reachable." : "They have not been traced.")]),
-    ...sites,
+    ...siteViews(growth?.allocationSites ?? []),
     ...pausingButton("Trace the paths", "graph", `paths${query}`, again),
   );
   byId("references").replaceChildren(

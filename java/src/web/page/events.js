@@ -1,7 +1,8 @@
 // Unloads, alerts and incidents.
 
 import { element, folded, note, redraw } from "./dom.js";
-import { loaderName, printable, when } from "./format.js";
+import { bytes, holderName, loaderName, printable, when } from "./format.js";
+import { holdingsTable } from "./holdings.js";
 import { table } from "./table.js";
 
 /** @param {Answers["unloaded"]} answer @param {boolean} isLive */
@@ -16,6 +17,16 @@ export function showUnloaded({ classes }, isLive) {
   );
 }
 
+/** An incident leads with what has grown before it. @param {Happening} event @param {string} what */
+function eventView({ time, kind, text, grown = [] }, what) {
+  const cause = grown
+    .slice(0, 1)
+    .map((it) => `, after ${holderName(it.name, it.field !== null)} gained ${bytes(it.bytes)}`);
+  const view = folded(`${when(time)}: ${kind} ${what}${cause.join("")}`, text, false);
+  view.firstElementChild?.after(...(grown.length > 0 ? [holdingsTable(grown, true)] : []));
+  return view;
+}
+
 /** @param {Answers["alerts"]} answer */
 export function showEvents({ alerts, incidents }) {
   const all = [
@@ -23,9 +34,5 @@ export function showEvents({ alerts, incidents }) {
     ...incidents.map((it) => ({ ...it, what: "incident" })),
   ];
   all.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
-  redraw("events", all, () =>
-    all.length === 0
-      ? [note("There is none.")]
-      : all.map((it) => folded(`${when(it.time)}: ${it.kind} ${it.what}`, it.text, false)),
-  );
+  redraw("events", all, () => (all.length === 0 ? [note("There is none.")] : all.map((it) => eventView(it, it.what))));
 }

@@ -36,6 +36,11 @@ export function simpleName(name) {
   return printable(name.replace(/\b([a-z_][\w]*\.)+/, ""));
 }
 
+/** A field or a root, without the package. @param {string} name @param {boolean} isField */
+export function holderName(name, isField) {
+  return isField ? printable(name.split(".").slice(-2).join(".")) : simpleName(name);
+}
+
 /** @param {Loader} loader */
 export function loaderName(loader) {
   return loader.id === 0 ? loader.name : `${printable(loader.name) || simpleName(loader.className)} #${loader.id}`;

@@ -20,7 +20,7 @@ export function showHolders(answer) {
     "holders-note",
     answer
       ? [`As of ${when(answer.takenAt)}.`, BLANK_SPACE, ...answer.gaps].join(" ")
-      : "The holders have not been looked for.",
+      : "This takes a graph of all objects, and there is none.",
   );
   /** @type {Column<Row>[]} */
   const columns = [

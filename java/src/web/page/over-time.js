@@ -1,54 +1,59 @@
-// Live bytes over time, stacked by class, and what keeps growing.
+// Live bytes over time, stacked by class; what keeps growing; and the holders over time.
 
 import { classLink } from "./class-dialog.js";
-import { byId, element, note, redraw } from "./dom.js";
-import { bytes, printable, simpleName } from "./format.js";
+import { byId, element, note, redraw, say } from "./dom.js";
+import { bytes, holderName, printable, simpleName } from "./format.js";
+import { classLinks, holderLink } from "./holdings.js";
 import { table } from "./table.js";
 
 const SERIES_COLORS = ["#e4572e", "#4c8be0", "#f0b429", "#3bab7a", "#a274d6", "#38b6c9", "#e07bb0", "#9aa83a"];
 const REST_COLOR = "#8a93a3";
 
-/** @type {InstanceType<typeof uPlot> | undefined} */
-let plot;
+/** By the id of the element that has it. @type {Map<string, InstanceType<typeof uPlot>>} */
+const plots = new Map();
 
-const chartSize = () => ({ width: byId("chart").clientWidth, height: 260 });
+const chartSize = () => ({ width: byId("chart").clientWidth, height: 220 });
 const themeColor = (/** @type {string} */ name) => () => getComputedStyle(document.body).getPropertyValue(name);
 
 /** For another width or theme. */
 export function repaintChart() {
-  plot?.setSize(chartSize());
-  plot?.redraw(false, true);
+  for (const plot of plots.values()) {
+    plot.setSize(chartSize());
+    plot.redraw(false, true);
+  }
+}
+
+/**
+ * A chart with the same lines is kept, and with it what the reader has hidden.
+ * @param {string} id @param {import("uplot").Series[]} series @param {import("uplot").AlignedData} data
+ * @param {string} tooFew stands in for a chart of fewer than two times
+ */
+function drawChart(id, series, data, tooFew) {
+  const plot = plots.get(id);
+  const legend = (/** @type {import("uplot").Series[]} */ all) => all.map((it) => it.label).join();
+  const hasLine = data[0].length > 1;
+  if (plot && hasLine && legend(plot.series.slice(1)) === legend(series)) {
+    plot.setData(data);
+    return;
+  }
+  plot?.destroy();
+  plots.delete(id);
+  byId(id).replaceChildren(...(hasLine || tooFew === "" ? [] : [note(tooFew)]));
+  if (hasLine) {
+    plots.set(id, new uPlot(chartOptions(series), data, byId(id)));
+  }
 }
 
 /** @param {Answers["history"]} history */
 export function showChart({ classes, snapshots }) {
   // A snapshot of all objects has garbage.
   const points = snapshots.filter((point) => point.scope !== "ALL");
-  const legend = plot?.series
-    .slice(1)
-    .map((it) => it.label)
-    .join();
   const labels = ["other classes", ...classes.map((type) => simpleName(type.displayName)).reverse()];
   const colors = [REST_COLOR, ...SERIES_COLORS.slice(0, classes.length).reverse()];
   // Each series is a running sum, and the highest is painted first.
   const sums = classes.map((_, i) => points.map((point) => point.bytes.slice(0, i + 1).reduce((a, b) => a + b)));
   /** @type {import("uplot").AlignedData} */
   const data = [points.map((point) => point.id / 1000), points.map((point) => point.totalBytes), ...sums.reverse()];
-  if (plot && points.length > 1 && legend === labels.join()) {
-    plot.setData(data);
-    return;
-  }
-  plot?.destroy();
-  plot = undefined;
-  byId("chart").replaceChildren(...(points.length < 2 ? [note("A chart takes two snapshots.")] : []));
-  if (points.length > 1) {
-    plot = new uPlot(chartOptions(labels, colors), data, byId("chart"));
-  }
-}
-
-/** @param {string[]} labels @param {string[]} colors @returns {import("uplot").Options} */
-function chartOptions(labels, colors) {
-  const axis = { stroke: themeColor("--quiet"), grid: { stroke: themeColor("--line"), width: 1 } };
   /** @type {import("uplot").Series.Value} */
   const ownBytes = (chart, _, series, at) => {
     const index = at ?? chart.data[0].length - 1;
@@ -61,6 +66,30 @@ function chartOptions(labels, colors) {
     points: { show: false },
     value: ownBytes,
   }));
+  drawChart("chart", series, data, "A chart takes two snapshots.");
+}
+
+/** Beside holders that grow the others are left out, as a large cache would flatten their lines. @param {Answers["profiles"]} answer */
+export function showHolderChart({ holders, profiles }) {
+  const anyGrows = holders.some((it) => it.isGrowing);
+  const charted = holders.filter((it) => it.isGrowing || !anyGrows);
+  /** @type {import("uplot").Series[]} */
+  const series = charted.map((it, i) => ({
+    label: holderName(it.name, it.field !== null),
+    stroke: SERIES_COLORS[i],
+    width: 2,
+    points: { show: true, fill: SERIES_COLORS[i] },
+    value: (chart, _, line, at) => bytes(chart.data[line][at ?? chart.data[0].length - 1] ?? 0),
+  }));
+  const lines = charted.map((holder) => profiles.map((point) => point.bytes[holders.indexOf(holder)]));
+  const title = anyGrows ? "The growing holders, in each profile" : "The largest holders, in each profile";
+  say("holder-chart-title", profiles.length < 2 ? "" : title);
+  drawChart("holder-chart", series, [profiles.map((point) => point.id / 1000), ...lines], "");
+}
+
+/** @param {import("uplot").Series[]} series @returns {import("uplot").Options} */
+function chartOptions(series) {
+  const axis = { stroke: themeColor("--quiet"), grid: { stroke: themeColor("--line"), width: 1 } };
   const steps = Array.from({ length: 45 }, (_, power) => 2 ** power);
   return {
     ...chartSize(),
@@ -70,15 +99,30 @@ function chartOptions(labels, colors) {
   };
 }
 
+/** The application's own is first. @param {Answers["growth"]["growing"][0]} holder */
+function tellingClasses(holder) {
+  return [holder.class, ...holder.classes.filter((row) => row.id !== holder.class.id)].slice(0, 3);
+}
+
 /** @param {Answers["growth"]} growth */
 export function showGrowth({ growing }) {
   /** @type {Column<typeof growing[0]>[]} */
-  const columns = [
-    { title: "Class", value: (it) => it.class.displayName, show: (it) => classLink(it.class) },
+  const figures = [
     { title: "Gained", value: (it) => it.bytesGained, show: (it) => bytes(it.bytesGained) },
     { title: "A minute", value: (it) => it.bytesPerMinute, show: (it) => bytes(it.bytesPerMinute) },
-    { title: "Held by", value: (it) => printable(it.traces[0]?.field ?? "") },
   ];
+  /** @type {typeof figures} */
+  const columns = growing.some((it) => it.isHolder)
+    ? [
+        { title: "Holder", value: (it) => it.name, show: (it) => holderLink({ ...it, trace: it.traces[0] }, true) },
+        ...figures,
+        { title: "Mostly", value: (it) => it.class.displayName, show: (it) => classLinks(tellingClasses(it)) },
+      ]
+    : [
+        { title: "Class", value: (it) => it.name, show: (it) => classLink(it.class) },
+        ...figures,
+        { title: "Held by", value: (it) => printable(it.field ?? "") },
+      ];
   redraw("growth", growing, () =>
     growing.length === 0 ? [] : [element("h3", {}, "What keeps growing"), table(columns, growing, 5).node],
   );

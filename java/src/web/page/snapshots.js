@@ -4,9 +4,8 @@ import { canGet, get, isReport, urlOf } from "./api.js";
 import { classLink } from "./class-dialog.js";
 import { attempt, byId, note, say } from "./dom.js";
 import { bytes, count, loaderName, millis, signed, when } from "./format.js";
+import { fillPicker, picker } from "./picker.js";
 import { table } from "./table.js";
-
-const picker = (/** @type {string} */ id) => /** @type {HTMLSelectElement} */ (byId(id));
 
 /** @type {ReturnType<typeof table<Row>> | undefined} */
 let histogram;
@@ -29,13 +28,10 @@ export async function offerSnapshots(all, wanted) {
   const wasEmpty = picker("snapshot").length === 0;
   const hadNoDiff = picker("from").value === picker("to").value;
   for (const select of ["snapshot", "from", "to"].map(picker)) {
-    const chosen = select.selectedOptions[0];
     const options = points.map(
       (it) => new Option(`${when(it.id)}, ${bytes(it.totalBytes)} ${it.scope.toLowerCase()}`, String(it.id)),
     );
-    const isThinnedOut = chosen && !options.some((option) => option.value === chosen.value);
-    select.replaceChildren(...options, ...(isThinnedOut ? [chosen] : []));
-    select.value = chosen?.value ?? String(points[0]?.id);
+    fillPicker(select, options);
   }
   if (points.length === 0) {
     say("classes-note", "There is no snapshot yet.");

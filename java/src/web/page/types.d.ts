@@ -27,7 +27,28 @@ interface Group {
   retainedBytes: number;
   children: Group[];
 }
+interface Site {
+  bytes: number;
+  frames: string[];
+}
+interface Holding {
+  name: string;
+  field: string | null;
+  bytes: number;
+  instances: number;
+  classes: Row[];
+  trace: Trace;
+  allocationSites: Site[];
+}
+interface Bar {
+  name: string;
+  isField: boolean;
+  bytes: number;
+  bytesGained: number;
+  children: Bar[];
+}
 interface Happening {
+  grown?: Holding[];
   kind: string;
   time: string;
   text: string;
@@ -40,6 +61,7 @@ interface Reference {
 interface Pauses {
   snapshot: number;
   references: number;
+  profile: number;
   graph: number;
 }
 interface Point {
@@ -53,6 +75,7 @@ interface Answers {
   status: {
     live: boolean;
     latest: number | null;
+    latestProfile: number | null;
     maxHeapBytes: number;
     hasGraph: boolean;
     hasReferences: boolean;
@@ -71,12 +94,33 @@ interface Answers {
   history: { classes: Class[]; snapshots: Point[] };
   growth: {
     growing: {
+      name: string;
+      isHolder: boolean;
+      field: string | null;
       class: Class;
+      classes: Row[];
       bytesPerMinute: number;
       bytesGained: number;
       traces: Trace[];
-      allocationSites: { bytes: number; frames: string[] }[];
+      allocationSites: Site[];
     }[];
+  };
+  profiles: {
+    holders: { name: string; field: string | null; isGrowing: boolean }[];
+    profiles: { id: number; totalBytes: number; bytes: number[] }[];
+  };
+  profile: {
+    id: number;
+    since: number | null;
+    engine: string;
+    pauseMillis: number;
+    totalInstances: number;
+    totalBytes: number;
+    unplacedBytes: number;
+    warnings: string[];
+    omitted: number;
+    holdings: Holding[];
+    flame: Bar;
   };
   snapshot: {
     id: number;

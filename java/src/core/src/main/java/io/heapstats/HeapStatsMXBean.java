@@ -1,5 +1,6 @@
 package io.heapstats;
 
+import java.util.Collections;
 import java.util.Map;
 
 /**
@@ -26,11 +27,24 @@ public interface HeapStatsMXBean {
   /** The ten largest classes, by name and over all loaders. */
   Map<String, Long> getTopClassBytes();
 
-  /** Of all classes that keep growing. */
+  /**
+   * The five largest holders in the monitor's latest profile, by their {@link Holding#name()}. It
+   * is empty before the first.
+   */
+  default Map<String, Long> getTopHolderBytes() {
+    return Collections.emptyMap();
+  }
+
+  /** Of all that keeps growing. */
   long getGrowthBytesPerMinute();
 
   /** The ten classes that grow fastest. */
   Map<String, Long> getTopGrowthBytesPerMinute();
+
+  /** The four holders that grow fastest. It is empty where the monitor knows only classes. */
+  default Map<String, Long> getTopHolderGrowthBytesPerMinute() {
+    return Collections.emptyMap();
+  }
 
   /** Whether the monitor has raised an alert for growth, and that growth goes on. */
   boolean isLeaking();
@@ -44,7 +58,10 @@ public interface HeapStatsMXBean {
   /** Since the JVM started. */
   long getUnloadedClassCount();
 
-  /** How often a snapshot, graph or census has stopped the application, whoever asked for it. */
+  /**
+   * How often a snapshot, profile, graph or census has stopped the application, whoever asked for
+   * it.
+   */
   long getPauseCount();
 
   /** Their time. */
@@ -56,4 +73,13 @@ public interface HeapStatsMXBean {
    * @throws IllegalStateException if the pause budget is spent, or the snapshot fails
    */
   String snapshot();
+
+  /**
+   * Takes a profile, and returns the table of the largest holders.
+   *
+   * @throws IllegalStateException if the pause budget is spent, or the profile fails
+   */
+  default String profile() {
+    throw new IllegalStateException("This bean takes no profiles.");
+  }
 }

@@ -10,11 +10,13 @@ import io.heapstats.internal.monitor.RunningMonitors;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -121,6 +123,16 @@ final class StatsBean implements HeapStatsMXBean, NotificationEmitter, Subscript
   }
 
   @Override
+  public Map<String, Long> getTopHolderBytes() {
+    return readings.getTopHolderBytes();
+  }
+
+  @Override
+  public Map<String, Long> getTopHolderGrowthBytesPerMinute() {
+    return readings.getTopHolderGrowthBytesPerMinute();
+  }
+
+  @Override
   public boolean isLeaking() {
     return readings.isLeaking();
   }
@@ -150,11 +162,21 @@ final class StatsBean implements HeapStatsMXBean, NotificationEmitter, Subscript
     return readings.getPauseSeconds();
   }
 
-  /** A remote client has none of our classes, so it could not read our exceptions. */
   @Override
   public String snapshot() {
+    return inWords(() -> new HeapSnapshot(OnDemand.get().snapshot(ScopeKind.LIVE, false)));
+  }
+
+  @Override
+  public String profile() {
+    return inWords(
+        () -> new HeapProfile(Objects.requireNonNull(OnDemand.get().profile().content())));
+  }
+
+  /** A remote client has none of our classes, so it could not read our results or exceptions. */
+  private static String inWords(Supplier<Object> result) {
     try {
-      return new HeapSnapshot(OnDemand.get().snapshot(ScopeKind.LIVE, false)).toString();
+      return result.get().toString();
     } catch (OnDemand.OverBudget | Failure e) {
       String message = e.getMessage();
       throw new IllegalStateException(message);

@@ -8,6 +8,11 @@ import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
 import io.heapstats.LeakSuspect;
 import io.heapstats.SnapshotOptions;
+import io.heapstats.internal.budget.HeapRoom;
+import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.text.Text;
 import java.io.File;
 import java.io.IOException;
@@ -29,6 +34,11 @@ public final class Request {
   /** A watch ends when the command line has not touched its question for this long. */
   private static final long LEASE_MILLIS = 15_000;
 
+  /** The largest message of a profile, and its copy on the way to the file. */
+  private static final long FINE_PROFILE_BYTES = 8 << 20;
+
+  private static final int COARSE_PATHS = 1024;
+
   private final Path folder;
 
   public Request(Path folder) {
@@ -45,6 +55,11 @@ public final class Request {
 
   public Path snapshot() {
     return folder.resolve("snapshot");
+  }
+
+  /** After {@code leaks}, it is there only if the graph was refused. */
+  public Path profile() {
+    return folder.resolve("profile");
   }
 
   public static Properties read(Path file) throws IOException {
@@ -66,7 +81,7 @@ public final class Request {
     Properties answer = new Properties();
     try {
       serve(read(question()), answer);
-    } catch (HeapStatsException e) {
+    } catch (HeapStatsException | Failure e) {
       answer.setProperty("error", String.valueOf(e.getMessage()));
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       answer.setProperty("error", e.toString());
@@ -89,8 +104,11 @@ public final class Request {
         HeapStats.snapshot(argument.endsWith("+") ? options.withReferences() : options)
             .writeTo(snapshot());
         break;
+      case "profile":
+        answer.setProperty("note", writeProfile());
+        break;
       case "leaks":
-        leaks(answer);
+        leaksOrProfile(answer);
         break;
       case "doctor":
         capabilities(answer);
@@ -107,6 +125,33 @@ public final class Request {
       default:
         throw new HeapStatsException(
             "That JVM has the agent of an older release, which lacks this command.");
+    }
+  }
+
+  /**
+   * The command line reads the profile, so this heap has only its message for a moment. It returns
+   * a note if the profile is coarser than usual.
+   */
+  private String writeProfile() throws IOException {
+    boolean hasRoom = HeapRoom.fits(FINE_PROFILE_BYTES);
+    int paths = hasRoom ? ProfileContent.MOST_PATHS : COARSE_PATHS;
+    SnapshotFile.write(profile(), ProfileContent.take(Wish.DEFAULT, paths).message);
+    return hasRoom
+        ? ""
+        : Text.format(
+            "Its heap is nearly full, so the profile has only the %,d heaviest paths.", paths);
+  }
+
+  private void leaksOrProfile(Properties answer) throws IOException {
+    try {
+      leaks(answer);
+    } catch (HeapStatsException refusal) {
+      try {
+        answer.setProperty("note", (refusal.getMessage() + " " + writeProfile()).trim());
+      } catch (Failure e) {
+        throw new HeapStatsException(
+            refusal.getMessage() + " A profile has failed too: " + e.getMessage(), e);
+      }
     }
   }
 

@@ -1,10 +1,14 @@
 package io.heapstats.cli;
 
+import io.heapstats.HeapProfile;
+import io.heapstats.ProfileDiff;
 import io.heapstats.cli.Histogram.Row;
+import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,17 +24,37 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "diff",
-    description = "Lists what has changed from one file to another, largest change first.",
+    description =
+        "Lists what has changed from one file to another, largest change first. It is by holder"
+            + " where both have profiles, and otherwise by class.",
     footer = {
       "  heapstats diff before.txt after.txt",
       "  heapstats diff --by package --fail-over 5%% v1.heapstats v2.heapstats"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DiffCommand implements Callable<Integer> {
+  /** Snapshots and profiles disagree if by one part in so many of the change. */
+  private static final int TELLING_PART = 10;
+
+  /** The bytes of the two heaps. */
+  private static final class Totals {
+    final long before;
+    final long after;
+
+    Totals(long before, long after) {
+      this.before = before;
+      this.after = after;
+    }
+
+    long gained() {
+      return after - before;
+    }
+  }
+
   @Parameters(
       index = "0",
       paramLabel = "A",
-      description = "A snapshot, a recording, or the text of a histogram.")
+      description = "A snapshot, a profile, a recording, or the text of a histogram.")
   Path first;
 
   @Parameters(
@@ -52,31 +76,72 @@ final class DiffCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     LongUnaryOperator allowance = allowance();
-    Histogram before;
-    Histogram after;
-    if (second == null) {
-      List<Histogram> series = Inputs.lastRun(first, output);
-      if (series.size() < 2) {
-        throw new ParameterException(
-            output.spec.commandLine(), "That file has one histogram. Give a second file.");
+    Run earlier = Inputs.lastRun(first, output);
+    Run later = second == null ? earlier : Inputs.lastRun(second, output);
+    Run.requireComparable(Arrays.asList(earlier, later), rows);
+    int least = second == null ? 2 : 1;
+    boolean hasProfiles = Math.min(earlier.profiles.size(), later.profiles.size()) >= least;
+    boolean hasHistograms = Math.min(earlier.histograms.size(), later.histograms.size()) >= least;
+    Totals totals;
+    if (hasProfiles && rows.allowsHolders()) {
+      totals = printHolders(earlier, later);
+      if (hasHistograms) {
+        totals = ofSnapshots(earlier, later, totals);
       }
-      before = series.get(0);
-      after = series.get(series.size() - 1);
+    } else if (hasHistograms && !rows.needsHolders()) {
+      totals = printClasses(earlier, later);
     } else {
-      before = Inputs.last(first, output);
-      after = Inputs.last(second, output);
+      String kind = rows.needsHolders() || earlier.histograms.isEmpty() ? "profile" : "histogram";
+      throw new ParameterException(
+          output.spec.commandLine(), "That file has one " + kind + ". Give a second file.");
     }
-    if (before.snapshot != null && after.snapshot != null) {
-      after.snapshot.since(before.snapshot).warnings().forEach(output::note);
-    }
-    output.print(report(before, after));
-    long gained = after.bytes() - before.bytes();
-    if (gained > allowance.applyAsLong(before.bytes())) {
+    if (totals.gained() > allowance.applyAsLong(totals.before)) {
       output.note(
-          Text.format("The total has grown by %,d bytes, which is over %s.", gained, failOver));
+          Text.format(
+              "The total has grown by %,d bytes, which is over %s.", totals.gained(), failOver));
       return Main.FOUND;
     }
     return 0;
+  }
+
+  private Totals printHolders(Run earlier, Run later) throws IOException {
+    HeapProfile before = second == null ? earlier.profiles.get(0) : earlier.lastProfile(output);
+    HeapProfile after = second == null ? last(later.profiles) : later.lastProfile(output);
+    ProfileDiff diff = after.since(before);
+    diff.warnings().forEach(output::note);
+    Totals totals = new Totals(before.totalBytes(), after.totalBytes());
+    print(HolderReports.changes(diff, rows.limit(output)), diff.totalInstances(), totals);
+    return totals;
+  }
+
+  /** A monitor takes few profiles, so its snapshots know better what the heap has gained. */
+  private Totals ofSnapshots(Run earlier, Run later, Totals ofProfiles) {
+    Histogram before = second == null ? earlier.histograms.get(0) : last(earlier.histograms);
+    Totals totals = new Totals(before.bytes(), last(later.histograms).bytes());
+    long unseen = Math.abs(totals.gained() - ofProfiles.gained());
+    if (unseen >= Math.max(Ledger.LEAST_GAIN, Math.abs(ofProfiles.gained()) / TELLING_PART)) {
+      output.note(
+          Text.format(
+              "The snapshots are of other moments than the profiles, and differ by %+,d bytes. To"
+                  + " compare those, give --by class.",
+              totals.gained()));
+    }
+    return totals;
+  }
+
+  private Totals printClasses(Run earlier, Run later) throws IOException {
+    Histogram before = second == null ? earlier.histograms.get(0) : earlier.lastHistogram(output);
+    Histogram after = second == null ? last(later.histograms) : later.lastHistogram(output);
+    if (before.snapshot != null && after.snapshot != null) {
+      after.snapshot.since(before.snapshot).warnings().forEach(output::note);
+    }
+    Totals totals = new Totals(before.bytes(), after.bytes());
+    print(report(before, after), after.instances() - before.instances(), totals);
+    return totals;
+  }
+
+  private static <T> T last(List<T> series) {
+    return series.get(series.size() - 1);
   }
 
   /** From the earlier total to the bytes that it may gain. */
@@ -101,9 +166,9 @@ final class DiffCommand implements Callable<Integer> {
 
   private Report report(Histogram before, Histogram after) {
     Map<String, Row> changes = new LinkedHashMap<>();
-    after.by(rows.by).rows.forEach(row -> changes.put(row.name, row));
+    after.by(rows.by()).rows.forEach(row -> changes.put(row.name, row));
     before
-        .by(rows.by)
+        .by(rows.by())
         .rows
         .forEach(
             row ->
@@ -115,9 +180,12 @@ final class DiffCommand implements Callable<Integer> {
         .sorted(Comparator.comparingLong(row -> -Math.abs(row.bytes)))
         .forEachOrdered(row -> report.add(row.instances, row.bytes, row.name));
     report.keepFirst(rows.limit(output));
+    return report;
+  }
+
+  private void print(Report report, long instances, Totals totals) throws IOException {
     report.isSigned = true;
-    long instances = after.instances() - before.instances();
-    long bytes = after.bytes() - before.bytes();
+    long bytes = totals.gained();
     report.facts.put("totalInstances", instances);
     report.facts.put("totalBytes", bytes);
     report.headline =
@@ -125,9 +193,9 @@ final class DiffCommand implements Callable<Integer> {
             "%+,d instances, %+,d bytes (%+.1f %%), from %s to %s",
             instances,
             bytes,
-            100.0 * bytes / Math.max(1, before.bytes()),
-            Text.bytes(before.bytes()),
-            Text.bytes(after.bytes()));
-    return report;
+            100.0 * bytes / Math.max(1, totals.before),
+            Text.bytes(totals.before),
+            Text.bytes(totals.after));
+    output.print(report);
   }
 }

@@ -1,53 +1,50 @@
 package io.heapstats.cli;
 
 import io.heapstats.HeapSnapshot;
+import io.heapstats.JvmInfo;
 import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Ledger;
-import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.text.Text;
+import io.heapstats.web.internal.ProfileSeries;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "growth",
-    description = "Lists what keeps growing, as against a warm-up, a step or a sawtooth.",
+    description =
+        "Lists what keeps growing, as against a warm-up, a step or a sawtooth. It is by holder"
+            + " where there are profiles, and otherwise by class.",
     footer = {
       "  heapstats growth /var/log/heapstats",
       "  heapstats growth mon.txt tue.txt wed.txt"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 class GrowthCommand implements Callable<Integer> {
-  /** Of a longer series, so many are read, at even distances. */
-  private static final int MOMENTS = 200;
-
-  private static final int LARGEST = 4096;
-  private static final int LEAST_MOMENTS = 3;
-  private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(2);
-
-  /** Text has no time, so each histogram counts as a minute. */
-  private static final long STEP_MILLIS = 60_000;
+  private static final int LEAST_MOMENTS = ProfileSeries.LEAST_PROFILES;
+  private static final int SHOWN_TRACES = 3;
 
   @Parameters(
       arity = "1..*",
       paramLabel = "FILE",
       description =
-          "A recording; or at least three snapshots or texts of histograms, oldest first.")
+          "A recording; or at least three profiles, snapshots or texts of histograms, oldest"
+              + " first.")
   List<Path> files;
 
   @Option(
@@ -62,9 +59,6 @@ class GrowthCommand implements Callable<Integer> {
   /** After {@link #print}, why a monitor took no snapshots at its end; empty if all did. */
   String blindness = "";
 
-  private final Map<String, Long> ids = new HashMap<>();
-  private final List<String> names = new ArrayList<>();
-
   @Override
   public Integer call() throws IOException {
     print();
@@ -76,40 +70,35 @@ class GrowthCommand implements Callable<Integer> {
     long leastGain =
         Options.read(
             output, "--min", least, (reader, name) -> reader.bytes(name, Ledger.LEAST_GAIN));
-    List<List<Histogram>> runs = runs();
-    int longest = runs.stream().mapToInt(List::size).max().orElse(0);
-    if (longest < LEAST_MOMENTS) {
-      throw new IOException(
-          Text.format(
-              "It takes three histograms of one run to tell growth from a step, and there %s. For"
-                  + " two, use diff.",
-              longest == 1 ? "is one" : "are two"));
+    List<Run> all = runs();
+    blindness = all.stream().map(Run::blindness).filter(it -> !it.isEmpty()).findFirst().orElse("");
+    List<Run> runs = new ArrayList<>(all);
+    runs.removeIf(run -> !hasProfiles(run) && (rows.needsHolders() || !hasHistograms(run)));
+    if (runs.isEmpty()) {
+      throw tooFew(all);
     }
-    blindness =
-        runs.stream()
-            .map(run -> run.get(run.size() - 1).blindness)
-            .filter(it -> !it.isEmpty())
-            .findFirst()
-            .orElse("");
-    runs.removeIf(run -> run.size() < LEAST_MOMENTS);
-    HeapSnapshot any = runs.get(0).get(0).snapshot;
-    boolean isTimed = any != null && (files.size() == 1 || isTimed(runs.get(0)));
-    List<String> columns =
-        new ArrayList<>(
-            Arrays.asList("gained", isTimed ? "bytesPerMinute" : "bytesPerStep", "bytes", "name"));
-    columns.addAll(runs.size() > 1 ? Collections.singleton("run") : Collections.emptySet());
-    Report report = new Report(rows.plural(), columns.toArray(new String[0]));
-    for (List<Histogram> run : runs) {
-      addRises(report, run, ledger(run, isTimed).rises(leastGain, true), leastGain);
+    boolean isTimed = isTimed(runs.get(0));
+    Map<Run, List<Finding>> found = new LinkedHashMap<>();
+    for (Run run : runs) {
+      found.put(run, findings(run, isTimed, leastGain));
     }
-    int count = runs.stream().mapToInt(List::size).sum();
+    Report report = report(found, isTimed);
     boolean grows = !report.rows.isEmpty();
+    int histograms = runs.stream().mapToInt(run -> run.histograms.size()).sum();
+    int profiles =
+        runs.stream().filter(this::hasProfiles).mapToInt(run -> run.profiles.size()).sum();
+    StringJoiner basis = new StringJoiner(" and ");
+    if (histograms > 0) {
+      basis.add(Text.count(histograms, "histogram"));
+    }
+    if (profiles > 0) {
+      basis.add(Text.count(profiles, "profile"));
+    }
     report.headline =
-        (grows ? "This keeps" : "Nothing keeps")
-            + " growing, over "
-            + Text.count(count, "histogram")
-            + (grows ? ":" : ".");
-    report.facts.put("histograms", count);
+        Text.format(
+            grows ? "This keeps growing, over %s:" : "Nothing keeps growing, over %s.", basis);
+    report.facts.put("histograms", histograms);
+    report.facts.put("profiles", profiles);
     report.keepFirst(rows.limit(output));
     output.print(report);
     if (!blindness.isEmpty()) {
@@ -118,81 +107,143 @@ class GrowthCommand implements Callable<Integer> {
     return grows;
   }
 
-  private void addRises(Report report, List<Histogram> run, Map<Long, Rise> rises, long leastGain) {
-    Histogram last = run.get(run.size() - 1);
-    Map<String, Long> now =
-        last.by(rows.by).rows.stream().collect(Collectors.toMap(row -> row.name, row -> row.bytes));
-    String id = last.snapshot == null ? last.source : last.snapshot.jvm().runId();
-    rises.forEach(
-        (key, rise) -> {
-          String name = names.get(key.intValue());
-          if (rise.gained - last.monitorBytesIn(name, rows.by) >= leastGain) {
-            Object[] cells = {rise.gained, rise.perMinute, now.get(name), name, id};
-            report.add(Arrays.copyOf(cells, report.columns.size()));
+  /** Several files are one series. */
+  private List<Run> runs() throws IOException {
+    if (files.size() == 1) {
+      List<Run> runs = Inputs.runs(files.get(0), output);
+      if (runs.size() == 1) {
+        Run.requireComparable(runs, rows);
+      }
+      return runs;
+    }
+    List<Run> parts = new ArrayList<>();
+    for (Path file : files) {
+      parts.add(Inputs.lastRun(file, output));
+    }
+    return Collections.singletonList(Run.joined(parts, rows));
+  }
+
+  private boolean hasProfiles(Run run) {
+    return rows.allowsHolders() && run.profiles.size() >= LEAST_MOMENTS;
+  }
+
+  private static boolean hasHistograms(Run run) {
+    return run.histograms.size() >= LEAST_MOMENTS;
+  }
+
+  private IOException tooFew(List<Run> runs) {
+    int histograms = runs.stream().mapToInt(run -> run.histograms.size()).max().orElse(0);
+    int profiles = runs.stream().mapToInt(run -> run.profiles.size()).max().orElse(0);
+    boolean isByHolder = rows.needsHolders() || (histograms == 0 && rows.allowsHolders());
+    int count = isByHolder ? profiles : histograms;
+    return new IOException(
+        Text.format(
+            "It takes three %s of one run to tell growth from a step, and there %s. For two, use"
+                + " diff.",
+            isByHolder ? "profiles" : "histograms",
+            count == 0 ? "is none" : count == 1 ? "is one" : "are two"));
+  }
+
+  /** The classes stand in where the profiles name no holder, so that no growth goes untold. */
+  private List<Finding> findings(Run run, boolean isTimed, long leastGain) {
+    if (!hasHistograms(run) && leastGain < Ledger.LEAST_GAIN) {
+      throw new ParameterException(
+          output.spec.commandLine(),
+          "Profiles cannot tell a gain below 256k. Give --min at least that.");
+    }
+    HistogramGrowth histograms = new HistogramGrowth(rows.by(), output);
+    if (!hasProfiles(run)) {
+      return histograms.in(run.histograms, isTimed, leastGain);
+    }
+    ProfileSeries profiles =
+        run.recording == null
+            ? ProfileSeries.of(run.profiles, isTimed)
+            : ProfileSeries.of(run.recording);
+    List<Finding> byClass = new ArrayList<>();
+    List<Growing> holders;
+    if (hasHistograms(run)) {
+      // Whether the heap grows is judged as the monitor judges it, however large --min is.
+      byClass.addAll(
+          histograms.in(run.histograms, isTimed, Math.min(leastGain, Ledger.LEAST_GAIN)));
+      HeapSnapshot last =
+          Objects.requireNonNull(run.histograms.get(run.histograms.size() - 1).snapshot);
+      holders = profiles.growing(!byClass.isEmpty(), last.takenAt().toEpochMilli());
+    } else {
+      holders = profiles.growing();
+    }
+    List<Finding> byHolder = new ArrayList<>(Messages.map(holders, Finding::new));
+    byHolder.removeIf(it -> it.rise.gained < leastGain);
+    byClass.removeIf(it -> it.rise.gained < leastGain);
+    if (byHolder.isEmpty() && !byClass.isEmpty()) {
+      output.note("The profiles name no single holder for what grows, so this is by class.");
+    }
+    return byHolder.isEmpty() ? byClass : byHolder;
+  }
+
+  private Report report(Map<Run, List<Finding>> found, boolean isTimed) {
+    boolean isByHolder =
+        found.values().stream().allMatch(List::isEmpty)
+            ? found.keySet().stream().anyMatch(this::hasProfiles)
+            : found.values().stream().flatMap(List::stream).anyMatch(it -> it.isHolder);
+    List<String> columns =
+        new ArrayList<>(
+            Arrays.asList("gained", isTimed ? "bytesPerMinute" : "bytesPerStep", "bytes", "name"));
+    if (found.size() > 1) {
+      columns.add("run");
+    }
+    int common = columns.size();
+    if (isByHolder) {
+      Collections.addAll(columns, "classes", "trace");
+    }
+    Report report =
+        new Report(isByHolder ? HolderReports.NAME : rows.plural(), columns.toArray(new String[0]));
+    report.shownTraces = isByHolder ? SHOWN_TRACES : 0;
+    found.forEach(
+        (run, findings) -> {
+          for (Finding it : findings) {
+            // One run of a folder may have profiles and the next none.
+            boolean isClassAmongHolders = isByHolder && !it.isHolder;
+            String name = isClassAmongHolders ? "(unknown holder)" : it.name;
+            List<Object> cells =
+                new ArrayList<>(
+                    Arrays.<Object>asList(
+                            it.rise.gained, it.rise.perMinute, it.bytes, name, run.id())
+                        .subList(0, common));
+            if (isByHolder) {
+              Collections.addAll(cells, isClassAmongHolders ? it.name : it.classes, it.trace);
+            }
+            report.add(cells.toArray());
           }
         });
+    return report;
   }
 
-  /** Several files are one series. */
-  private List<List<Histogram>> runs() throws IOException {
+  /** Whether all of it is of one JVM and has a time, and then it must be in order. */
+  private boolean isTimed(Run run) throws IOException {
     if (files.size() == 1) {
-      return Inputs.runs(files.get(0), output);
+      return run.recording != null;
     }
-    List<Supplier<Histogram>> all = new ArrayList<>();
-    for (Path file : files) {
-      List<Histogram> series = Inputs.lastRun(file, output);
-      IntStream.range(0, series.size()).forEach(i -> all.add(() -> series.get(i)));
-    }
-    return new ArrayList<>(Collections.singleton(Messages.view(all, Supplier::get)));
-  }
-
-  /** Whether its snapshots are of one run, and then they must be in order. */
-  private boolean isTimed(List<Histogram> series) throws IOException {
-    HeapSnapshot earlier = null;
-    for (int i : moments(series)) {
-      HeapSnapshot snapshot = series.get(i).snapshot;
-      if (snapshot == null || (earlier != null && !earlier.jvm().equals(snapshot.jvm()))) {
+    boolean isOfProfiles = run.histograms.isEmpty();
+    JvmInfo firstJvm = null;
+    Instant earlier = Instant.MIN;
+    for (int i : HistogramGrowth.moments(isOfProfiles ? run.profiles : run.histograms)) {
+      HeapSnapshot snapshot = isOfProfiles ? null : run.histograms.get(i).snapshot;
+      if (snapshot == null && !isOfProfiles) {
         return false;
-      } else if (earlier != null && snapshot.takenAt().isBefore(earlier.takenAt())) {
+      }
+      JvmInfo jvm = snapshot == null ? run.profiles.get(i).jvm() : snapshot.jvm();
+      Instant time = snapshot == null ? run.profiles.get(i).takenAt() : snapshot.takenAt();
+      firstJvm = firstJvm == null ? jvm : firstJvm;
+      if (!jvm.equals(firstJvm)) {
+        return false;
+      } else if (time.isBefore(earlier)) {
         throw new IOException(
             Text.format(
-                "The snapshot of %s comes after that of %s. Give the files oldest first.",
-                snapshot.takenAt(), earlier.takenAt()));
+                "The %s of %s comes after that of %s. Give the files oldest first.",
+                isOfProfiles ? "profile" : "snapshot", time, earlier));
       }
-      earlier = snapshot;
+      earlier = time;
     }
     return true;
-  }
-
-  private static int[] moments(List<Histogram> series) {
-    int count = Math.min(MOMENTS, series.size());
-    return IntStream.range(0, count)
-        .map(i -> (int) ((long) i * (series.size() - 1) / (count - 1)))
-        .toArray();
-  }
-
-  private Ledger ledger(List<Histogram> series, boolean isTimed) {
-    Ledger ledger = new Ledger(MOMENTS, LARGEST);
-    long noted = System.nanoTime();
-    for (int i : moments(series)) {
-      Histogram histogram = series.get(i).by(rows.by);
-      long millis =
-          isTimed && histogram.snapshot != null
-              ? histogram.snapshot.takenAt().toEpochMilli()
-              : i * STEP_MILLIS;
-      ledger.add(millis, histogram.rows, row -> idOf(row.name), row -> row.bytes);
-      if (System.nanoTime() - noted > PROGRESS_NANOS) {
-        noted = System.nanoTime();
-        output.note("Reading: " + Text.percent(i, series.size()));
-      }
-    }
-    return ledger;
-  }
-
-  private long idOf(String name) {
-    if (ids.putIfAbsent(name, (long) names.size()) == null) {
-      names.add(name);
-    }
-    return Objects.requireNonNull(ids.get(name));
   }
 }

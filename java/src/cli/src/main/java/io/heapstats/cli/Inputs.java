@@ -16,9 +16,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
-/** Files and folders of any kind, as histograms. Those of recordings are decoded on access. */
+/**
+ * Files and folders of any kind, as histograms and profiles. Those of recordings are decoded on
+ * access.
+ */
 final class Inputs {
   private static final byte[] MAGIC = "HEAPSTAT".getBytes(US_ASCII);
 
@@ -30,12 +34,14 @@ final class Inputs {
     return recording;
   }
 
-  /** One series for each run that has snapshots, oldest first. There is at least one. */
-  static List<List<Histogram>> runs(Path path, Output output) throws IOException {
+  /** Each run that has histograms or profiles, oldest first. There is at least one. */
+  static List<Run> runs(Path path, Output output) throws IOException {
     if (!isRecording(path)) {
-      return HistogramText.read(path, output::note);
+      return Messages.map(
+          HistogramText.read(path, output::note),
+          series -> new Run(path, series, Collections.emptyList(), null));
     }
-    List<List<Histogram>> runs = new ArrayList<>();
+    List<Run> runs = new ArrayList<>();
     Recording recording = recording(path, output);
     for (JvmInfo jvm : recording.runs()) {
       Recording run = recording.only(jvm);
@@ -53,31 +59,24 @@ final class Inputs {
               .max()
               .orElse(0);
       String blindness = recording.endOf(jvm).blindness().orElse("");
-      runs.add(Messages.view(snapshots, snapshot -> Histogram.of(snapshot, own, blindness)));
+      List<Histogram> histograms = Messages.view(snapshots, it -> Histogram.of(it, own, blindness));
+      runs.add(new Run(path, histograms, run.profiles(), run));
     }
-    runs.removeIf(List::isEmpty);
+    runs.removeIf(run -> run.histograms.isEmpty() && run.profiles.isEmpty());
     if (runs.isEmpty()) {
-      throw SnapshotFile.unreadable(path, "it has no snapshot");
+      throw SnapshotFile.unreadable(path, "it has no snapshot and no profile");
     }
     return runs;
   }
 
-  /** The series of the run that began last. */
-  static List<Histogram> lastRun(Path path, Output output) throws IOException {
-    List<List<Histogram>> runs = runs(path, output);
+  /** The run that began last. */
+  static Run lastRun(Path path, Output output) throws IOException {
+    List<Run> runs = runs(path, output);
     if (runs.size() > 1) {
       output.note(
           Text.format("%s has %d runs. This is the one that began last.", path, runs.size()));
     }
     return runs.get(runs.size() - 1);
-  }
-
-  static Histogram last(Path path, Output output) throws IOException {
-    List<Histogram> series = lastRun(path, output);
-    if (series.size() > 1) {
-      output.note(Text.format("%s has %,d histograms. This is the last.", path, series.size()));
-    }
-    return series.get(series.size() - 1);
   }
 
   /** A pipe is taken for text, as it can be read only once. */

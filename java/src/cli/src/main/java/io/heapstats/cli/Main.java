@@ -28,6 +28,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       PsCommand.class,
       SnapshotCommand.class,
+      ProfileCommand.class,
       LeaksCommand.class,
       WatchCommand.class,
       AttachCommand.class,
@@ -51,6 +52,7 @@ import picocli.CommandLine.ScopeType;
     footerHeading = "%nExamples:%n",
     footer = {
       "  heapstats ps",
+      "  heapstats profile 4711",
       "  heapstats leaks 4711",
       "  heapstats growth /var/log/heapstats",
       "",

@@ -11,7 +11,6 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.commons.csv.CSVFormat;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -65,16 +64,25 @@ final class Output {
           row -> out.println(Text.printableLines("" + row.get(row.size() - 1)) + "\n"));
     } else if (!report.rows.isEmpty()) {
       int numbers = (int) report.rows.get(0).stream().filter(Long.class::isInstance).count();
+      int shown = report.columns.size() - (report.shownTraces > 0 ? 1 : 0);
       TextTable table =
-          new TextTable(numbers, report.columns.stream().map(Output::words).toArray(String[]::new));
+          new TextTable(
+              numbers,
+              report.columns.stream().limit(shown).map(Output::words).toArray(String[]::new));
       String number = report.isSigned ? "%+,d" : "%,d";
       for (List<Object> row : report.rows) {
         table.row(
             row.stream()
+                .limit(shown)
                 .map(it -> it instanceof Long ? Text.format(number, it) : "" + it)
                 .toArray(String[]::new));
       }
       out.println(table + Text.more(report.omitted));
+      report.rows.stream()
+          .limit(report.shownTraces)
+          .map(row -> "" + row.get(shown))
+          .filter(trace -> !trace.isEmpty())
+          .forEachOrdered(trace -> out.println("\n" + Text.printableLines(trace)));
     }
   }
 
@@ -115,12 +123,14 @@ final class Output {
     }
     hasHeader = true;
     for (List<Object> row : report.rows) {
-      Function<String, String> escape = report.isProse ? Text::printableLines : Text::printable;
-      csv.printRecord(
-          out,
-          row.stream()
-              .map(it -> it instanceof String ? inert(escape.apply((String) it)) : it)
-              .toArray());
+      Object[] cells = row.toArray();
+      for (int i = 0; i < cells.length; i++) {
+        if (cells[i] instanceof String) {
+          String text = (String) cells[i];
+          cells[i] = inert(report.hasLines(i) ? Text.printableLines(text) : Text.printable(text));
+        }
+      }
+      csv.printRecord(out, cells);
     }
   }
 

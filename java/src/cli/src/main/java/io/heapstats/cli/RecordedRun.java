@@ -18,7 +18,9 @@ import picocli.CommandLine.Spec;
 /** The run of a recording that a page is about. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RecordedRun {
-  @Parameters(paramLabel = "FILE", description = "A recording's file or folder, or a snapshot.")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "A recording's file or folder, a snapshot, or a profile.")
   Path path;
 
   @Option(
@@ -39,11 +41,15 @@ final class RecordedRun {
         run ->
             id.isEmpty()
                 ? recording.only(run).snapshots().isEmpty()
+                    && recording.only(run).profiles().isEmpty()
                     && recording.only(run).incidents().isEmpty()
                 : !run.runId().equalsIgnoreCase(id));
     if (runs.isEmpty()) {
       throw SnapshotFile.unreadable(
-          path, id.isEmpty() ? "it has no snapshot" : "it has no run " + id + ", only " + all);
+          path,
+          id.isEmpty()
+              ? "it has no snapshot and no profile"
+              : "it has no run " + id + ", only " + all);
     } else if (runs.size() > 1) {
       note("This is the run that began last. For another, give --run one of " + all + ".");
     }

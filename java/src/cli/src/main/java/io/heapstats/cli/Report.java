@@ -1,5 +1,10 @@
 package io.heapstats.cli;
 
+import io.heapstats.Engine;
+import io.heapstats.Scope;
+import io.heapstats.internal.text.Text;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -23,6 +28,9 @@ final class Report {
   /** Whether people get just the last column, as paragraphs. */
   boolean isProse;
 
+  /** If it is above 0, the last column is a trace, and people get so many below the table. */
+  int shownTraces;
+
   int omitted;
 
   Report(String name, String... columns) {
@@ -32,6 +40,21 @@ final class Report {
 
   void add(Object... cells) {
     rows.add(Arrays.asList(cells));
+  }
+
+  /** How a snapshot or a profile was taken. */
+  void addTaking(Scope scope, Engine engine, Duration pause, Instant takenAt) {
+    headline +=
+        Text.format(" (%s on %s, paused %s, at %s)", scope, engine, Text.millis(pause), takenAt);
+    facts.put("scope", scope.name());
+    facts.put("engine", engine.name());
+    facts.put("pauseMillis", pause.toNanos() / 1e6);
+    facts.put("takenAt", takenAt.toString());
+  }
+
+  /** Whether that column has paragraphs. */
+  boolean hasLines(int column) {
+    return isProse || (shownTraces > 0 && column == columns.size() - 1);
   }
 
   void keepFirst(int count) {

@@ -3,35 +3,39 @@ package io.heapstats.cli;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
-/** The options that choose the rows of a table of classes. */
-final class Rows {
-  private static final int FOR_PEOPLE = 20;
+/** The options that choose the rows of a table of classes or holders. */
+final class Rows extends RowLimit {
+  enum Kind {
+    HOLDER,
+    CLASS,
+    PACKAGE,
+    LOADER
+  }
 
   @Option(
       names = "--by",
       paramLabel = "WHAT",
-      description = "Sums by class (the default), package or loader.")
-  Histogram.By by = Histogram.By.CLASS;
+      description = "Sums by holder, which takes profiles, or by class, package or loader.")
+  @Nullable Kind chosen;
 
-  @Option(
-      names = {"-n", "--limit"},
-      paramLabel = "N",
-      description =
-          "At most N rows; 0 for all. A table has 20 by default, and the other formats all.")
-  @Nullable Integer limit;
-
-  int limit(Output output) {
-    if (limit != null && limit < 0) {
-      throw new ParameterException(output.spec.commandLine(), "--limit must not be negative.");
-    }
-    int rows = limit != null ? limit : output.format == Output.Format.TABLE ? FOR_PEOPLE : 0;
-    return rows == 0 ? Integer.MAX_VALUE : rows;
+  boolean needsHolders() {
+    return chosen == Kind.HOLDER;
   }
 
-  /** What JSON calls the list. */
+  boolean allowsHolders() {
+    return chosen == null || needsHolders();
+  }
+
+  /** What the rows of a histogram are summed by. */
+  Histogram.By by() {
+    return chosen == null || needsHolders()
+        ? Histogram.By.CLASS
+        : Histogram.By.valueOf(chosen.name());
+  }
+
+  /** What JSON calls the list of a histogram's rows. */
   String plural() {
-    return by == Histogram.By.CLASS ? "classes" : by.name().toLowerCase(Locale.ROOT) + "s";
+    return by() == Histogram.By.CLASS ? "classes" : by().name().toLowerCase(Locale.ROOT) + "s";
   }
 }

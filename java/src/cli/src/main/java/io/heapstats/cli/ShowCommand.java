@@ -1,6 +1,7 @@
 package io.heapstats.cli;
 
 import io.heapstats.Alert;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
@@ -19,11 +20,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "show",
-    description = "Prints the runs, alerts and incidents of a recording.",
+    description =
+        "Prints the runs, alerts and incidents of a recording, or the holders of a profile.",
     footer = {"  heapstats show /var/log/heapstats"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ShowCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "RECORDING", description = "A folder, or one of its files.")
+  @Parameters(paramLabel = "RECORDING", description = "A folder, one of its files, or a profile.")
   Path path;
 
   @Mixin Output output;
@@ -32,7 +34,15 @@ final class ShowCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Recording recording = Inputs.recording(path, output);
     Report report = events();
-    report.headline = recording.toString();
+    boolean hasOnlyProfiles =
+        !recording.profiles().isEmpty()
+            && recording.snapshots().isEmpty()
+            && recording.incidents().isEmpty()
+            && recording.alerts().isEmpty();
+    report.headline =
+        hasOnlyProfiles
+            ? "It has " + Text.count(recording.profiles().size(), "profile") + "."
+            : recording.toString();
     for (JvmInfo jvm : recording.runs()) {
       Recording run = recording.only(jvm);
       List<HeapSnapshot> snapshots = run.snapshots();
@@ -46,7 +56,9 @@ final class ShowCommand implements Callable<Integer> {
                 "\nFirst %s\nLast  %s", line(first), line(snapshots.get(snapshots.size() - 1)));
       }
       RunEnd end = recording.endOf(jvm);
-      report.add(time, "run", end.kind().name(), jvm.runId(), text + "\n" + end);
+      report.add(
+          time, "run", end.kind().name(), jvm.runId(), hasOnlyProfiles ? text : text + "\n" + end);
+      addLastProfile(report, run.profiles(), hasOnlyProfiles);
       run.alerts().forEach(alert -> add(report, alert));
       for (Incident incident : run.incidents()) {
         report.add(
@@ -63,6 +75,31 @@ final class ShowCommand implements Callable<Integer> {
         .forEach(it -> add(report, it));
     output.print(report);
     return 0;
+  }
+
+  /** Beside alerts and incidents, which say more, it gets one line. */
+  private static void addLastProfile(Report report, List<HeapProfile> profiles, boolean isWhole) {
+    if (profiles.isEmpty()) {
+      return;
+    }
+    HeapProfile last = profiles.get(profiles.size() - 1);
+    String title =
+        profiles.size() == 1 ? "Profile" : Text.format("Last of %,d profiles", profiles.size());
+    String largest =
+        last.holdings().stream()
+            .findFirst()
+            .map(
+                it ->
+                    Text.format(
+                        "The largest holder is %s, with %s.",
+                        Text.printable(it.name()), Text.bytes(it.bytes())))
+            .orElse("It has no holder.");
+    report.add(
+        last.takenAt().toString(),
+        "profile",
+        last.scope().name(),
+        last.jvm().runId(),
+        Text.format("== %s, at %s\n%s", title, last.takenAt(), isWhole ? last : largest));
   }
 
   static Report events() {

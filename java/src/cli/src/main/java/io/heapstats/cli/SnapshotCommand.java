@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -47,6 +48,11 @@ final class SnapshotCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (rows.needsHolders()) {
+      throw new ParameterException(
+          output.spec.commandLine(),
+          "A snapshot names no holders. For those, use heapstats profile.");
+    }
     try (Target target = new Target(main.jar, pid)) {
       output.note("Counting the heap of JVM " + pid + " ...");
       target.ask("snapshot", scope + (references ? "+" : ""));

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * new HeapStatsMetrics().bindTo(registry);
  * }</pre>
  *
- * <p>A daemon thread keeps the top classes up to date. An application that is undeployed must close
- * it.
+ * <p>A daemon thread keeps the top classes and holders up to date. An application that is
+ * undeployed must close it.
  */
 public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
   /** Meters hold their source weakly. */
@@ -72,7 +72,7 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
         registry,
         "growth",
         "bytes.per.second",
-        "Of all classes that keep growing",
+        "Of all that keeps growing",
         it -> it.getGrowthBytesPerMinute() / 60.0);
     FunctionCounter.builder("heapstats.unloaded.classes", READINGS, Readings::getUnloadedClassCount)
         .description("Since the JVM started")
@@ -101,6 +101,22 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
             .register(registry),
         "class",
         READINGS::getTopGrowthBytesPerMinute,
+        60);
+    rows(
+        MultiGauge.builder("heapstats.holder.live")
+            .baseUnit("bytes")
+            .description("The five largest holders in the monitor's latest profile")
+            .register(registry),
+        "holder",
+        READINGS::getTopHolderBytes,
+        1);
+    rows(
+        MultiGauge.builder("heapstats.holder.growth")
+            .baseUnit("bytes.per.second")
+            .description("The four holders that grow fastest")
+            .register(registry),
+        "holder",
+        READINGS::getTopHolderGrowthBytesPerMinute,
         60);
     rows(
         MultiGauge.builder("heapstats.last.alert")

@@ -6,18 +6,23 @@ import io.heapstats.internal.budget.PauseBudget.Need;
 import io.heapstats.internal.budget.PauseRate;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.growth.Timeline;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.ScopeKind;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.monitor.Monitor;
 import io.heapstats.internal.monitor.RunningMonitors;
+import io.heapstats.internal.profile.ProfileRoom;
+import io.heapstats.internal.profile.ProfileShelf;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.Digest;
 import io.heapstats.internal.snapshot.SnapshotContent;
 import io.heapstats.internal.text.Text;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,6 +40,8 @@ public final class OnDemand {
   /** Work beside the application stops nobody, but takes processor time. */
   private static final int CONCURRENT_DISCOUNT = 4;
 
+  private static final int KEPT_PROFILES = 8;
+
   private static @Nullable OnDemand instance;
 
   private final Map<Object, CompletableFuture<Object>> underWay = new ConcurrentHashMap<>();
@@ -42,6 +49,9 @@ public final class OnDemand {
   private final PauseRate snapshots;
   private final PauseRate references;
   private final PauseRate graphs;
+  private final PauseRate profiles;
+  private final ProfileShelf shelf = new ProfileShelf();
+  private final Timeline<AskedProfile> askedProfiles = new Timeline<>(KEPT_PROFILES);
 
   /** The budget is spent for now. */
   public static final class OverBudget extends RuntimeException {
@@ -68,6 +78,7 @@ public final class OnDemand {
     snapshots = core.countsLiveByHook() ? new PauseRate(0, 0, now) : PauseRate.ofSnapshots(core);
     references = new PauseRate(2.0 * snapshots.expected(1000) / 1000, 0, now);
     graphs = PauseRate.ofGraphs(core);
+    profiles = PauseRate.ofGraphs(core);
   }
 
   /** The first call runs the engines' self-checks, which pause for a moment. */
@@ -85,6 +96,10 @@ public final class OnDemand {
 
   public Duration expectedGraphPause() {
     return graphs.announced(liveBytes());
+  }
+
+  public Duration expectedProfilePause() {
+    return profiles.announced(liveBytes());
   }
 
   /** What is in use, unless a recent snapshot knows better. */
@@ -111,6 +126,31 @@ public final class OnDemand {
           }
           return snapshot;
         });
+  }
+
+  /** Takes a profile, unless the heap has no room to read it, and keeps it. */
+  public AskedProfile profile() {
+    return share(
+        AskedProfile.class,
+        AskedProfile.class,
+        () -> {
+          HeapRoom.require(ProfileRoom.toCompare(1, AskedProfile.PATHS));
+          AskedProfile profile = spend(() -> new AskedProfile(shelf), it -> it.pauseNanos);
+          long now = System.nanoTime();
+          profiles.learn(profile.pauseNanos, profile.totalBytes, now);
+          synchronized (askedProfiles) {
+            Optional.ofNullable(askedProfiles.add(TimeUnit.NANOSECONDS.toMillis(now), profile))
+                .ifPresent(AskedProfile::drop);
+          }
+          return profile;
+        });
+  }
+
+  /** Oldest first, and thinner with age. It does not wait for a pause that is under way. */
+  public List<AskedProfile> askedProfiles() {
+    synchronized (askedProfiles) {
+      return askedProfiles.entries();
+    }
   }
 
   /**

@@ -10,6 +10,7 @@ import io.heapstats.internal.snapshot.ClassCount;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +20,10 @@ import java.util.TreeMap;
  * own.
  */
 public final class Readings {
+  // With these, a JVM has at most 49 series, and 50 is the bound that the metrics promise.
+  private static final int LARGEST_HOLDERS = 5;
+  private static final int GROWING_HOLDERS = 4;
+
   public long getLiveBytes() {
     return Totals.latest().bytes;
   }
@@ -51,6 +56,22 @@ public final class Readings {
                 it.classes.forEach(
                     row -> rates.add(new ClassCount(row.type, 0, it.perMinute(row)))));
     return Totals.top(rates, it -> it.type, it -> it.bytes);
+  }
+
+  public Map<String, Long> getTopHolderBytes() {
+    return Totals.top(
+        RunningMonitors.current().map(Monitor::largestHolders).orElse(Collections.emptyMap()),
+        LARGEST_HOLDERS);
+  }
+
+  public Map<String, Long> getTopHolderGrowthBytesPerMinute() {
+    Map<String, Long> rates = new HashMap<>();
+    for (Growing growth : growing()) {
+      if (growth.holder != null) {
+        rates.put(growth.holder, growth.rise.perMinute);
+      }
+    }
+    return Totals.top(rates, GROWING_HOLDERS);
   }
 
   private static List<Growing> growing() {

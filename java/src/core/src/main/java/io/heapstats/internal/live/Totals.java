@@ -74,7 +74,7 @@ public final class Totals {
             part.head.totalBytes(),
             part.head.totalInstances(),
             part.loaderCount(),
-            top(sums));
+            top(sums, TOP_CLASSES));
       }
     }
   }
@@ -89,7 +89,7 @@ public final class Totals {
       List<T> rows, Function<T, HeapClass> info, ToLongFunction<T> figure) {
     Map<String, Long> sums = new HashMap<>();
     add(sums, rows, info, figure);
-    return top(sums);
+    return top(sums, TOP_CLASSES);
   }
 
   /**
@@ -105,11 +105,12 @@ public final class Totals {
     }
   }
 
-  private static Map<String, Long> top(Map<String, Long> sums) {
+  /** So many of the largest, by names that are fit for a label. */
+  static Map<String, Long> top(Map<String, Long> sums, int count) {
     Map<String, Long> top = new LinkedHashMap<>();
     sums.entrySet().stream()
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-        .limit(TOP_CLASSES)
+        .limit(count)
         .forEachOrdered(it -> top.merge(label(it.getKey()), it.getValue(), Long::sum));
     return Collections.unmodifiableMap(top);
   }

@@ -34,6 +34,7 @@ final class Answers {
   private static final int TRACED_CLASSES = 3;
 
   final Source source;
+  final ProfileAnswers profiles = new ProfileAnswers(this);
   private final Series series;
 
   /** Clients that fetch one snapshot together share its JSON. */
@@ -48,17 +49,30 @@ final class Answers {
 
   synchronized byte[] status() {
     List<Moment> moments = source.moments();
+    List<KeptProfile> kept = source.profiles();
+    List<Rising> rising = series.rising();
     return Json.bytes(
         object(
-            "live", source.isLive(),
-            "latest", moments.isEmpty() ? null : moments.get(moments.size() - 1).id,
-            "maxHeapBytes", source.maxHeap(),
-            "hasGraph", source.holdings().isPresent(),
-            "hasReferences", source.withReferences().isPresent(),
-            "tracedClasses", new ArrayList<>(source.paths().keySet()),
-            "expectedPauseMillis", expectedPauses(),
-            "limitations", source.limitations(),
-            "verdict", new Verdict(source, series.rising()).view()));
+            "live",
+            source.isLive(),
+            "latest",
+            moments.isEmpty() ? null : moments.get(moments.size() - 1).id,
+            "latestProfile",
+            kept.isEmpty() ? null : kept.get(kept.size() - 1).id,
+            "maxHeapBytes",
+            source.maxHeap(),
+            "hasGraph",
+            source.holdings().isPresent(),
+            "hasReferences",
+            source.withReferences().isPresent(),
+            "tracedClasses",
+            new ArrayList<>(source.paths().keySet()),
+            "expectedPauseMillis",
+            expectedPauses(),
+            "limitations",
+            source.limitations(),
+            "verdict",
+            new Verdict(source, rising, series.judgedProfiles()).view()));
   }
 
   private @Nullable Object expectedPauses() {
@@ -67,9 +81,14 @@ final class Answers {
       return pauses == null
           ? null
           : object(
-              "snapshot", pauses.expectedPause(false),
-              "references", pauses.expectedPause(true),
-              "graph", pauses.expectedGraphPause());
+              "snapshot",
+              pauses.expectedPause(false),
+              "references",
+              pauses.expectedPause(true),
+              "profile",
+              pauses.expectedProfilePause(),
+              "graph",
+              pauses.expectedGraphPause());
     } catch (Failure amongTheLimitations) {
       return null;
     }
@@ -96,8 +115,16 @@ final class Answers {
   /** Those that are worth a search of the graph each. */
   synchronized List<ClassInfo> growingClasses() {
     return Rising.mostTellingFirst(series.rising()).stream()
-        .limit(TRACED_CLASSES)
         .map(it -> it.info)
+        .distinct()
+        .limit(TRACED_CLASSES)
+        .collect(Collectors.toList());
+  }
+
+  synchronized List<String> growingHolders() {
+    return series.rising().stream()
+        .filter(it -> it.isHolder)
+        .map(it -> it.name)
         .collect(Collectors.toList());
   }
 
@@ -195,7 +222,7 @@ final class Answers {
         : Moment.kept(found.orElse(null));
   }
 
-  private Refusal missing(String what) {
+  Refusal missing(String what) {
     return new Refusal(404, what + (source.isLive() ? " yet." : " in this recording."));
   }
 }

@@ -18,7 +18,11 @@ final class CauseViews {
 
   static Object rising(Rising rising) {
     return object(
+        "name", rising.name,
+        "isHolder", rising.isHolder,
+        "field", rising.field,
         "class", SnapshotViews.type(rising.info),
+        "classes", array(rising.classes, SnapshotViews::change),
         "bytesPerMinute", rising.bytesPerMinute,
         "bytesGained", rising.bytesGained,
         "durationMillis", rising.duration,
@@ -47,12 +51,16 @@ final class CauseViews {
         array(alert.allocationSites(), CauseViews::site));
   }
 
-  private static Object site(AllocationSite site) {
+  static Object site(AllocationSite site) {
     return object("bytes", site.bytes(), "frames", site.frames());
   }
 
   static Object incident(Incident incident) {
-    return object("kind", incident.kind(), "time", incident.time(), "text", incident.toString());
+    return object(
+        "kind", incident.kind(),
+        "time", incident.time(),
+        "text", incident.toString(),
+        "grown", array(Holdings.grownBefore(incident), ProfileViews::holding));
   }
 
   static Object holdings(Holdings holdings) {

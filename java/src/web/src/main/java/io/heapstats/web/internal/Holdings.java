@@ -2,16 +2,24 @@ package io.heapstats.web.internal;
 
 import io.heapstats.HeapGraph;
 import io.heapstats.HeapSnapshot;
+import io.heapstats.Holding;
 import io.heapstats.Incident;
 import io.heapstats.LeakSuspect;
+import io.heapstats.LeakTrace;
+import io.heapstats.ProfileDiff;
 import io.heapstats.RetainedGroup;
+import io.heapstats.internal.growth.Ledger;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What one graph said of the whole heap. */
+/** What one graph or incident said of the whole heap. */
 final class Holdings {
+  /** A gain is worth telling if it is one part in so many of the largest. */
+  private static final int TELLING_PART = 8;
+
   final Instant takenAt;
   final List<LeakSuspect> suspects;
 
@@ -39,5 +47,22 @@ final class Holdings {
             incident.snapshot().map(HeapSnapshot::totalBytes).orElse(0L),
             suspects.stream().mapToLong(LeakSuspect::retainedBytes).sum());
     gaps = incident.gaps();
+  }
+
+  /** Those of its suspects that have gained much on the way to it, most gained first. */
+  static List<Holding> grownBefore(Incident incident) {
+    List<Holding> changed =
+        incident.growth().map(ProfileDiff::holdings).orElse(Collections.emptyList());
+    List<LeakSuspect> suspects = incident.suspects();
+    return changed.stream()
+        .filter(
+            it -> it.bytes() >= Math.max(Ledger.LEAST_GAIN, changed.get(0).bytes() / TELLING_PART))
+        .filter(it -> suspects.stream().anyMatch(suspect -> isOf(it.trace(), suspect.trace())))
+        .collect(Collectors.toList());
+  }
+
+  private static boolean isOf(LeakTrace one, LeakTrace other) {
+    return one.field().equals(other.field())
+        && (one.field().isPresent() || one.root().method().equals(other.root().method()));
   }
 }

@@ -2,7 +2,6 @@ package io.heapstats.web.internal;
 
 import io.heapstats.Alert;
 import io.heapstats.ClassInfo;
-import io.heapstats.Growth;
 import io.heapstats.HeapGraph;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
@@ -13,6 +12,7 @@ import io.heapstats.Scope;
 import io.heapstats.internal.alert.RaisedAlert;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.history.History;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.ScopeKind;
@@ -113,8 +113,19 @@ public final class LiveSource extends Source {
   }
 
   @Override
-  Optional<List<Growth>> growing() {
-    return monitor().map(it -> Messages.map(it.growing(), Results::of));
+  List<KeptProfile> profiles() {
+    Map<Long, KeptProfile> all = new TreeMap<>();
+    Consumer<KeptProfile> add = it -> all.put(it.id, it);
+    monitor().ifPresent(it -> it.profiles().entries().stream().map(KeptProfile::of).forEach(add));
+    if (failures.isEmpty()) {
+      OnDemand.get().askedProfiles().stream().map(KeptProfile::of).forEach(add);
+    }
+    return new ArrayList<>(all.values());
+  }
+
+  @Override
+  Optional<List<Growing>> growing() {
+    return monitor().map(Monitor::growing);
   }
 
   @Override
@@ -180,8 +191,8 @@ public final class LiveSource extends Source {
             .map(Monitor::limitations)
             .orElse(
                 Collections.singletonList(
-                    "No monitor is running, so there are only the snapshots that somebody"
-                        + " takes.")));
+                    "No monitor is running, so there are only the snapshots and profiles that"
+                        + " somebody takes.")));
     return all;
   }
 
@@ -197,6 +208,11 @@ public final class LiveSource extends Source {
       keep(Objects.requireNonNull(history).offer(snapshot), references);
     }
     return Results.of(snapshot);
+  }
+
+  @Override
+  long takeProfile() {
+    return OnDemand.get().profile().takenAtMillis;
   }
 
   @Override

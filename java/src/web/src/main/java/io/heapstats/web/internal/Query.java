@@ -65,6 +65,10 @@ final class Query {
     return Scope.valueOf(oneOf("scope", "live", "all", "marked").toUpperCase(Locale.ROOT));
   }
 
+  boolean isPprof() {
+    return oneOf("format", "heapstats", "pprof").equals("pprof");
+  }
+
   boolean flag(String name) {
     return oneOf(name, "false", "true").equals("true");
   }

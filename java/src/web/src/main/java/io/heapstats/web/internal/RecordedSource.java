@@ -4,7 +4,6 @@ import io.heapstats.Alert;
 import io.heapstats.ClassInfo;
 import io.heapstats.ClassStats;
 import io.heapstats.Figure;
-import io.heapstats.Growth;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.LeakSuspect;
@@ -12,6 +11,7 @@ import io.heapstats.LeakTrace;
 import io.heapstats.Recording;
 import io.heapstats.RunEnd;
 import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Growing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,11 +27,13 @@ public final class RecordedSource extends Source {
   /** Of a longer series, so many are shown. */
   private static final int MOMENTS = 100;
 
+  private static final int PROFILES = 30;
   private static final int INCIDENTS = 20;
 
   private final Recording recording;
   private final List<Incident> incidents;
   private final List<Moment> moments;
+  private final List<KeptProfile> profiles;
   private final @Nullable Moment withReferences;
 
   /** {@code recording} has one run. */
@@ -56,6 +58,7 @@ public final class RecordedSource extends Source {
     }
     moments = new ArrayList<>(byTime.values());
     withReferences = referring;
+    profiles = Moment.spread(KeptProfile.of(recording.profiles()), PROFILES);
   }
 
   @Override
@@ -69,7 +72,17 @@ public final class RecordedSource extends Source {
   }
 
   @Override
-  Optional<List<Growth>> growing() {
+  List<KeptProfile> profiles() {
+    return profiles;
+  }
+
+  @Override
+  ProfileSeries profileSeries() {
+    return ProfileSeries.of(recording);
+  }
+
+  @Override
+  Optional<List<Growing>> growing() {
     return Optional.empty();
   }
 

@@ -21,6 +21,9 @@ final class Report {
   /** Each two of these can be compared. */
   private static final int SNAPSHOTS = 8;
 
+  /** Likewise. */
+  private static final int PROFILES = 5;
+
   /** Of the latest snapshot, those that have references and paths. */
   private static final int CLASSES = 100;
 
@@ -52,6 +55,7 @@ final class Report {
     add("alerts", answers::alerts);
     add("unloaded", answers::unloaded);
     add("suspects", answers::suspects);
+    addProfiles(answers);
     List<Moment> moments = Moment.spread(answers.source.moments(), SNAPSHOTS);
     for (Moment to : moments) {
       add("snapshot?id=" + to.id, () -> answers.snapshot(to.id));
@@ -62,6 +66,18 @@ final class Report {
     }
     if (!moments.isEmpty()) {
       addClasses(answers, moments.get(moments.size() - 1).snapshot.get());
+    }
+  }
+
+  private void addProfiles(Answers answers) throws IOException {
+    add("profiles", answers.profiles::series);
+    List<KeptProfile> profiles = Moment.spread(answers.source.profiles(), PROFILES);
+    for (KeptProfile to : profiles) {
+      String route = "profile?id=" + to.id;
+      add(route, () -> answers.profiles.profile(to.id, null));
+      for (KeptProfile from : profiles.subList(0, profiles.indexOf(to))) {
+        add(route + "&since=" + from.id, () -> answers.profiles.profile(to.id, from.id));
+      }
     }
   }
 

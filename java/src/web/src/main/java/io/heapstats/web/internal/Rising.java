@@ -1,9 +1,12 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.AllocationSite;
+import io.heapstats.ClassDelta;
 import io.heapstats.ClassInfo;
 import io.heapstats.Growth;
 import io.heapstats.LeakTrace;
+import io.heapstats.Results;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.text.ClassNames;
 import java.time.Duration;
@@ -11,10 +14,20 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A class that keeps growing, by a monitor's word or by a series of snapshots. */
+/** A holder or a class that keeps growing, by a monitor's word or by a series of its kind. */
 final class Rising {
+  final String name;
+  final boolean isHolder;
+  final @Nullable String field;
+
+  /** The class, or the one in the holder that says most. */
   final ClassInfo info;
+
+  /** Those that have gained in a holder. */
+  final List<ClassDelta> classes;
+
   final long bytesPerMinute;
   final long bytesGained;
   final Duration duration;
@@ -22,8 +35,13 @@ final class Rising {
   final List<String> holders;
   final List<AllocationSite> sites;
 
-  Rising(Growth growth) {
+  Rising(Growing growing) {
+    Growth growth = Results.of(growing);
+    name = growth.name();
+    isHolder = growing.holder != null;
+    field = growth.field().orElse(null);
     info = growth.info();
+    classes = isHolder ? growth.classes() : Collections.emptyList();
     bytesPerMinute = growth.bytesPerMinute();
     bytesGained = growth.bytesGained();
     duration = growth.duration();
@@ -33,7 +51,11 @@ final class Rising {
   }
 
   Rising(ClassInfo info, Rise rise) {
+    name = info.displayName();
+    isHolder = false;
+    field = null;
     this.info = info;
+    classes = Collections.emptyList();
     bytesPerMinute = rise.perMinute;
     bytesGained = rise.gained;
     duration = Duration.ofMillis(rise.millis);
@@ -42,10 +64,12 @@ final class Rising {
     sites = Collections.emptyList();
   }
 
-  /** The application's own classes first, as they say more than {@code byte[]} does. */
+  /** Of classes the application's own are first, as they say more than {@code byte[]} does. */
   static List<Rising> mostTellingFirst(List<Rising> rising) {
     List<Rising> sorted = new ArrayList<>(rising);
-    sorted.sort(Comparator.comparing(it -> !ClassNames.isApplications(it.info.displayName())));
+    sorted.sort(
+        Comparator.comparing(
+            it -> !it.isHolder && !ClassNames.isApplications(it.info.displayName())));
     return sorted;
   }
 }

@@ -54,6 +54,19 @@ public final class Routes {
         query -> answers.loaders(query.optionalNumber("id"), query.limit()),
         "id",
         "limit");
+    get("api/profiles", query -> answers.profiles.series());
+    get(
+        "api/profile",
+        query ->
+            answers.profiles.profile(query.optionalNumber("id"), query.optionalNumber("since")),
+        "id",
+        "since");
+    add(
+        "GET",
+        "api/download-profile",
+        query -> answers.profiles.download(query.optionalNumber("id"), query.isPprof()),
+        "id",
+        "format");
     get("api/unloaded", query -> answers.unloaded());
     get("api/suspects", query -> answers.suspects());
     get("api/paths", query -> answers.paths(query.number("class")), "class");
@@ -64,6 +77,7 @@ public final class Routes {
         query -> answers.json(source.takeSnapshot(query.scope(), query.flag("references"))),
         "scope",
         "references");
+    post("api/profile", query -> answers.profiles.profile(source.takeProfile(), null));
     post(
         "api/suspects",
         query -> {

@@ -3,13 +3,15 @@ package io.heapstats.web.internal;
 import static io.heapstats.web.internal.Json.array;
 import static io.heapstats.web.internal.Json.object;
 
+import io.heapstats.ClassDelta;
 import io.heapstats.ClassInfo;
 import io.heapstats.ClassStats;
 import io.heapstats.Engine;
-import io.heapstats.Growth;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Scope;
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Ledger;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,8 +26,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The largest classes of each snapshot. Each one of a recording is decoded for it once. */
 final class Series {
@@ -40,6 +42,12 @@ final class Series {
   private final int rows;
   private final Map<Long, ClassInfo> classes = new HashMap<>();
   private Map<Long, Point> points = new LinkedHashMap<>();
+
+  /** What the profiles have shown, and from what. Each poll asks, and comparing them is costly. */
+  private List<Growing> holders = Collections.emptyList();
+
+  private Object holdersKey = "";
+  private int judgedProfiles;
 
   private final class Point {
     final long id;
@@ -97,14 +105,50 @@ final class Series {
     return new ArrayList<>(now.values());
   }
 
-  /** The monitor's judgement, or else the same test on these snapshots. Most gained first. */
+  /**
+   * The monitor's judgement, or else the same tests on these profiles and snapshots. Classes stand
+   * in where the profiles name no holder. Most gained first.
+   */
   List<Rising> rising() {
-    Optional<List<Growth>> judged = source.growing();
+    Optional<List<Growing>> judged = source.growing();
     if (judged.isPresent()) {
-      return judged.get().stream().map(Rising::new).collect(Collectors.toList());
+      judgedProfiles = 0;
+      return Messages.map(judged.get(), Rising::new);
     }
     List<Point> all = update();
     all.removeIf(point -> point.scope == Scope.ALL);
+    List<Rising> byClass = risingClasses(all);
+    List<Growing> byHolder = risingHolders(all, !byClass.isEmpty());
+    return byHolder.isEmpty() ? byClass : Messages.map(byHolder, Rising::new);
+  }
+
+  private List<Growing> risingHolders(List<Point> all, boolean classesGrow) {
+    List<Long> ids = Messages.map(source.profiles(), it -> it.id);
+    long last = all.size() < ProfileSeries.LEAST_PROFILES ? -1 : all.get(all.size() - 1).id;
+    Object key = Arrays.asList(ids, classesGrow, last);
+    try {
+      if (!key.equals(holdersKey)) {
+        ProfileSeries profiles = source.profileSeries();
+        // On the page, somebody may have taken all the snapshots before the profiles.
+        boolean areAlone = last < 0 || (!ids.isEmpty() && last < ids.get(0));
+        holders = areAlone ? profiles.growing() : profiles.growing(classesGrow, last);
+        holdersKey = key;
+        judgedProfiles = ids.size();
+      }
+    } catch (Failure | Refusal noRoomOrJustThinned) {
+      judgedProfiles = 0;
+      holdersKey = "";
+      // The verdict must come on a crowded heap too, so the last finding stands until the next try.
+    }
+    return holders;
+  }
+
+  /** How many profiles the last {@link #rising} is from. It is 0 if a monitor has judged. */
+  int judgedProfiles() {
+    return judgedProfiles;
+  }
+
+  private List<Rising> risingClasses(List<Point> all) {
     Ledger ledger = new Ledger(all.size(), rows);
     for (Point point : all) {
       ledger.add(
@@ -133,7 +177,9 @@ final class Series {
     List<Point> all = update();
     Set<Long> charted = new LinkedHashSet<>();
     rising.stream()
-        .map(it -> it.info.id())
+        .flatMap(it -> Stream.concat(Stream.of(it.info), it.classes.stream().map(ClassDelta::info)))
+        .map(ClassInfo::id)
+        .distinct()
         .filter(classes::containsKey)
         .limit(CHARTED / 2 + 1)
         .forEach(charted::add);

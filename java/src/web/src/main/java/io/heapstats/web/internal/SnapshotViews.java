@@ -40,7 +40,7 @@ final class SnapshotViews {
         "classes", array(snapshot.classes(), SnapshotViews::row));
   }
 
-  private static Object jvm(JvmInfo jvm) {
+  static Object jvm(JvmInfo jvm) {
     return object(
         "runId", jvm.runId(),
         "version", jvm.version(),
@@ -59,7 +59,7 @@ final class SnapshotViews {
         "totalBytes", diff.totalBytes(),
         "warnings", diff.warnings(),
         "omitted", diff.classes().size() - rows.size(),
-        "classes", array(rows, row -> row(row.info(), row.instances(), row.bytes())));
+        "classes", array(rows, SnapshotViews::change));
   }
 
   /** {@code all} are the references of the snapshot of that {@code id}. */
@@ -99,6 +99,10 @@ final class SnapshotViews {
   }
 
   static Object row(ClassStats row) {
+    return row(row.info(), row.instances(), row.bytes());
+  }
+
+  static Object change(ClassDelta row) {
     return row(row.info(), row.instances(), row.bytes());
   }
 

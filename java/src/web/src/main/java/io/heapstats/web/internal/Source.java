@@ -2,11 +2,11 @@ package io.heapstats.web.internal;
 
 import io.heapstats.Alert;
 import io.heapstats.ClassInfo;
-import io.heapstats.Growth;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.LeakTrace;
 import io.heapstats.Scope;
+import io.heapstats.internal.growth.Growing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +21,16 @@ public abstract class Source implements AutoCloseable {
   /** The latest snapshot that has references. */
   abstract Optional<Moment> withReferences();
 
+  /** Oldest first, and few enough to lay over one another. */
+  abstract List<KeptProfile> profiles();
+
+  /** The profiles to tell growth from, where no monitor does. */
+  ProfileSeries profileSeries() {
+    return new ProfileSeries(profiles());
+  }
+
   /** Empty unless a monitor judges that. */
-  abstract Optional<List<Growth>> growing();
+  abstract Optional<List<Growing>> growing();
 
   /** Whether an alert for growth still holds. */
   abstract boolean isLeaking();
@@ -61,6 +69,11 @@ public abstract class Source implements AutoCloseable {
 
   /** It pauses. */
   HeapSnapshot takeSnapshot(Scope scope, boolean references) {
+    throw notLive();
+  }
+
+  /** It pauses, and gives the id of one more of the {@link #profiles}. */
+  long takeProfile() {
     throw notLive();
   }
 

@@ -20,7 +20,7 @@ export function showHolders(answer) {
     "holders-note",
     answer
       ? [`As of ${when(answer.takenAt)}.`, BLANK_SPACE, ...answer.gaps].join(" ")
-      : "This takes a graph of all objects, and there is none.",
+      : "There is no graph of the objects, from which this is drawn.",
   );
   /** @type {Column<Row>[]} */
   const columns = [

@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import javax.management.MBeanServer;
 import javax.management.Notification;
 import javax.management.ObjectName;
+import javax.management.openmbean.TabularData;
 import scenarios.Scenario;
 
 /** Uses all that has a thread from a loader of its own, closes it, and looks for what is left. */
@@ -68,7 +69,12 @@ public final class Undeployed implements Callable<Integer> {
       metrics.bindTo(new SimpleMeterRegistry());
       useTheMXBean();
       for (String route :
-          List.of("GET /", "POST /api/suspects", "GET /api/report", "GET /api/status")) {
+          List.of(
+              "GET /",
+              "POST /api/suspects",
+              "POST /api/profile",
+              "GET /api/report",
+              "GET /api/status")) {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
           String headers = " HTTP/1.0\r\nHost: localhost\r\nX-HeapStats: 1\r\n\r\n";
           socket.getOutputStream().write((route + headers).getBytes(UTF_8));
@@ -96,6 +102,10 @@ public final class Undeployed implements Callable<Integer> {
         "bytes",
         beans.getAttribute(name, "LiveBytes"),
         (Object) HeapStats.latest().orElseThrow().totalBytes());
+    holds(beans.invoke(name, "profile", null, null).toString().contains("holder"), "no profile");
+    holds(
+        ((TabularData) beans.getAttribute(name, "TopHolderBytes")).isEmpty(),
+        "holders with no monitor");
     equal(
         "classes",
         ((javax.management.openmbean.TabularData) beans.getAttribute(name, "TopClassBytes")).size(),

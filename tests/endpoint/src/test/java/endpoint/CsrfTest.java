@@ -90,6 +90,7 @@ class CsrfTest {
         page.unroute("**/api/**");
       }
       assertThat(press(page, "Find the holders").url()).endsWith("api/suspects");
+      assertThat(press(page, "Take a profile").url()).endsWith("api/profile");
       aRefusalSaysWhatToDo(page);
       page.close();
 

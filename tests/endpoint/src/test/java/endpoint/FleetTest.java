@@ -75,6 +75,13 @@ class FleetTest {
       assertThat(query(prometheus, "heapstats_class_live_bytes").findValuesAsText("class"))
           .contains(
               "evil." + apps.Shop.HOSTILE.replace("\n", "\\u000a").replace("\u001b", "\\u001b"));
+      String holder = "heapstats_holder_growth_bytes_per_second{holder='apps.Shop.ORDERS'} > 1000";
+      assertThat(query(prometheus, holder).findValuesAsText("instance"))
+          .containsOnly(instance(leaking));
+      assertThat(query(prometheus, "heapstats_holder_live_bytes > 1e6").findValuesAsText("holder"))
+          .contains("apps.Shop.ORDERS");
+      prometheus.await(
+          () -> prometheus.get("alerts").toString().contains("apps.Shop.ORDERS gains "));
       assertThat(query(prometheus, "scrape_samples_scraped >= 50")).isEmpty();
       assertThat(prometheus.get("rules").findValuesAsText("health")).containsOnly("ok");
       eachQueryHasData(prometheus);

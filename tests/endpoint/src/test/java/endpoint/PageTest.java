@@ -11,6 +11,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.ColorScheme;
+import com.microsoft.playwright.options.SelectOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -91,10 +92,13 @@ class PageTest {
       page.navigate(app.uri().toString().replaceFirst("/$", ""));
       assertThat(page.locator("#level")).hasText("LEAK");
       assertThat(page.locator("#headline"))
-          .containsText(Pattern.compile("^apps.Shop.\\w+ keeps growing"));
+          .containsText(Pattern.compile("^Shop.ORDERS keeps growing, by .* a minute"));
       assertThat(page.locator("#field")).hasText(FIELD);
       assertThat(page.locator("#chart canvas")).isVisible();
       assertThat(page.locator("#diff")).containsText("apps.Shop$Order");
+
+      assertThat(page.locator("#growth td").first()).hasText("Shop.ORDERS");
+      assertThat(page.locator("#holder-chart .u-legend")).containsText("Shop.ORDERS");
 
       press("#verdict", "Find the holders (pauses about");
       assertThat(
@@ -103,27 +107,52 @@ class PageTest {
           .hasCount(1);
       press("#verdict", "Take a snapshot");
       assertThat(page.locator("#classes-note")).containsText("counted on DIRECT");
+      press("#verdict", "Take a profile (pauses about");
+      assertThat(page.locator("#verdict [aria-disabled=true]")).hasCount(0);
       photograph(app, "light");
+      theFlameGraphZoomsAndCompares();
       press("#treemap", "class Shop");
       assertThat(page.locator("#trail button")).hasCount(2);
 
       press("header", "Dark");
       page.fill("#search", "shop$order");
       press("#histogram", "apps.Shop$Order");
-      press("dialog", "Trace the paths");
+      press("#class", "Trace the paths");
       assertThat(page.locator("#paths pre").first()).containsText("static field " + FIELD);
-      press("dialog", "Count the references");
+      press("#class", "Count the references");
       assertThat(page.locator("#references")).containsText("java.util.HashMap$Node");
       photograph(app, "dark");
       page.keyboard().press("Escape");
-      assertThat(page.locator("dialog")).isHidden();
+      assertThat(page.locator("dialog[open]")).hasCount(0);
       leave();
 
       page.navigate(app.download("api/report").toUri().toString());
       assertThat(page.locator("#field")).hasText(FIELD);
       assertThat(page.locator("#treemap")).isVisible();
+      theFlameGraphZoomsAndCompares();
       itShowsTheRecording(app.folder.resolve("recording").toString());
     }
+  }
+
+  private Locator bar(String text) {
+    return page.locator("#flame button").filter(new Locator.FilterOptions().setHasText(text));
+  }
+
+  private void theFlameGraphZoomsAndCompares() {
+    assertThat(bar("Shop.ORDERS")).hasAttribute("data-kind", "gain");
+    assertThat(bar("HashMap.table")).hasCount(0);
+    press("#flame", "Shop.ORDERS");
+    assertThat(bar("Shop.ORDERS")).hasAttribute("style", Pattern.compile("width: 100%"));
+    assertThat(bar("Shop$Order.customer")).hasAttribute("data-kind", "application");
+
+    page.selectOption("#profile-since", new SelectOption().setIndex(1));
+    assertThat(bar("Shop$Order.customer")).hasAttribute("data-kind", "gain");
+    page.check("#by-change");
+    assertThat(bar("Shop.ORDERS")).containsText("(+");
+    press("#holdings", "Shop.ORDERS");
+    assertThat(page.locator("#holding-trace")).containsText(FIELD + " has gained");
+    assertThat(page.locator("#holding-classes")).containsText("apps.Shop$Order");
+    page.keyboard().press("Escape");
   }
 
   private void itShowsTheRecording(String recording) throws Exception {
@@ -138,10 +167,12 @@ class PageTest {
         page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(ColorScheme.DARK));
         page.navigate(uri);
         assertThat(page.locator("#level")).hasText("LEAK");
+        assertThat(page.locator("#headline")).containsText("Shop.ORDERS keeps growing");
+        theFlameGraphZoomsAndCompares();
         assertThat(page.locator("#evidence")).containsText(FIELD);
         assertThat(page.locator("#diff")).containsText("apps.Shop$Order");
-        page.selectOption("#from", new com.microsoft.playwright.options.SelectOption().setIndex(2));
-        press("#growth", "apps.Shop$");
+        page.selectOption("#from", new SelectOption().setIndex(2));
+        press("#growth", "Shop$Order");
         assertThat(page.locator("#references")).containsText("not been counted");
         assertThat(page.locator("button.pausing")).hasCount(0);
         page.keyboard().press("Escape");
@@ -185,9 +216,23 @@ class PageTest {
       assertThat(page.locator("#suspects")).containsText("thread \"<img src=x");
       assertThat(page.locator("#loader-table")).containsText("<img src=x");
       assertThat(page.locator("#treemap")).containsText("<img src=x");
+      press("#verdict", "Take a profile");
+      assertThat(page.locator("#holdings")).containsText("<img src=x");
       assertThat(page.locator("img")).hasCount(0);
       photograph(app, "hostile");
       leave();
+
+      String profile = app.download("api/download-profile").toString();
+      try (App report = App.java("report", "", "-jar", App.CLI, "report", profile)) {
+        report.awaitSuccess();
+        page.navigate(report.folder.resolve("heapstats.html").toUri().toString());
+        assertThat(page.locator("#level")).hasText("UNKNOWN");
+        assertThat(page.locator("#headline")).containsText("The largest holder is");
+        assertThat(bar("the heap")).isVisible();
+        assertThat(page.locator("#holdings")).containsText("<img src=x");
+        assertThat(page.locator("img")).hasCount(0);
+        leave();
+      }
     }
   }
 }

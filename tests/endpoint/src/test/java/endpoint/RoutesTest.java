@@ -1,16 +1,22 @@
 package endpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import apps.Shop;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.StreamSupport;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -103,6 +109,7 @@ class RoutesTest {
     assertThat(api.post("api/suspects")).isEqualTo(api.get("api/suspects"));
     assertThat(api.get("api/suspects").get("tree").findValuesAsText("name"))
         .contains("evil." + Shop.HOSTILE);
+    profilesAreAsDescribed(app, api);
     assertThat(api.get("api/status").get("limitations")).as("it has a monitor").isEmpty();
     assertThat(api.get("api/capabilities").findValuesAsText("on")).containsOnly("true");
     api.get("api/growth");
@@ -110,7 +117,37 @@ class RoutesTest {
     assertThat(api.unused()).isEmpty();
   }
 
+  private static void profilesAreAsDescribed(App app, OpenApi api) throws Exception {
+    JsonNode first = api.post("api/profile");
+    JsonNode second = api.post("api/profile");
+    String id = "?id=" + second.get("id");
+    assertThat(api.get("api/profile" + id)).isEqualTo(second);
+    assertThat(second.at("/flame/bytes")).isEqualTo(second.get("totalBytes"));
+    assertThat(second.get("flame").findValuesAsText("name"))
+        .hasSizeLessThanOrEqualTo(600)
+        .contains("apps.Shop.ORDERS")
+        .doesNotContain("java.util.HashMap.table");
+    assertThat(second.get("holdings").findValuesAsText("name")).contains("evil." + Shop.HOSTILE);
+    assertThat(
+            api.get("api/profile" + id + "&since=" + first.get("id"))
+                .at("/flame/bytesGained")
+                .asLong())
+        .isCloseTo(
+            second.get("totalBytes").asLong() - first.get("totalBytes").asLong(), within(100_000L));
+    assertThat(api.get("api/profiles").get("profiles").findValues("id"))
+        .contains(first.get("id"), second.get("id"));
+    assertThat(HeapProfile.read(app.download("api/download-profile" + id)).totalBytes())
+        .isEqualTo(second.get("totalBytes").asLong());
+    Path pprof = app.download("api/download-profile" + id + "&format=pprof");
+    try (InputStream in = new GZIPInputStream(Files.newInputStream(pprof))) {
+      assertThat(in.readAllBytes()).asString().contains("inuse_space");
+    }
+  }
+
   private static void wrongRequestsAreRefused(App app) throws Exception {
+    assertRefused(app.send("POST", "api/profile"), 403, "X-HeapStats: 1");
+    assertRefused(app.send("GET", "api/profile?since=1"), 404, "history");
+    assertRefused(app.send("GET", "api/download-profile?format=svg"), 400, "heapstats, pprof");
     assertRefused(app.send("POST", "api/snapshot"), 403, "X-HeapStats: 1");
     assertRefused(app.send("DELETE", "api/snapshot"), 405, "GET, HEAD, POST");
     assertRefused(app.send("POST", "api/history", "X-HeapStats", "1"), 405, "GET");

@@ -4,18 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heapstats.Engine;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
 import io.heapstats.RunEnd;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -88,6 +91,14 @@ class AgentTest {
                 .contains(pid + ",scenarios.Idle\n");
             assertThat(succeeds(asking, "snapshot", pid, "-o", file)).contains("200,000", "DIRECT");
             assertThat(HeapSnapshot.read(file).instancesOf(Idle.class)).isEqualTo(200_000);
+            Path profile = fork.folder.resolve("profile.heapstats");
+            Path pprof = fork.folder.resolve("profile.pb.gz");
+            assertThat(succeeds(asking, "profile", pid, "-o", profile, "--pprof", pprof))
+                .containsPattern("200,001 +[\\d,]+ +scenarios.Idle.HELD +scenarios.Idle");
+            assertThat(HeapProfile.read(profile).holdings().get(0).instances()).isEqualTo(200_001);
+            try (InputStream in = new GZIPInputStream(Files.newInputStream(pprof))) {
+              assertThat(new String(in.readAllBytes(), UTF_8)).contains("inuse_space", "Idle.HELD");
+            }
             assertThat(succeeds(asking, "leaks", pid)).contains("static field scenarios.Idle.HELD");
             assertThat(succeeds(asking, "doctor", pid)).containsPattern("DIRECT_ENGINE +on");
             assertThat(succeeds(asking, "watch", "--for", "2s", pid)).contains(" objects (");
@@ -98,6 +109,28 @@ class AgentTest {
             end(fork);
           }
         });
+  }
+
+  @Test
+  void leaksTakesAProfileWhereNoGraphFits() throws Exception {
+    try (Fork fork = started(PLAIN.with("-Dheapstats.memory.budget=8m"))) {
+      Result result = cli(PLAIN, "leaks", fork.process.pid());
+      assertThat(result.status).as("%s", result).isZero();
+      assertThat(result.err).contains("The graph was refused", "heapstats.memory.budget");
+      assertThat(result.out).contains("static field scenarios.Idle.HELD");
+      end(fork);
+    }
+  }
+
+  @Test
+  void leaksFailsWhereNoProfileFitsEither() throws Exception {
+    try (Fork fork = started(PLAIN.with("-Dheapstats.memory.budget=16k"))) {
+      Result result = cli(PLAIN, "leaks", fork.process.pid());
+      assertThat(result.status).as("%s", result).isEqualTo(3);
+      assertThat(result.err).contains("A profile has failed too");
+      assertThat(result.out).isEmpty();
+      end(fork);
+    }
   }
 
   @Test

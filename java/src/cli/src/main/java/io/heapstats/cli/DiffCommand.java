@@ -109,6 +109,10 @@ final class DiffCommand implements Callable<Integer> {
     HeapProfile after = second == null ? last(later.profiles) : later.lastProfile(output);
     ProfileDiff diff = after.since(before);
     diff.warnings().forEach(output::note);
+    if (earlier.histograms.isEmpty() != later.histograms.isEmpty()) {
+      output.note(
+          "A monitor's profile has fewer paths, so some small holders only seem to have changed.");
+    }
     Totals totals = new Totals(before.totalBytes(), after.totalBytes());
     print(HolderReports.changes(diff, rows.limit(output)), diff.totalInstances(), totals);
     return totals;

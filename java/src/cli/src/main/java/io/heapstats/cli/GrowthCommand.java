@@ -197,6 +197,7 @@ class GrowthCommand implements Callable<Integer> {
     }
     Report report =
         new Report(isByHolder ? HolderReports.NAME : rows.plural(), columns.toArray(new String[0]));
+    report.hasTraces = isByHolder;
     report.shownTraces = isByHolder ? SHOWN_TRACES : 0;
     found.forEach(
         (run, findings) -> {

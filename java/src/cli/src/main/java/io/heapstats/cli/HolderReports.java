@@ -4,6 +4,7 @@ import io.heapstats.ClassDelta;
 import io.heapstats.HeapProfile;
 import io.heapstats.Holding;
 import io.heapstats.ProfileDiff;
+import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
@@ -39,12 +40,16 @@ final class HolderReports {
   static Report changes(ProfileDiff diff, int limit) {
     List<Holding> holdings = new ArrayList<>(diff.holdings());
     holdings.sort(Comparator.comparingLong(it -> -Math.abs(it.bytes())));
-    return table(holdings, limit);
+    Report report = table(holdings, limit);
+    // A trace speaks of a leak, so only a gain that could be one has it printed.
+    report.shownTraces =
+        !holdings.isEmpty() && holdings.get(0).bytes() >= Ledger.LEAST_GAIN ? 1 : 0;
+    return report;
   }
 
   private static Report table(List<Holding> holdings, int limit) {
     Report report = new Report(NAME, "instances", "bytes", "name", "classes", "trace");
-    report.shownTraces = 1;
+    report.hasTraces = true;
     holdings.stream()
         .limit(limit)
         .forEachOrdered(

@@ -64,7 +64,7 @@ final class Output {
           row -> out.println(Text.printableLines("" + row.get(row.size() - 1)) + "\n"));
     } else if (!report.rows.isEmpty()) {
       int numbers = (int) report.rows.get(0).stream().filter(Long.class::isInstance).count();
-      int shown = report.columns.size() - (report.shownTraces > 0 ? 1 : 0);
+      int shown = report.columns.size() - (report.hasTraces ? 1 : 0);
       TextTable table =
           new TextTable(
               numbers,

@@ -28,7 +28,9 @@ final class Report {
   /** Whether people get just the last column, as paragraphs. */
   boolean isProse;
 
-  /** If it is above 0, the last column is a trace, and people get so many below the table. */
+  /** Whether the last column is a trace. People get the first few of those below the table. */
+  boolean hasTraces;
+
   int shownTraces;
 
   int omitted;
@@ -54,7 +56,7 @@ final class Report {
 
   /** Whether that column has paragraphs. */
   boolean hasLines(int column) {
-    return isProse || (shownTraces > 0 && column == columns.size() - 1);
+    return isProse || (hasTraces && column == columns.size() - 1);
   }
 
   void keepFirst(int count) {

@@ -98,7 +98,15 @@ public final class OnDemand {
     return graphs.announced(liveBytes());
   }
 
+  /** The monitor's latest profile tells it, unless one has been asked for since. */
   public Duration expectedProfilePause() {
+    RunningMonitors.current()
+        .map(monitor -> monitor.profiles().entries())
+        .flatMap(all -> all.stream().reduce((earlier, later) -> later))
+        .filter(
+            it ->
+                askedProfiles().stream().allMatch(asked -> asked.takenAtMillis < it.takenAtMillis))
+        .ifPresent(it -> profiles.learn(it.pauseNanos, it.totalBytes, System.nanoTime()));
     return profiles.announced(liveBytes());
   }
 

@@ -37,7 +37,7 @@ final class ProfileViews {
     List<Pile> piles = new ArrayList<>(earlier == null ? paths.largest() : paths.changedSince(0));
     piles.sort(Comparator.comparingLong(it -> -Math.abs(it.gain(since))));
     List<Pile> shown = Json.first(HOLDINGS, piles);
-    shown.sort(Comparator.comparingLong(it -> -it.gain(since)));
+
     return object(
         "id", kept.id,
         "since", earlier == null ? null : earlier.id,

@@ -176,8 +176,9 @@ final class Series {
     List<Rising> rising = rising();
     List<Point> all = update();
     Set<Long> charted = new LinkedHashSet<>();
-    rising.stream()
-        .flatMap(it -> Stream.concat(Stream.of(it.info), it.classes.stream().map(ClassDelta::info)))
+    Stream.concat(
+            rising.stream().map(it -> it.info),
+            rising.stream().flatMap(it -> it.classes.stream()).map(ClassDelta::info))
         .map(ClassInfo::id)
         .distinct()
         .filter(classes::containsKey)

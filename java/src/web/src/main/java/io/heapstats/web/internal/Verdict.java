@@ -124,7 +124,6 @@ final class Verdict {
     headline = "It cannot be told what grows.";
     detail = "It takes three profiles to tell what grows.";
     for (Holding largest : Json.first(1, Results.of(profile.content()).holdings())) {
-      trace = largest.trace();
       headline =
           Text.format(
               "The largest holder is %s, with %s of %s.",

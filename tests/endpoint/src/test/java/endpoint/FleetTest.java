@@ -75,7 +75,11 @@ class FleetTest {
       assertThat(query(prometheus, "heapstats_class_live_bytes").findValuesAsText("class"))
           .contains(
               "evil." + apps.Shop.HOSTILE.replace("\n", "\\u000a").replace("\u001b", "\\u001b"));
-      String holder = "heapstats_holder_growth_bytes_per_second{holder='apps.Shop.ORDERS'} > 1000";
+      // On a busy machine the monitor may know the classes before it knows the holder.
+      String holder =
+          "max_over_time(heapstats_holder_growth_bytes_per_second{holder='apps.Shop.ORDERS'}[5m]) >"
+              + " 1000";
+      prometheus.await(() -> !query(prometheus, holder).isEmpty());
       assertThat(query(prometheus, holder).findValuesAsText("instance"))
           .containsOnly(instance(leaking));
       assertThat(query(prometheus, "heapstats_holder_live_bytes > 1e6").findValuesAsText("holder"))

@@ -37,7 +37,7 @@ class ProfilesTest {
   private static Path snapshot;
   private static Path recording;
 
-  private record Reply(byte[] body) {}
+  private record Reply(Object body) {}
 
   /** By about 2 KB and 1 KB each time. */
   private static void leak(int times) {

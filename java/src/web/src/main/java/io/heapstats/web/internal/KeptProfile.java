@@ -9,6 +9,7 @@ import io.heapstats.internal.live.AskedProfile;
 import io.heapstats.internal.profile.Attribution;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.profile.ProfileRoom;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,13 +52,16 @@ final class KeptProfile {
     return Messages.list(
         recorded.size(),
         i -> {
-          Supplier<ProfileContent> content = () -> Results.contentOf(recorded.get(i));
-          ProfileContent once = content.get();
-          return new KeptProfile(once.takenAtMillis(), once.totalBytes(), 0, content::get);
+          HeapProfile once = recorded.get(i);
+          return new KeptProfile(
+              once.takenAt().toEpochMilli(),
+              once.totalBytes(),
+              0,
+              () -> Results.contentOf(recorded.get(i)));
         });
   }
 
-  /** Check the room first, as {@link #compare} does. */
+  /** Check the room first, as {@link #held} does. */
   ProfileContent content() {
     ProfileContent found = content.get();
     if (found == null) {
@@ -75,12 +79,34 @@ final class KeptProfile {
     return new Refusal(404, "That profile is not in the history, which thins with age.");
   }
 
+  /**
+   * Copies of those that are still there, which last while an answer is made: a busy monitor thins
+   * its history meanwhile. It throws if the heap has no room to compare them.
+   */
+  static List<KeptProfile> held(List<KeptProfile> profiles) {
+    requireRoom(profiles);
+    List<KeptProfile> held = new ArrayList<>();
+    for (KeptProfile it : profiles) {
+      ProfileContent copy = it.livePaths == 0 ? null : it.content.get();
+      if (it.livePaths == 0) {
+        held.add(it);
+      } else if (copy != null) {
+        held.add(new KeptProfile(it.id, it.totalBytes, it.livePaths, () -> copy));
+      }
+    }
+    return held;
+  }
+
   /** Lays them over one another, oldest first. It throws if the heap has no room for that. */
   static Attribution compare(List<KeptProfile> profiles) {
+    requireRoom(profiles);
+    return Attribution.of(Messages.view(profiles, KeptProfile::content));
+  }
+
+  private static void requireRoom(List<KeptProfile> profiles) {
     int paths = profiles.stream().mapToInt(it -> it.livePaths).max().orElse(0);
     if (paths > 0) {
       HeapRoom.require(ProfileRoom.toCompare(profiles.size(), paths));
     }
-    return Attribution.of(Messages.view(profiles, KeptProfile::content));
   }
 }

@@ -1,11 +1,11 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.internal.format.SnapshotFile;
-import io.heapstats.internal.profile.Attribution;
 import io.heapstats.internal.profile.Pprof;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The content of the routes for profiles. A null {@code id} is the latest. */
@@ -19,8 +19,12 @@ final class ProfileAnswers {
 
   byte[] series() {
     synchronized (answers) {
-      return Json.bytes(ProfileViews.series(answers.source.profiles(), answers.growingHolders()));
+      return series(KeptProfile.held(answers.source.profiles()));
     }
+  }
+
+  byte[] series(List<KeptProfile> held) {
+    return Json.bytes(ProfileViews.series(held, answers.growingHolders()));
   }
 
   byte[] profile(@Nullable Long id, @Nullable Long since) {
@@ -33,11 +37,12 @@ final class ProfileAnswers {
   Response download(@Nullable Long id, boolean isPprof) {
     synchronized (answers) {
       KeptProfile profile = find(id);
-      Attribution paths = KeptProfile.compare(Collections.singletonList(profile));
+
       try {
         byte[] file =
             isPprof
-                ? Pprof.of(profile.content(), paths)
+                ? Pprof.of(
+                    profile.content(), KeptProfile.compare(Collections.singletonList(profile)))
                 : SnapshotFile.content(profile.content().message);
         return new Response(200, "application/octet-stream", file)
             .savedAs("profile-" + profile.id + (isPprof ? ".pb.gz" : ".heapstats"));
@@ -51,6 +56,8 @@ final class ProfileAnswers {
     return answers.source.profiles().stream()
         .filter(profile -> id == null || profile.id == id)
         .reduce((earlier, later) -> later)
+        .flatMap(
+            profile -> KeptProfile.held(Collections.singletonList(profile)).stream().findFirst())
         .orElseThrow(
             () -> id == null ? answers.missing("There is no profile") : KeptProfile.gone());
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.ReferenceStats;
+import io.heapstats.internal.failure.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -55,7 +56,11 @@ final class Report {
     add("alerts", answers::alerts);
     add("unloaded", answers::unloaded);
     add("suspects", answers::suspects);
-    addProfiles(answers);
+    try {
+      addProfiles(answers);
+    } catch (Failure noRoomOnTheHeap) {
+      // They need more room than all else, and the page says that the report lacks them.
+    }
     List<Moment> moments = Moment.spread(answers.source.moments(), SNAPSHOTS);
     for (Moment to : moments) {
       add("snapshot?id=" + to.id, () -> answers.snapshot(to.id));
@@ -70,13 +75,14 @@ final class Report {
   }
 
   private void addProfiles(Answers answers) throws IOException {
-    add("profiles", answers.profiles::series);
-    List<KeptProfile> profiles = Moment.spread(answers.source.profiles(), PROFILES);
+    List<KeptProfile> all = KeptProfile.held(answers.source.profiles());
+    add("profiles", () -> answers.profiles.series(all));
+    List<KeptProfile> profiles = Moment.spread(all, PROFILES);
     for (KeptProfile to : profiles) {
       String route = "profile?id=" + to.id;
-      add(route, () -> answers.profiles.profile(to.id, null));
+      add(route, () -> Json.bytes(ProfileViews.profile(null, to)));
       for (KeptProfile from : profiles.subList(0, profiles.indexOf(to))) {
-        add(route + "&since=" + from.id, () -> answers.profiles.profile(to.id, from.id));
+        add(route + "&since=" + from.id, () -> Json.bytes(ProfileViews.profile(from, to)));
       }
     }
   }

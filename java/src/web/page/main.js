@@ -51,7 +51,7 @@ async function refreshHolders(status) {
 
 /** @param {Answers["status"]} status @param {Answers["growth"]} growth @param {number} [wanted] */
 async function refreshProfiles(status, { growing }, wanted) {
-  const key = JSON.stringify([status.latestProfile, growing.filter((it) => it.isHolder).map((it) => it.name)]);
+  const key = JSON.stringify([status.latestProfile, growing.map((it) => (it.isHolder ? it.name : it.field))]);
   if (key !== shownProfilesKey || wanted) {
     try {
       const series = await get("profiles");

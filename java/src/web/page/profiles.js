@@ -33,6 +33,7 @@ export function listenToProfilePickers() {
 export async function offerProfiles({ holders, profiles }, wanted) {
   const points = profiles.filter((point) => canGet(`profile?id=${point.id}`));
   const options = () => points.map((it) => new Option(`${when(it.id)}, ${bytes(it.totalBytes)}`, String(it.id)));
+  const marked = growingHolders.join();
   growingHolders = holders.filter((it) => it.isGrowing).map((it) => it.name);
   fillPicker(picker("profile-at"), options());
   fillPicker(picker("profile-since"), [new Option("nothing", ""), ...options()]);
@@ -42,6 +43,8 @@ export async function offerProfiles({ holders, profiles }, wanted) {
   } else if (wanted || followsLatest || shownProfile === null) {
     picker("profile-at").value = String((points.find((it) => it.id === wanted) ?? points[points.length - 1]).id);
     await showProfile();
+  } else if (marked !== growingHolders.join()) {
+    drawFlame(shownProfile);
   }
 }
 
@@ -78,17 +81,23 @@ function zoomLink({ name }) {
     : "";
 }
 
+/** @param {Answers["profile"]} profile */
+function drawFlame({ flame, since }) {
+  const isComparison = since !== null;
+  showFlame(flame, { isComparison, isByChange: isComparison && byChangeBox().checked, growing: growingHolders });
+}
+
 function drawProfile() {
   if (shownProfile === null) {
     return;
   }
-  const { id, since, flame, holdings, omitted, warnings } = shownProfile;
+  const { id, since, holdings, omitted, warnings } = shownProfile;
   const isComparison = since !== null;
   say("profile-note", [profileSummary(shownProfile), ...warnings].join(" "));
   byId("by-change-label").hidden = !isComparison;
   Object.assign(byId("profile-file"), { hidden: isReport, href: urlOf(`download-profile?id=${id}`) });
   Object.assign(byId("profile-pprof"), { hidden: isReport, href: urlOf(`download-profile?id=${id}&format=pprof`) });
-  showFlame(flame, { isComparison, isByChange: isComparison && byChangeBox().checked, growing: growingHolders });
+  drawFlame(shownProfile);
   byId("holdings").replaceChildren(
     holdingsTable(holdings, isComparison, [{ title: "In the graph", value: () => "", show: zoomLink }]),
   );

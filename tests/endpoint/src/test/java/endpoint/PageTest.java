@@ -109,6 +109,7 @@ class PageTest {
       assertThat(page.locator("#classes-note")).containsText("counted on DIRECT");
       press("#verdict", "Take a profile (pauses about");
       assertThat(page.locator("#verdict [aria-disabled=true]")).hasCount(0);
+      assertThat(bar("Shop.ORDERS")).hasAttribute("data-kind", "gain");
       photograph(app, "light");
       theFlameGraphZoomsAndCompares();
       press("#treemap", "class Shop");
@@ -139,7 +140,7 @@ class PageTest {
   }
 
   private void theFlameGraphZoomsAndCompares() {
-    assertThat(bar("Shop.ORDERS")).hasAttribute("data-kind", "gain");
+    assertThat(bar("Shop.ORDERS")).isVisible();
     assertThat(bar("HashMap.table")).hasCount(0);
     press("#flame", "Shop.ORDERS");
     assertThat(bar("Shop.ORDERS")).hasAttribute("style", Pattern.compile("width: 100%"));
@@ -168,6 +169,7 @@ class PageTest {
         page.navigate(uri);
         assertThat(page.locator("#level")).hasText("LEAK");
         assertThat(page.locator("#headline")).containsText("Shop.ORDERS keeps growing");
+        assertThat(bar("Shop.ORDERS")).hasAttribute("data-kind", "gain");
         theFlameGraphZoomsAndCompares();
         assertThat(page.locator("#evidence")).containsText(FIELD);
         assertThat(page.locator("#diff")).containsText("apps.Shop$Order");

@@ -19,6 +19,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -121,10 +122,11 @@ final class Answers {
         .collect(Collectors.toList());
   }
 
+  /** Where only classes are known to grow, those are the fields that have lately gained them. */
   synchronized List<String> growingHolders() {
     return series.rising().stream()
-        .filter(it -> it.isHolder)
-        .map(it -> it.name)
+        .map(it -> it.isHolder ? it.name : it.field)
+        .filter(Objects::nonNull)
         .collect(Collectors.toList());
   }
 

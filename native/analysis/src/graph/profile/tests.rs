@@ -6,7 +6,8 @@ use crate::graph::{Link, Node, RootKind, Via};
 use crate::profile::{Bounds, Profile};
 use proptest::prelude::*;
 
-const ROOMY: Bounds = Bounds { paths: 1 << 16, items: 1 << 16, wide: 64, wave: 256, serial: 1 << 20 };
+const ROOMY: Bounds =
+    Bounds { paths: 1 << 16, items: 1 << 16, wide: 64, wave: 256, serial: 1 << 20 };
 const ALL_PATHS: usize = usize::MAX;
 
 fn profile(heap: &Heap, bounds: Bounds) -> Profile {
@@ -142,7 +143,11 @@ fn a_field_goes_before_a_frame_and_a_frame_before_a_soft_reference() {
     assert_eq!(path_of_tracked(&heap, ROOMY), "Frame near");
 
     let (array, elements) = array_of(&mut heap, "Cart", 1000);
-    heap.root(thread, RootKind::Thread).set(thread, "carts", array).set(elements[999], "far", order);
+    heap.root(thread, RootKind::Thread).set(thread, "carts", array).set(
+        elements[999],
+        "far",
+        order,
+    );
     assert_eq!(path_of_tracked(&heap, ROOMY), "Thread carts element far");
 }
 

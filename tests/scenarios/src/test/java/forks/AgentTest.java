@@ -107,6 +107,7 @@ class AgentTest {
             succeeds(asking, "attach", "--stop", pid);
             assertThat(succeeds(asking, "show", recording)).contains("A recording of 1 run");
             end(fork);
+            assertThat(fork.read("stderr")).doesNotContain("failure");
           }
         });
   }

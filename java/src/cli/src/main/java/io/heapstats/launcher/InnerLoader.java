@@ -9,6 +9,8 @@ import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.net.URLStreamHandler;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ final class InnerLoader extends URLClassLoader {
   private static final String FOLDER = "HEAPSTATS-INF/";
 
   private final ZipFile jar;
+  private final Set<String> packages = ConcurrentHashMap.newKeySet();
 
   InnerLoader(Path jar, URL[] more, @Nullable ClassLoader parent) throws IOException {
     super(more, parent);
@@ -36,9 +39,22 @@ final class InnerLoader extends URLClassLoader {
     try (DataInputStream in = new DataInputStream(jar.getInputStream(entry))) {
       byte[] bytes = new byte[(int) entry.getSize()];
       in.readFully(bytes);
+      definePackageOf(name);
       return defineClass(name, bytes, 0, bytes.length, InnerLoader.class.getProtectionDomain());
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
+    }
+  }
+
+  /** JDK 8 leaves this to the loader, and without it {@link Class#getPackage} gives null. */
+  private void definePackageOf(String className) {
+    String name = className.substring(0, Math.max(0, className.lastIndexOf('.')));
+    try {
+      if (packages.add(name)) {
+        definePackage(name, null, null, null, null, null, null, null);
+      }
+    } catch (IllegalArgumentException parentHasIt) {
+      // On JDK 8 a class then gets the parent's, which has the same name.
     }
   }
 

@@ -20,7 +20,7 @@ export function showHolders(answer) {
     "holders-note",
     answer
       ? [`As of ${when(answer.takenAt)}.`, BLANK_SPACE, ...answer.gaps].join(" ")
-      : "The holders have not been looked for.",
+      : "There is no graph of the objects, from which this is drawn.",
   );
   /** @type {Column<Row>[]} */
   const columns = [

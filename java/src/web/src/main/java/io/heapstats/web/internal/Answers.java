@@ -19,6 +19,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -34,6 +35,7 @@ final class Answers {
   private static final int TRACED_CLASSES = 3;
 
   final Source source;
+  final ProfileAnswers profiles = new ProfileAnswers(this);
   private final Series series;
 
   /** Clients that fetch one snapshot together share its JSON. */
@@ -48,17 +50,30 @@ final class Answers {
 
   synchronized byte[] status() {
     List<Moment> moments = source.moments();
+    List<KeptProfile> kept = source.profiles();
+    List<Rising> rising = series.rising();
     return Json.bytes(
         object(
-            "live", source.isLive(),
-            "latest", moments.isEmpty() ? null : moments.get(moments.size() - 1).id,
-            "maxHeapBytes", source.maxHeap(),
-            "hasGraph", source.holdings().isPresent(),
-            "hasReferences", source.withReferences().isPresent(),
-            "tracedClasses", new ArrayList<>(source.paths().keySet()),
-            "expectedPauseMillis", expectedPauses(),
-            "limitations", source.limitations(),
-            "verdict", new Verdict(source, series.rising()).view()));
+            "live",
+            source.isLive(),
+            "latest",
+            moments.isEmpty() ? null : moments.get(moments.size() - 1).id,
+            "latestProfile",
+            kept.isEmpty() ? null : kept.get(kept.size() - 1).id,
+            "maxHeapBytes",
+            source.maxHeap(),
+            "hasGraph",
+            source.holdings().isPresent(),
+            "hasReferences",
+            source.withReferences().isPresent(),
+            "tracedClasses",
+            new ArrayList<>(source.paths().keySet()),
+            "expectedPauseMillis",
+            expectedPauses(),
+            "limitations",
+            source.limitations(),
+            "verdict",
+            new Verdict(source, rising, series.judgedProfiles()).view()));
   }
 
   private @Nullable Object expectedPauses() {
@@ -67,9 +82,14 @@ final class Answers {
       return pauses == null
           ? null
           : object(
-              "snapshot", pauses.expectedPause(false),
-              "references", pauses.expectedPause(true),
-              "graph", pauses.expectedGraphPause());
+              "snapshot",
+              pauses.expectedPause(false),
+              "references",
+              pauses.expectedPause(true),
+              "profile",
+              pauses.expectedProfilePause(),
+              "graph",
+              pauses.expectedGraphPause());
     } catch (Failure amongTheLimitations) {
       return null;
     }
@@ -96,8 +116,17 @@ final class Answers {
   /** Those that are worth a search of the graph each. */
   synchronized List<ClassInfo> growingClasses() {
     return Rising.mostTellingFirst(series.rising()).stream()
-        .limit(TRACED_CLASSES)
         .map(it -> it.info)
+        .distinct()
+        .limit(TRACED_CLASSES)
+        .collect(Collectors.toList());
+  }
+
+  /** Where only classes are known to grow, those are the fields that have lately gained them. */
+  synchronized List<String> growingHolders() {
+    return series.rising().stream()
+        .map(it -> it.isHolder ? it.name : it.field)
+        .filter(Objects::nonNull)
         .collect(Collectors.toList());
   }
 
@@ -195,7 +224,7 @@ final class Answers {
         : Moment.kept(found.orElse(null));
   }
 
-  private Refusal missing(String what) {
+  Refusal missing(String what) {
     return new Refusal(404, what + (source.isLive() ? " yet." : " in this recording."));
   }
 }

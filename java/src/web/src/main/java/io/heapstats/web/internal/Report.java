@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.ReferenceStats;
+import io.heapstats.internal.failure.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,6 +21,9 @@ import java.util.zip.GZIPOutputStream;
 final class Report {
   /** Each two of these can be compared. */
   private static final int SNAPSHOTS = 8;
+
+  /** Likewise. */
+  private static final int PROFILES = 5;
 
   /** Of the latest snapshot, those that have references and paths. */
   private static final int CLASSES = 100;
@@ -52,6 +56,11 @@ final class Report {
     add("alerts", answers::alerts);
     add("unloaded", answers::unloaded);
     add("suspects", answers::suspects);
+    try {
+      addProfiles(answers);
+    } catch (Failure noRoomOnTheHeap) {
+      // They need more room than all else, and the page says that the report lacks them.
+    }
     List<Moment> moments = Moment.spread(answers.source.moments(), SNAPSHOTS);
     for (Moment to : moments) {
       add("snapshot?id=" + to.id, () -> answers.snapshot(to.id));
@@ -62,6 +71,19 @@ final class Report {
     }
     if (!moments.isEmpty()) {
       addClasses(answers, moments.get(moments.size() - 1).snapshot.get());
+    }
+  }
+
+  private void addProfiles(Answers answers) throws IOException {
+    List<KeptProfile> all = KeptProfile.held(answers.source.profiles());
+    add("profiles", () -> answers.profiles.series(all));
+    List<KeptProfile> profiles = Moment.spread(all, PROFILES);
+    for (KeptProfile to : profiles) {
+      String route = "profile?id=" + to.id;
+      add(route, () -> Json.bytes(ProfileViews.profile(null, to)));
+      for (KeptProfile from : profiles.subList(0, profiles.indexOf(to))) {
+        add(route + "&since=" + from.id, () -> Json.bytes(ProfileViews.profile(from, to)));
+      }
     }
   }
 

@@ -21,10 +21,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -60,7 +61,7 @@ public final class Needles {
   }
 
   static final class Session {
-    final List<Request> history = new LinkedList<>();
+    final Queue<Request> history = new ConcurrentLinkedQueue<>();
   }
 
   /** Each with the calls of its leak in a second, and the holders that an alert must name. */

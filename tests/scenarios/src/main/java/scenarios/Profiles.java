@@ -254,7 +254,7 @@ public final class Profiles {
     // JVMTI hides the empty object with which JDK 8 marks a deleted JNI reference.
     int hidden = ThisJvm.RELEASE == 8 && ThisJvm.ENGINE == Engine.PORTABLE ? 1 : 0;
     equal("instances", totals[2], totals[0] + hidden);
-    equal("bytes", totals[3], totals[1] + 16 * hidden);
+    equal("bytes", totals[3], totals[1] + 16L * hidden);
     first = null;
   }
 

@@ -70,7 +70,7 @@ class WholeHeapTest {
         int hidden = jvm.release() == 8 && live.engine() == Engine.PORTABLE ? 1 : 0;
         assertThat(profile.engine()).isEqualTo(Engine.DIRECT);
         assertThat(profile.totalInstances()).isEqualTo(live.totalInstances() + hidden);
-        assertThat(profile.totalBytes()).isEqualTo(live.totalBytes() + 16 * hidden);
+        assertThat(profile.totalBytes()).isEqualTo(live.totalBytes() + 16L * hidden);
       }
       fork.process.getOutputStream().close();
       fork.awaitCleanExit();

@@ -15,7 +15,15 @@ public final class LeakTrace {
   private final List<LeakStep> steps;
   private final List<LeakTrace> otherHolders;
 
+  private final boolean isNeutral;
+
   LeakTrace(Trace trace) {
+    this(trace, false);
+  }
+
+  /** One that {@code isNeutral} prints no blame. */
+  LeakTrace(Trace trace, boolean isNeutral) {
+    this.isNeutral = isNeutral;
     this.trace = trace;
     root = new LeakRoot(trace.path.root);
     steps = Messages.map(trace.path.steps, LeakStep::new);
@@ -71,6 +79,6 @@ public final class LeakTrace {
   /** The headline, the path with its cause, and the other holders. */
   @Override
   public String toString() {
-    return trace.toString();
+    return isNeutral ? trace.neutralText() : trace.toString();
   }
 }

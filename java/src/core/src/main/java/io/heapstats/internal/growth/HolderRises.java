@@ -26,6 +26,9 @@ public final class HolderRises {
 
   private static final int MOST_LARGEST = 10;
 
+  /** The JDK's caches gain a megabyte or so as new code runs, such as the monitor's own. */
+  private static final long LEAST_GAIN_OF_JDK = 2 << 20;
+
   /** A gain is overshadowed by one that is so many times as large. */
   private static final int OVERSHADOWED = 8;
 
@@ -69,8 +72,9 @@ public final class HolderRises {
       found.softBytes += pile.bytes(last) - pile.strongBytes(last);
       found.lastGain += pile.strongGain(Math.max(0, last - 1));
       if (pile.strongBytes(last) >= Ledger.LEAST_GAIN) {
+        long least = pile.isJdks() ? LEAST_GAIN_OF_JDK : Ledger.LEAST_GAIN;
         long[] values = IntStream.rangeClosed(0, last).mapToLong(pile::strongBytes).toArray();
-        Rise rise = Rise.ofHolder(times, values, Ledger.LEAST_GAIN, heapGrows);
+        Rise rise = Rise.ofHolder(times, values, least, heapGrows);
         rises.computeIfAbsent(pile, key -> rise);
       }
     }

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProfileHistory {
   /** So many paths reach down to about a thousandth of a typical heap. */
-  private static final int PATHS = 1024;
+  public static final int PATHS = 1024;
 
-  private static final int CAPACITY = 12;
+  public static final int CAPACITY = 12;
 
   /** About what {@link #compare} takes of the Java heap for a moment. */
   public static final long BYTES_TO_COMPARE = 2 << 20;

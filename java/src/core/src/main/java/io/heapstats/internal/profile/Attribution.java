@@ -226,7 +226,7 @@ public final class Attribution {
     double before = holder.ownInstances(from);
     double now = holder.ownInstances(last);
     if (node.totalBytes(from) == node.totalBytes(last) || before == 0 || now == 0) {
-      double alike = Math.max(holders, above.links) / above.holders;
+      double alike = Math.max(holders, (double) above.links) / above.holders;
       return inEach >= Math.max(alike, before == 0 ? Math.floor(above.crowd) : 1);
     }
     boolean isInBoth = node.totalBytes(from) > 0 && node.totalBytes(last) > 0;

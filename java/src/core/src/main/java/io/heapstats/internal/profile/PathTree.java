@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class PathTree {
   private static final Pattern DIGITS = Pattern.compile("\\p{N}");
 
-  private static final String OWN_PACKAGE = ProfileContent.class.getPackage().getName() + ".";
+  private static final String OWN_PACKAGE =
+      PathTree.class.getName().replace(PathTree.class.getSimpleName(), "");
   private static final List<String> OWN_RESULTS =
       Arrays.asList(ProfileContent.class.getName(), Attribution.class.getName());
 

@@ -2,9 +2,11 @@ package io.heapstats.internal.profile;
 
 import io.heapstats.internal.schema.Via;
 import io.heapstats.internal.snapshot.ClassCount;
+import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.trace.LeakPath;
 import io.heapstats.internal.trace.OwnObjects;
+import io.heapstats.internal.trace.RootKind;
 import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Trace;
 import java.util.ArrayList;
@@ -66,6 +68,14 @@ public final class Pile {
   /** Empty if the root itself is the holder. */
   public Optional<String> field() {
     return Optional.ofNullable(attribution.fieldOf(nodes.get(0)));
+  }
+
+  /** Whether its holder is a field of the JDK's, or what the JVM keeps for classes and itself. */
+  public boolean isJdks() {
+    RootKind root = nodes.get(0).root.kind;
+    return field()
+        .map(it -> !ClassNames.isApplications(it))
+        .orElse(root == RootKind.JVM || root == RootKind.CLASS);
   }
 
   public long bytes(int moment) {

@@ -142,20 +142,25 @@ public final class LeakPath {
   @Override
   public String toString() {
     boolean isSoft = cause != LeakPatterns.SOFT && isSoft();
-    return lines(leak)
+    return lines(leak, "the leak")
         + (cause == null ? "" : "\n\n" + cause)
         + (isSoft ? "\n" + LeakPatterns.SOFT.description : "");
   }
 
   /** The path alone, with no step marked as the leak. */
   public String lines() {
-    return lines(NOWHERE);
+    return lines(NOWHERE, "");
+  }
+
+  /** The path alone, with a mark that blames nobody. */
+  String neutralLines() {
+    return lines(leak, "it piles up here");
   }
 
   /** The path alone, with a mark on the step at {@code marked}. */
-  private String lines(int marked) {
+  private String lines(int marked, String words) {
     List<String> lines = new ArrayList<>();
-    lines.add("  " + root + mark(ROOT, marked));
+    lines.add("  " + root + mark(ROOT, marked, words));
     long hidden = 0;
     for (int i = 0; i < steps.size(); i++) {
       boolean isNearAnEnd = i < STEPS_AT_AN_END || i >= steps.size() - STEPS_AT_AN_END;
@@ -167,12 +172,12 @@ public final class LeakPath {
         lines.add("  ... " + Text.count(hidden, "more reference"));
       }
       hidden = 0;
-      lines.add("  -> " + steps.get(i) + mark(i, marked));
+      lines.add("  -> " + steps.get(i) + mark(i, marked, words));
     }
     return String.join("\n", lines);
   }
 
-  private static String mark(int position, int marked) {
-    return position == marked ? "   <- the leak" : "";
+  private static String mark(int position, int marked, String words) {
+    return position == marked ? "   <- " + words : "";
   }
 }

@@ -49,6 +49,11 @@ public final class Trace {
     this.caveat = caveat;
   }
 
+  /** Without the word "leak" and its advice, where one look at the heap is all the evidence. */
+  public String neutralText() {
+    return Text.printable(headline) + "\n\n" + path.neutralLines();
+  }
+
   @Override
   public String toString() {
     StringBuilder text = new StringBuilder(Text.printable(headline)).append("\n\n").append(path);

@@ -39,6 +39,9 @@ public final class GrowthWatch {
   /** A holder gets no alert beside one that has gained so many times as much. */
   private static final int OVERSHADOWED = 20;
 
+  /** Nor does it beside any other, until it has gained one part in so many of the heap. */
+  private static final int TELLING_PART_OF_HEAP = 500;
+
   private final MonitorSettings settings;
   private final HolderWatch holders;
   private final ClassGrowth classes;
@@ -150,23 +153,27 @@ public final class GrowthWatch {
   }
 
   private List<Notice> notices(List<Growing> some, boolean isByClass) {
-    long heapRate = holders.growing().stream().mapToLong(it -> it.rise.perMinute).sum();
+    long heapRate = rateOfHolders();
     return isByClass
         ? Collections.singletonList(GrowthNotice.ofClasses(some, rises, maxHeap))
         : Messages.map(some, it -> GrowthNotice.ofHolder(it, heapRate, rises.liveBytes, maxHeap));
   }
 
-  private static List<Growing> telling(List<Growing> some) {
+  /** Those that deserve an alert of their own, where {@code some} together have called for one. */
+  private List<Growing> telling(List<Growing> some) {
     long most = some.get(0).rise.gained;
-    return some.stream()
-        .filter(it -> it.rise.gained >= most / OVERSHADOWED)
-        .collect(Collectors.toList());
+    long least = Math.min(most, Math.max(most / OVERSHADOWED, maxHeap / TELLING_PART_OF_HEAP));
+    return some.stream().filter(it -> it.rise.gained >= least).collect(Collectors.toList());
   }
 
   /** Whether the profiles cannot tell what the snapshots show to grow. */
   private boolean isByClass() {
-    return hasRises()
-        && (holders.isAtALoss() || (holders.isBehind() && holders.growing().isEmpty()));
+    boolean explainsLittle = holders.isAtALoss() && 2 * rateOfHolders() < rises.bytesPerMinute();
+    return hasRises() && (explainsLittle || (holders.isBehind() && holders.growing().isEmpty()));
+  }
+
+  private long rateOfHolders() {
+    return holders.growing().stream().mapToLong(it -> it.rise.perMinute).sum();
   }
 
   private boolean isAlarming() {

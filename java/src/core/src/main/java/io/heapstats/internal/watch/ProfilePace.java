@@ -14,6 +14,13 @@ final class ProfilePace {
   private static final int EAGER_PROFILES = 3;
 
   private static final int STEPS_PER_HEAP = 8;
+
+  /** A gain is a warm-up if it is one part in so many of the largest step. */
+  private static final int WARM_UP_PART = 4;
+
+  /** It has levelled off if the last snapshot has added less than one part in so many of it. */
+  private static final int LEVEL_PART = 32;
+
   private static final int PROFILES_PER_PERIOD = 8;
   private static final long SHORTEST_CALM_WAIT = 250;
 
@@ -28,6 +35,9 @@ final class ProfilePace {
 
   /** The live bytes at the last profile; -1 before the first. */
   private long lastLive = -1;
+
+  /** The live bytes at the snapshot before. */
+  private long liveBefore;
 
   /** The live bytes when the present growth was noticed; -1 while nothing grows. */
   private long liveAtNotice = -1;
@@ -57,13 +67,21 @@ final class ProfilePace {
     }
     eager = isExplained ? 0 : eager;
     long gained = gainSinceLast(live);
+    // After a warm-up a new baseline is worth most, as a leak that follows is then alone in its
+    // gain.
+    boolean hasLevelled =
+        gained >= largestStep / WARM_UP_PART && live - liveBefore < gained / LEVEL_PART;
+    liveBefore = live;
     if (!isGrowing && !looksWhileCalm) {
       return null;
     } else if (lastLive < 0) {
       return isGrowing ? Need.PRESSING : Need.ROUTINE;
     } else if (!isGrowing) {
-      boolean isDue = gained >= largestStep || now - lastTaken >= calmWait;
-      return isDue && gained >= Ledger.LEAST_GAIN ? Need.OPTIONAL : null;
+      boolean hasWaited = now - lastTaken >= calmWait;
+      if (hasWaited && (hasLevelled || gained >= largestStep)) {
+        return Need.PRESSING;
+      }
+      return hasWaited && gained >= Ledger.LEAST_GAIN ? Need.OPTIONAL : null;
     } else if (gained >= (eager > 0 ? Ledger.LEAST_GAIN : largestStep)
         || now - lastTaken >= longestWaitWhileGrowing) {
       return Need.PRESSING;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A profile that is decoded on demand. */
 final class KeptProfile {
-  private static final int MONITORS_PATHS = 1024;
+  private static final int MONITORS_PATHS = ProfileHistory.PATHS;
 
   /** When it was taken, in milliseconds since 1970. */
   final long id;

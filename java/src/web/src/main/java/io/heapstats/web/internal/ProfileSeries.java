@@ -8,6 +8,7 @@ import io.heapstats.internal.growth.HolderRises;
 import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.growth.Timeline;
+import io.heapstats.internal.history.ProfileHistory;
 import io.heapstats.internal.profile.Attribution;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ public final class ProfileSeries {
   public static final int LEAST_PROFILES = 3;
 
   /** A monitor keeps so many, so a series that is thinned alike gives what it has found. */
-  private static final int JUDGED_PROFILES = 12;
+  private static final int JUDGED_PROFILES = ProfileHistory.CAPACITY;
 
   private static final long STEP_MILLIS = 60_000;
 

@@ -4294,6 +4294,7 @@ impl<'a> AlertRow<'a> {
   pub const VT_HOLDER: flatbuffers::VOffsetT = 18;
   pub const VT_BYTES_PER_MINUTE: flatbuffers::VOffsetT = 20;
   pub const VT_SITES: flatbuffers::VOffsetT = 22;
+  pub const VT_ENDED_AT_MILLIS: flatbuffers::VOffsetT = 24;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -4305,6 +4306,7 @@ impl<'a> AlertRow<'a> {
     args: &'args AlertRowArgs<'args>
   ) -> flatbuffers::WIPOffset<AlertRow<'bldr>> {
     let mut builder = AlertRowBuilder::new(_fbb);
+    builder.add_ended_at_millis(args.ended_at_millis);
     builder.add_bytes_per_minute(args.bytes_per_minute);
     builder.add_at_millis(args.at_millis);
     if let Some(x) = args.sites { builder.add_sites(x); }
@@ -4395,6 +4397,14 @@ impl<'a> AlertRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow>>>>(AlertRow::VT_SITES, None)}
   }
+  /// When its episode ends, the alert is written once more with this time.
+  #[inline]
+  pub fn ended_at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(AlertRow::VT_ENDED_AT_MILLIS, Some(0)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for AlertRow<'_> {
@@ -4414,6 +4424,7 @@ impl flatbuffers::Verifiable for AlertRow<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<&str>>("holder", Self::VT_HOLDER, false)?
      .visit_field::<i64>("bytes_per_minute", Self::VT_BYTES_PER_MINUTE, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
+     .visit_field::<i64>("ended_at_millis", Self::VT_ENDED_AT_MILLIS, false)?
      .finish();
     Ok(())
   }
@@ -4429,6 +4440,7 @@ pub struct AlertRowArgs<'a> {
     pub holder: Option<flatbuffers::WIPOffset<&'a str>>,
     pub bytes_per_minute: i64,
     pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
+    pub ended_at_millis: i64,
 }
 impl<'a> Default for AlertRowArgs<'a> {
   #[inline]
@@ -4444,6 +4456,7 @@ impl<'a> Default for AlertRowArgs<'a> {
       holder: None,
       bytes_per_minute: 0,
       sites: None,
+      ended_at_millis: 0,
     }
   }
 }
@@ -4494,6 +4507,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> AlertRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(AlertRow::VT_SITES, sites);
   }
   #[inline]
+  pub fn add_ended_at_millis(&mut self, ended_at_millis: i64) {
+    self.fbb_.push_slot::<i64>(AlertRow::VT_ENDED_AT_MILLIS, ended_at_millis, 0);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> AlertRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     AlertRowBuilder {
@@ -4524,6 +4541,7 @@ impl core::fmt::Debug for AlertRow<'_> {
       ds.field("holder", &self.holder());
       ds.field("bytes_per_minute", &self.bytes_per_minute());
       ds.field("sites", &self.sites());
+      ds.field("ended_at_millis", &self.ended_at_millis());
       ds.finish()
   }
 }

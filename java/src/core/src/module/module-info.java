@@ -2,6 +2,7 @@
 module io.heapstats {
   requires flatbuffers.java;
   requires java.management;
+  requires static java.logging;
   requires static org.jspecify;
 
   exports io.heapstats;

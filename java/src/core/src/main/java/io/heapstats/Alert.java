@@ -51,6 +51,17 @@ public final class Alert {
     return Instant.ofEpochMilli(alert.atMillis);
   }
 
+  /**
+   * When its episode ended, because the cause had gone. It is empty while that lasts, in the alert
+   * that a listener gets, and in recordings of earlier releases. It is no part of an alert's
+   * equality.
+   */
+  public Optional<Instant> endedAt() {
+    return alert.endedAtMillis == 0
+        ? Optional.empty()
+        : Optional.of(Instant.ofEpochMilli(alert.endedAtMillis));
+  }
+
   /** As {@link JvmInfo#runId()}. */
   public String runId() {
     return alert.runId;

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -65,7 +66,7 @@ public final class Recording {
    * @throws IOException if there is no recording there, or it is of a newer release
    */
   public static Recording read(Path path) throws IOException {
-    List<Alert> alerts = new ArrayList<>();
+    Map<Alert, Alert> latest = new LinkedHashMap<>();
     List<Figures> figures = new ArrayList<>();
     RecordingIndex index =
         new RecordingIndex(
@@ -73,13 +74,15 @@ public final class Recording {
             message -> {
               Message root = Messages.of(message);
               if (root.alert() != null) {
-                alerts.add(new Alert(RaisedAlert.of(message)));
+                Alert alert = new Alert(RaisedAlert.of(message));
+                latest.merge(alert, alert, (one, other) -> one.endedAt().isPresent() ? one : other);
               } else if (root.figures() != null) {
                 figures.add(new Figures(Reading.of(root.figures())));
               } else if (root.incident() != null) {
                 Objects.requireNonNull(new Incident(message).description());
               }
             });
+    List<Alert> alerts = new ArrayList<>(latest.values());
     alerts.sort(Comparator.comparing(Alert::time));
     figures.sort(Comparator.comparing(Figures::at));
     Map<String, Instant> lastWords = new HashMap<>();
@@ -147,6 +150,11 @@ public final class Recording {
   public List<HeapSnapshot> snapshots() {
     return Messages.view(
         snapshots, entry -> new HeapSnapshot(new SnapshotContent(entry.snapshot())));
+  }
+
+  /** When each of the {@link #snapshots()} was taken. It decodes none. */
+  List<Long> snapshotMillis() {
+    return Messages.map(snapshots, entry -> entry.millis);
   }
 
   /** The monitors' profiles and those of the incidents. Each is decoded on access too. */

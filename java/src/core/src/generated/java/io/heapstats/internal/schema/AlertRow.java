@@ -72,6 +72,10 @@ public final class AlertRow extends Table {
   public int sitesLength() { int o = __offset(22); return o != 0 ? __vector_len(o) : 0; }
   public io.heapstats.internal.schema.SiteRow.Vector sitesVector() { return sitesVector(new io.heapstats.internal.schema.SiteRow.Vector()); }
   public io.heapstats.internal.schema.SiteRow.Vector sitesVector(io.heapstats.internal.schema.SiteRow.Vector obj) { int o = __offset(22); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  /**
+   * When its episode ends, the alert is written once more with this time.
+   */
+  public long endedAtMillis() { int o = __offset(24); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
 
   public static int createAlertRow(FlatBufferBuilder builder,
       int runIdOffset,
@@ -83,8 +87,10 @@ public final class AlertRow extends Table {
       int classNameOffset,
       int holderOffset,
       long bytesPerMinute,
-      int sitesOffset) {
-    builder.startTable(10);
+      int sitesOffset,
+      long endedAtMillis) {
+    builder.startTable(11);
+    AlertRow.addEndedAtMillis(builder, endedAtMillis);
     AlertRow.addBytesPerMinute(builder, bytesPerMinute);
     AlertRow.addAtMillis(builder, atMillis);
     AlertRow.addSites(builder, sitesOffset);
@@ -98,7 +104,7 @@ public final class AlertRow extends Table {
     return AlertRow.endAlertRow(builder);
   }
 
-  public static void startAlertRow(FlatBufferBuilder builder) { builder.startTable(10); }
+  public static void startAlertRow(FlatBufferBuilder builder) { builder.startTable(11); }
   public static void addRunId(FlatBufferBuilder builder, int runIdOffset) { builder.addOffset(0, runIdOffset, 0); }
   public static void addAtMillis(FlatBufferBuilder builder, long atMillis) { builder.addLong(1, atMillis, 0L); }
   public static void addKind(FlatBufferBuilder builder, int kindOffset) { builder.addOffset(2, kindOffset, 0); }
@@ -111,6 +117,7 @@ public final class AlertRow extends Table {
   public static void addSites(FlatBufferBuilder builder, int sitesOffset) { builder.addOffset(9, sitesOffset, 0); }
   public static int createSitesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startSitesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addEndedAtMillis(FlatBufferBuilder builder, long endedAtMillis) { builder.addLong(10, endedAtMillis, 0L); }
   public static int endAlertRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // run_id

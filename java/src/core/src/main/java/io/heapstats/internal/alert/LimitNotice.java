@@ -18,7 +18,7 @@ public final class LimitNotice {
   public static Notice classShare(ClassCount top, long maxHeap, Blame blame) {
     String headline =
         Text.format(
-            "%s takes %s of the heap: %s in %s.",
+            "%s takes %s of the maximum heap: %s in %s.",
             top.type,
             Text.percent(top.bytes, maxHeap),
             Text.bytes(top.bytes),

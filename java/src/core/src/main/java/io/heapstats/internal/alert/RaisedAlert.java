@@ -20,10 +20,23 @@ public final class RaisedAlert {
   public final String runId;
   public final long atMillis;
 
+  /** 0 while its episode lasts. */
+  public final long endedAtMillis;
+
   public RaisedAlert(Notice notice, String runId, long atMillis) {
+    this(notice, runId, atMillis, 0);
+  }
+
+  private RaisedAlert(Notice notice, String runId, long atMillis, long endedAtMillis) {
+    this.endedAtMillis = endedAtMillis;
     this.notice = notice;
     this.runId = runId;
     this.atMillis = atMillis;
+  }
+
+  /** A copy whose episode has ended. */
+  public RaisedAlert endedAt(long millis) {
+    return new RaisedAlert(notice, runId, atMillis, millis);
   }
 
   /**
@@ -50,7 +63,7 @@ public final class RaisedAlert {
             row.holder(),
             row.bytesPerMinute(),
             sites);
-    return new RaisedAlert(notice, row.runId().intern(), row.atMillis());
+    return new RaisedAlert(notice, row.runId().intern(), row.atMillis(), row.endedAtMillis());
   }
 
   private static Site site(SiteRow row, Messages.SharedTexts texts) {
@@ -72,7 +85,8 @@ public final class RaisedAlert {
             write(out, notice.className),
             write(out, notice.holder),
             notice.bytesPerMinute,
-            AlertRow.createSitesVector(out, sites));
+            AlertRow.createSitesVector(out, sites),
+            endedAtMillis);
     return Messages.finish(out, Message::addAlert, row);
   }
 

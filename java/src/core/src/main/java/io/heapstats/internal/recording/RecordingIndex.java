@@ -72,7 +72,7 @@ public final class RecordingIndex {
   /** One frame. */
   public static final class Entry {
     public final String runId;
-    private final long millis;
+    public final long millis;
     private final Path file;
     private final long position;
     private final @Nullable Entry base;

@@ -6,6 +6,7 @@ import io.heapstats.internal.recording.IncidentKind;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -48,7 +49,8 @@ final class DeadlockWatch {
       if (news.stream().anyMatch(it -> stuck.contains(it.getLockOwnerId()))) {
         Notice notice = DeadlockNotice.of(news);
         alarm.report(IncidentKind.DEADLOCK, notice.message());
-        alarm.raise(notice);
+        Set<Long> own = new HashSet<>(stuck);
+        alarm.raise(notice, () -> !Collections.disjoint(reported, own));
       }
       reported.addAll(stuck);
       stuck.clear();

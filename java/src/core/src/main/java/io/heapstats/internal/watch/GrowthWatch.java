@@ -148,7 +148,12 @@ public final class GrowthWatch {
     news.stream().map(it -> it.holder).filter(Objects::nonNull).forEach(it -> episodes.put(it, 0));
     for (Notice notice : notices(news, isByClass)) {
       Optional.ofNullable(notice.holder).ifPresent(field -> episodes.put(field, 0));
-      alarm.raise(notice);
+      alarm.raise(
+          notice,
+          () ->
+              (isByClass || notice.holder == null)
+                  ? isLeaking
+                  : episodes.containsKey(notice.holder));
     }
   }
 

@@ -52,6 +52,10 @@ final class LimitWatch {
     return limit > 0 && used >= threshold * limit && episodes.add(kind);
   }
 
+  private void raise(Notice notice) {
+    alarm.raise(notice, () -> episodes.contains(notice.kind));
+  }
+
   /** Whether {@link #checkHeap} or {@link #checkClasses} would raise an alert for this snapshot. */
   boolean isAboutToAlarm(Digest snapshot) {
     long top = snapshot.head.classes().get(0).bytes;
@@ -67,7 +71,7 @@ final class LimitWatch {
     if (crosses(AlertKind.HEAP_THRESHOLD, live, maxHeap, settings.heapThreshold)) {
       String headline = LimitNotice.heap(live, maxHeap, Blame.NONE).headline;
       alarm.report(IncidentKind.HEAP, headline, holders::refresh);
-      alarm.raise(LimitNotice.heap(live, maxHeap, holders.blame(live, Culprits::ofHeap)));
+      raise(LimitNotice.heap(live, maxHeap, holders.blame(live, Culprits::ofHeap)));
     }
   }
 
@@ -75,7 +79,7 @@ final class LimitWatch {
     ClassCount top = snapshot.classes().get(0);
     if (crosses(AlertKind.CLASS_SHARE, top.bytes, maxHeap, settings.classThreshold)) {
       Blame blame = holders.blame(top.bytes, culprits -> culprits.ofClass(top.type));
-      alarm.raise(LimitNotice.classShare(top, maxHeap, blame));
+      raise(LimitNotice.classShare(top, maxHeap, blame));
     }
   }
 
@@ -86,8 +90,7 @@ final class LimitWatch {
       long classes = now.or(Gauge.CLASSES, 0);
       String headline = LimitNotice.metaspace(used, max, classes, Blame.NONE).headline;
       alarm.report(IncidentKind.METASPACE, headline, holders::refresh);
-      alarm.raise(
-          LimitNotice.metaspace(used, max, classes, holders.blame(0, Culprits::ofLoadedClasses)));
+      raise(LimitNotice.metaspace(used, max, classes, holders.blame(0, Culprits::ofLoadedClasses)));
     }
   }
 
@@ -105,6 +108,6 @@ final class LimitWatch {
     }
     Notice notice = LimitNotice.container(now, rise);
     alarm.report(IncidentKind.NATIVE_MEMORY, notice.message(), holders::refresh);
-    alarm.raise(notice);
+    raise(notice);
   }
 }

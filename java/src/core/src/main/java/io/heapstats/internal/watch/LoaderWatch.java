@@ -141,7 +141,7 @@ public final class LoaderWatch {
       }
     }
     if (isNews) {
-      alarm.raise(LoaderNotice.of(stale, traces));
+      alarm.raise(LoaderNotice.of(stale, traces), () -> !accused.isEmpty());
     }
   }
 }

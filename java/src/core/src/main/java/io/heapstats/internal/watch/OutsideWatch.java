@@ -91,7 +91,7 @@ public final class OutsideWatch {
     episodes.put(part, 0);
     Notice notice =
         OutsideNotice.of(part, rise, start, now, traces.isEmpty() ? null : traces.get(0));
-    alarm.raise(notice);
+    alarm.raise(notice, () -> episodes.containsKey(part));
     if (isDangerous) {
       alarm.report(
           part == OutsidePart.METASPACE ? IncidentKind.METASPACE : IncidentKind.NATIVE_MEMORY,

@@ -22,6 +22,7 @@ public final class WatchSet {
 
   private final LimitWatch limits;
   private final DeadlockWatch deadlocks;
+  private final Alarm alarm;
 
   /** Times are in milliseconds, here and below. */
   public WatchSet(
@@ -33,6 +34,7 @@ public final class WatchSet {
     loaders = new LoaderWatch(pauses, alarm);
     limits = new LimitWatch(settings, holders, alarm);
     deadlocks = new DeadlockWatch(alarm, now);
+    this.alarm = alarm;
   }
 
   /**
@@ -99,5 +101,6 @@ public final class WatchSet {
   /** Gives their turn to those that look for themselves. */
   public void tick(long now) {
     deadlocks.check(now);
+    alarm.noteEnds();
   }
 }

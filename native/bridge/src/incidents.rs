@@ -8,9 +8,10 @@ use crate::recorders::{self, Profiles};
 use crate::runtime::Runtime;
 use crate::snapshots::{self, Options};
 use heapstats_analysis::Scope;
-use heapstats_format::{Incident, encode_findings, encode_incident};
+use heapstats_format::{Encoded, Incident, encode_findings, encode_incident};
 use heapstats_jvmti::exhaustion::{self, Exhaustion, Resource};
 use jni::JNIEnv;
+use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -19,6 +20,28 @@ const CYCLE_DEADLINE: Duration = Duration::from_secs(8);
 
 /// An incident's profile takes about 100 bytes of the recording for each path.
 const PROFILE_PATHS: usize = 2048;
+
+/// The incident of the latest exhaustion: whole, and with no more than its words and its time.
+static LATEST: Mutex<Option<[Arc<Encoded>; 2]>> = Mutex::new(None);
+
+/// The incident of the latest exhaustion. It is the brief one if the whole is longer than that.
+pub(crate) fn latest(most_bytes: usize) -> Option<Arc<Encoded>> {
+    let [whole, brief] = LATEST.lock().clone()?;
+    Some(if whole.bytes().len() <= most_bytes { whole } else { brief })
+}
+
+fn remember(incident: Incident) {
+    let whole = encode_incident(&incident);
+    let brief = encode_incident(&Incident {
+        threads: Vec::new(),
+        snapshot: None,
+        suspects: None,
+        profile: None,
+        earlier_profile: None,
+        ..incident
+    });
+    *LATEST.lock() = Some([whole, brief].map(Arc::new));
+}
 
 /// Writes the incident of an exhaustion. It does so after each step, as the process may be killed
 /// before the next.
@@ -53,7 +76,8 @@ pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
         Err(error) => {
             let _ = jni.exception_clear();
             incident.gaps.push(format!("The holders, if any, are earlier ones. {error}"));
-            return log_outcome(&description, append(&incident), first.or(second).is_ok());
+            log_outcome(&description, append(&incident), first.or(second).is_ok());
+            return remember(incident);
         }
     };
     let third = append(&incident);
@@ -66,6 +90,7 @@ pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
     let last = incident.suspects.is_some().then(|| append(&incident));
     let whole = last.into_iter().fold(third, Result::or);
     log_outcome(&description, whole, first.or(second).is_ok());
+    remember(incident);
 }
 
 /// Writes what is known of an exhaustion on a thread that may neither wait nor call the JVM.

@@ -7,7 +7,7 @@ mod methods {
     use crate::profiles::SHELVES;
     use crate::recorders::{self, Profiles};
     use crate::runtime::Runtime;
-    use crate::{calls, entry, exhaustion};
+    use crate::{calls, entry, exhaustion, incidents};
     use heapstats_analysis::Id;
     use heapstats_format::encode_incident;
     use robusta_jni::jni::JNIEnv;
@@ -36,6 +36,17 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn whyTooLate<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || entry::reason(env, exhaustion::why_too_late()))
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn latestExhaustion<'env>(
+            env: &JNIEnv<'env>,
+            most_bytes: i32,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let incident = incidents::latest(most_bytes as usize);
+                incident.map_or(Ok(JObject::null()), |it| boundary::bytes(env, &it))
+            })
         }
 
         #[call_type(unchecked)]

@@ -8,6 +8,7 @@ import io.heapstats.internal.profile.Pile;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.snapshot.HeapClass;
 import io.heapstats.internal.snapshot.SnapshotContent;
+import java.util.List;
 
 /**
  * Lets the library's other jars turn what its internal packages give them into public results. It
@@ -28,6 +29,10 @@ public final class Results {
     return profile.content;
   }
 
+  public static List<Long> snapshotMillisOf(Recording recording) {
+    return recording.snapshotMillis();
+  }
+
   /** See {@link Pile} for {@code since}. */
   public static Holding of(Pile pile, int since) {
     return new Holding(pile, since);
@@ -43,6 +48,11 @@ public final class Results {
 
   public static Growth of(Growing growth) {
     return new Growth(growth);
+  }
+
+  /** {@code message} has {@code incident} set. */
+  public static Incident incidentIn(byte[] message) {
+    return new Incident(message);
   }
 
   public static Alert of(RaisedAlert alert) {

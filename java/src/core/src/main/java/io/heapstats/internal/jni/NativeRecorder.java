@@ -17,6 +17,12 @@ public final class NativeRecorder {
   /** Why a flag may end the JVM before an exhaustion has its incident; null if none can. */
   public static native @Nullable String whyTooLate();
 
+  /**
+   * The incident of this JVM's latest exhaustion; null if none has been recorded. If it is longer
+   * than {@code mostBytes}, it comes without its threads and its look at the heap.
+   */
+  public static native byte @Nullable [] latestExhaustion(int mostBytes);
+
   public static native void append(long recorder, byte[] message);
 
   /** The snapshot that a {@link NativeHistory} keeps under that number. */

@@ -2,9 +2,12 @@
 
 import { canGet, get } from "./api.js";
 import { attempt, byId, element, folded, note, say } from "./dom.js";
+import { alertedHolderView } from "./events.js";
 import { bytes, count, loaderName, printable, when } from "./format.js";
 import { pausingButton } from "./pausing.js";
 import { table } from "./table.js";
+
+const SHOWN_ALERTS = 3;
 
 let openClassId = 0;
 
@@ -31,8 +34,7 @@ function openClass(type) {
   openClassId = type.id;
   say("class-name", printable(type.displayName));
   say("class-loader", `Loader: ${loaderName(type.loader)}`);
-  byId("paths").replaceChildren();
-  byId("references").replaceChildren();
+  ["class-found", "paths", "references"].forEach((id) => byId(id).replaceChildren());
   if (!dialog.open) {
     dialog.showModal();
   }
@@ -43,26 +45,53 @@ function openClass(type) {
 /** @param {Class} type */
 async function fillClass(type) {
   const query = `?class=${type.id}`;
-  const [status, { growing }] = await Promise.all([get("status"), get("growth")]);
-  const growth = growing.find((it) => [it.class, ...it.classes].some((row) => row.id === type.id));
-  const isTraced = status.tracedClasses.includes(type.id) && canGet(`paths${query}`);
-  const traces = isTraced ? (await get("paths", query)).traces : (growth?.traces ?? []);
+  const [status, { growing }, { alerts }] = await Promise.all([get("status"), get("growth"), get("alerts")]);
+  const growths = growing.filter((it) => [it.class, ...it.classes].some((row) => row.id === type.id));
+  const paths = status.tracedClasses.includes(type.id) && canGet(`paths${query}`) ? await get("paths", query) : null;
   const references = status.hasReferences && canGet(`references${query}`) ? await get("references", query) : null;
   if (openClassId !== type.id) {
     return;
   }
   const again = () => fillClass(type);
+  const found = [
+    ...growths.flatMap(growthViews),
+    ...alerts
+      .filter((it) => it.className === type.displayName)
+      .reverse()
+      .slice(0, SHOWN_ALERTS)
+      .map(alertedHolderView),
+  ];
+  byId("class-found").replaceChildren(...(found.length > 0 ? [element("h3", {}, "Growth and alerts"), ...found] : []));
+  const none = paths?.traces.length === 0 ? " No instance was reachable then." : "";
   byId("paths").replaceChildren(
-    ...traces.map((trace, i) => traceView(trace, i === 0)),
-    ...(traces.length > 0 ? [] : [note(isTraced ? "No instance is reachable." : "They have not been traced.")]),
-    ...siteViews(growth?.allocationSites ?? []),
-    ...pausingButton("Trace the paths", "graph", `paths${query}`, again),
+    note(paths ? `As of ${when(paths.takenAt)}.${none}` : "They have not been traced."),
+    ...(paths?.traces ?? []).map((trace, i) => traceView(trace, i === 0)),
+    ...pausingButton(paths ? "Trace the paths again" : "Trace the paths", "graph", `paths${query}`, again),
   );
   byId("references").replaceChildren(
-    note(references ? `As of ${when(references.id)}.` : "The references have not been counted."),
-    ...(references ? [referenceTable(references.from)] : []),
+    ...referenceViews(references),
     ...pausingButton("Count the references", "references", "snapshot?references=true", again),
   );
+}
+
+/** @param {Answers["growth"]["growing"][0]} growth */
+function growthViews({ name, isHolder, field, heldAt, holders, allocationSites }) {
+  const holder = isHolder ? name : field;
+  const summary = `It grows${holder === null ? "" : ` in ${printable(holder)}`}${heldAt ? `, as of ${when(heldAt)}` : ""}`;
+  return [...holders.map((text) => folded(summary, text, true)), ...siteViews(allocationSites)];
+}
+
+/** @param {Answers["references"] | null} answer */
+function referenceViews(answer) {
+  if (answer === null) {
+    return [note("The references have not been counted.")];
+  } else if (answer.instances === 0) {
+    return [note(`They have not been counted for this class, which had no instance at ${when(answer.id)}.`)];
+  }
+  const counted = `As of ${when(answer.id)}, for ${count(answer.instances)} ${answer.instances === 1 ? "instance" : "instances"}.`;
+  return answer.from.length === 0
+    ? [note(`${counted} No object referred to it then, though a root may have.`)]
+    : [note(counted), referenceTable(answer.from)];
 }
 
 /** @param {Reference[]} references */

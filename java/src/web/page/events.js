@@ -1,6 +1,6 @@
 // Unloads, alerts and incidents.
 
-import { element, folded, note, redraw } from "./dom.js";
+import { byId, element, folded, redraw, redrawList } from "./dom.js";
 import { bytes, holderName, loaderName, printable, when } from "./format.js";
 import { holdingsTable } from "./holdings.js";
 import { table } from "./table.js";
@@ -17,12 +17,13 @@ export function showUnloaded({ classes }, isLive) {
   );
 }
 
-/** An incident leads with what has grown before it. @param {Happening} event @param {string} what */
-function eventView({ time, kind, text, grown = [] }, what) {
+/** An incident leads with what has grown before it. @param {Happening & { what: string }} event */
+function eventView({ time, kind, what, text, endedAt, grown = [] }) {
+  const ended = endedAt ? `, which ended at ${when(endedAt)}` : "";
   const cause = grown
     .slice(0, 1)
     .map((it) => `, after ${holderName(it.name, it.field !== null)} gained ${bytes(it.bytes)}`);
-  const view = folded(`${when(time)}: ${kind} ${what}${cause.join("")}`, text, false);
+  const view = folded(`${when(time)}: ${kind} ${what}${cause.join("")}${ended}`, text, false);
   view.firstElementChild?.after(...(grown.length > 0 ? [holdingsTable(grown, true)] : []));
   return view;
 }
@@ -31,8 +32,27 @@ function eventView({ time, kind, text, grown = [] }, what) {
 export function showEvents({ alerts, incidents }) {
   const all = [
     ...alerts.map((it) => ({ ...it, what: "alert" })),
-    ...incidents.map((it) => ({ ...it, what: "incident" })),
+    ...incidents.map((it) => ({ ...it, what: it.isProvisional ? "provisional incident" : "incident" })),
   ];
   all.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
-  redraw("events", all, () => (all.length === 0 ? [note("There is none.")] : all.map((it) => eventView(it, it.what))));
+  byId("no-events").hidden = all.length > 0;
+  redrawList("events", all, (it) => [it.time, it.kind, it.what, it.text].join(), eventView);
+}
+
+/** Each has the time of its look, as the holder may have let go since. @param {Alert} alert */
+export function alertedHolderView({ time, kind, holder, text, endedAt }) {
+  const ended = endedAt ? `, which ended at ${when(endedAt)}` : "";
+  return folded(
+    `${holder === null ? "See" : `${printable(holder)}, by`} the ${kind} alert of ${when(time)}${ended}`,
+    text,
+    false,
+  );
+}
+
+/** The latest alert for each holder, with the latest first. @param {Alert[]} alerts */
+export function showAlertedHolders(alerts) {
+  const latest = new Map(alerts.filter((it) => it.holder !== null).map((it) => [it.holder, it]));
+  const sorted = [...latest.values()].sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+  byId("alerted-title").hidden = sorted.length === 0;
+  redrawList("alerted", sorted, (it) => it.holder ?? "", alertedHolderView);
 }

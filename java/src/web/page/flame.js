@@ -87,7 +87,7 @@ function flameBar(trail, from, to) {
     "button",
     {
       type: "button",
-      title: `${printable(bar.name)}\n${bytes(bar.bytes)}${change}, ${share} % of the heap`,
+      title: `${printable(bar.name)}\n${bytes(bar.bytes)}${change}, ${share} % of the live heap`,
       onclick: () => zoomFlame(trail),
     },
     `${holderName(bar.name, bar.isField)}: ${bytes(bar.bytes)}${change}`,

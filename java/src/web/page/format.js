@@ -21,9 +21,9 @@ export function millis(value) {
   return value < 1000 ? `${Math.ceil(Number(value.toPrecision(2))) || 1} ms` : `${(value / 1000).toFixed(1)} s`;
 }
 
-/** @param {number | string} time */
+/** In UTC, as the times in the JVM's own texts are. @param {number | string} time */
 export function when(time) {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
 
 /** Escapes what would not show as text, or would turn the text around it. @param {string} name */
@@ -39,6 +39,11 @@ export function simpleName(name) {
 /** A field or a root, without the package. @param {string} name @param {boolean} isField */
 export function holderName(name, isField) {
   return isField ? printable(name.split(".").slice(-2).join(".")) : simpleName(name);
+}
+
+/** What a search finds it by. @param {Loader} loader */
+export function loaderWords(loader) {
+  return `${loaderName(loader)} ${loader.className}`;
 }
 
 /** @param {Loader} loader */

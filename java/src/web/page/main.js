@@ -1,120 +1,144 @@
-// Starts the page, shows the verdict, and keeps up with the application.
+// Starts the page, and keeps up with the application.
 
-import { get, isReport, unpackAnswers, urlOf } from "./api.js";
-import { classLink } from "./class-dialog.js";
-import { attempt, byId, element, redraw, say } from "./dom.js";
-import { showEvents, showUnloaded } from "./events.js";
+import { earlierRun, get, isReport, unpackAnswers } from "./api.js";
+import { noteParts, noteRestart, noteStatus, watchConnection } from "./connection.js";
+import { byId, messageOf, redraw } from "./dom.js";
+import { showAlertedHolders, showEvents, showUnloaded } from "./events.js";
 import { paintFlame } from "./flame.js";
-import { printable, simpleName } from "./format.js";
 import { paintTreemap, showHolders } from "./holders.js";
+import { listenToLoaderSearch } from "./loaders.js";
 import { repaintChart, showChart, showGrowth, showHolderChart } from "./over-time.js";
 import { expectPauses, pausingButton } from "./pausing.js";
-import { listenToProfilePickers, offerProfiles } from "./profiles.js";
-import { listenToPickers, offerSnapshots } from "./snapshots.js";
+import { forgetProfiles, listenToProfilePickers, offerProfiles } from "./profiles.js";
+import { withProgress } from "./progress.js";
+import { showRuns } from "./runs.js";
+import { offerSaving, showSavedNote } from "./saving.js";
+import { forgetSnapshots, listenToPickers, offerSnapshots } from "./snapshots.js";
+import { startTheme } from "./theme.js";
+import { showVerdict } from "./verdict.js";
 
 const POLL_MILLIS = 3000;
-const STALE = " This is what it said last.";
 
-/** @type {number | null | undefined} */
-let shownLatest;
-
-/** What the profiles were last drawn from. */
-let shownProfilesKey = "";
+/** By a part's name, what it was last drawn from. One that has failed is asked for again. @type {Map<string, string>} */
+const partKeys = new Map();
 
 /** @param {Answers["status"]} status */
-function showVerdict({ verdict, limitations, expectedPauseMillis }) {
-  byId("verdict").dataset.level = verdict.level;
-  say("level", verdict.level);
-  say("headline", verdict.headline);
-  say("detail", verdict.detail);
-  say("field", printable(verdict.field ?? ""));
-  byId("holder").hidden = verdict.field === null;
-  say("evidence", verdict.evidence);
-  redraw("limitations", limitations, () => limitations.map((text) => element("li", {}, text)));
+function showActions({ expectedPauseMillis }) {
   expectPauses(expectedPauseMillis);
-  const type = verdict.class;
-  redraw("actions", [type?.id, expectedPauseMillis === null], () => [
+  redraw("actions", expectedPauseMillis === null, () => [
     ...pausingButton("Take a snapshot", "snapshot", "snapshot", (taken) => refresh(taken.id)),
     ...pausingButton("Take a profile", "profile", "profile", async (taken) => {
       await refresh(undefined, taken.id);
       byId("profile").scrollIntoView();
     }),
-    ...pausingButton("Find the holders", "graph", "suspects", () => refresh().then(refreshHolders)),
-    ...(type ? [classLink(type, `More on ${simpleName(type.displayName)}`)] : []),
+    ...pausingButton("Find the holders", "graph", "suspects", () => refresh()),
   ]);
 }
 
-/** @param {Answers["status"]} status */
-async function refreshHolders(status) {
-  showHolders(status.hasGraph ? await get("suspects") : null);
+/** Nothing of the JVM before may stay, as the ids of its classes mean others now. */
+function forgetRestarted() {
+  const earlier = earlierRun();
+  if (earlier) {
+    noteRestart(earlier);
+    document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+    partKeys.clear();
+    showHolders(null);
+    forgetProfiles();
+    forgetSnapshots();
+  }
 }
 
-/** @param {Answers["status"]} status @param {Answers["growth"]} growth @param {number} [wanted] */
-async function refreshProfiles(status, { growing }, wanted) {
-  const key = JSON.stringify([status.latestProfile, growing.map((it) => (it.isHolder ? it.name : it.field))]);
-  if (key !== shownProfilesKey || wanted) {
+/**
+ * Each part is drawn by itself, as a crowded heap has room for only some. It tells whether all were.
+ * @param {Answers["status"]} status @param {number} [wanted] the id of a snapshot to show @param {number} [wantedProfile] likewise
+ */
+async function refreshParts(status, wanted, wantedProfile) {
+  /** @type {Map<string, string[]>} */
+  const failures = new Map();
+  /** @param {string} name @param {unknown} data it is drawn if that has changed or is undefined @param {() => Promise<unknown>} draw */
+  const part = async (name, data, draw) => {
     try {
-      const series = await get("profiles");
-      showHolderChart(series);
-      await offerProfiles(series, wanted);
-      shownProfilesKey = key;
-      say("profile-problem", "");
+      if (data === undefined || partKeys.get(name) !== JSON.stringify(data)) {
+        await draw();
+        partKeys.set(name, JSON.stringify(data));
+      }
     } catch (failure) {
-      // A crowded heap has no room for them, and the rest of the page must go on.
-      say("profile-problem", failure instanceof Error ? failure.message : String(failure));
+      partKeys.delete(name);
+      failures.set(messageOf(failure), [...(failures.get(messageOf(failure)) ?? []), name]);
     }
-  }
+  };
+  /** @type {(string | null)[]} */
+  let growing = [];
+  await part("the growth", undefined, async () => {
+    const growth = await get("growth");
+    growing = growth.growing.map((it) => (it.isHolder ? it.name : it.field));
+    showGrowth(growth);
+  });
+  await part("the alerts", undefined, async () => {
+    const events = await get("alerts");
+    showEvents(events);
+    showAlertedHolders(events.alerts);
+  });
+  await part("the profiles", wantedProfile ? undefined : [status.latestProfile, growing], async () => {
+    const series = await get("profiles");
+    showHolderChart(series);
+    await offerProfiles(series, wantedProfile);
+  });
+  await part("the graph", status.graphTakenAt, async () => showHolders(status.hasGraph ? await get("suspects") : null));
+  await part("the unloads", status.latest, async () => showUnloaded(await get("unloaded"), status.live));
+  await part("the snapshots", wanted ? undefined : status.latest, async () => {
+    const history = await get("history");
+    showChart(history);
+    await offerSnapshots(history.snapshots, wanted);
+  });
+  noteParts(failures);
+  return failures.size === 0;
 }
 
-/** @param {number} [wanted] the id of a snapshot to show @param {number} [wantedProfile] likewise */
+/** It never fails, and tells whether there is more to come. @param {number} [wanted] @param {number} [wantedProfile] */
 async function refresh(wanted, wantedProfile) {
-  const status = await get("status");
-  showVerdict(status);
-  const growth = await get("growth");
-  showGrowth(growth);
-  showEvents(await get("alerts"));
-  await refreshProfiles(status, growth, wantedProfile);
-  if (status.latest !== shownLatest || wanted) {
-    const history = await get("history");
-    shownLatest = status.latest;
-    showChart(history);
-    showUnloaded(await get("unloaded"), status.live);
-    await offerSnapshots(history.snapshots, wanted);
+  try {
+    const status = await get("status");
+    forgetRestarted();
+    noteStatus("");
+    showRuns(status);
+    showVerdict(status);
+    showActions(status);
+    return !(await refreshParts(status, wanted, wantedProfile)) || status.live;
+  } catch (failure) {
+    noteStatus(messageOf(failure));
+    return true;
   }
-  return status;
 }
 
 async function poll() {
-  if (!document.hidden) {
-    await refresh().then(
-      () => byId("problem").textContent?.endsWith(STALE) && say("problem", ""),
-      (error) => say("problem", error.message + STALE),
-    );
-  }
-  setTimeout(poll, POLL_MILLIS);
-}
-
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  byId("theme").ariaPressed = String(isDark);
-  repaintChart();
-}
-
-const darkPreference = matchMedia("(prefers-color-scheme: dark)");
-setTheme(darkPreference.matches);
-darkPreference.onchange = () => setTheme(darkPreference.matches);
-byId("theme").onclick = () => setTheme(byId("theme").ariaPressed !== "true");
-addEventListener("resize", () => [repaintChart, paintFlame, paintTreemap].forEach((paint) => paint()));
-Object.assign(byId("report"), { hidden: isReport, href: urlOf("report") });
-listenToPickers();
-listenToProfilePickers();
-
-attempt(async () => {
-  await unpackAnswers();
-  // On a crowded heap the server refuses a whole snapshot, and the verdict must stay current.
-  if (!isReport && (await get("status")).live) {
+  if (document.hidden || (await refresh())) {
     setTimeout(poll, POLL_MILLIS);
   }
-  await refreshHolders(await refresh());
-});
+}
+
+async function start() {
+  if (isReport) {
+    await unpackAnswers();
+    await showSavedNote();
+  } else {
+    watchConnection();
+  }
+  const scrolled = new AbortController();
+  ["wheel", "touchmove", "keydown", "pointerdown"].forEach((type) => addEventListener(type, () => scrolled.abort()));
+  if ((await (isReport ? refresh() : withProgress("Loading", refresh))) && !isReport) {
+    setTimeout(poll, POLL_MILLIS);
+  }
+  // The browser has gone to that section while those above it were still empty.
+  if (!scrolled.signal.aborted) {
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  }
+}
+
+startTheme();
+addEventListener("resize", () => [repaintChart, paintFlame, paintTreemap].forEach((paint) => paint()));
+offerSaving();
+listenToPickers();
+listenToProfilePickers();
+listenToLoaderSearch();
+start().catch((failure) => noteStatus(messageOf(failure)));

@@ -2,7 +2,7 @@
 
 import { classLink } from "./class-dialog.js";
 import { byId, element, note, redraw, say } from "./dom.js";
-import { bytes, holderName, printable, simpleName } from "./format.js";
+import { bytes, holderName, printable, simpleName, when } from "./format.js";
 import { classLinks, holderLink } from "./holdings.js";
 import { table } from "./table.js";
 
@@ -93,10 +93,25 @@ function chartOptions(series) {
   const steps = Array.from({ length: 45 }, (_, power) => 2 ** power);
   return {
     ...chartSize(),
-    series: [{}, ...series],
+    series: [{ value: (_, seconds) => (seconds === null ? "--" : when(1000 * seconds)) }, ...series],
+    tzDate: (seconds) => uPlot.tzDate(new Date(1000 * seconds), "Etc/UTC"),
     scales: { y: { range: (_, __, most) => [0, most * 1.05] } },
-    axes: [axis, { ...axis, size: 76, incrs: steps, values: (_, ticks) => ticks.map(bytes) }],
+    axes: [
+      { ...axis, space: 70, values: (chart, ticks) => timeLabels(chart.data[0], ticks) },
+      { ...axis, size: 76, incrs: steps, values: (_, ticks) => ticks.map(bytes) },
+    ],
   };
+}
+
+/** As fine as the chart's length calls for. @param {ArrayLike<number>} times @param {number[]} ticks in seconds */
+function timeLabels(times, ticks) {
+  const seconds = times[times.length - 1] - times[0];
+  const [from, to] = seconds > 86_400 ? [5, 16] : seconds > 900 ? [11, 16] : [11, 19];
+  return ticks.map((it) =>
+    when(1000 * it)
+      .slice(from, to)
+      .replace(" ", "\n"),
+  );
 }
 
 /** The application's own is first. @param {Answers["growth"]["growing"][0]} holder */
@@ -121,7 +136,7 @@ export function showGrowth({ growing }) {
     : [
         { title: "Class", value: (it) => it.name, show: (it) => classLink(it.class) },
         ...figures,
-        { title: "Held by", value: (it) => printable(it.field ?? "") },
+        { title: "Held by", value: (it) => printable(it.field ?? it.traces[0]?.root ?? "not known") },
       ];
   redraw("growth", growing, () =>
     growing.length === 0 ? [] : [element("h3", {}, "What keeps growing"), table(columns, growing, 5).node],

@@ -3,6 +3,7 @@
 import { isReport, post } from "./api.js";
 import { attempt, element } from "./dom.js";
 import { millis } from "./format.js";
+import { withProgress } from "./progress.js";
 
 /** @type {Pauses | null} */
 let expectedPauses = null;
@@ -28,7 +29,7 @@ export function pausingButton(label, kind, route, then) {
     // A disabled button would lose the focus.
     if (button.ariaDisabled !== "true") {
       button.ariaDisabled = "true";
-      await attempt(() => post(route).then(then));
+      await attempt(() => withProgress(label, () => post(route).then(then)));
       button.ariaDisabled = "false";
     }
   });

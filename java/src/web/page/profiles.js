@@ -6,6 +6,7 @@ import { flameTrailTo, showFlame, zoomFlame } from "./flame.js";
 import { bytes, count, millis, signed, when } from "./format.js";
 import { holdingsTable } from "./holdings.js";
 import { fillPicker, picker } from "./picker.js";
+import { withProgress } from "./progress.js";
 
 const FLAME_LEGEND =
   "Each bar is a field, as wide as all that was reached through it, below the field that leads to it." +
@@ -24,9 +25,17 @@ let followsLatest = true;
 const byChangeBox = () => /** @type {HTMLInputElement} */ (byId("by-change"));
 
 export function listenToProfilePickers() {
-  picker("profile-at").onchange = picker("profile-since").onchange = () => attempt(showProfile);
+  picker("profile-at").onchange = picker("profile-since").onchange = () =>
+    attempt(() => withProgress("Reading the profile", showProfile));
   byChangeBox().onchange = drawProfile;
   byId("profile").addEventListener("focusin", () => (followsLatest = false));
+}
+
+export function forgetProfiles() {
+  shownProfile = null;
+  followsLatest = true;
+  ["profile-at", "profile-since", "holdings", "holdings-note"].forEach((id) => byId(id).replaceChildren());
+  showFlame(null, { isComparison: false, isByChange: false, growing: [] });
 }
 
 /** @param {Answers["profiles"]} series @param {number} [wanted] the id of one to show */

@@ -2,9 +2,11 @@
 
 import { canGet, get, isReport, urlOf } from "./api.js";
 import { classLink } from "./class-dialog.js";
-import { attempt, byId, note, say } from "./dom.js";
-import { bytes, count, loaderName, millis, signed, when } from "./format.js";
+import { attempt, byId, say } from "./dom.js";
+import { bytes, count, loaderName, loaderWords, millis, signed, when } from "./format.js";
+import { loaderLink, showLoaders } from "./loaders.js";
 import { fillPicker, picker } from "./picker.js";
+import { withProgress } from "./progress.js";
 import { table } from "./table.js";
 
 /** @type {ReturnType<typeof table<Row>> | undefined} */
@@ -14,9 +16,17 @@ let histogram;
 const shownIds = { snapshot: "", diff: "" };
 
 export function listenToPickers() {
-  picker("snapshot").onchange = () => attempt(showSnapshot);
-  picker("from").onchange = picker("to").onchange = () => attempt(showDiff);
+  picker("snapshot").onchange = () => attempt(() => withProgress("Reading the snapshot", showSnapshot));
+  picker("from").onchange = picker("to").onchange = () =>
+    attempt(() => withProgress("Comparing the snapshots", showDiff));
   byId("search").oninput = search;
+}
+
+export function forgetSnapshots() {
+  Object.assign(shownIds, { snapshot: "", diff: "" });
+  histogram = undefined;
+  ["snapshot", "from", "to", "histogram", "diff", "changes-note"].forEach((id) => byId(id).replaceChildren());
+  showLoaders(null);
 }
 
 /**
@@ -25,8 +35,7 @@ export function listenToPickers() {
  */
 export async function offerSnapshots(all, wanted) {
   const points = all.filter((point) => canGet(`snapshot?id=${point.id}`));
-  const wasEmpty = picker("snapshot").length === 0;
-  const hadNoDiff = picker("from").value === picker("to").value;
+  const hadNoDiff = picker("from").value === picker("to").value || shownIds.diff !== chosenDiff().join();
   for (const select of ["snapshot", "from", "to"].map(picker)) {
     const options = points.map(
       (it) => new Option(`${when(it.id)}, ${bytes(it.totalBytes)} ${it.scope.toLowerCase()}`, String(it.id)),
@@ -38,7 +47,7 @@ export async function offerSnapshots(all, wanted) {
     return;
   }
   const shown = String((points.find((it) => it.id === wanted) ?? points[points.length - 1]).id);
-  if (wanted || wasEmpty) {
+  if (wanted || shownIds.snapshot !== picker("snapshot").value) {
     picker("snapshot").value = shown;
     await showSnapshot();
   }
@@ -54,15 +63,13 @@ function classColumns(write) {
     { title: "Class", value: (row) => row.displayName, show: (row) => classLink(row) },
     { title: "Instances", value: (row) => row.instances, show: (row) => write(row.instances, count) },
     { title: "Bytes", value: (row) => row.bytes, show: (row) => write(row.bytes, count) },
-    { title: "Loader", value: (row) => loaderName(row.loader) },
+    { title: "Loader", value: (row) => loaderName(row.loader), show: (row) => loaderLink(row.loader) },
   ];
 }
 
 function search() {
   const text = /** @type {HTMLInputElement} */ (byId("search")).value.trim().toLowerCase();
-  histogram?.filter((row) =>
-    `${row.displayName} ${row.loader.name} ${row.loader.className}`.toLowerCase().includes(text),
-  );
+  histogram?.filter((row) => `${row.displayName} ${loaderWords(row.loader)}`.toLowerCase().includes(text));
 }
 
 async function showSnapshot() {
@@ -85,30 +92,19 @@ async function showSnapshot() {
   );
   search();
   byId("histogram").replaceChildren(histogram.node);
-  showLoaders(loaders);
+  await showLoaders(loaders);
 }
 
-/** @param {Answers["loaders"]} answer */
-function showLoaders({ loaders, omitted }) {
-  /** @type {Column<typeof loaders[0]>[]} */
-  const columns = [
-    { title: "Loader", value: (it) => loaderName(it.loader) },
-    { title: "Parent", value: (it) => (it.parent ? loaderName(it.parent) : "") },
-    { title: "First seen", value: (it) => it.firstSeen, show: (it) => when(it.firstSeen) },
-    { title: "Classes", value: (it) => it.classCount, show: (it) => count(it.classCount) },
-    { title: "Unloaded", value: (it) => it.unloadedClassCount, show: (it) => count(it.unloadedClassCount) },
-    { title: "Bytes of their instances", value: (it) => it.bytes, show: (it) => bytes(it.bytes) },
-  ];
-  const rest = omitted > 0 ? [note(`${count(omitted)} smaller ones are left out.`)] : [];
-  byId("loader-table").replaceChildren(table(columns, loaders, 10).node, ...rest);
+function chosenDiff() {
+  return [picker("from").value, picker("to").value].map(Number).sort((a, b) => a - b);
 }
 
 async function showDiff() {
-  const chosen = () => [picker("from").value, picker("to").value].map(Number).sort((a, b) => a - b);
-  const [from, to] = chosen();
-  const diff = from === to ? null : await get("diff", `?from=${from}&to=${to}`);
+  const [from, to] = chosenDiff();
+  const query = `?from=${from}&to=${to}`;
+  const diff = from !== to && canGet(`diff${query}`) ? await get("diff", query) : null;
   const ids = [from, to].join();
-  if (ids !== chosen().join() || ids === shownIds.diff) {
+  if (ids !== chosenDiff().join() || ids === shownIds.diff) {
     return;
   }
   shownIds.diff = ids;
@@ -117,5 +113,6 @@ async function showDiff() {
   const total =
     diff &&
     `${signed(diff.totalBytes, bytes)} and ${signed(diff.totalInstances, count)} objects, from ${when(from)} to ${when(to)}.`;
-  say("changes-note", diff ? [total, ...diff.warnings, ...rest].join(" ") : "Choose two different snapshots.");
+  const lacking = from === to ? "Choose two different snapshots." : "This saved page cannot compare those two.";
+  say("changes-note", diff ? [total, ...diff.warnings, ...rest].join(" ") : lacking);
 }

@@ -47,8 +47,29 @@ interface Bar {
   bytesGained: number;
   children: Bar[];
 }
+interface Finding {
+  level: string;
+  kind: string;
+  time: string | null;
+  headline: string;
+  detail: string;
+  class: Class | null;
+  field: string | null;
+  evidence: string;
+}
+interface Run {
+  id: string;
+  hasDied: boolean;
+  fate: string;
+}
+interface Alert extends Happening {
+  className: string | null;
+  holder: string | null;
+}
 interface Happening {
   grown?: Holding[];
+  endedAt?: string | null;
+  isProvisional?: boolean;
   kind: string;
   time: string;
   text: string;
@@ -74,23 +95,21 @@ interface Point {
 interface Answers {
   status: {
     live: boolean;
+    runId: string | null;
+    runs: Run[];
     latest: number | null;
     latestProfile: number | null;
     maxHeapBytes: number;
     hasGraph: boolean;
+    graphTakenAt: string | null;
     hasReferences: boolean;
     tracedClasses: number[];
+    tracedLoaders: number[];
     expectedPauseMillis: Pauses | null;
     limitations: string[];
-    verdict: {
-      level: string;
-      headline: string;
-      detail: string;
-      class: Class | null;
-      field: string | null;
-      evidence: string;
-    };
+    verdict: Finding & { others: Finding[] };
   };
+  saved: { at: string; leftOut: string[] };
   history: { classes: Class[]; snapshots: Point[] };
   growth: {
     growing: {
@@ -101,6 +120,8 @@ interface Answers {
       classes: Row[];
       bytesPerMinute: number;
       bytesGained: number;
+      heldAt: string | null;
+      holders: string[];
       traces: Trace[];
       allocationSites: Site[];
     }[];
@@ -133,10 +154,11 @@ interface Answers {
     classes: Row[];
   };
   diff: { totalInstances: number; totalBytes: number; warnings: string[]; omitted: number; classes: Row[] };
-  references: { id: number; from: Reference[] };
-  paths: { traces: Trace[] };
+  references: { id: number; instances: number; from: Reference[] };
+  paths: { takenAt: string; traces: Trace[] };
   suspects: { takenAt: string; gaps: string[]; suspects: { trace: Trace; contents: Row[] }[]; tree: Group };
   loaders: {
+    id: number;
     omitted: number;
     loaders: {
       loader: Loader;
@@ -148,7 +170,14 @@ interface Answers {
     }[];
   };
   unloaded: { classes: Class[] };
-  alerts: { alerts: Happening[]; incidents: Happening[] };
+  alerts: { alerts: Alert[]; incidents: Happening[] };
+}
+
+/** The answers that the page has had of one JVM, as text by their routes, and the time of the last status. */
+interface Received {
+  runId: string | null | undefined;
+  at: number;
+  answers: Map<string, string>;
 }
 
 interface Column<T> {

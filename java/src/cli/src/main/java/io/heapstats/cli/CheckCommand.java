@@ -5,7 +5,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "check",
-    description = "As growth, and exits with 1 if anything keeps growing.",
+    description =
+        "As growth, and exits with 1 if anything keeps growing or the JVM has run out of memory.",
     footer = {"  heapstats check --min 5m build/heapstats"})
 final class CheckCommand extends GrowthCommand {
   @Override

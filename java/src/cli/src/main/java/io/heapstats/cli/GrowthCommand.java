@@ -6,7 +6,11 @@ import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.text.Text;
+import io.heapstats.web.internal.Finding;
+import io.heapstats.web.internal.Measure;
 import io.heapstats.web.internal.ProfileSeries;
+import io.heapstats.web.internal.RecordedSource;
+import io.heapstats.web.internal.Verdict;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -65,22 +69,42 @@ class GrowthCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Whether anything keeps growing. */
+  /** Whether anything keeps growing, or has run out. */
   boolean print() throws IOException {
     long leastGain =
         Options.read(
             output, "--min", least, (reader, name) -> reader.bytes(name, Ledger.LEAST_GAIN));
-    List<Run> all = runs();
+    try (Progress progress = new Progress(files.get(0), output::note)) {
+      return print(runs(), leastGain);
+    }
+  }
+
+  private boolean print(List<Run> all, long leastGain) throws IOException {
     blindness = all.stream().map(Run::blindness).filter(it -> !it.isEmpty()).findFirst().orElse("");
+    Map<Run, Verdict> verdicts = verdicts(all, leastGain);
     List<Run> runs = new ArrayList<>(all);
     runs.removeIf(run -> !hasProfiles(run) && (rows.needsHolders() || !hasHistograms(run)));
-    if (runs.isEmpty()) {
+    boolean fails = verdicts.values().stream().anyMatch(it -> fails(it, leastGain));
+    if (runs.isEmpty() && !fails) {
       throw tooFew(all);
     }
-    boolean isTimed = isTimed(runs.get(0));
-    Map<Run, List<Finding>> found = new LinkedHashMap<>();
+    boolean isTimed = isTimed(all.get(0));
+    Map<Run, List<GrowthRow>> found = new LinkedHashMap<>();
     for (Run run : runs) {
-      found.put(run, findings(run, isTimed, leastGain));
+      if (!hasHistograms(run) && leastGain < Ledger.LEAST_GAIN) {
+        throw new ParameterException(
+            output.spec.commandLine(),
+            "Profiles cannot tell a gain below 256k. Give --min at least that.");
+      }
+      Verdict verdict = verdicts.get(run);
+      List<GrowthRow> rising =
+          verdict == null
+              ? findings(run, isTimed, leastGain)
+              : Messages.map(verdict.trend.rising, GrowthRow::of);
+      if (hasProfiles(run) && rising.stream().anyMatch(it -> !it.isHolder)) {
+        output.note("The profiles name no single holder for what grows, so this is by class.");
+      }
+      found.put(run, rising);
     }
     Report report = report(found, isTimed);
     boolean grows = !report.rows.isEmpty();
@@ -94,9 +118,24 @@ class GrowthCommand implements Callable<Integer> {
     if (profiles > 0) {
       basis.add(Text.count(profiles, "profile"));
     }
-    report.headline =
-        Text.format(
-            grows ? "This keeps growing, over %s:" : "Nothing keeps growing, over %s.", basis);
+    if (grows) {
+      boolean isUntilFull =
+          !verdicts.isEmpty()
+              && verdicts.values().stream()
+                  .allMatch(it -> it.trend.isUntilFull || it.trend.rising.isEmpty());
+      report.headline =
+          Text.format(
+              "This %s, over %s:",
+              isUntilFull ? "grew until the heap was full" : "keeps growing", basis);
+    } else if (!fails) {
+      report.headline =
+          Text.format(
+              blindness.isEmpty()
+                  ? "Nothing keeps growing, over %s."
+                  : "Nothing grew while the monitor was looking, over %s.",
+              basis);
+    }
+    addVerdicts(report, verdicts);
     report.facts.put("histograms", histograms);
     report.facts.put("profiles", profiles);
     report.keepFirst(rows.limit(output));
@@ -104,7 +143,53 @@ class GrowthCommand implements Callable<Integer> {
     if (!blindness.isEmpty()) {
       output.note(blindness);
     }
-    return grows;
+    return grows || fails;
+  }
+
+  /** Of each run that is a recording's. */
+  private Map<Run, Verdict> verdicts(List<Run> runs, long leastGain) {
+    Measure measure = new Measure(leastGain, rows.allowsHolders(), rows.by()::keyOf);
+    Map<Run, Verdict> verdicts = new LinkedHashMap<>();
+    for (Run run : runs) {
+      if (run.recording != null) {
+        verdicts.put(
+            run,
+            Verdict.of(new RecordedSource(run.recording, run.recording.runs().get(0)), measure));
+      }
+    }
+    return verdicts;
+  }
+
+  /** An alert of growth counts unless --min is given, as it does not say how much was gained. */
+  private static boolean fails(Verdict verdict, long leastGain) {
+    return verdict.findings().stream()
+        .filter(it -> it.level() != Finding.Level.OVER)
+        .anyMatch(
+            it ->
+                it.kind == Finding.Kind.EXHAUSTION
+                    || it.kind == Finding.Kind.GROWTH_OUTSIDE_HEAP
+                    || (it.kind == Finding.Kind.LEAK && leastGain <= Ledger.LEAST_GAIN));
+  }
+
+  private static void addVerdicts(Report report, Map<Run, Verdict> verdicts) {
+    List<Map.Entry<Run, Verdict>> sorted = new ArrayList<>(verdicts.entrySet());
+    sorted.sort(Map.Entry.comparingByValue(VerdictText.WORST_FIRST));
+    StringJoiner lead = new StringJoiner("\n\n");
+    for (Map.Entry<Run, Verdict> it : sorted) {
+      Verdict verdict = it.getValue();
+      if (verdict.first.kind != Finding.Kind.NONE) {
+        // The traces of holders are below the table.
+        boolean isBelow =
+            verdict.first.kind != Finding.Kind.EXHAUSTION
+                && report.hasTraces
+                && !verdict.trend.rising.isEmpty();
+        lead.add(
+            (sorted.size() > 1 ? "Run " + it.getKey().id() + "\n" : "")
+                + VerdictText.of(verdict, !isBelow));
+      }
+    }
+    report.lead = lead.toString();
+    sorted.stream().findFirst().ifPresent(it -> VerdictText.addFacts(report, it.getValue()));
   }
 
   /** Several files are one series. */
@@ -144,22 +229,17 @@ class GrowthCommand implements Callable<Integer> {
             count == 0 ? "is none" : count == 1 ? "is one" : "are two"));
   }
 
-  /** The classes stand in where the profiles name no holder, so that no growth goes untold. */
-  private List<Finding> findings(Run run, boolean isTimed, long leastGain) {
-    if (!hasHistograms(run) && leastGain < Ledger.LEAST_GAIN) {
-      throw new ParameterException(
-          output.spec.commandLine(),
-          "Profiles cannot tell a gain below 256k. Give --min at least that.");
-    }
-    HistogramGrowth histograms = new HistogramGrowth(rows.by(), output);
+  /**
+   * For files that are no recording. The classes stand in where the profiles name no holder, so
+   * that no growth goes untold.
+   */
+  private List<GrowthRow> findings(Run run, boolean isTimed, long leastGain) {
+    HistogramGrowth histograms = new HistogramGrowth(rows.by());
     if (!hasProfiles(run)) {
       return histograms.in(run.histograms, isTimed, leastGain);
     }
-    ProfileSeries profiles =
-        run.recording == null
-            ? ProfileSeries.of(run.profiles, isTimed)
-            : ProfileSeries.of(run.recording);
-    List<Finding> byClass = new ArrayList<>();
+    ProfileSeries profiles = ProfileSeries.of(run.profiles, isTimed);
+    List<GrowthRow> byClass = new ArrayList<>();
     List<Growing> holders;
     if (hasHistograms(run)) {
       // Whether the heap grows is judged as the monitor judges it, however large --min is.
@@ -171,16 +251,13 @@ class GrowthCommand implements Callable<Integer> {
     } else {
       holders = profiles.growing();
     }
-    List<Finding> byHolder = new ArrayList<>(Messages.map(holders, Finding::new));
+    List<GrowthRow> byHolder = new ArrayList<>(Messages.map(holders, GrowthRow::new));
     byHolder.removeIf(it -> it.rise.gained < leastGain);
     byClass.removeIf(it -> it.rise.gained < leastGain);
-    if (byHolder.isEmpty() && !byClass.isEmpty()) {
-      output.note("The profiles name no single holder for what grows, so this is by class.");
-    }
     return byHolder.isEmpty() ? byClass : byHolder;
   }
 
-  private Report report(Map<Run, List<Finding>> found, boolean isTimed) {
+  private Report report(Map<Run, List<GrowthRow>> found, boolean isTimed) {
     boolean isByHolder =
         found.values().stream().allMatch(List::isEmpty)
             ? found.keySet().stream().anyMatch(this::hasProfiles)
@@ -201,7 +278,7 @@ class GrowthCommand implements Callable<Integer> {
     report.shownTraces = isByHolder ? SHOWN_TRACES : 0;
     found.forEach(
         (run, findings) -> {
-          for (Finding it : findings) {
+          for (GrowthRow it : findings) {
             // One run of a folder may have profiles and the next none.
             boolean isClassAmongHolders = isByHolder && !it.isHolder;
             String name = isClassAmongHolders ? "(unknown holder)" : it.name;

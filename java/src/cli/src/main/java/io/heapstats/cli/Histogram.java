@@ -1,5 +1,6 @@
 package io.heapstats.cli;
 
+import io.heapstats.ClassInfo;
 import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStatsException;
@@ -21,6 +22,10 @@ final class Histogram {
     CLASS,
     PACKAGE,
     LOADER;
+
+    String keyOf(ClassInfo type) {
+      return key(new Row(type.displayName(), this == LOADER ? type.loader().toString() : "", 0, 0));
+    }
 
     /** It is the same in each run. */
     String key(Row row) {

@@ -1,13 +1,11 @@
 package io.heapstats.cli;
 
 import io.heapstats.internal.growth.Ledger;
-import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -17,34 +15,32 @@ final class HistogramGrowth {
   private static final int MOMENTS = 200;
 
   private static final int LARGEST = 4096;
-  private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /** Text has no time, so each histogram counts as a minute. */
   private static final long STEP_MILLIS = 60_000;
 
   private final Histogram.By by;
-  private final Output output;
+
   private final Map<String, Long> ids = new HashMap<>();
   private final List<String> names = new ArrayList<>();
 
-  HistogramGrowth(Histogram.By by, Output output) {
+  HistogramGrowth(Histogram.By by) {
     this.by = by;
-    this.output = output;
   }
 
   /** Most gained first. */
-  List<Finding> in(List<Histogram> series, boolean isTimed, long leastGain) {
+  List<GrowthRow> in(List<Histogram> series, boolean isTimed, long leastGain) {
     Histogram last = series.get(series.size() - 1);
     Map<String, Long> now =
         last.by(by).rows.stream().collect(Collectors.toMap(row -> row.name, row -> row.bytes));
-    List<Finding> found = new ArrayList<>();
+    List<GrowthRow> found = new ArrayList<>();
     ledger(series, isTimed)
         .rises(leastGain, true)
         .forEach(
             (key, rise) -> {
               String name = names.get(key.intValue());
               if (rise.gained - last.monitorBytesIn(name, by) >= leastGain) {
-                found.add(new Finding(name, rise, now.getOrDefault(name, 0L)));
+                found.add(new GrowthRow(name, rise, now.getOrDefault(name, 0L)));
               }
             });
     return found;
@@ -60,7 +56,6 @@ final class HistogramGrowth {
 
   private Ledger ledger(List<Histogram> series, boolean isTimed) {
     Ledger ledger = new Ledger(MOMENTS, LARGEST);
-    long noted = System.nanoTime();
     for (int i : moments(series)) {
       Histogram histogram = series.get(i).by(by);
       long millis =
@@ -68,10 +63,6 @@ final class HistogramGrowth {
               ? histogram.snapshot.takenAt().toEpochMilli()
               : i * STEP_MILLIS;
       ledger.add(millis, histogram.rows, row -> idOf(row.name), row -> row.bytes);
-      if (System.nanoTime() - noted > PROGRESS_NANOS) {
-        noted = System.nanoTime();
-        output.note("Reading: " + Text.percent(i, series.size()));
-      }
     }
     return ledger;
   }

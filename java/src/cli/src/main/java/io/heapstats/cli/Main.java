@@ -45,7 +45,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:success",
-      "1:check, diff --fail-over or watch has found growth",
+      "1:check, diff --fail-over or watch has found growth, or check an OutOfMemoryError",
       "2:a wrong command or option",
       "3:a file cannot be read or written, or the JVM cannot be asked"
     },

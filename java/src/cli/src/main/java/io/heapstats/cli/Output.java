@@ -56,6 +56,9 @@ final class Output {
   }
 
   private static void table(PrintWriter out, Report report) {
+    if (!report.lead.isEmpty()) {
+      out.println(Text.printableLines(report.lead) + "\n");
+    }
     if (!report.headline.isEmpty()) {
       out.println(Text.printable(report.headline));
     }

@@ -47,6 +47,8 @@ final class ProfileCommand implements Callable<Integer> {
       throw new ParameterException(
           output.spec.commandLine(), "Give -o and --pprof different files.");
     }
+    OutputFile.RESULT.requireReplaceable(file);
+    OutputFile.PPROF.requireReplaceable(pprof);
     HeapProfile profile;
     try (Target target = new Target(main.jar, pid)) {
       output.note("Profiling the heap of JVM " + pid + " ...");

@@ -1,10 +1,10 @@
 package io.heapstats.cli;
 
-import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
 import io.heapstats.internal.format.SnapshotFile;
 import io.heapstats.internal.text.Text;
 import io.heapstats.web.internal.RecordedSource;
+import io.heapstats.web.internal.RunSummary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,18 +32,15 @@ final class RecordedRun {
   @Spec(Spec.Target.MIXEE)
   CommandSpec spec;
 
+  /** With {@code --run} it is about that run alone. Otherwise the reader can choose another. */
   RecordedSource read() throws IOException {
     Recording recording = Recording.read(path);
     recording.warnings().forEach(warning -> note("Left out: " + warning));
-    List<JvmInfo> runs = new ArrayList<>(recording.runs());
-    String all = runs.stream().map(JvmInfo::runId).collect(Collectors.joining(", "));
+    List<RunSummary> runs = new ArrayList<>(RunSummary.of(recording));
+    String all = runs.stream().map(it -> it.jvm.runId()).collect(Collectors.joining(", "));
     runs.removeIf(
-        run ->
-            id.isEmpty()
-                ? recording.only(run).snapshots().isEmpty()
-                    && recording.only(run).profiles().isEmpty()
-                    && recording.only(run).incidents().isEmpty()
-                : !run.runId().equalsIgnoreCase(id));
+        it ->
+            id.isEmpty() ? isEmpty(recording.only(it.jvm)) : !it.jvm.runId().equalsIgnoreCase(id));
     if (runs.isEmpty()) {
       throw SnapshotFile.unreadable(
           path,
@@ -51,9 +48,19 @@ final class RecordedRun {
               ? "it has no snapshot and no profile"
               : "it has no run " + id + ", only " + all);
     } else if (runs.size() > 1) {
-      note("This is the run that began last. For another, give --run one of " + all + ".");
+      note(
+          "The page opens with the run that began last. For another, choose it there, or give --run"
+              + " one of these:");
+      runs.forEach(it -> note("  " + it.jvm.runId() + " " + it.fate + "."));
     }
-    return new RecordedSource(recording.only(runs.get(runs.size() - 1)));
+    return new RecordedSource(recording, runs, runs.get(runs.size() - 1).jvm);
+  }
+
+  private static boolean isEmpty(Recording run) {
+    return run.snapshots().isEmpty()
+        && run.profiles().isEmpty()
+        && run.incidents().isEmpty()
+        && run.alerts().isEmpty();
   }
 
   void note(String text) {

@@ -23,6 +23,10 @@ final class Report {
   final Map<String, Object> facts = new LinkedHashMap<>();
 
   String headline = "";
+
+  /** Paragraphs that people get before the headline. */
+  String lead = "";
+
   boolean isSigned;
 
   /** Whether people get just the last column, as paragraphs. */

@@ -33,7 +33,10 @@ final class ReportCommand implements Callable<Integer> {
       throw new IOException(
           "The report would replace a recording. Give -o a name that ends in .html.");
     }
-    Files.write(file, new Routes(run.read()).report().getBytes(UTF_8));
+    OutputFile.REPORT.requireReplaceable(file);
+    try (Progress progress = new Progress(run.path, run::note)) {
+      Files.write(file, new Routes(run.read()).report().getBytes(UTF_8));
+    }
     run.note("The report is in " + file + ".");
     return 0;
   }

@@ -4,16 +4,25 @@ import io.heapstats.Alert;
 import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
-import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
-import io.heapstats.RunEnd;
 import io.heapstats.internal.text.Text;
+import io.heapstats.web.internal.Finding;
+import io.heapstats.web.internal.RecordedSource;
+import io.heapstats.web.internal.RunSummary;
+import io.heapstats.web.internal.Verdict;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -21,7 +30,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "show",
     description =
-        "Prints the runs, alerts and incidents of a recording, or the holders of a profile.",
+        "Prints the verdict on a recording and then its events in order of time, or the holders of"
+            + " a profile.",
     footer = {"  heapstats show /var/log/heapstats"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ShowCommand implements Callable<Integer> {
@@ -32,49 +42,122 @@ final class ShowCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Recording recording = Inputs.recording(path, output);
+    Report report;
+    try (Progress progress = new Progress(path, output::note)) {
+      report = report(Inputs.recording(path, output));
+    }
+    output.print(report);
+    return 0;
+  }
+
+  private static Report report(Recording recording) {
     Report report = events();
     boolean hasOnlyProfiles =
         !recording.profiles().isEmpty()
             && recording.snapshots().isEmpty()
             && recording.incidents().isEmpty()
             && recording.alerts().isEmpty();
-    report.headline =
+    List<RunSummary> runs = RunSummary.of(recording);
+    List<Map.Entry<RunSummary, Verdict>> verdicts = new ArrayList<>();
+    for (RunSummary summary : runs) {
+      Recording run = recording.only(summary.jvm);
+      addRun(report, run, summary, hasOnlyProfiles);
+      addLastProfile(report, run.profiles(), hasOnlyProfiles);
+      for (Incident it : run.incidents()) {
+        report.add(
+            it.time().toString(), "incident", it.kind().name(), it.jvm().runId(), "== " + it);
+      }
+      run.alerts().forEach(alert -> addWithEnd(report, alert));
+      Verdict verdict = Verdict.of(new RecordedSource(recording, runs, summary.jvm));
+      addVerdict(report, summary, verdict);
+      verdicts.add(new AbstractMap.SimpleEntry<>(summary, verdict));
+    }
+    Set<String> known = runs.stream().map(it -> it.jvm.runId()).collect(Collectors.toSet());
+    recording.alerts().stream()
+        .filter(it -> !known.contains(it.runId()))
+        .forEach(it -> addWithEnd(report, it));
+    report.rows.sort(Comparator.comparing(row -> Instant.parse("" + row.get(0))));
+    if (runs.size() > 1) {
+      // Runs that share a folder may overlap in time.
+      report.rows.stream()
+          .filter(row -> !row.get(1).equals("run"))
+          .forEach(
+              row -> row.set(4, "== Run " + row.get(3) + ":" + ("" + row.get(4)).substring(2)));
+    }
+    report.lead =
         hasOnlyProfiles
             ? "It has " + Text.count(recording.profiles().size(), "profile") + "."
             : recording.toString();
-    for (JvmInfo jvm : recording.runs()) {
-      Recording run = recording.only(jvm);
-      List<HeapSnapshot> snapshots = run.snapshots();
-      String text = "== Run " + jvm.runId() + ", on " + jvm;
-      String time = "";
-      if (!snapshots.isEmpty()) {
-        HeapSnapshot first = snapshots.get(0);
-        time = first.takenAt().toString();
-        text +=
-            Text.format(
-                "\nFirst %s\nLast  %s", line(first), line(snapshots.get(snapshots.size() - 1)));
-      }
-      RunEnd end = recording.endOf(jvm);
-      report.add(
-          time, "run", end.kind().name(), jvm.runId(), hasOnlyProfiles ? text : text + "\n" + end);
-      addLastProfile(report, run.profiles(), hasOnlyProfiles);
-      run.alerts().forEach(alert -> add(report, alert));
-      for (Incident incident : run.incidents()) {
-        report.add(
-            incident.time().toString(),
-            "incident",
-            incident.kind().name(),
-            jvm.runId(),
-            "== " + incident);
-      }
+    verdicts.sort(Map.Entry.comparingByValue(VerdictText.WORST_FIRST));
+    if (!verdicts.isEmpty()) {
+      Map<RunSummary, Verdict> worstFirst = new LinkedHashMap<>();
+      verdicts.forEach(it -> worstFirst.put(it.getKey(), it.getValue()));
+      Verdict worst = verdicts.get(0).getValue();
+      report.lead +=
+          hasOnlyProfiles
+              ? "\n" + VerdictText.of(worst.first)
+              : "\n" + VerdictText.summary(worstFirst);
+      VerdictText.addFacts(report, worst);
     }
-    Set<String> runs = recording.runs().stream().map(JvmInfo::runId).collect(Collectors.toSet());
-    recording.alerts().stream()
-        .filter(it -> !runs.contains(it.runId()))
-        .forEach(it -> add(report, it));
-    output.print(report);
-    return 0;
+    return report;
+  }
+
+  private static void addRun(
+      Report report, Recording run, RunSummary summary, boolean hasOnlyProfiles) {
+    List<HeapSnapshot> snapshots = run.snapshots();
+    String text = "== Run " + summary.jvm.runId() + ", on " + summary.jvm;
+    if (!snapshots.isEmpty()) {
+      text +=
+          Text.format(
+              "\nFirst %s\nLast  %s",
+              line(snapshots.get(0)), line(snapshots.get(snapshots.size() - 1)));
+    }
+    Instant began =
+        Stream.of(
+                snapshots.stream().limit(1).map(HeapSnapshot::takenAt),
+                run.profiles().stream().limit(1).map(HeapProfile::takenAt),
+                run.incidents().stream().limit(1).map(Incident::time),
+                run.alerts().stream().limit(1).map(Alert::time))
+            .flatMap(it -> it)
+            .min(Comparator.naturalOrder())
+            .orElse(summary.end.time());
+    report.add(
+        began.toString(),
+        "run",
+        summary.end.kind().name(),
+        summary.jvm.runId(),
+        hasOnlyProfiles ? text : text + "\n" + summary.end);
+  }
+
+  /** The summary has room for only a part of it. */
+  private static void addVerdict(Report report, RunSummary run, Verdict verdict) {
+    if (verdict.first.kind != Finding.Kind.NONE) {
+      String all =
+          verdict.findings().stream()
+              .map(VerdictText::withEvidence)
+              .collect(Collectors.joining("\n\n"));
+      report.add(
+          run.end.time().toString(),
+          "verdict",
+          verdict.first.level().name(),
+          run.jvm.runId(),
+          "== Verdict at " + run.end.time() + "\n\n" + all);
+    }
+  }
+
+  private static void addWithEnd(Report report, Alert alert) {
+    add(report, alert);
+    alert
+        .endedAt()
+        .ifPresent(
+            end ->
+                report.add(
+                    end.toString(),
+                    "end",
+                    alert.kind().name(),
+                    alert.runId(),
+                    Text.format(
+                        "== End at %s of the %s alert of %s", end, alert.kind(), alert.time())));
   }
 
   /** Beside alerts and incidents, which say more, it gets one line. */

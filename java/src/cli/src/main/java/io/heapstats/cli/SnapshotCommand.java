@@ -53,6 +53,7 @@ final class SnapshotCommand implements Callable<Integer> {
           output.spec.commandLine(),
           "A snapshot names no holders. For those, use heapstats profile.");
     }
+    OutputFile.RESULT.requireReplaceable(file);
     try (Target target = new Target(main.jar, pid)) {
       output.note("Counting the heap of JVM " + pid + " ...");
       target.ask("snapshot", scope + (references ? "+" : ""));

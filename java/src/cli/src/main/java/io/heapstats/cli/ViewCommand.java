@@ -1,6 +1,8 @@
 package io.heapstats.cli;
 
+import io.heapstats.HeapStatsException;
 import io.heapstats.web.internal.JdkServer;
+import io.heapstats.web.internal.RecordedSource;
 import io.heapstats.web.internal.ServerSettings;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -9,6 +11,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 @Command(
     name = "view",
@@ -16,16 +19,20 @@ import picocli.CommandLine.Option;
     footer = {"  heapstats view /var/log/heapstats"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ViewCommand implements Callable<Integer> {
+  private static final int MAX_PORT = 65_535;
+
   @Mixin RecordedRun run;
 
   @Option(names = "--port", paramLabel = "PORT", description = "By default any that is free.")
-  String port = "0";
+  int port;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    ServerSettings settings =
-        new ServerSettings(Collections.singletonMap("heapstats.web.port", port)::get);
-    try (JdkServer server = new JdkServer(settings, run.read())) {
+    if (port < 0 || port > MAX_PORT) {
+      throw new ParameterException(
+          run.spec.commandLine(), "--port must be from 0 to " + MAX_PORT + ".");
+    }
+    try (JdkServer server = serve()) {
       PrintWriter out = run.spec.commandLine().getOut();
       out.println(server.uri());
       out.flush();
@@ -33,5 +40,23 @@ final class ViewCommand implements Callable<Integer> {
       Thread.currentThread().join();
     }
     return 0;
+  }
+
+  private JdkServer serve() throws IOException {
+    RecordedSource source;
+    try (Progress progress = new Progress(run.path, run::note)) {
+      source = run.read();
+    }
+    try {
+      return new JdkServer(
+          new ServerSettings(Collections.singletonMap("heapstats.web.port", "" + port)::get),
+          source);
+    } catch (HeapStatsException e) {
+      throw new IOException(
+          "Cannot listen on port "
+              + port
+              + ", which is taken or reserved. Give another --port, or none.",
+          e);
+    }
   }
 }

@@ -91,6 +91,22 @@ public final class HolderRises {
   }
 
   /**
+   * The holders that have grown until the heap was full, most gained first. See {@link
+   * Rise#untilFull}.
+   */
+  public static List<Growing> untilFull(Attribution profiles, long[] times, int full) {
+    Map<Pile, Rise> rises = new HashMap<>();
+    for (Pile pile : profiles.all()) {
+      long[] values = IntStream.range(0, times.length).mapToLong(pile::strongBytes).toArray();
+      long least = pile.isJdks() ? LEAST_GAIN_OF_JDK : Ledger.LEAST_GAIN;
+      rises.computeIfAbsent(pile, key -> Rise.untilFull(times, values, full, least));
+    }
+    HolderRises found = new HolderRises();
+    found.addGrowing(rises, Collections.emptyMap());
+    return found.growing;
+  }
+
+  /**
    * An array that doubles rests between its leaps, and a few profiles do not show them all. The
    * snapshots do, so its holder gets the rise of its class.
    *

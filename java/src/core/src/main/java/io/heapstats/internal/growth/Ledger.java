@@ -8,7 +8,9 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The bytes of the largest classes or loaders over time, by id. */
 public final class Ledger {
@@ -97,16 +99,27 @@ public final class Ledger {
   /** What keeps growing, most gained first. With 3 or 4 moments, only if {@code evenInFew}. */
   public Map<Long, Rise> rises(long leastGain, boolean evenInFew) {
     long[] times = pages.times();
-    List<Page> all = pages.entries();
     boolean isFew = times.length < Rise.LEAST_VALUES;
-    Map<Long, Rise> found = new LinkedHashMap<>();
     if (isFew && (!evenInFew || times.length < 3)) {
-      return found;
+      return new LinkedHashMap<>();
     }
-    Page last = all.get(times.length - 1);
+    return rises(
+        values -> isFew ? Rise.inFew(times, values, leastGain) : Rise.in(times, values, leastGain));
+  }
+
+  /** What has grown until the heap was full, most gained first. See {@link Rise#untilFull}. */
+  public Map<Long, Rise> risesUntilFull(int full, long leastGain) {
+    long[] times = pages.times();
+    return rises(values -> Rise.untilFull(times, values, full, leastGain));
+  }
+
+  private Map<Long, Rise> rises(Function<long[], @Nullable Rise> test) {
+    List<Page> all = pages.entries();
+    Map<Long, Rise> found = new LinkedHashMap<>();
+    Page last = all.get(all.size() - 1);
     for (long id : Arrays.copyOf(last.ids, last.length)) {
       long[] values = all.stream().mapToLong(page -> page.of(id)).toArray();
-      Rise rise = isFew ? Rise.inFew(times, values, leastGain) : Rise.in(times, values, leastGain);
+      Rise rise = test.apply(values);
       if (rise != null) {
         found.put(id, rise);
       }

@@ -97,6 +97,70 @@ public final class Rise {
   }
 
   /**
+   * The rise of a series that ends on a full heap. It has stopped for lack of room, so its rest at
+   * the end does not count against it, as that of a cache would.
+   *
+   * @param full the position from which on the heap was full
+   */
+  public static @Nullable Rise untilFull(long[] times, long[] values, int full, long leastGain) {
+    int last = values.length - 1;
+    int start = startOfClimb(values, full);
+    int late = Math.max(0, full - 1);
+    while (late > start && times[full] - times[late] < (times[full] - times[start]) / 4) {
+      late--;
+    }
+    long gained = values[last] - values[start];
+    // What had levelled off while the heap still had room is a cache, and what came in one step is
+    // no growth.
+    if (gained < leastGain
+        || last - start < 2
+        || full == start
+        || values[full] - values[late] < gained / TINY_PART
+        || Arrays.stream(values, start, last)
+            .noneMatch(
+                it -> Math.min(it - values[start], values[last] - it) > gained / TINY_PART)) {
+      return null;
+    }
+    double rate = medianSlope(Arrays.copyOf(times, full + 1), values, start);
+    long millis = times[full] - times[start];
+    return new Rise(start, gained, millis, rate > 0 ? rate : gained / (millis + 1.0));
+  }
+
+  /**
+   * The position from which on a series that ends on a full heap has all but a little of its last
+   * value.
+   */
+  public static int fullFrom(long[] totals) {
+    long last = totals[totals.length - 1];
+    long slack = (last - Arrays.stream(totals).min().getAsLong()) / TINY_PART;
+    int full = totals.length - 1;
+    while (full > 0 && totals[full - 1] >= last - slack) {
+      full--;
+    }
+    return full;
+  }
+
+  /** The last position up to {@code full} at which a series was next to its least value. */
+  public static int startOfClimb(long[] values, int full) {
+    long least = Arrays.stream(values, 0, full + 1).min().getAsLong();
+    long slack = Math.max(0, values[values.length - 1] - least) / (4 * TINY_PART);
+    int start = full;
+    while (values[start] > least + slack) {
+      start--;
+    }
+    return start;
+  }
+
+  /** At so many bytes a millisecond. */
+  private Rise(int start, long gained, long millis, double rate) {
+    this.start = start;
+    this.gained = gained;
+    this.millis = millis;
+    perMinute = Math.max(1, Math.round(60_000 * rate));
+    isInLeaps = false;
+  }
+
+  /**
    * The rise of one holder's bytes, if it is still going on. Those have no garbage in them, so
    * where the heap is known to grow, two steps at a like rate are enough to say who has that
    * growth.

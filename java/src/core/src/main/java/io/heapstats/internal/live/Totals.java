@@ -28,7 +28,7 @@ public final class Totals {
 
   private static Totals latest = new Totals(0, -1, -1, -1, Collections.emptyMap());
 
-  private final long takenAtMillis;
+  public final long takenAtMillis;
 
   /** Each is -1 before the first snapshot. */
   public final long bytes;

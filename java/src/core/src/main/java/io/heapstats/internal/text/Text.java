@@ -3,6 +3,8 @@ package io.heapstats.internal.text;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -51,6 +53,11 @@ public final class Text {
     }
     String noun = new String[] {"day", "hour", "minute", "second"}[unit];
     return count(Math.max(1, Math.round((double) millis / units[unit])), noun);
+  }
+
+  /** As {@code 2026-01-31 14:00:00 UTC}. All times of the library are in that zone. */
+  public static String instant(Instant time) {
+    return format("%1$tF %1$tT UTC", time.atOffset(ZoneOffset.UTC));
   }
 
   /** How long it takes to fill {@code room} at that rate. */

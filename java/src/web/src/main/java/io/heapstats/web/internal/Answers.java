@@ -9,7 +9,8 @@ import io.heapstats.ClassStats;
 import io.heapstats.Feature;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
-import io.heapstats.LeakTrace;
+import io.heapstats.LoaderInfo;
+import io.heapstats.LoaderStats;
 import io.heapstats.SnapshotDiff;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
@@ -19,6 +20,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -45,17 +47,20 @@ final class Answers {
 
   Answers(Source source) {
     this.source = source;
-    series = new Series(source);
+    series = new Series(source, Measure.USUAL);
   }
 
   synchronized byte[] status() {
     List<Moment> moments = source.moments();
     List<KeptProfile> kept = source.profiles();
-    List<Rising> rising = series.rising();
     return Json.bytes(
         object(
             "live",
             source.isLive(),
+            "runId",
+            source.runId(),
+            "runs",
+            array(source.runs(), RunSummary::view),
             "latest",
             moments.isEmpty() ? null : moments.get(moments.size() - 1).id,
             "latestProfile",
@@ -64,16 +69,26 @@ final class Answers {
             source.maxHeap(),
             "hasGraph",
             source.holdings().isPresent(),
+            "graphTakenAt",
+            source.holdings().map(it -> it.takenAt).orElse(null),
             "hasReferences",
             source.withReferences().isPresent(),
             "tracedClasses",
-            new ArrayList<>(source.paths().keySet()),
+            traced(false),
+            "tracedLoaders",
+            traced(true),
             "expectedPauseMillis",
             expectedPauses(),
             "limitations",
             source.limitations(),
             "verdict",
-            new Verdict(source, rising, series.judgedProfiles()).view()));
+            new Verdict(source, series.trend()).view()));
+  }
+
+  private List<Long> traced(boolean isOfLoader) {
+    Map<Long, Traced> all = source.paths();
+    all.values().removeIf(it -> it.isOfLoader != isOfLoader);
+    return new ArrayList<>(all.keySet());
   }
 
   private @Nullable Object expectedPauses() {
@@ -106,16 +121,16 @@ final class Answers {
   }
 
   synchronized byte[] history() {
-    return Json.bytes(series.view());
+    return Json.bytes(series.classes.view(series.trend().rising));
   }
 
   synchronized byte[] growth() {
-    return Json.bytes(object("growing", array(series.rising(), CauseViews::rising)));
+    return Json.bytes(object("growing", array(series.trend().rising, CauseViews::rising)));
   }
 
   /** Those that are worth a search of the graph each. */
   synchronized List<ClassInfo> growingClasses() {
-    return Rising.mostTellingFirst(series.rising()).stream()
+    return Rising.mostTellingFirst(series.trend().rising).stream()
         .map(it -> it.info)
         .distinct()
         .limit(TRACED_CLASSES)
@@ -124,8 +139,8 @@ final class Answers {
 
   /** Where only classes are known to grow, those are the fields that have lately gained them. */
   synchronized List<String> growingHolders() {
-    return series.rising().stream()
-        .map(it -> it.isHolder ? it.name : it.field)
+    return series.trend().rising.stream()
+        .map(it -> it.isHolder() ? it.name : it.field)
         .filter(Objects::nonNull)
         .collect(Collectors.toList());
   }
@@ -177,12 +192,11 @@ final class Answers {
             .orElseThrow(() -> missing("No snapshot has references"))
             .snapshot
             .get();
-    return Json.bytes(
-        SnapshotViews.references(Moment.idOf(snapshot), snapshot.references(), classId));
+    return Json.bytes(SnapshotViews.references(snapshot, snapshot.references(), classId));
   }
 
-  synchronized byte[] loaders(@Nullable Long id, int limit) {
-    return Json.bytes(SnapshotViews.loaders(find(id).snapshot.get(), limit));
+  synchronized byte[] loaders(@Nullable Long id, String search, int limit) {
+    return Json.bytes(SnapshotViews.loaders(find(id).snapshot.get(), search, limit));
   }
 
   synchronized byte[] unloaded() {
@@ -194,11 +208,25 @@ final class Answers {
         CauseViews.holdings(source.holdings().orElseThrow(() -> missing("There is no graph"))));
   }
 
-  synchronized byte[] paths(long classId) {
-    List<LeakTrace> paths =
-        Optional.ofNullable(source.paths().get(classId))
-            .orElseThrow(() -> missing("There are no paths to this class"));
-    return Json.bytes(object("traces", array(paths, CauseViews::trace)));
+  /** {@code id} is a class's or a loader's. */
+  synchronized byte[] paths(long id) {
+    Traced paths =
+        Optional.ofNullable(source.paths().get(id))
+            .orElseThrow(() -> missing("There are no paths to that"));
+    return Json.bytes(
+        object("takenAt", paths.takenAt, "traces", array(paths.traces, CauseViews::trace)));
+  }
+
+  /** A loader of the latest snapshot. */
+  synchronized LoaderInfo loaderOf(long id) {
+    return find(null).snapshot.get().loaders().stream()
+        .map(LoaderStats::info)
+        .filter(info -> info.id() == id && id != 0)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    404, "The latest snapshot has no such loader. It may have been collected."));
   }
 
   /** A class of the latest snapshot. */

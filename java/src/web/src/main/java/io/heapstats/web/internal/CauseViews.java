@@ -5,10 +5,10 @@ import static io.heapstats.web.internal.Json.object;
 
 import io.heapstats.Alert;
 import io.heapstats.AllocationSite;
-import io.heapstats.Incident;
 import io.heapstats.LeakSuspect;
 import io.heapstats.LeakTrace;
 import io.heapstats.RetainedGroup;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
@@ -18,17 +18,30 @@ final class CauseViews {
 
   static Object rising(Rising rising) {
     return object(
-        "name", rising.name,
-        "isHolder", rising.isHolder,
-        "field", rising.field,
-        "class", SnapshotViews.type(rising.info),
-        "classes", array(rising.classes, SnapshotViews::change),
-        "bytesPerMinute", rising.bytesPerMinute,
-        "bytesGained", rising.bytesGained,
-        "durationMillis", rising.duration,
-        "holders", rising.holders,
-        "traces", array(rising.traces, CauseViews::trace),
-        "allocationSites", array(rising.sites, CauseViews::site));
+        "name",
+        rising.name,
+        "isHolder",
+        rising.isHolder(),
+        "field",
+        rising.field,
+        "class",
+        SnapshotViews.type(rising.info),
+        "classes",
+        array(rising.classes, SnapshotViews::change),
+        "bytesPerMinute",
+        rising.rise.perMinute,
+        "bytesGained",
+        rising.rise.gained,
+        "durationMillis",
+        Duration.ofMillis(rising.rise.millis),
+        "heldAt",
+        rising.heldAt,
+        "holders",
+        rising.holders,
+        "traces",
+        array(rising.traces, CauseViews::trace),
+        "allocationSites",
+        array(rising.sites, CauseViews::site));
   }
 
   static Object alert(Alert alert) {
@@ -37,6 +50,8 @@ final class CauseViews {
         alert.kind(),
         "time",
         alert.time(),
+        "endedAt",
+        alert.endedAt().orElse(null),
         "text",
         alert.message(),
         "headline",
@@ -55,12 +70,13 @@ final class CauseViews {
     return object("bytes", site.bytes(), "frames", site.frames());
   }
 
-  static Object incident(Incident incident) {
+  static Object incident(IncidentFacts incident) {
     return object(
-        "kind", incident.kind(),
-        "time", incident.time(),
-        "text", incident.toString(),
-        "grown", array(Holdings.grownBefore(incident), ProfileViews::holding));
+        "kind", incident.kind,
+        "time", incident.time,
+        "isProvisional", incident.isProvisional,
+        "text", incident.text,
+        "grown", incident.grown);
   }
 
   static Object holdings(Holdings holdings) {

@@ -1,6 +1,7 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.HeapGraph;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Holding;
 import io.heapstats.Incident;
@@ -38,7 +39,8 @@ final class Holdings {
   }
 
   Holdings(Incident incident) {
-    takenAt = incident.time();
+    // One that could not look at the heap has the monitor's last profile.
+    takenAt = incident.profile().map(HeapProfile::takenAt).orElse(incident.time());
     suspects = incident.suspects();
     tree = null;
     // A provisional incident's snapshot is older than its graph.
@@ -61,7 +63,8 @@ final class Holdings {
         .collect(Collectors.toList());
   }
 
-  private static boolean isOf(LeakTrace one, LeakTrace other) {
+  /** Whether both have the same holder. */
+  static boolean isOf(LeakTrace one, LeakTrace other) {
     return one.field().equals(other.field())
         && (one.field().isPresent() || one.root().method().equals(other.root().method()));
   }

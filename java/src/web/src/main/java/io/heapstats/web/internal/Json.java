@@ -41,6 +41,19 @@ final class Json {
     return Messages.view(sources, element);
   }
 
+  /** A tree that keeps nothing of what {@code tree} was made from. */
+  static Object copy(Object tree) {
+    if (tree instanceof List) {
+      return Messages.map((List<?>) tree, Json::copy);
+    } else if (tree instanceof Map) {
+      Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+      ((Map<?, ?>) tree)
+          .forEach((name, value) -> copy.put(name, value == null ? null : copy(value)));
+      return copy;
+    }
+    return tree;
+  }
+
   static <T> List<T> first(int limit, List<T> all) {
     return all.subList(0, Math.min(limit, all.size()));
   }

@@ -5,8 +5,8 @@ import io.heapstats.ClassInfo;
 import io.heapstats.HeapGraph;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
-import io.heapstats.Incident;
 import io.heapstats.LeakTrace;
+import io.heapstats.LoaderInfo;
 import io.heapstats.Results;
 import io.heapstats.Scope;
 import io.heapstats.internal.alert.RaisedAlert;
@@ -14,6 +14,7 @@ import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.history.History;
+import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.ScopeKind;
 import io.heapstats.internal.live.OnDemand;
@@ -22,6 +23,7 @@ import io.heapstats.internal.monitor.RunningMonitors;
 import io.heapstats.internal.snapshot.Digest;
 import io.heapstats.internal.snapshot.Rows;
 import io.heapstats.internal.snapshot.SnapshotContent;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,8 +46,9 @@ public final class LiveSource extends Source {
   private static final int TRACED_CLASSES = 16;
 
   private final Deque<ClassInfo> unloaded = new ArrayDeque<>();
-  private final Map<Long, List<LeakTrace>> paths = new LinkedHashMap<>();
+  private final Map<Long, Traced> paths = new LinkedHashMap<>();
   private final List<String> failures = new ArrayList<>();
+  private final LatestExhaustion exhaustion = new LatestExhaustion();
 
   /** Null if the library cannot run. */
   private @Nullable History history;
@@ -129,8 +132,13 @@ public final class LiveSource extends Source {
   }
 
   @Override
-  boolean isLeaking() {
-    return monitor().map(Monitor::isLeaking).orElse(false);
+  boolean hasGrowingLoaders() {
+    return monitor().map(it -> !it.growingLoaders().isEmpty()).orElse(false);
+  }
+
+  @Override
+  @Nullable String runId() {
+    return failures.isEmpty() ? Core.start().runId() : null;
   }
 
   @Override
@@ -156,8 +164,8 @@ public final class LiveSource extends Source {
   }
 
   @Override
-  List<Incident> incidents() {
-    return Collections.emptyList();
+  List<IncidentFacts> incidents() {
+    return failures.isEmpty() ? exhaustion.get() : Collections.emptyList();
   }
 
   @Override
@@ -179,7 +187,7 @@ public final class LiveSource extends Source {
   }
 
   @Override
-  synchronized Map<Long, List<LeakTrace>> paths() {
+  synchronized Map<Long, Traced> paths() {
     return new HashMap<>(paths);
   }
 
@@ -231,14 +239,24 @@ public final class LiveSource extends Source {
     OnDemand.get().ask(Arrays.asList(this, type.id()), graph -> trace(Results.of(graph), type));
   }
 
+  @Override
+  void findPaths(LoaderInfo loader) {
+    OnDemand.get()
+        .ask(
+            Arrays.asList(this, loader.id()),
+            graph -> keepPaths(loader.id(), Results.of(graph).pathsTo(loader), true));
+  }
+
   private void trace(HeapGraph graph, ClassInfo type) {
-    List<LeakTrace> found = new ArrayList<>(Json.first(KEPT_PATHS, graph.pathsTo(type)));
-    synchronized (this) {
-      paths.remove(type.id());
-      paths.put(type.id(), found);
-      if (paths.size() > TRACED_CLASSES) {
-        paths.remove(paths.keySet().iterator().next());
-      }
+    keepPaths(type.id(), graph.pathsTo(type), false);
+  }
+
+  private synchronized void keepPaths(long id, List<LeakTrace> found, boolean isOfLoader) {
+    paths.remove(id);
+    paths.put(
+        id, new Traced(Instant.now(), new ArrayList<>(Json.first(KEPT_PATHS, found)), isOfLoader));
+    if (paths.size() > TRACED_CLASSES) {
+      paths.remove(paths.keySet().iterator().next());
     }
   }
 

@@ -56,7 +56,7 @@ public final class ProfileSeries {
   }
 
   /** {@code run} is one run of a recording. */
-  public static ProfileSeries of(Recording run) {
+  static ProfileSeries of(Recording run) {
     Set<Long> ofIncidents = new HashSet<>();
     for (Incident incident : run.incidents()) {
       incident.profile().ifPresent(it -> ofIncidents.add(it.takenAt().toEpochMilli()));
@@ -86,6 +86,28 @@ public final class ProfileSeries {
     found.removeIf(
         it -> !classesGrow && lastMillis - profiles.get(profiles.size() - 1).id > it.rise.millis);
     return found;
+  }
+
+  /**
+   * The holders that have grown until the heap was full, most gained first.
+   *
+   * @param fullMillis since when the snapshots have shown it full
+   * @param lastMillis when the last of those was taken
+   */
+  List<Growing> untilFull(long fullMillis, long lastMillis) {
+    // The profile of an incident follows its snapshot.
+    long until =
+        ofIncidents.stream()
+            .filter(it -> it >= lastMillis && it < lastMillis + STEP_MILLIS)
+            .findAny()
+            .orElse(lastMillis);
+    int count = (int) profiles.stream().filter(it -> it.id <= until).count();
+    int full =
+        (int) Math.min(count - 1, profiles.stream().filter(it -> it.id < fullMillis).count());
+    return count < LEAST_PROFILES
+        ? Collections.emptyList()
+        : HolderRises.untilFull(
+            KeptProfile.compare(profiles.subList(0, count)), Arrays.copyOf(times, count), full);
   }
 
   private List<Growing> growing(boolean heapGrows) {

@@ -53,6 +53,19 @@ final class Query {
     return Long.parseLong(value);
   }
 
+  /** Empty if it is missing. */
+  String text(String name) {
+    return values.getOrDefault(name, "");
+  }
+
+  /** Whether it is about a loader, and not a class. */
+  boolean hasLoader() {
+    if (values.containsKey("loader") && values.containsKey("class")) {
+      throw new Refusal(400, "Give class or loader, and not both.");
+    }
+    return values.containsKey("loader");
+  }
+
   int limit() {
     long limit = values.containsKey("limit") ? number("limit") : 500;
     if (limit < 1 || limit > MAX_LIMIT) {

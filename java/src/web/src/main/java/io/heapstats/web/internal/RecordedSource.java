@@ -6,20 +6,24 @@ import io.heapstats.ClassStats;
 import io.heapstats.Figure;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
+import io.heapstats.JvmInfo;
 import io.heapstats.LeakSuspect;
-import io.heapstats.LeakTrace;
 import io.heapstats.Recording;
+import io.heapstats.Results;
 import io.heapstats.RunEnd;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Growing;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a recording. It loads no native code. */
@@ -30,35 +34,58 @@ public final class RecordedSource extends Source {
   private static final int PROFILES = 30;
   private static final int INCIDENTS = 20;
 
+  private final Recording folder;
+  private final List<RunSummary> runs;
   private final Recording recording;
-  private final List<Incident> incidents;
+  private final List<IncidentFacts> incidents = new ArrayList<>();
   private final List<Moment> moments;
   private final List<KeptProfile> profiles;
-  private final @Nullable Moment withReferences;
 
-  /** {@code recording} has one run. */
-  public RecordedSource(Recording recording) {
-    this.recording = recording;
-    List<Incident> all = recording.incidents();
-    incidents = new ArrayList<>(all.subList(Math.max(0, all.size() - INCIDENTS), all.size()));
+  /** Null until it is asked for, as that takes a look into each snapshot. */
+  private @Nullable List<Moment> withReferences;
+
+  /** {@code run} is one of the runs of {@code folder}. */
+  public RecordedSource(Recording folder, JvmInfo run) {
+    this(folder, RunSummary.of(folder), run);
+  }
+
+  /**
+   * {@code runs} are the summaries of {@code folder}, or of those among which a reader can choose.
+   */
+  public RecordedSource(Recording folder, List<RunSummary> runs, JvmInfo run) {
+    this.folder = folder;
+    this.runs = runs;
+    recording = folder.only(run);
     List<HeapSnapshot> snapshots = recording.snapshots();
-    List<Supplier<HeapSnapshot>> chosen = new ArrayList<>();
-    for (int i : Moment.spread(Messages.list(snapshots.size(), at -> at), MOMENTS)) {
-      chosen.add(() -> snapshots.get(i));
-    }
-    incidents.forEach(it -> it.snapshot().ifPresent(snapshot -> chosen.add(() -> snapshot)));
-
+    List<Long> times = Results.snapshotMillisOf(recording);
     Map<Long, Moment> byTime = new TreeMap<>();
-    Moment referring = null;
-    for (Supplier<HeapSnapshot> decode : chosen) {
-      HeapSnapshot snapshot = decode.get();
-      Moment moment = new Moment(Moment.idOf(snapshot), decode);
-      byTime.put(moment.id, moment);
-      referring = snapshot.references().isEmpty() ? referring : moment;
+    for (int i : Moment.spread(Messages.list(snapshots.size(), at -> at), MOMENTS)) {
+      byTime.put(times.get(i), new Moment(times.get(i), () -> snapshots.get(i)));
+    }
+    for (Incident incident : latestIncidents()) {
+      incidents.add(new IncidentFacts(incident));
+      incident
+          .snapshot()
+          .ifPresent(it -> byTime.put(Moment.idOf(it), new Moment(Moment.idOf(it), () -> it)));
     }
     moments = new ArrayList<>(byTime.values());
-    withReferences = referring;
     profiles = Moment.spread(KeptProfile.of(recording.profiles()), PROFILES);
+  }
+
+  /** Oldest first. No number of provisional ones pushes out the last exhaustion. */
+  private List<Incident> latestIncidents() {
+    List<Incident> all = recording.incidents();
+    Deque<Incident> latest = new ArrayDeque<>();
+    boolean hasExhaustion = false;
+    for (int i = all.size() - 1; i >= 0 && (latest.size() < INCIDENTS || !hasExhaustion); i--) {
+      Incident it = all.get(i);
+      boolean isExhaustion = IncidentFacts.isExhaustion(it.kind(), it.isProvisional());
+      if (latest.size() < INCIDENTS || isExhaustion) {
+        latest.addFirst(it);
+      }
+      hasExhaustion |= isExhaustion;
+    }
+    return new ArrayList<>(latest);
   }
 
   @Override
@@ -67,8 +94,14 @@ public final class RecordedSource extends Source {
   }
 
   @Override
-  Optional<Moment> withReferences() {
-    return Optional.ofNullable(withReferences);
+  synchronized Optional<Moment> withReferences() {
+    if (withReferences == null) {
+      withReferences =
+          moments.stream()
+              .filter(it -> !it.snapshot.get().references().isEmpty())
+              .collect(Collectors.toList());
+    }
+    return withReferences.stream().reduce((earlier, later) -> later);
   }
 
   @Override
@@ -87,8 +120,26 @@ public final class RecordedSource extends Source {
   }
 
   @Override
-  boolean isLeaking() {
-    return alerts().stream().anyMatch(alert -> alert.kind() == Alert.Kind.GROWTH);
+  int snapshotCount() {
+    return recording.snapshots().isEmpty() ? moments.size() : recording.snapshots().size();
+  }
+
+  @Override
+  String runId() {
+    return recording.runs().get(0).runId();
+  }
+
+  @Override
+  List<RunSummary> runs() {
+    return runs;
+  }
+
+  @Override
+  Optional<Source> run(String id) {
+    return runs.stream()
+        .filter(it -> it.jvm.runId().equals(id))
+        .findFirst()
+        .map(it -> id.equals(runId()) ? this : new RecordedSource(folder, runs, it.jvm));
   }
 
   private Optional<RunEnd> end() {
@@ -125,7 +176,7 @@ public final class RecordedSource extends Source {
   }
 
   @Override
-  List<Incident> incidents() {
+  List<IncidentFacts> incidents() {
     return incidents;
   }
 
@@ -136,19 +187,28 @@ public final class RecordedSource extends Source {
 
   @Override
   Optional<Holdings> holdings() {
+    // The look of an error goes before any that was taken in case of one.
     return incidents.stream()
-        .filter(it -> !it.suspects().isEmpty())
-        .reduce((earlier, later) -> later)
-        .map(Holdings::new);
+        .filter(it -> !it.holdings.suspects.isEmpty())
+        .reduce(
+            (earlier, later) -> earlier.isExhaustion() && !later.isExhaustion() ? earlier : later)
+        .map(it -> it.holdings);
   }
 
   /** For each class, the suspects that it has much in. */
   @Override
-  Map<Long, List<LeakTrace>> paths() {
-    Map<Long, List<LeakTrace>> paths = new HashMap<>();
-    for (LeakSuspect suspect : holdings().map(it -> it.suspects).orElse(Collections.emptyList())) {
+  Map<Long, Traced> paths() {
+    Map<Long, Traced> paths = new HashMap<>();
+    Holdings look = holdings().orElse(null);
+    for (LeakSuspect suspect :
+        look == null ? Collections.<LeakSuspect>emptyList() : look.suspects) {
       for (ClassStats row : suspect.contents()) {
-        paths.computeIfAbsent(row.info().id(), id -> new ArrayList<>()).add(suspect.trace());
+        paths
+            .computeIfAbsent(
+                row.info().id(),
+                id -> new Traced(Objects.requireNonNull(look).takenAt, new ArrayList<>(), false))
+            .traces
+            .add(suspect.trace());
       }
     }
     return paths;

@@ -6,15 +6,23 @@ import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.ReferenceStats;
 import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
 
 /** The page as one file: it brings the answers that it would ask a server for. */
@@ -25,15 +33,27 @@ final class Report {
   /** Likewise. */
   private static final int PROFILES = 5;
 
-  /** Of the latest snapshot, those that have references and paths. */
+  /** Those that have their references. */
   private static final int CLASSES = 100;
 
   private static final int ROWS = 500;
+  private static final int LOADERS = 10_000;
+
+  /** Beside the one that it opens with. */
+  private static final int OTHER_RUNS = 3;
 
   private final OutputStream out;
+  private final Answers answers;
 
-  private Report(OutputStream out) {
+  /** Of its routes. It is empty for the run that the report opens with. */
+  private final String prefix;
+
+  private final Set<String> leftOut = new LinkedHashSet<>();
+
+  private Report(OutputStream out, Answers answers, String prefix) {
     this.out = out;
+    this.answers = answers;
+    this.prefix = prefix;
   }
 
   /** The answers are lines of a route, a space and its JSON, gzipped. */
@@ -41,7 +61,10 @@ final class Report {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (OutputStream out = new GZIPOutputStream(packed)) {
       synchronized (answers) {
-        new Report(out).addAll(answers);
+        new Report(out, answers, "").addAll();
+      }
+      for (String id : otherRuns(answers.source)) {
+        new Report(out, new Answers(answers.source.run(id).get()), "run/" + id + "/").addAll();
       }
     } catch (IOException impossible) {
       throw new UncheckedIOException(impossible);
@@ -49,7 +72,19 @@ final class Report {
     return Page.html(Base64.getEncoder().encodeToString(packed.toByteArray()));
   }
 
-  private void addAll(Answers answers) throws IOException {
+  /** Those that have died are first, and then the latest. */
+  private static List<String> otherRuns(Source source) {
+    List<RunSummary> runs = new ArrayList<>(source.runs());
+    Collections.reverse(runs);
+    return runs.stream()
+        .sorted(Comparator.comparing(it -> !it.hasDied))
+        .map(it -> it.jvm.runId())
+        .filter(id -> !id.equals(source.runId()) && id.matches("[\\w-]+"))
+        .limit(OTHER_RUNS)
+        .collect(Collectors.toList());
+  }
+
+  private void addAll() throws IOException {
     add("status", answers::status);
     add("history", answers::history);
     add("growth", answers::growth);
@@ -57,27 +92,25 @@ final class Report {
     add("unloaded", answers::unloaded);
     add("suspects", answers::suspects);
     try {
-      addProfiles(answers);
+      addProfiles();
     } catch (Failure noRoomOnTheHeap) {
-      // They need more room than all else, and the page says that the report lacks them.
+      leftOut.add("the profiles, for which the heap had no room");
     }
-    List<Moment> moments = Moment.spread(answers.source.moments(), SNAPSHOTS);
-    for (Moment to : moments) {
-      add("snapshot?id=" + to.id, () -> answers.snapshot(to.id));
-      add("loaders?id=" + to.id, () -> answers.loaders(to.id, ROWS));
-      for (Moment from : moments.subList(0, moments.indexOf(to))) {
-        add("diff?from=" + from.id + "&to=" + to.id, () -> answers.diff(from.id, to.id, ROWS));
-      }
+    try {
+      addSnapshots();
+    } catch (Failure | Refusal noRoomOrJustThinned) {
+      leftOut.add("the tables of some snapshots, which could not be read");
     }
-    if (!moments.isEmpty()) {
-      addClasses(answers, moments.get(moments.size() - 1).snapshot.get());
-    }
+    add(
+        "saved",
+        () -> Json.bytes(Json.object("at", Instant.now(), "leftOut", new ArrayList<>(leftOut))));
   }
 
-  private void addProfiles(Answers answers) throws IOException {
+  private void addProfiles() throws IOException {
     List<KeptProfile> all = KeptProfile.held(answers.source.profiles());
     add("profiles", () -> answers.profiles.series(all));
     List<KeptProfile> profiles = Moment.spread(all, PROFILES);
+    noteThinning(profiles.size(), all.size(), "flame graphs", "profile");
     for (KeptProfile to : profiles) {
       String route = "profile?id=" + to.id;
       add(route, () -> Json.bytes(ProfileViews.profile(null, to)));
@@ -87,17 +120,44 @@ final class Report {
     }
   }
 
-  private void addClasses(Answers answers, HeapSnapshot latest) throws IOException {
-    Optional<HeapSnapshot> referring = answers.source.withReferences().map(it -> it.snapshot.get());
-    List<ReferenceStats> references =
-        referring.map(HeapSnapshot::references).orElse(Collections.emptyList());
-    for (ClassStats row : Json.first(CLASSES, latest.classes())) {
-      long id = row.info().id();
-      add("paths?class=" + id, () -> answers.paths(id));
-      if (referring.isPresent()) {
-        Object view = SnapshotViews.references(Moment.idOf(referring.get()), references, id);
-        add("references?class=" + id, () -> Json.bytes(view));
+  private void addSnapshots() throws IOException {
+    // The paths that somebody has asked for need no room, so they go first.
+    for (Map.Entry<Long, Traced> it : answers.source.paths().entrySet()) {
+      add(
+          "paths?" + (it.getValue().isOfLoader ? "loader=" : "class=") + it.getKey(),
+          () -> answers.paths(it.getKey()));
+    }
+    List<Moment> moments = Moment.spread(answers.source.moments(), SNAPSHOTS);
+    noteThinning(moments.size(), answers.source.snapshotCount(), "tables", "snapshot");
+    for (Moment to : moments) {
+      add("snapshot?id=" + to.id, () -> answers.snapshot(to.id));
+      add("loaders?id=" + to.id, () -> answers.loaders(to.id, "", LOADERS));
+      for (Moment from : moments.subList(0, moments.indexOf(to))) {
+        add("diff?from=" + from.id + "&to=" + to.id, () -> answers.diff(from.id, to.id, ROWS));
       }
+    }
+    Optional<Moment> referring = answers.source.withReferences();
+    if (referring.isPresent()) {
+      addReferences(referring.get().snapshot.get());
+    }
+  }
+
+  private void noteThinning(int kept, int all, String parts, String noun) {
+    if (kept < all) {
+      leftOut.add(Text.format("the %s of %,d of the %s", parts, all - kept, Text.count(all, noun)));
+    }
+  }
+
+  private void addReferences(HeapSnapshot referring) throws IOException {
+    List<ReferenceStats> references = referring.references();
+    for (ClassStats row : Json.first(CLASSES, referring.classes())) {
+      long id = row.info().id();
+      add(
+          "references?class=" + id,
+          () -> Json.bytes(SnapshotViews.references(referring, references, id)));
+    }
+    if (referring.classes().size() > CLASSES) {
+      leftOut.add(Text.format("the references to all but the %d largest classes", CLASSES));
     }
   }
 
@@ -108,7 +168,7 @@ final class Report {
     } catch (Refusal thereIsNone) {
       return;
     }
-    out.write((route + " ").getBytes(UTF_8));
+    out.write((prefix + route + " ").getBytes(UTF_8));
     out.write(json);
     out.write('\n');
   }

@@ -22,6 +22,11 @@ public final class Request {
     this.headers = headers;
   }
 
+  /** The same request for another path. */
+  Request below(String path) {
+    return new Request(method, path, query, headers);
+  }
+
   /** Empty if it is missing. */
   String header(String name) {
     String value = headers.get(name);

@@ -9,7 +9,7 @@ import io.heapstats.Results;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.text.ClassNames;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,10 +17,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A holder or a class that keeps growing, by a monitor's word or by a series of its kind. */
-final class Rising {
-  final String name;
-  final boolean isHolder;
-  final @Nullable String field;
+public final class Rising {
+  public final String name;
+  public final Rise rise;
+
+  /** What it has at the end. It is 0 for a class of a running monitor's. */
+  public final long bytes;
+
+  /** Null unless it is a holder. */
+  public final @Nullable Growing holder;
 
   /** The class, or the one in the holder that says most. */
   final ClassInfo info;
@@ -28,40 +33,68 @@ final class Rising {
   /** Those that have gained in a holder. */
   final List<ClassDelta> classes;
 
-  final long bytesPerMinute;
-  final long bytesGained;
-  final Duration duration;
-  final List<LeakTrace> traces;
-  final List<String> holders;
   final List<AllocationSite> sites;
+
+  /** A class has these three only once some look at the heap has shown who has its gain. */
+  @Nullable String field;
+
+  List<LeakTrace> traces;
+  List<String> holders;
+
+  /** The time of that look. Null for a holder, which is as of the latest profile. */
+  @Nullable Instant heldAt;
 
   Rising(Growing growing) {
     Growth growth = Results.of(growing);
+    holder = growing.holder == null ? null : growing;
     name = growth.name();
-    isHolder = growing.holder != null;
+    rise = growing.rise;
     field = growth.field().orElse(null);
     info = growth.info();
-    classes = isHolder ? growth.classes() : Collections.emptyList();
-    bytesPerMinute = growth.bytesPerMinute();
-    bytesGained = growth.bytesGained();
-    duration = growth.duration();
+    classes = holder != null ? growth.classes() : Collections.emptyList();
     traces = growth.traces();
+    bytes = holder != null ? traces.get(0).retainedBytes() : 0;
     holders = growth.holders();
     sites = growth.allocationSites();
   }
 
-  Rising(ClassInfo info, Rise rise) {
-    name = info.displayName();
-    isHolder = false;
-    field = null;
+  Rising(String name, ClassInfo info, Rise rise, long bytes) {
+    this.name = name;
     this.info = info;
+    this.rise = rise;
+    this.bytes = bytes;
+    holder = null;
     classes = Collections.emptyList();
-    bytesPerMinute = rise.perMinute;
-    bytesGained = rise.gained;
-    duration = Duration.ofMillis(rise.millis);
     traces = Collections.emptyList();
     holders = Collections.emptyList();
     sites = Collections.emptyList();
+  }
+
+  boolean isHolder() {
+    return holder != null;
+  }
+
+  /** The name of the class that has gained most. */
+  String mainClass() {
+    return classes.isEmpty() ? name : classes.get(0).info().displayName();
+  }
+
+  void heldBy(LeakTrace trace, Instant time) {
+    heldBy(trace.field().orElse(null), trace.toString(), time);
+    traces = Collections.singletonList(trace);
+  }
+
+  void heldBy(@Nullable String field, String evidence, Instant time) {
+    this.field = field;
+    holders = Collections.singletonList(evidence);
+    heldAt = time;
+  }
+
+  /** Its holder, as a field or as a root in words; null if that is not known. */
+  public @Nullable String holderName() {
+    return isHolder()
+        ? name
+        : field != null || traces.isEmpty() ? field : traces.get(0).root().toString();
   }
 
   /** Of classes the application's own are first, as they say more than {@code byte[]} does. */
@@ -69,7 +102,7 @@ final class Rising {
     List<Rising> sorted = new ArrayList<>(rising);
     sorted.sort(
         Comparator.comparing(
-            it -> !it.isHolder && !ClassNames.isApplications(it.info.displayName())));
+            it -> !it.isHolder() && !ClassNames.isApplications(it.info.displayName())));
     return sorted;
   }
 }

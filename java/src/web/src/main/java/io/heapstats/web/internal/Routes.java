@@ -11,16 +11,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a request and finds its answer. {@code openapi.json} describes each route. */
 public final class Routes {
   private static final int MAX_TARGET_CHARS = 1000;
   private static final long MAX_BODY_BYTES = 1024;
+  private static final Pattern OF_RUN = Pattern.compile("run/([^/]+)/(api/.*)");
 
   /** By path, and then by method. */
   private final Map<String, Map<String, Route>> table = new TreeMap<>();
 
   private final Answers answers;
+
+  /** Those of the recording's other run that was asked for last. */
+  private @Nullable Routes ofOtherRun;
 
   private static final class Route {
     final Function<Query, Response> answer;
@@ -51,8 +58,9 @@ public final class Routes {
     get("api/references", query -> answers.references(query.number("class")), "class");
     get(
         "api/loaders",
-        query -> answers.loaders(query.optionalNumber("id"), query.limit()),
+        query -> answers.loaders(query.optionalNumber("id"), query.text("search"), query.limit()),
         "id",
+        "search",
         "limit");
     get("api/profiles", query -> answers.profiles.series());
     get(
@@ -69,7 +77,11 @@ public final class Routes {
         "format");
     get("api/unloaded", query -> answers.unloaded());
     get("api/suspects", query -> answers.suspects());
-    get("api/paths", query -> answers.paths(query.number("class")), "class");
+    get(
+        "api/paths",
+        query -> answers.paths(query.number(query.hasLoader() ? "loader" : "class")),
+        "class",
+        "loader");
     add("GET", "api/download", query -> answers.download(query.optionalNumber("id")), "id");
     add("GET", "api/report", query -> Response.html(report()).savedAs("heapstats.html"));
     post(
@@ -87,10 +99,16 @@ public final class Routes {
     post(
         "api/paths",
         query -> {
-          source.findPaths(answers.classOf(query.number("class")));
-          return answers.paths(query.number("class"));
+          long id = query.number(query.hasLoader() ? "loader" : "class");
+          if (query.hasLoader()) {
+            source.findPaths(answers.loaderOf(id));
+          } else {
+            source.findPaths(answers.classOf(id));
+          }
+          return answers.paths(id);
         },
-        "class");
+        "class",
+        "loader");
   }
 
   private void get(String path, Function<Query, byte[]> json, String... parameters) {
@@ -115,6 +133,10 @@ public final class Routes {
 
   public Response answer(Request request) {
     try {
+      Matcher ofRun = OF_RUN.matcher(request.path);
+      if (ofRun.matches()) {
+        return routesOf(ofRun.group(1)).answer(request.below(ofRun.group(2)));
+      }
       Route route = routeOf(request);
       // A link to the page may have anything after it.
       String query = request.path.isEmpty() ? "" : request.query;
@@ -123,11 +145,29 @@ public final class Routes {
       return refusal.response();
     } catch (OnDemand.OverBudget e) {
       return refusal(429, e).with("Retry-After", Long.toString(e.retrySeconds)).response();
-    } catch (HeapStatsException | Failure | UncheckedIOException | OutOfMemoryError e) {
+    } catch (HeapStatsException | Failure | UncheckedIOException e) {
       return refusal(503, e).response();
+    } catch (OutOfMemoryError e) {
+      return new Refusal(503, "The JVM has run out of memory for this answer: " + e.getMessage())
+          .response();
     } catch (RuntimeException defect) {
       return new Refusal(500, defect.toString()).response();
     }
+  }
+
+  private synchronized Routes routesOf(String runId) {
+    if (runId.equals(answers.source.runId())) {
+      return this;
+    } else if (ofOtherRun == null || !runId.equals(ofOtherRun.answers.source.runId())) {
+      ofOtherRun =
+          new Routes(
+              answers
+                  .source
+                  .run(runId)
+                  .orElseThrow(
+                      () -> new Refusal(404, "There is no such run. api/status lists them.")));
+    }
+    return ofOtherRun;
   }
 
   /** For a host that allows nothing that pauses. */

@@ -1,47 +1,37 @@
 package io.heapstats.web.internal;
 
-import static io.heapstats.web.internal.Json.array;
-import static io.heapstats.web.internal.Json.object;
-
-import io.heapstats.ClassDelta;
-import io.heapstats.ClassInfo;
-import io.heapstats.ClassStats;
-import io.heapstats.Engine;
-import io.heapstats.HeapSnapshot;
+import io.heapstats.Incident;
 import io.heapstats.Scope;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Ledger;
-import java.time.Duration;
-import java.util.ArrayList;
+import io.heapstats.internal.growth.Rise;
+import io.heapstats.internal.live.Totals;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
-/** The largest classes of each snapshot. Each one of a recording is decoded for it once. */
+/** Tells what grows from the snapshots and the profiles of a source, unless a monitor does. */
 final class Series {
-  private static final int CHARTED = 8;
+  /** A heap is full at this share of its maximum, or of what it had when it ran out. */
+  private static final double FULL = 0.9;
 
-  /** On the application's own heap it must stay small. */
-  private static final int LIVE_ROWS = 96;
+  /** Holders stand for the growth up to a full heap if they have one part in so many of it. */
+  private static final int TELLING_PART = 4;
 
-  private static final int RECORDED_ROWS = 2048;
+  /** A heap that has gained less than one part in so many was about as full from the start. */
+  private static final int RIPPLE_PART = 20;
 
+  final ClassSeries classes;
   private final Source source;
-  private final int rows;
-  private final Map<Long, ClassInfo> classes = new HashMap<>();
-  private Map<Long, Point> points = new LinkedHashMap<>();
+  private final Measure measure;
 
   /** What the profiles have shown, and from what. Each poll asks, and comparing them is costly. */
   private List<Growing> holders = Collections.emptyList();
@@ -49,89 +39,110 @@ final class Series {
   private Object holdersKey = "";
   private int judgedProfiles;
 
-  private final class Point {
-    final long id;
-    final Scope scope;
-    final Engine engine;
-    final Duration pause;
-    final long totalBytes;
-
-    /** Most bytes first. */
-    final long[] ids;
-
-    final long[] bytes;
-
-    Point(HeapSnapshot snapshot) {
-      id = Moment.idOf(snapshot);
-      scope = snapshot.scope();
-      engine = snapshot.engine();
-      pause = snapshot.pause();
-      totalBytes = snapshot.totalBytes();
-      // One more than the ledger keeps tells it how large the rest can be.
-      List<ClassStats> largest = Json.first(rows + 1, snapshot.classes());
-      ids = largest.stream().mapToLong(row -> row.info().id()).toArray();
-      bytes = largest.stream().mapToLong(ClassStats::bytes).toArray();
-      largest.forEach(row -> classes.putIfAbsent(row.info().id(), row.info()));
-    }
-
-    long bytesOf(long classId) {
-      return IntStream.range(0, ids.length)
-          .filter(i -> ids[i] == classId)
-          .mapToLong(i -> bytes[i])
-          .sum();
-    }
-  }
-
-  Series(Source source) {
+  Series(Source source, Measure measure) {
     this.source = source;
-    rows = source.isLive() ? LIVE_ROWS : RECORDED_ROWS;
+    this.measure = measure;
+    classes = new ClassSeries(source, measure);
   }
 
-  private List<Point> update() {
-    Map<Long, Point> now = new LinkedHashMap<>();
-    Set<Long> used = new HashSet<>();
-    for (Moment moment : source.moments()) {
-      Point point = points.get(moment.id);
-      HeapSnapshot largest = point == null ? moment.largest.get() : null;
-      point = largest == null ? point : new Point(largest);
-      if (point != null) {
-        now.put(moment.id, point);
-        Arrays.stream(point.ids).forEach(used::add);
+  /** Classes stand in where the profiles name no holder. */
+  Trend trend() {
+    Optional<List<Growing>> judged = source.growing();
+    NavigableMap<Long, Long> live = new TreeMap<>();
+    if (judged.isPresent()) {
+      Totals latest = Totals.latest();
+      if (latest.bytes >= 0) {
+        live.put(latest.takenAtMillis, latest.bytes);
+      }
+      boolean isFull = isFull(latest.bytes);
+      // To the monitor, a leak that has no room left seems to have stopped.
+      if (!isFull || !judged.get().isEmpty()) {
+        return new Trend(
+            source,
+            Messages.map(judged.get(), Rising::new),
+            live,
+            isFull ? latest.takenAtMillis : 0,
+            0);
       }
     }
-    // On the application's own heap nothing is kept that grows, as its digests are quick to read.
-    points = source.isLive() ? Collections.emptyMap() : now;
-    classes.keySet().retainAll(used);
-    return new ArrayList<>(now.values());
-  }
-
-  /**
-   * The monitor's judgement, or else the same tests on these profiles and snapshots. Classes stand
-   * in where the profiles name no holder. Most gained first.
-   */
-  List<Rising> rising() {
-    Optional<List<Growing>> judged = source.growing();
-    if (judged.isPresent()) {
-      judgedProfiles = 0;
-      return Messages.map(judged.get(), Rising::new);
-    }
-    List<Point> all = update();
+    List<ClassSeries.Point> all = classes.update();
     all.removeIf(point -> point.scope == Scope.ALL);
-    List<Rising> byClass = risingClasses(all);
-    List<Growing> byHolder = risingHolders(all, !byClass.isEmpty());
-    return byHolder.isEmpty() ? byClass : Messages.map(byHolder, Rising::new);
+    all.forEach(point -> live.put(point.id, point.totalBytes));
+    boolean endsFull = !all.isEmpty() && isFull(all.get(all.size() - 1).totalBytes);
+    List<Rising> rising = endsFull ? untilFull(all) : Collections.emptyList();
+    if (!rising.isEmpty()) {
+      return new Trend(source, rising, live, live.lastKey(), judgedProfiles);
+    }
+    rising = judged.isPresent() ? rising : goingOn(all);
+    OptionalLong exhausted =
+        exhaustion().map(it -> OptionalLong.of(it.snapshotMillis)).orElse(OptionalLong.empty());
+    if (rising.isEmpty() && !endsFull && !source.isLive() && exhausted.isPresent()) {
+      // The error has freed the memory, as it does where that was a local variable's.
+      all.removeIf(point -> point.id > exhausted.getAsLong());
+      rising = untilFull(all);
+      return new Trend(
+          source, rising, live, rising.isEmpty() ? 0 : all.get(all.size() - 1).id, judgedProfiles);
+    }
+    return new Trend(source, rising, live, 0, judgedProfiles);
   }
 
-  private List<Growing> risingHolders(List<Point> all, boolean classesGrow) {
-    List<Long> ids = Messages.map(source.profiles(), it -> it.id);
+  private Optional<IncidentFacts> exhaustion() {
+    return source.incidents().stream()
+        .filter(it -> it.isExhaustion() && it.kind == Incident.Kind.HEAP)
+        .reduce((earlier, later) -> later);
+  }
+
+  private boolean isFull(long live) {
+    long max = source.maxHeap();
+    // One request that is too large for any heap says nothing of how much this one takes.
+    long ranOutAt = exhaustion().map(it -> it.liveBytes).filter(it -> it > max / 3).orElse(max);
+    return ranOutAt > 0 && live >= FULL * ranOutAt;
+  }
+
+  private List<Rising> goingOn(List<ClassSeries.Point> all) {
+    // Whether the heap grows is judged as the monitor judges it, whatever the least gain.
+    long least = Math.min(measure.leastGain, Ledger.LEAST_GAIN);
+    List<Rising> byClass = classes.rising(all, ledger -> ledger.rises(least, true), least);
+    boolean classesGrow = !byClass.isEmpty();
     long last = all.size() < ProfileSeries.LEAST_PROFILES ? -1 : all.get(all.size() - 1).id;
-    Object key = Arrays.asList(ids, classesGrow, last);
+    // On the page, somebody may have taken all the snapshots before the profiles.
+    boolean areAlone = source.profiles().stream().allMatch(it -> last < it.id);
+    List<Rising> byHolder =
+        holders(
+            Arrays.asList(classesGrow, last),
+            it -> areAlone ? it.growing() : it.growing(classesGrow, last));
+    byClass.removeIf(it -> it.rise.gained < measure.leastGain);
+    return byHolder.isEmpty() ? byClass : byHolder;
+  }
+
+  private List<Rising> untilFull(List<ClassSeries.Point> all) {
+    if (all.size() < ProfileSeries.LEAST_PROFILES) {
+      return Collections.emptyList();
+    }
+    int full = Rise.fullFrom(all.stream().mapToLong(point -> point.totalBytes).toArray());
+    long last = all.get(all.size() - 1).id;
+    long fullMillis = all.get(full).id;
+    List<Rising> byClass =
+        classes.rising(
+            all, ledger -> ledger.risesUntilFull(full, measure.leastGain), measure.leastGain);
+    long gained = byClass.stream().mapToLong(it -> it.rise.gained).sum();
+    if (gained < all.get(all.size() - 1).totalBytes / RIPPLE_PART) {
+      return Collections.emptyList();
+    }
+    List<Rising> byHolder =
+        holders(Arrays.asList(fullMillis, last), it -> it.untilFull(fullMillis, last));
+    return byHolder.stream().mapToLong(it -> it.rise.gained).sum() < gained / TELLING_PART
+        ? byClass
+        : byHolder;
+  }
+
+  /** {@code question} is asked again only for other profiles or other {@code arguments}. */
+  private List<Rising> holders(Object arguments, Function<ProfileSeries, List<Growing>> question) {
+    List<Long> ids = Messages.map(source.profiles(), it -> it.id);
+    Object key = Arrays.asList(ids, arguments);
     try {
-      if (!key.equals(holdersKey)) {
-        ProfileSeries profiles = source.profileSeries();
-        // On the page, somebody may have taken all the snapshots before the profiles.
-        boolean areAlone = last < 0 || (!ids.isEmpty() && last < ids.get(0));
-        holders = areAlone ? profiles.growing() : profiles.growing(classesGrow, last);
+      if (measure.allowsHolders && !key.equals(holdersKey)) {
+        holders = question.apply(source.profileSeries());
         holdersKey = key;
         judgedProfiles = ids.size();
       }
@@ -140,72 +151,9 @@ final class Series {
       holdersKey = "";
       // The verdict must come on a crowded heap too, so the last finding stands until the next try.
     }
-    return holders;
-  }
-
-  /** How many profiles the last {@link #rising} is from. It is 0 if a monitor has judged. */
-  int judgedProfiles() {
-    return judgedProfiles;
-  }
-
-  private List<Rising> risingClasses(List<Point> all) {
-    Ledger ledger = new Ledger(all.size(), rows);
-    for (Point point : all) {
-      ledger.add(
-          point.id,
-          Messages.list(point.ids.length, i -> i),
-          i -> point.ids[i],
-          i -> point.bytes[i]);
-    }
-    List<Rising> rising = new ArrayList<>();
-    long own = source.ownBytes();
-    ledger
-        .rises(Ledger.LEAST_GAIN, true)
-        .forEach(
-            (id, rise) -> {
-              ClassInfo info = Objects.requireNonNull(classes.get(id));
-              if (rise.gained - (info.name().matches("\\[[BJ]") ? own : 0) >= Ledger.LEAST_GAIN) {
-                rising.add(new Rising(info, rise));
-              }
-            });
-    return rising;
-  }
-
-  /** For the chart: the classes that grow most, and then the largest. */
-  Object view() {
-    List<Rising> rising = rising();
-    List<Point> all = update();
-    Set<Long> charted = new LinkedHashSet<>();
-    Stream.concat(
-            rising.stream().map(it -> it.info),
-            rising.stream().flatMap(it -> it.classes.stream()).map(ClassDelta::info))
-        .map(ClassInfo::id)
-        .distinct()
-        .filter(classes::containsKey)
-        .limit(CHARTED / 2 + 1)
-        .forEach(charted::add);
-    Map<Long, Long> peaks = new HashMap<>();
-    for (Point point : all) {
-      for (int i = 0; i < Math.min(CHARTED, point.ids.length); i++) {
-        peaks.merge(point.ids[i], point.scope == Scope.ALL ? 0 : point.bytes[i], Math::max);
-      }
-    }
-    peaks.entrySet().stream()
-        .sorted(Map.Entry.<Long, Long>comparingByValue().reversed())
-        .forEachOrdered(it -> charted.add(it.getKey()));
-    List<Long> ids = Json.first(CHARTED, new ArrayList<>(charted));
-    return object(
-        "classes", array(ids, id -> SnapshotViews.type(Objects.requireNonNull(classes.get(id)))),
-        "snapshots", array(all, point -> view(point, ids)));
-  }
-
-  private static Object view(Point point, List<Long> ids) {
-    return object(
-        "id", point.id,
-        "scope", point.scope,
-        "engine", point.engine,
-        "pauseMillis", point.pause,
-        "totalBytes", point.totalBytes,
-        "bytes", array(ids, point::bytesOf));
+    return holders.stream()
+        .filter(it -> it.rise.gained >= measure.leastGain)
+        .map(Rising::new)
+        .collect(Collectors.toList());
   }
 }

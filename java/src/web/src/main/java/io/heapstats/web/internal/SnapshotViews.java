@@ -15,6 +15,7 @@ import io.heapstats.SnapshotDiff;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -62,10 +63,15 @@ final class SnapshotViews {
         "classes", array(rows, SnapshotViews::change));
   }
 
-  /** {@code all} are the references of the snapshot of that {@code id}. */
-  static Object references(long id, List<ReferenceStats> all, long classId) {
+  /** {@code all} are the references of that snapshot. */
+  static Object references(HeapSnapshot snapshot, List<ReferenceStats> all, long classId) {
     return object(
-        "id", id,
+        "id", Moment.idOf(snapshot),
+        "instances",
+            snapshot.classes().stream()
+                .filter(it -> it.info().id() == classId)
+                .mapToLong(ClassStats::instances)
+                .sum(),
         "from", ends(all, it -> it.to().id() == classId, ReferenceStats::from),
         "to", ends(all, it -> it.from().id() == classId, ReferenceStats::to));
   }
@@ -79,8 +85,12 @@ final class SnapshotViews {
         it -> object("class", type(end.apply(it)), "count", it.count(), "bytes", it.bytes()));
   }
 
-  static Object loaders(HeapSnapshot snapshot, int limit) {
-    List<LoaderStats> all = snapshot.loaders();
+  /** Only those whose name as it is shown, or whose class, has {@code search} in it. */
+  static Object loaders(HeapSnapshot snapshot, String search, int limit) {
+    List<LoaderStats> all = new ArrayList<>(snapshot.loaders());
+    String wanted = search.trim().toLowerCase(Locale.ROOT);
+    all.removeIf(
+        it -> !(it.info() + " " + it.info().className()).toLowerCase(Locale.ROOT).contains(wanted));
     return object(
         "id", Moment.idOf(snapshot),
         "omitted", Math.max(0, all.size() - limit),

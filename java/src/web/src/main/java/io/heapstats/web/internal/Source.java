@@ -3,13 +3,14 @@ package io.heapstats.web.internal;
 import io.heapstats.Alert;
 import io.heapstats.ClassInfo;
 import io.heapstats.HeapSnapshot;
-import io.heapstats.Incident;
-import io.heapstats.LeakTrace;
+import io.heapstats.LoaderInfo;
 import io.heapstats.Scope;
 import io.heapstats.internal.growth.Growing;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the page is about: this JVM, or a recording. No method pauses, but those that say so. */
 public abstract class Source implements AutoCloseable {
@@ -32,8 +33,28 @@ public abstract class Source implements AutoCloseable {
   /** Empty unless a monitor judges that. */
   abstract Optional<List<Growing>> growing();
 
-  /** Whether an alert for growth still holds. */
-  abstract boolean isLeaking();
+  /** Whether a running monitor sees the instances of some loader's classes keep growing. */
+  boolean hasGrowingLoaders() {
+    return false;
+  }
+
+  /** With those that {@link #moments} leaves out. */
+  int snapshotCount() {
+    return moments().size();
+  }
+
+  /** Null if the library cannot run. */
+  abstract @Nullable String runId();
+
+  /** All that the recording has. Empty for this JVM. */
+  List<RunSummary> runs() {
+    return Collections.emptyList();
+  }
+
+  /** Another of the {@link #runs}, or this one. */
+  Optional<Source> run(String id) {
+    return Optional.empty();
+  }
 
   /** Why the monitor has stopped taking snapshots, if it has. */
   abstract Optional<String> blindness();
@@ -51,15 +72,16 @@ public abstract class Source implements AutoCloseable {
 
   abstract List<Alert> alerts();
 
-  abstract List<Incident> incidents();
+  /** Oldest first. */
+  abstract List<IncidentFacts> incidents();
 
   /** Newest first. */
   abstract List<ClassInfo> unloaded();
 
   abstract Optional<Holdings> holdings();
 
-  /** By the ids of the classes that have been traced. */
-  abstract Map<Long, List<LeakTrace>> paths();
+  /** By the ids of the classes and loaders that have been traced, which never have the same. */
+  abstract Map<Long, Traced> paths();
 
   /** What is missing, and why. */
   abstract List<String> limitations();
@@ -84,6 +106,11 @@ public abstract class Source implements AutoCloseable {
 
   /** It pauses, for {@link #paths}. */
   void findPaths(ClassInfo type) {
+    throw notLive();
+  }
+
+  /** Likewise. */
+  void findPaths(LoaderInfo loader) {
     throw notLive();
   }
 

@@ -5,9 +5,10 @@ import io.heapstats.LeakTrace;
 import io.heapstats.Results;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Rise;
+import io.heapstats.web.internal.Rising;
 
 /** A holder that keeps growing, or a class, a package or a loader that does. */
-final class Finding {
+final class GrowthRow {
   final Rise rise;
 
   /** What it has at the end. */
@@ -21,7 +22,7 @@ final class Finding {
 
   final String trace;
 
-  Finding(String name, Rise rise, long bytes) {
+  GrowthRow(String name, Rise rise, long bytes) {
     this.rise = rise;
     this.bytes = bytes;
     this.name = name;
@@ -30,7 +31,13 @@ final class Finding {
     trace = "";
   }
 
-  Finding(Growing holder) {
+  static GrowthRow of(Rising rising) {
+    return rising.holder != null
+        ? new GrowthRow(rising.holder)
+        : new GrowthRow(rising.name, rising.rise, rising.bytes);
+  }
+
+  GrowthRow(Growing holder) {
     Growth growth = Results.of(holder);
     LeakTrace path = growth.traces().get(0);
     rise = holder.rise;

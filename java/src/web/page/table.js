@@ -4,6 +4,7 @@ import { element } from "./dom.js";
 import { count } from "./format.js";
 
 const MORE_ROWS = 200;
+const LONG_NAME = 40;
 
 /**
  * @template T
@@ -23,9 +24,12 @@ export function table(columns, rows, firstRows = 15) {
   /** @param {number} by */
   function extend(by) {
     for (const row of matching.slice(body.rows.length, body.rows.length + by)) {
-      const cells = columns.map((column, i) =>
-        element("td", { className: isNumber[i] ? "number" : "" }, column.show?.(row) ?? String(column.value(row))),
-      );
+      const cells = columns.map((column, i) => {
+        const content = element("div", {}, column.show?.(row) ?? String(column.value(row)));
+        // A long name is cut to a few lines.
+        content.title = (content.textContent ?? "").length > LONG_NAME ? (content.textContent ?? "") : "";
+        return element("td", { className: isNumber[i] ? "number" : "" }, content);
+      });
       body.append(element("tr", {}, ...cells));
     }
     more.hidden = body.rows.length === matching.length;

@@ -1,7 +1,9 @@
 package apps;
 
 import io.heapstats.HeapMonitor;
+import io.heapstats.Recording;
 import io.heapstats.web.DiagnosticsServer;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,10 +39,10 @@ public final class Crowded {
   }
 
   /** It is too sudden to count as growth, so only the incident can name it. */
-  private static void exhaust() throws InterruptedException {
+  private static void exhaust() throws IOException, InterruptedException {
     fill(CACHE, 100);
-    HeapMonitor monitor = HeapMonitor.builder().recordTo(Path.of("recording")).start();
-    while (monitor.profiles().isEmpty()) {
+    HeapMonitor.builder().recordTo(Path.of("recording")).start();
+    while (Recording.read(Path.of("recording")).profiles().isEmpty()) {
       Thread.sleep(20);
     }
     try {

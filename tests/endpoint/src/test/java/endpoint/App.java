@@ -111,6 +111,19 @@ final class App implements AutoCloseable {
     return URI.create(Files.readString(folder.resolve("uri")));
   }
 
+  /** Has {@code apps.Steered} do that, once. */
+  void tell(String command) throws Exception {
+    process.getOutputStream().write((command + "\n").getBytes(UTF_8));
+    process.getOutputStream().flush();
+    await(() -> Files.exists(folder.resolve("done " + command)));
+  }
+
+  void signal(String name) throws Exception {
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
+        .isZero();
+  }
+
   /** The nanoseconds of each walk of the heap, by the JVM's own log. */
   long[] walks() throws IOException {
     return Pattern.compile("\"Heap\\w+Operation\".*At safepoint: (\\d+) ns")

@@ -17,6 +17,7 @@ import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.HttpCredentials;
 import com.microsoft.playwright.options.HttpCredentialsSend;
 import com.microsoft.playwright.options.RequestOptions;
+import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.util.Base64;
@@ -91,6 +92,9 @@ class CsrfTest {
       }
       assertThat(press(page, "Find the holders").url()).endsWith("api/suspects");
       assertThat(press(page, "Take a profile").url()).endsWith("api/profile");
+      if (flags.isEmpty()) {
+        theActuatorsPageIsSaved(app, page);
+      }
       aRefusalSaysWhatToDo(page);
       page.close();
 
@@ -126,6 +130,16 @@ class CsrfTest {
       page.fill("#password", "secret");
       page.click("button[type=submit]");
       page.waitForURL(url -> !url.endsWith("/login"));
+    }
+  }
+
+  private static void theActuatorsPageIsSaved(App app, Page page) throws IOException {
+    String file = Tab.save(page, "Save as one file", app);
+    try (Page saved = page.context().newPage()) {
+      saved.navigate(file);
+      assertThat(saved.locator("#histogram")).containsText("byte[]");
+      assertThat(saved.locator("#saved")).containsText("This is a saved page");
+      assertThat(saved.locator("#saved")).not().containsText("could no longer be asked");
     }
   }
 

@@ -1,7 +1,6 @@
 package endpoint;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
-import static com.microsoft.playwright.options.AriaRole.BUTTON;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.APIResponse;
@@ -52,7 +51,7 @@ class PageTest {
     page.onDialog(dialog -> faults.add("a dialog: " + dialog.message()));
     page.onRequest(
         request -> {
-          if (!request.url().matches("(http://127.0.0.1:\\d+/|file:|data:).*")) {
+          if (!request.url().matches("(http://127.0.0.1:\\d+/|file:|data:|blob:).*")) {
             faults.add("a request for " + request.url());
           }
         });
@@ -64,22 +63,18 @@ class PageTest {
     Assertions.assertThat(faults).isEmpty();
   }
 
-  /** By the keyboard. */
   private void press(String scope, String label) {
-    page.locator(scope)
-        .getByRole(BUTTON, new Locator.GetByRoleOptions().setName(label))
-        .first()
-        .press("Enter");
+    Tab.press(page, scope, label);
   }
 
   private void photograph(App app, String name) {
-    page.screenshot(
-        new Page.ScreenshotOptions().setFullPage(true).setPath(app.folder.resolve(name + ".png")));
+    Tab.photograph(page, app, name);
   }
 
   /** Before its server ends, which the page would complain of. */
   private void leave() {
     assertThat(page.locator("#problem")).isHidden();
+    assertThat(page.locator("#notice")).isHidden();
     page.navigate("about:blank");
   }
 
@@ -125,9 +120,12 @@ class PageTest {
       photograph(app, "dark");
       page.keyboard().press("Escape");
       assertThat(page.locator("dialog[open]")).hasCount(0);
+      String saved = Tab.save(page, "Save as one file", app);
       leave();
 
-      page.navigate(app.download("api/report").toUri().toString());
+      page.navigate(saved);
+      assertThat(page.locator("#saved")).containsText("This is a saved page");
+      assertThat(page.locator("#saved")).not().containsText("could no longer be asked");
       assertThat(page.locator("#field")).hasText(FIELD);
       assertThat(page.locator("#treemap")).isVisible();
       theFlameGraphZoomsAndCompares();

@@ -41,6 +41,19 @@ class SpringTest {
   }
 
   @Test
+  void anAlertReachesTheApplicationsLog() throws Exception {
+    try (App app =
+        App.on(
+            "boot3flux",
+            "OnSpring",
+            "-Dheapstats.monitor=true -Dheapstats.class.threshold=0.1%"
+                + " -Dheapstats.log.level=off")) {
+      app.await(() -> app.output().contains("of the maximum heap"));
+      assertThat(app.output()).containsPattern("WARN .* io.heapstats +: .* of the maximum heap");
+    }
+  }
+
+  @Test
   void readOnlyAccessAllowsNoPause() throws Exception {
     try (App app =
         App.on(

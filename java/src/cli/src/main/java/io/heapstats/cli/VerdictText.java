@@ -62,7 +62,7 @@ final class VerdictText {
   private static String detailOf(Finding finding) {
     return finding.time == null || finding.kind == Finding.Kind.EXHAUSTION
         ? finding.detail()
-        : "As of " + Text.instant(finding.time) + ". " + finding.detail();
+        : ("As of " + Text.instant(finding.time) + ". " + finding.detail()).trim();
   }
 
   private static String holderOf(Finding finding, String before) {

@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -159,6 +160,52 @@ class FilesTest {
         .contains("GROWTH alert", "HEAP incident", "Exhaustion.HOARD");
     assertThat(run("top", "--by", "loader", Path.of(RELEASED, "snapshot-v1.heapstats")).out)
         .contains("bootstrap");
+  }
+
+  @Test
+  void aRecordingWithNoProfilesGetsItsVerdictFromItsIncidents() {
+    Path recording = Path.of(RELEASED, "recording-v1.heapstats");
+    Result check = run("check", recording);
+
+    assertThat(check.status).isEqualTo(1);
+    assertThat(check.out)
+        .startsWith("LEAK: The heap ran out at")
+        .containsPattern(
+            "byte\\[] grew by .* until the heap was full.\n.*\nHeld by scenarios.Exhaustion.HOARD");
+    assertThat(run("check", "--min", "1g", recording).status).isEqualTo(1);
+    assertThat(run("check", "--by", "package", recording).out).contains("(no package) grew by");
+    assertThat(run("show", "--format", "json", recording).out)
+        .contains("\"verdict\":\"LEAK\"", "\"field\":\"scenarios.Exhaustion.HOARD\"");
+  }
+
+  @Test
+  void aCommandReplacesOnlyAFileOfItsOwnKind() throws IOException {
+    Path snapshot = Path.of(RELEASED, "snapshot-v1.heapstats");
+    Path notes = file("<!doctype html><html>my notes</html>");
+    Path report = file("");
+
+    for (Result refused :
+        List.of(
+            run("report", snapshot, "-o", notes),
+            run("snapshot", 1, "-o", notes),
+            run("profile", 1, "--pprof", notes))) {
+      assertThat(refused.status).isEqualTo(3);
+      assertThat(refused.err).contains("is not replaced");
+    }
+    assertThat(notes).content().contains("my notes");
+    assertThat(run("report", snapshot, "-o", report).status).isZero();
+    assertThat(run("report", snapshot, "-o", report).status).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"abc", "65536", "-1"})
+  void aWrongPortIsAWrongOption(String port) {
+    Result result = run("view", "--port", port, Path.of(RELEASED, "snapshot-v1.heapstats"));
+
+    assertThat(result.status).isEqualTo(2);
+    assertThat(result.err.lines().findFirst().orElseThrow())
+        .contains("--port")
+        .doesNotContain("web.port");
   }
 
   @Test

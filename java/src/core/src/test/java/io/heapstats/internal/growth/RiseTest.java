@@ -2,6 +2,7 @@ package io.heapstats.internal.growth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -20,6 +21,24 @@ class RiseTest {
     }
     long[] values = timeline.entries().stream().mapToLong(value -> value).toArray();
     return Rise.in(timeline.times(), values, 10 * MB);
+  }
+
+  /** Of a heap that is full from the sixth of nine minutes on. */
+  private static Rise untilFull(long... megabytes) {
+    long[] times = IntStream.range(0, 9).mapToLong(minute -> minute * 60_000L).toArray();
+    return Rise.untilFull(times, Arrays.stream(megabytes).map(it -> it * MB).toArray(), 5, MB);
+  }
+
+  @Test
+  void onAFullHeapWhatRoseToTheLastIsALeakHoweverLongItRests() {
+    Rise leak = untilFull(5, 5, 5, 25, 45, 65, 65, 65, 66);
+
+    assertThat(leak.gained).isEqualTo(61 * MB);
+    assertThat(leak.perMinute).isEqualTo(20 * MB);
+    assertThat(untilFull(0, 20, 40, 40, 40, 40, 40, 40, 40))
+        .as("a cache that filled earlier")
+        .isNull();
+    assertThat(untilFull(5, 5, 5, 5, 5, 65, 65, 65, 65)).as("one step").isNull();
   }
 
   private static void neverRises(int minutes, IntToLongFunction megabytes) {

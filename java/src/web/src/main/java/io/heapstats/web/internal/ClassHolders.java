@@ -21,6 +21,9 @@ final class ClassHolders {
   /** A holder must be proved to have one part in so many of the gain. */
   private static final int TELLING_PART = 3;
 
+  /** The time between two looks tells who gains if it has one part in so many of the gain. */
+  private static final int TELLING_STEP = 10;
+
   private final Source source;
   private final Measure measure;
 
@@ -48,11 +51,24 @@ final class ClassHolders {
     long least =
         Math.max(
             course.firstEntry().getValue() + type.rise.gained / TELLING_PART, early + early / 10);
-    if (!byChange(type, course, since)
+    if (!byGain(type, since)
+        && !byChange(type, course, since)
         && !byPaths(type, began, instances, least)
         && !bySize(type, since, least)) {
       byAlert(type, began);
     }
+  }
+
+  /** An incident with two profiles knows who has gained. */
+  private boolean byGain(Rising type, List<Holdings> since) {
+    return since.stream()
+        .anyMatch(
+            look ->
+                nameMost(
+                    type,
+                    look,
+                    it -> look.gainers.contains(it) ? bytesOf(type, it) : 0,
+                    type.rise.gained / TELLING_STEP));
   }
 
   /** From the first look to the last, if the class has gained enough between them to tell. */
@@ -73,7 +89,8 @@ final class ClassHolders {
                     .mapToLong(it -> bytesOf(type, it))
                     .max()
                     .orElse(0);
-    return gained >= type.rise.gained / 10 && nameMost(type, last, gain, gained / TELLING_PART);
+    return gained >= type.rise.gained / TELLING_STEP
+        && nameMost(type, last, gain, gained / TELLING_PART);
   }
 
   /** A recording's paths are those of its suspects, whose contents say more. */

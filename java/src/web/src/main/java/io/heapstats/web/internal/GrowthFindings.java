@@ -75,6 +75,10 @@ final class GrowthFindings {
             : Text.format(
                 "It has gained %s in %s.",
                 Text.bytes(first.rise.gained), Text.time(first.rise.millis)));
+    if (first.isHolder() && first.bytes - first.rise.gained > first.rise.gained / OVERSHADOWED) {
+      // The profiles may have begun later than the leak.
+      finding.say("In all it holds " + Text.bytes(first.bytes) + ".");
+    }
     List<Rising> rest = group.subList(1, group.size());
     if (!rest.isEmpty()) {
       finding.say(

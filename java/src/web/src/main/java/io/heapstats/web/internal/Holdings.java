@@ -24,6 +24,9 @@ final class Holdings {
   final Instant takenAt;
   final List<LeakSuspect> suspects;
 
+  /** Those of the suspects whose contents are what they have gained before an incident. */
+  final List<LeakSuspect> gainers;
+
   /** An incident has none. */
   final @Nullable RetainedGroup tree;
 
@@ -33,15 +36,21 @@ final class Holdings {
   Holdings(HeapGraph graph) {
     takenAt = Instant.now();
     suspects = graph.suspects();
+    gainers = Collections.emptyList();
     tree = graph.retainedTree();
     totalBytes = graph.totalBytes();
     gaps = graph.blindSpots().map(Collections::singletonList).orElse(Collections.emptyList());
   }
 
-  Holdings(Incident incident) {
+  /** {@code grown} is what {@link #grownBefore} gives for it. */
+  Holdings(Incident incident, List<Holding> grown) {
     // One that could not look at the heap has the monitor's last profile.
     takenAt = incident.profile().map(HeapProfile::takenAt).orElse(incident.time());
     suspects = incident.suspects();
+    gainers =
+        suspects.stream()
+            .filter(suspect -> grown.stream().anyMatch(it -> isOf(it.trace(), suspect.trace())))
+            .collect(Collectors.toList());
     tree = null;
     // A provisional incident's snapshot is older than its graph.
     totalBytes =

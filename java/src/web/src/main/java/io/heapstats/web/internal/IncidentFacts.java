@@ -45,8 +45,10 @@ final class IncidentFacts {
   /** The holder that has gained what it is about; null if that is not known. */
   final @Nullable LeakTrace gainer;
 
-  /** What that has gained, in words. */
+  /** What that has gained, in words and in bytes. */
   final String gain;
+
+  final long gainedBytes;
 
   /** The stack of the thread that has run out, or for threads the one that most of them have. */
   final String stack;
@@ -57,7 +59,8 @@ final class IncidentFacts {
     isProvisional = incident.isProvisional();
     description = incident.description();
     text = incident.toString();
-    holdings = new Holdings(incident);
+    List<Holding> gained = Holdings.grownBefore(incident);
+    holdings = new Holdings(incident, gained);
     liveBytes =
         incident
             .snapshot()
@@ -66,13 +69,14 @@ final class IncidentFacts {
     snapshotMillis =
         Math.max(time.toEpochMilli(), incident.snapshot().map(Moment::idOf).orElse(0L));
     hasOwnLook = !holdings.takenAt.isBefore(time);
-    List<Holding> gained = Holdings.grownBefore(incident);
+
     // A holding has all of its profiles' trees behind it.
     grown = Messages.map(gained, it -> Json.copy(ProfileViews.holding(it)));
     Optional<Holding> first =
         kind == Incident.Kind.METASPACE ? holderOfClasses(incident) : gained.stream().findFirst();
     gainer = first.map(Holding::trace).orElse(null);
     gain = first.map(it -> gainOf(it, incident)).orElse("");
+    gainedBytes = first.map(Holding::bytes).orElse(0L);
     stack = stackOf(incident);
   }
 
@@ -101,7 +105,7 @@ final class IncidentFacts {
 
   private static String gainOf(Holding holding, Incident incident) {
     return Text.format(
-        "Before that, %s gained %s in %s.",
+        "Before that, %s had gained %s in %s.",
         Finding.shortName(holding.name(), holding.field().isPresent()),
         incident.kind() == Incident.Kind.METASPACE
             ? Text.count(classesIn(holding), "class")

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The findings that come from incidents. Each has the evidence of its own incident alone. */
 final class IncidentFindings {
@@ -84,7 +85,7 @@ final class IncidentFindings {
                 Text.instant(incident.time),
                 incident.description.replaceFirst("\\.$", "")));
     if (isHeap) {
-      blame(finding, incident);
+      blame(finding, incident, (isOfLeak || trend.isPast()) ? trend.rising.get(0) : null);
     } else if (incident.kind == Incident.Kind.METASPACE && incident.gainer != null) {
       finding.say(incident.gain).showing(incident.gainer);
     } else {
@@ -106,35 +107,38 @@ final class IncidentFindings {
             : kind == Incident.Kind.THREADS ? "The threads" : "Native memory";
   }
 
-  /** What has grown goes before what is large, as the largest holder is often a healthy cache. */
-  private void blame(Finding finding, IncidentFacts incident) {
+  /**
+   * What has grown goes before what is large, as the largest holder is often a healthy cache. And
+   * what has filled the heap goes before what has merely taken the last of it.
+   *
+   * @param leak what has grown up to this incident, if anything has
+   */
+  private static void blame(Finding finding, IncidentFacts incident, @Nullable Rising leak) {
     List<LeakSuspect> suspects = incident.holdings.suspects;
-    if (incident.gainer != null) {
-      finding.say(incident.gain).showing(incident.gainer);
-    } else if (suspects.isEmpty()) {
+    Optional<LeakSuspect> ofLeak =
+        leak == null || leak.rise.gained < incident.gainedBytes
+            ? Optional.empty()
+            : suspectOf(leak.traces.stream().findFirst().orElse(null), suspects);
+    if (suspects.isEmpty()) {
       finding.say("Its incident names no holder.").showing(null, incident.stack);
       incident.holdings.gaps.forEach(finding::say);
       return;
-    } else {
-      LeakSuspect first =
-          suspects.stream()
-              .filter(
-                  suspect ->
-                      trend.rising.stream()
-                          .limit(1)
-                          .anyMatch(it -> it.traces.contains(suspect.trace())))
-              .findFirst()
-              .orElse(suspects.get(0));
-      LeakTrace trace = first.trace();
-      finding
-          .say(
-              Text.format(
-                  "Then %s of a live heap of %s was held by %s.",
-                  Text.bytes(first.retainedBytes()),
-                  Text.bytes(incident.holdings.totalBytes),
-                  Finding.shortName(
-                      trace.field().orElse(trace.root().toString()), trace.field().isPresent())))
-          .showing(trace);
+    }
+    LeakSuspect first = ofLeak.orElse(suspectOf(incident.gainer, suspects).orElse(suspects.get(0)));
+    LeakTrace trace = first.trace();
+    finding
+        .say(
+            Text.format(
+                "Then %s of a live heap of %s was held by %s.",
+                Text.bytes(first.retainedBytes()),
+                Text.bytes(incident.holdings.totalBytes),
+                Finding.shortName(
+                    trace.field().orElse(trace.root().toString()), trace.field().isPresent())))
+        .showing(trace);
+    if (incident.gainer == null && !ofLeak.isPresent()) {
+      finding.say("That is the largest holder, and none is known to have gained.");
+    } else if (!ofLeak.isPresent()) {
+      finding.say(incident.gain);
     }
     if (!incident.hasOwnLook) {
       finding.say(
@@ -142,6 +146,13 @@ final class IncidentFindings {
               + Text.instant(incident.holdings.takenAt)
               + ", as the incident has no later look.");
     }
+  }
+
+  private static Optional<LeakSuspect> suspectOf(
+      @Nullable LeakTrace trace, List<LeakSuspect> suspects) {
+    return suspects.stream()
+        .filter(it -> trace != null && Holdings.isOf(it.trace(), trace))
+        .findFirst();
   }
 
   private Finding provisional(IncidentFacts incident) {
@@ -154,7 +165,7 @@ final class IncidentFindings {
     if (incident.kind != Incident.Kind.HEAP) {
       return finding;
     }
-    blame(finding, incident);
+    blame(finding, incident, null);
     return AlertFindings.isCalmSince(incident.time, source, trend)
         ? finding.over("Nothing has kept growing since.")
         : finding;

@@ -30,7 +30,10 @@ public final class ProfileSeries {
 
   private static final long STEP_MILLIS = 60_000;
 
-  private final List<KeptProfile> profiles;
+  private final List<KeptProfile> all;
+
+/** Thinned with age. */
+ private final List<KeptProfile> profiles;
   private final long[] times;
 
   /** Those that an incident has added to a monitor's own. */
@@ -41,7 +44,8 @@ public final class ProfileSeries {
     for (int i = 0; i < all.size(); i++) {
       thinned.add(isTimed ? all.get(i).id : i * STEP_MILLIS, all.get(i));
     }
-    profiles = thinned.entries();
+    this.all = all;
+ profiles = thinned.entries();
     times = thinned.times();
     this.ofIncidents = ofIncidents;
   }
@@ -91,10 +95,9 @@ public final class ProfileSeries {
   /**
    * The holders that have grown until the heap was full, most gained first.
    *
-   * @param fullMillis since when the snapshots have shown it full
-   * @param lastMillis when the last of those was taken
+   * @param lastMillis when the last snapshot of the full heap was taken
    */
-  List<Growing> untilFull(long fullMillis, long lastMillis) {
+  List<Growing> untilFull(long lastMillis) {
     // The profile of an incident follows its snapshot.
     long until =
         ofIncidents.stream()

@@ -153,7 +153,13 @@ public final class RecordedSource extends Source {
 
   @Override
   Optional<String> ending() {
-    return end().filter(it -> it.kind() != RunEnd.Kind.UNKNOWN).map(RunEnd::toString);
+    return runs.stream()
+        .filter(
+            it ->
+                it.jvm.runId().equals(runId())
+                    && (it.hasDied || it.end.kind() != RunEnd.Kind.UNKNOWN))
+        .findFirst()
+        .map(it -> ("The run " + it.fate + ". " + blindness().orElse("")).trim());
   }
 
   @Override

@@ -46,7 +46,13 @@ public final class RunSummary {
                 : end.kind() == RunEnd.Kind.CLEAN
                     ? "ended cleanly"
                     : end.kind() == RunEnd.Kind.RUNNING ? "was still running" : "was last recorded";
-    fate = how + " at " + Text.instant(end.time());
+    fate =
+        how
+            + " at "
+            + Text.instant(end.time())
+            + (hasDied && !hasRunOut
+                ? ", by a kill or a crash, unless this is a copy from while it ran"
+                : "");
   }
 
   /** In the order in which they began. */

@@ -121,7 +121,7 @@ final class Series {
     }
     int full = Rise.fullFrom(all.stream().mapToLong(point -> point.totalBytes).toArray());
     long last = all.get(all.size() - 1).id;
-    long fullMillis = all.get(full).id;
+    
     List<Rising> byClass =
         classes.rising(
             all, ledger -> ledger.risesUntilFull(full, measure.leastGain), measure.leastGain);
@@ -130,7 +130,7 @@ final class Series {
       return Collections.emptyList();
     }
     List<Rising> byHolder =
-        holders(Arrays.asList(fullMillis, last), it -> it.untilFull(fullMillis, last));
+        holders(last, it -> it.untilFull(last));
     return byHolder.stream().mapToLong(it -> it.rise.gained).sum() < gained / TELLING_PART
         ? byClass
         : byHolder;

@@ -85,10 +85,6 @@ pub const STOPPED_LOADER_STATES: &[&str] = &["STOPPED", "DESTROYED"];
 /// How the classes begin whose entries can be removed, however final their fields are.
 pub const COLLECTION_PREFIXES: &[&str] = &["java.util."];
 
-/// How the collections and buffers begin, whose arrays and inner classes count as parts of them.
-pub const CONTAINER_PREFIXES: &[&str] =
-    &["java.util.", "[Ljava.util.", "[Ljava.lang.Object;", "java.lang.String", "java.io."];
-
 /// The weak keys that are best known by the field that has them, with their subclasses.
 pub const KEYS_NAMED_BY_FIELD: &[&str] = &["java.lang.ThreadLocal", "java.lang.ClassValue"];
 
@@ -104,9 +100,15 @@ pub const CLASS_VALUE_ENTRIES: &[&str] = &["java.lang.ClassValue$Entry"];
 /// ThreadLocal, with its subclasses.
 pub const THREAD_LOCALS: &[&str] = &["java.lang.ThreadLocal"];
 
-/// The interfaces that make any class a collection or a part of one.
-pub const COLLECTION_TYPES: &[&str] =
-    &["java.util.Map", "java.util.Collection", "java.util.Map$Entry"];
+/// The interfaces that make any class a collection.
+pub const COLLECTION_TYPES: &[&str] = &["java.util.Map", "java.util.Collection"];
+
+/// The interfaces that make any class a part of a collection.
+pub const ENTRY_TYPES: &[&str] = &["java.util.Map$Entry"];
+
+/// The maps that have their keys and their values in one array.
+pub const PAIRED_MAPS: &[&str] =
+    &["java.util.IdentityHashMap", "java.util.ImmutableCollections$MapN"];
 
 /// How the classes begin that only wrap a value, which is best known by the field that has the wrapper.
 pub const WRAPPER_PREFIXES: &[&str] = &[
@@ -135,3 +137,16 @@ pub const FILLERS: &[&str] = &[
 /// How the fields begin that have one small object for each that is to be cleaned up, whoever holds that.
 pub const CLEANUP_PREFIXES: &[&str] =
     &["java.lang.ref.Finalizer.", "sun.misc.Cleaner.", "jdk.internal.ref."];
+
+/// The class of a virtual thread.
+pub const VIRTUAL_THREADS: &[&str] = &["java.lang.VirtualThread"];
+
+/// The classes whose instances own memory outside the heap. A class that is nested in one may own it in its place.
+pub const NATIVE_OWNERS: &[&str] = &[
+    "java.util.zip.Deflater",
+    "java.util.zip.Inflater",
+    "java.util.zip.ZipFile",
+    "jdk.internal.foreign.SharedSession",
+    "jdk.internal.foreign.ImplicitSession",
+    "jdk.internal.foreign.ConfinedSession",
+];

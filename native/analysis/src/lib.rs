@@ -14,6 +14,7 @@ pub mod profile;
 mod references;
 mod snapshot;
 mod stack;
+mod structure;
 mod visitor;
 
 pub use class::{Class, Hierarchy, Id, Loader};

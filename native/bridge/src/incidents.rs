@@ -18,7 +18,7 @@ use std::time::{Duration, SystemTime};
 const CYCLE_DEADLINE: Duration = Duration::from_secs(8);
 
 /// An incident's profile takes about 100 bytes of the recording for each path.
-const PROFILE_PATHS: usize = 2048;
+pub(crate) const PROFILE_PATHS: usize = 2048;
 
 /// Writes the incident of an exhaustion. It does so after each step, as the process may be killed
 /// before the next.

@@ -60,6 +60,15 @@ impl Recorder {
     }
 }
 
+/// A recorder that has no profile to compare an exhaustion's with takes this one, unless it has too
+/// many `paths`. The heap may fill before the monitor's thread has room to hand over its first.
+pub(crate) fn offer_baseline(paths: usize, profile: Option<Arc<Encoded>>) {
+    for recorder in all().iter().filter(|_| paths <= crate::incidents::PROFILE_PATHS) {
+        let before_next = &mut recorder.profiles.lock().before_next;
+        *before_next = before_next.take().or(profile.clone());
+    }
+}
+
 /// From now on an exhaustion is recorded in `folder`. It makes no file yet.
 pub(crate) fn open(
     jni: JNIEnv,

@@ -84,13 +84,13 @@ impl<'f> Writer<'f> {
 
     fn finding(
         &mut self,
-        Finding { target, trace, contents }: &'f Finding,
+        Finding { target, trace, pile }: &'f Finding,
     ) -> WIPOffset<schema::TraceRow<'static>> {
         let hops: Vec<_> = trace.hops.iter().map(|hop| self.hop(hop)).collect();
         let content = |(class, tally): &'f (Arc<Class>, Tally)| {
             schema::ContentRow::new(self.class(Some(class)), tally.count as i64, tally.bytes as i64)
         };
-        let contents: Vec<_> = contents.iter().map(content).collect();
+        let contents: Vec<_> = pile.iter().flat_map(|it| &it.contents).map(content).collect();
         let out = &mut self.out;
         let args = schema::TraceRowArgs {
             target: *target as i32,
@@ -102,6 +102,10 @@ impl<'f> Writer<'f> {
             bytes: trace.tally.bytes as i64,
             retained_bytes: trace.retained as i64,
             contents: Some(out.create_vector(&contents)),
+            pile_hop: pile.as_ref().map_or(-1, |it| it.hop as i32),
+            entries: pile.as_ref().map_or(0, |it| it.entries as i64),
+            is_sharer: pile.as_ref().is_some_and(|it| it.is_sharer),
+            has_more_holders: pile.as_ref().is_some_and(|it| it.has_more_holders),
         };
         schema::TraceRow::create(out, &args)
     }
@@ -146,6 +150,8 @@ impl<'f> Writer<'f> {
             key,
             is_inside: hop.is_inside,
             is_inner: false,
+            edge_from: hop.edge.from as i64,
+            edge_to: hop.edge.to.into(),
         };
         schema::HopRow::create(&mut self.out, &args)
     }

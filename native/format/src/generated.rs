@@ -2930,6 +2930,8 @@ impl<'a> HopRow<'a> {
   pub const VT_KEY: flatbuffers::VOffsetT = 16;
   pub const VT_IS_INSIDE: flatbuffers::VOffsetT = 18;
   pub const VT_IS_INNER: flatbuffers::VOffsetT = 20;
+  pub const VT_EDGE_FROM: flatbuffers::VOffsetT = 22;
+  pub const VT_EDGE_TO: flatbuffers::VOffsetT = 24;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -2941,6 +2943,8 @@ impl<'a> HopRow<'a> {
     args: &'args HopRowArgs<'args>
   ) -> flatbuffers::WIPOffset<HopRow<'bldr>> {
     let mut builder = HopRowBuilder::new(_fbb);
+    builder.add_edge_to(args.edge_to);
+    builder.add_edge_from(args.edge_from);
     builder.add_repeats(args.repeats);
     if let Some(x) = args.key { builder.add_key(x); }
     builder.add_loader(args.loader);
@@ -3021,6 +3025,21 @@ impl<'a> HopRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<bool>(HopRow::VT_IS_INNER, Some(false)).unwrap()}
   }
+  /// While its graph is open, the numbers by which that knows this reference.
+  #[inline]
+  pub fn edge_from(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(HopRow::VT_EDGE_FROM, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn edge_to(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(HopRow::VT_EDGE_TO, Some(0)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for HopRow<'_> {
@@ -3039,6 +3058,8 @@ impl flatbuffers::Verifiable for HopRow<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<KeyRow>>("key", Self::VT_KEY, false)?
      .visit_field::<bool>("is_inside", Self::VT_IS_INSIDE, false)?
      .visit_field::<bool>("is_inner", Self::VT_IS_INNER, false)?
+     .visit_field::<i64>("edge_from", Self::VT_EDGE_FROM, false)?
+     .visit_field::<i64>("edge_to", Self::VT_EDGE_TO, false)?
      .finish();
     Ok(())
   }
@@ -3053,6 +3074,8 @@ pub struct HopRowArgs<'a> {
     pub key: Option<flatbuffers::WIPOffset<KeyRow<'a>>>,
     pub is_inside: bool,
     pub is_inner: bool,
+    pub edge_from: i64,
+    pub edge_to: i64,
 }
 impl<'a> Default for HopRowArgs<'a> {
   #[inline]
@@ -3067,6 +3090,8 @@ impl<'a> Default for HopRowArgs<'a> {
       key: None,
       is_inside: false,
       is_inner: false,
+      edge_from: 0,
+      edge_to: 0,
     }
   }
 }
@@ -3113,6 +3138,14 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> HopRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<bool>(HopRow::VT_IS_INNER, is_inner, false);
   }
   #[inline]
+  pub fn add_edge_from(&mut self, edge_from: i64) {
+    self.fbb_.push_slot::<i64>(HopRow::VT_EDGE_FROM, edge_from, 0);
+  }
+  #[inline]
+  pub fn add_edge_to(&mut self, edge_to: i64) {
+    self.fbb_.push_slot::<i64>(HopRow::VT_EDGE_TO, edge_to, 0);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> HopRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     HopRowBuilder {
@@ -3139,6 +3172,8 @@ impl core::fmt::Debug for HopRow<'_> {
       ds.field("key", &self.key());
       ds.field("is_inside", &self.is_inside());
       ds.field("is_inner", &self.is_inner());
+      ds.field("edge_from", &self.edge_from());
+      ds.field("edge_to", &self.edge_to());
       ds.finish()
   }
 }
@@ -3167,6 +3202,10 @@ impl<'a> TraceRow<'a> {
   pub const VT_BYTES: flatbuffers::VOffsetT = 16;
   pub const VT_RETAINED_BYTES: flatbuffers::VOffsetT = 18;
   pub const VT_CONTENTS: flatbuffers::VOffsetT = 20;
+  pub const VT_PILE_HOP: flatbuffers::VOffsetT = 22;
+  pub const VT_ENTRIES: flatbuffers::VOffsetT = 24;
+  pub const VT_IS_SHARER: flatbuffers::VOffsetT = 26;
+  pub const VT_HAS_MORE_HOLDERS: flatbuffers::VOffsetT = 28;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -3178,14 +3217,18 @@ impl<'a> TraceRow<'a> {
     args: &'args TraceRowArgs<'args>
   ) -> flatbuffers::WIPOffset<TraceRow<'bldr>> {
     let mut builder = TraceRowBuilder::new(_fbb);
+    builder.add_entries(args.entries);
     builder.add_retained_bytes(args.retained_bytes);
     builder.add_bytes(args.bytes);
     builder.add_count(args.count);
+    builder.add_pile_hop(args.pile_hop);
     if let Some(x) = args.contents { builder.add_contents(x); }
     if let Some(x) = args.hops { builder.add_hops(x); }
     if let Some(x) = args.method { builder.add_method(x); }
     if let Some(x) = args.thread { builder.add_thread(x); }
     builder.add_target(args.target);
+    builder.add_has_more_holders(args.has_more_holders);
+    builder.add_is_sharer(args.is_sharer);
     builder.add_root(args.root);
     builder.finish()
   }
@@ -3256,6 +3299,39 @@ impl<'a> TraceRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, ContentRow>>>(TraceRow::VT_CONTENTS, None)}
   }
+  /// For a suspect, the position of the hop to the collection, or to the objects that are many. Where
+  /// it is absent, the path ends there.
+  #[inline]
+  pub fn pile_hop(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(TraceRow::VT_PILE_HOP, Some(-1)).unwrap()}
+  }
+  /// How many entries its collections have.
+  #[inline]
+  pub fn entries(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TraceRow::VT_ENTRIES, Some(0)).unwrap()}
+  }
+  /// Whether it is no suspect, but a further holder of the one before it.
+  #[inline]
+  pub fn is_sharer(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(TraceRow::VT_IS_SHARER, Some(false)).unwrap()}
+  }
+  /// Whether it has holders beside those that are named.
+  #[inline]
+  pub fn has_more_holders(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(TraceRow::VT_HAS_MORE_HOLDERS, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for TraceRow<'_> {
@@ -3274,6 +3350,10 @@ impl flatbuffers::Verifiable for TraceRow<'_> {
      .visit_field::<i64>("bytes", Self::VT_BYTES, false)?
      .visit_field::<i64>("retained_bytes", Self::VT_RETAINED_BYTES, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, ContentRow>>>("contents", Self::VT_CONTENTS, false)?
+     .visit_field::<i32>("pile_hop", Self::VT_PILE_HOP, false)?
+     .visit_field::<i64>("entries", Self::VT_ENTRIES, false)?
+     .visit_field::<bool>("is_sharer", Self::VT_IS_SHARER, false)?
+     .visit_field::<bool>("has_more_holders", Self::VT_HAS_MORE_HOLDERS, false)?
      .finish();
     Ok(())
   }
@@ -3288,6 +3368,10 @@ pub struct TraceRowArgs<'a> {
     pub bytes: i64,
     pub retained_bytes: i64,
     pub contents: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, ContentRow>>>,
+    pub pile_hop: i32,
+    pub entries: i64,
+    pub is_sharer: bool,
+    pub has_more_holders: bool,
 }
 impl<'a> Default for TraceRowArgs<'a> {
   #[inline]
@@ -3302,6 +3386,10 @@ impl<'a> Default for TraceRowArgs<'a> {
       bytes: 0,
       retained_bytes: 0,
       contents: None,
+      pile_hop: -1,
+      entries: 0,
+      is_sharer: false,
+      has_more_holders: false,
     }
   }
 }
@@ -3348,6 +3436,22 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> TraceRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(TraceRow::VT_CONTENTS, contents);
   }
   #[inline]
+  pub fn add_pile_hop(&mut self, pile_hop: i32) {
+    self.fbb_.push_slot::<i32>(TraceRow::VT_PILE_HOP, pile_hop, -1);
+  }
+  #[inline]
+  pub fn add_entries(&mut self, entries: i64) {
+    self.fbb_.push_slot::<i64>(TraceRow::VT_ENTRIES, entries, 0);
+  }
+  #[inline]
+  pub fn add_is_sharer(&mut self, is_sharer: bool) {
+    self.fbb_.push_slot::<bool>(TraceRow::VT_IS_SHARER, is_sharer, false);
+  }
+  #[inline]
+  pub fn add_has_more_holders(&mut self, has_more_holders: bool) {
+    self.fbb_.push_slot::<bool>(TraceRow::VT_HAS_MORE_HOLDERS, has_more_holders, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> TraceRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     TraceRowBuilder {
@@ -3375,6 +3479,10 @@ impl core::fmt::Debug for TraceRow<'_> {
       ds.field("bytes", &self.bytes());
       ds.field("retained_bytes", &self.retained_bytes());
       ds.field("contents", &self.contents());
+      ds.field("pile_hop", &self.pile_hop());
+      ds.field("entries", &self.entries());
+      ds.field("is_sharer", &self.is_sharer());
+      ds.field("has_more_holders", &self.has_more_holders());
       ds.finish()
   }
 }

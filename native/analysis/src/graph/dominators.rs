@@ -2,7 +2,8 @@
 //! depth-first order here, in which 0 is the root above all roots.
 
 use super::memory::{Array, Result, TryPush};
-use super::{Graph, Node, WORD};
+use super::weights::Weights;
+use super::{Graph, Node};
 
 /// In place of a position: a root that the search has yet to reach.
 const ROOT: u32 = u32::MAX;
@@ -155,39 +156,15 @@ impl Dominators {
         Ok(Dominators { nodes, dominator })
     }
 
-    pub(super) fn retained(&self, graph: &Graph) -> Result<Retained> {
+    /// By position, the size of the object and all that it dominates.
+    pub(super) fn retained(&self, graph: &Graph) -> Result<Weights> {
         let count = self.nodes.len();
-        let mut retained = Retained { low: Array::touched(count)?, high: Array::sparse(count)? };
+        let mut retained = Weights::new(count)?;
         for position in (1..count).rev() {
             let bytes = retained.add(position, graph.bytes(self.nodes[position]));
             retained.add(self.dominator[position] as usize, bytes);
         }
         Ok(retained)
-    }
-}
-
-/// By position, the size of the object and all that it dominates.
-pub(super) struct Retained {
-    low: Array<u32>,
-    /// It takes memory only where that is 32 GB or more.
-    high: Array<u8>,
-}
-
-impl Retained {
-    #[inline(always)]
-    pub(super) fn bytes(&self, position: usize) -> u64 {
-        (u64::from(self.high[position]) << 32 | u64::from(self.low[position])) * WORD
-    }
-
-    /// Returns the sum.
-    #[inline(always)]
-    fn add(&mut self, position: usize, bytes: u64) -> u64 {
-        let words = (self.bytes(position) + bytes) / WORD;
-        self.low[position] = words as u32;
-        if words >> 32 != 0 {
-            self.high[position] = (words >> 32) as u8;
-        }
-        words * WORD
     }
 }
 

@@ -50,6 +50,14 @@ impl FieldTable {
     }
 }
 
+impl Link {
+    /// Whether it is a static field, given that its holder is a `Class` object.
+    #[inline(always)]
+    pub(super) fn is_static(self) -> bool {
+        self.number().is_some_and(|number| number >= FIRST_STATIC)
+    }
+}
+
 impl Graph {
     /// The field by which `holder` has a reference with that link, if it is a field with a name.
     pub(super) fn field(&self, holder: Node, link: Link) -> Option<&Field> {

@@ -1,7 +1,8 @@
 //! The dominator tree, with the objects of one class below one group merged into one.
 
-use super::dominators::{Dominators, Retained};
+use super::dominators::Dominators;
 use super::memory::{Array, NoMemory, Result, TryPush};
+use super::weights::Weights;
 use super::{Graph, Node};
 use crate::Class;
 use rustc_hash::FxHashMap;
@@ -44,7 +45,7 @@ struct Draft {
 struct Grouping<'g> {
     graph: &'g Graph,
     tree: Dominators,
-    retained: Retained,
+    retained: Weights,
     least: u64,
     /// By position, the number of the object's draft.
     homes: Array<u32>,

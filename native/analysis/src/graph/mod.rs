@@ -4,12 +4,13 @@
 //! |---|---|
 //! | an engine writes down what it meets, in any order | `log`, `stream` |
 //! | that becomes arrays, indexed by object | `build`, `numbering`, `objects`, `fields` |
-//! | what only these objects keep alive | `retained`, `strong`, `pending`, `dominators`, `groups` |
+//! | what only these objects keep alive | `retained`, `strong`, `soft`, `pending`, `dominators`, `weights`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
-//! | the answers | `holders`, `merged`, `suspects`, `growth`, each as a `trace` |
+//! | the answers | `holders`, `cuts`, `merged`, `suspects`, `growth`, each as a `trace` |
 //! | the questions, in the terms of a caller | `queries`, `profile` |
 
 mod build;
+mod cuts;
 mod dominators;
 mod fields;
 #[cfg(test)]
@@ -28,11 +29,14 @@ mod queries;
 mod retained;
 mod search;
 mod shapes;
+mod soft;
 mod stream;
 mod strong;
 mod suspects;
 mod trace;
+mod weights;
 
+pub use cuts::Edge;
 pub use fields::{Field, FieldSource};
 pub use groups::Group;
 pub use growth::Footprint;
@@ -41,6 +45,7 @@ pub use memory::NoMemory;
 pub use queries::{Finding, Target};
 pub use search::Ignored;
 pub use stream::{Key, Link, Reserve, Stream};
+pub use suspects::Pile;
 pub use trace::{Hop, Trace, Via, WeakKey};
 
 use crate::{Class, Id, Loader, Tally};

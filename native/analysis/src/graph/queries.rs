@@ -1,10 +1,9 @@
 //! The questions that a caller asks of a graph, in the caller's terms: ids and tracked objects.
 
 use super::memory::Result;
-use super::{Graph, Ignored, Node, Trace};
+use super::{Graph, Ignored, Node, Pile, Trace};
 use crate::{Class, Id, Tally};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 /// All holders of one object cost a few searches of the heap. When more objects than this are to be
 /// explained, each gets only its best path.
@@ -29,13 +28,13 @@ pub struct Finding {
     pub target: usize,
     /// The path.
     pub trace: Trace,
-    /// For a suspect, the classes with the most bytes in it.
-    pub contents: Vec<(Arc<Class>, Tally)>,
+    /// Set if it is a suspect, or a further holder of one.
+    pub pile: Option<Pile>,
 }
 
 impl From<Trace> for Finding {
     fn from(trace: Trace) -> Finding {
-        Finding { target: 0, trace, contents: Vec::new() }
+        Finding { target: 0, trace, pile: None }
     }
 }
 

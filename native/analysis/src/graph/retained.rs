@@ -2,7 +2,8 @@
 
 use super::memory::{Array, Result};
 use super::pending::Pending;
-use super::{Graph, Node};
+use super::soft::SoftlyHeld;
+use super::{Graph, Link, Node};
 
 /// A label is 0, a group's number from 1, or this.
 const SHARED: u8 = 0x7f;
@@ -32,8 +33,27 @@ impl Graph {
         &self,
         members: impl Iterator<Item = (Node, usize)>,
     ) -> Result<[u64; MAX_GROUPS]> {
-        let mut labels = Array::<u8>::touched(self.objects.len())?;
-        let labels = &mut *labels;
+        let labels = self.label(members, |_, _, _| true)?;
+        Ok(self.bytes_by_label(&labels))
+    }
+
+    /// As `retained_by_groups`, with only the references that [`SoftlyHeld::counts`].
+    pub(super) fn retained_despite_soft(
+        &self,
+        members: impl Iterator<Item = (Node, usize)>,
+        soft: &SoftlyHeld,
+    ) -> Result<[u64; MAX_GROUPS]> {
+        let labels = self.label(members, |holder, link, held| soft.counts(holder, link, held))?;
+        Ok(self.bytes_by_label(&labels))
+    }
+
+    fn label(
+        &self,
+        members: impl Iterator<Item = (Node, usize)>,
+        holds: impl Fn(Node, Link, Node) -> bool,
+    ) -> Result<Array<u8>> {
+        let mut all = Array::<u8>::touched(self.objects.len())?;
+        let labels = &mut *all;
         let pending = &mut Pending::new(self.objects.len())?;
         for (node, group) in members {
             labels[node as usize] = MEMBER | (group as u8 + 1);
@@ -42,16 +62,19 @@ impl Graph {
         self.roots.iter().for_each(|&(root, _)| offer(labels, pending, root, SHARED));
         pending.drain(|pending, node| {
             let label = labels[node as usize] & !MEMBER;
-            for (held, _) in self.held(node) {
+            for (held, _) in self.held(node).filter(|&(held, link)| holds(node, link, held)) {
                 offer(labels, pending, held, label);
             }
         });
+        Ok(all)
+    }
 
+    fn bytes_by_label(&self, labels: &[u8]) -> [u64; MAX_GROUPS] {
         let mut bytes = [0; SHARED as usize + 1];
         for node in self.nodes() {
             bytes[usize::from(labels[node as usize] & !MEMBER)] += self.bytes(node);
         }
-        Ok(std::array::from_fn(|group| bytes[group + 1]))
+        std::array::from_fn(|group| bytes[group + 1])
     }
 }
 

@@ -1,10 +1,11 @@
 //! The best path to each object: from the kind of root that is easiest to break, then the shortest.
 
-use super::memory::{Array, NoMemory, Result, TryPush};
+use super::memory::{Array, Result, TryPush};
+use super::soft::SoftlyHeld;
 use super::{Graph, Link, Node, RootKind};
 use crate::{Class, Id};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::VecDeque;
+
 use std::sync::Arc;
 
 /// These four stand in a node's place in `parents`, for an object that has no parent.
@@ -14,7 +15,7 @@ const INSIDE: Node = Node::MAX - 1;
 const BLOCKED: Node = Node::MAX - 2;
 
 /// The holders that do not count. No path goes through one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ignored {
     /// Each a class's name, and that of a field which it declares or inherits.
     pub fields: Vec<(String, String)>,
@@ -24,6 +25,19 @@ pub struct Ignored {
     pub objects: Vec<Node>,
     /// All soft references.
     pub soft: bool,
+    /// Single references and roots.
+    pub cut: Cut,
+}
+
+/// The references and roots that a search takes as gone.
+#[derive(Clone, Default)]
+pub struct Cut {
+    /// Each a holder, its link, and the [`super::Type::name`] of what it holds by that.
+    pub(super) links: FxHashSet<(Node, Link, u32)>,
+    /// Each with the position of its origin.
+    pub(super) roots: FxHashSet<(Node, u32)>,
+    /// If it is set, so is each reference that does not count by it.
+    pub(super) soft: Option<Arc<SoftlyHeld>>,
 }
 
 /// What holds an object.
@@ -46,6 +60,9 @@ pub(super) struct Tree {
     parents: Array<Node>,
     links: Array<Link>,
     origins: FxHashMap<Node, u32>,
+    /// Its first `reached` places have the objects in the order in which they were reached.
+    order: Array<Node>,
+    reached: usize,
     /// The references into the inside, those with the best path first.
     pub(super) gates: Vec<Gate>,
 }
@@ -60,6 +77,23 @@ impl Tree {
         }
     }
 
+    /// Whether the best path to `node` ends with that link of `parent`.
+    #[inline(always)]
+    pub(super) fn is_child(&self, parent: Node, link: Link, node: Node) -> bool {
+        self.parents[node as usize] == parent && self.links[node as usize] == link
+    }
+
+    /// The object before `node` on its path; 0 for a root. `node` must have been reached.
+    #[inline(always)]
+    pub(super) fn parent(&self, node: Node) -> Node {
+        Some(self.parents[node as usize]).filter(|&parent| parent != ROOT).unwrap_or(0)
+    }
+
+    /// The objects that the search reached. Each comes after its holder.
+    pub(super) fn reached(&self) -> &[Node] {
+        &self.order[..self.reached]
+    }
+
     pub(super) fn is_inside(&self, node: Node) -> bool {
         self.parents[node as usize] == INSIDE
     }
@@ -68,10 +102,12 @@ impl Tree {
 struct Search<'g> {
     graph: &'g Graph,
     tree: Tree,
-    queue: VecDeque<Node>,
+    /// How many of the objects that were reached have had their references followed.
+    done: usize,
     /// Soft references, which wait until the strong paths of their kind of root are known.
     soft: Vec<(Node, Node, RootKind)>,
     allows_soft: bool,
+    cut: &'g Cut,
     /// The ignored fields. An instance field goes by the position of its holder's type, and a
     /// static one by its `Class` object.
     instance_fields: FxHashSet<(u32, Link)>,
@@ -90,8 +126,9 @@ impl Graph {
         let (origins, gates) = Default::default();
         let mut search = Search {
             graph: self,
-            tree: Tree { parents, links, origins, gates },
-            queue: VecDeque::new(),
+            tree: Tree { parents, links, origins, order: Array::dense(count)?, reached: 0, gates },
+            done: 0,
+            cut: &ignored.cut,
             soft: Vec::new(),
             allows_soft: ignored.soft,
             instance_fields: FxHashSet::default(),
@@ -178,7 +215,8 @@ impl Search<'_> {
         let class = graph.origins.iter().position(|origin| origin.kind == RootKind::Class);
         let classes = graph.callers_classes().filter(|&node| parents[node as usize] != INSIDE);
         let classes = classes.filter_map(|node| Some((node, class? as u32)));
-        classes.chain(graph.roots.iter().copied().filter(|root| !is_ignored(root.1))).collect()
+        let others = graph.roots.iter().copied().filter(|root| !is_ignored(root.1));
+        classes.chain(others).filter(|root| !ignored.cut.roots.contains(root)).collect()
     }
 
     #[inline(always)]
@@ -195,22 +233,25 @@ impl Search<'_> {
             (INSIDE, _) => return self.tree.gates.try_push(gate),
             _ => return Ok(()),
         }
-        if self.queue.len() == self.queue.capacity() {
-            self.queue.try_reserve(1).map_err(|_| NoMemory)?;
-        }
-        self.queue.push_back(gate.to);
+        self.tree.order[self.tree.reached] = gate.to;
+        self.tree.reached += 1;
         Ok(())
     }
 
     fn drain(&mut self, kind: RootKind, is_soft: bool) -> Result<()> {
         let graph = self.graph;
-        let blocks_fields = !(self.instance_fields.is_empty() && self.static_fields.is_empty());
-        while let Some(node) = self.queue.pop_front() {
+        let blocks = !(self.instance_fields.is_empty()
+            && self.static_fields.is_empty()
+            && self.cut.links.is_empty()
+            && self.cut.soft.is_none());
+        while let Some(&node) = self.tree.reached().get(self.done) {
+            self.done += 1;
             for (to, link) in graph.held(node) {
                 match link {
+                    _ if blocks && self.is_blocked(node, link, to) => {}
                     Link::SOFT if self.allows_soft => {}
                     Link::SOFT if !is_soft => self.soft.try_push((node, to, kind))?,
-                    _ if blocks_fields && self.is_blocked(node, link) => {}
+
                     _ => self.offer(Gate { holder: Holder::Object(node, link), to, kind })?,
                 }
             }
@@ -218,9 +259,13 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn is_blocked(&self, node: Node, link: Link) -> bool {
-        self.instance_fields.contains(&(self.graph.objects.kind(node), link))
+    #[inline(always)]
+    fn is_blocked(&self, node: Node, link: Link, to: Node) -> bool {
+        let (graph, Cut { links, soft, .. }) = (self.graph, self.cut);
+        self.instance_fields.contains(&(graph.objects.kind(node), link))
             || self.static_fields.contains(&(node, link))
+            || (!links.is_empty() && links.contains(&(node, link, graph.kind(to).name)))
+            || soft.as_ref().is_some_and(|soft| !soft.counts(node, link, to))
     }
 
     fn follow_soft(&mut self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A path from a root, with the names of its classes and fields.
 
 use super::search::{Holder, Tree};
-use super::{Field, Graph, Link, Node, Origin, RootKind, has_prefix};
+use super::{Edge, Field, Graph, Link, Node, Origin, RootKind, has_prefix};
 use crate::{Class, Loader, Tally, jdk};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -48,6 +48,8 @@ pub struct WeakKey {
 pub struct Hop {
     /// How the one before holds it.
     pub via: Via,
+    /// Which reference of the graph that is.
+    pub edge: Edge,
     /// Its class.
     pub class: Option<Arc<Class>>,
     /// The class that it is the `Class` object of.
@@ -149,6 +151,7 @@ impl Tracer<'_> {
         };
         Hop {
             via,
+            edge: Edge::new(holder, node),
             class: graph.kind(node).class.clone(),
             mirrored: graph.mirrored(node).cloned(),
             loader: graph.loaders.get(&node).cloned(),

@@ -5,7 +5,8 @@ use super::label::{Label, PathId, Turn};
 use super::tree;
 use super::trie::Node;
 use crate::graph::{Field, Link, Origin, RootKind, Via};
-use crate::{Class, ClassIndex, Id, Tally, jdk};
+use crate::structure::Collections;
+use crate::{Class, ClassIndex, Id, Tally};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -98,8 +99,7 @@ struct Namer<'n, F> {
     classes: &'n [Option<Arc<Class>>],
     /// For each class, the one that stands for it and for its copies in other loaders.
     originals: FxHashMap<Id, &'n Arc<Class>>,
-    /// The names of the classes that are maps or collections.
-    collections: FxHashSet<&'n str>,
+    collections: Collections<'n>,
     read_fields: F,
     fields: FxHashMap<ClassIndex, Vec<(Link, Field)>>,
     steps: Vec<Step>,
@@ -134,7 +134,7 @@ impl Traced {
             traced: &self,
             classes,
             originals: originals(classes),
-            collections: collections(classes),
+            collections: Collections::among(classes.iter().flatten()),
             read_fields,
             fields: FxHashMap::default(),
             steps: Vec::new(),
@@ -216,22 +216,6 @@ fn originals(classes: &[Option<Arc<Class>>]) -> FxHashMap<Id, &Arc<Class>> {
     originals
 }
 
-fn collections(classes: &[Option<Arc<Class>>]) -> FxHashSet<&str> {
-    fn is_collection<'c>(class: &'c Class, known: &mut FxHashMap<Id, Option<&'c str>>) -> bool {
-        if let Some(name) = known.get(&class.id) {
-            return name.is_some();
-        }
-        let mut is_one = jdk::COLLECTION_TYPES.iter().any(|name| class.is_bootstrap(name));
-        // Each supertype is asked, as a class may be nested in one that has no instances itself.
-        class.supertypes().iter().for_each(|it| is_one |= is_collection(it, known));
-        known.insert(class.id, is_one.then_some(&class.name));
-        is_one
-    }
-    let mut known = FxHashMap::default();
-    classes.iter().flatten().for_each(|class| _ = is_collection(class, &mut known));
-    known.into_values().flatten().collect()
-}
-
 impl<F: FnMut(ClassIndex) -> Vec<(Link, Field)>> Namer<'_, F> {
     fn original(&self, class: &Arc<Class>) -> Arc<Class> {
         Arc::clone(self.originals.get(&class.id).copied().unwrap_or(class))
@@ -271,11 +255,10 @@ impl<F: FnMut(ClassIndex) -> Vec<(Link, Field)>> Namer<'_, F> {
 
     fn is_inner(&self, field: &Field, label: Label) -> bool {
         let (name, holder) = (&*field.owner.name, self.traced.nodes[label.path() as usize].class);
-        let outer = name.split('$').next().unwrap_or(name);
+
         let is_loop = |link| self.traced.loops.contains(&(holder, link));
         !field.is_static
-            && ([name, outer].iter().any(|name| self.collections.contains(name))
-                || jdk::WRAPPER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            && (self.collections.has_inner_fields(name)
                 || matches!(label.turn(), Turn::Link(link) if is_loop(link)))
     }
 

@@ -8,7 +8,7 @@ mod methods {
     use crate::runtime::Runtime;
     use crate::{calls, entry};
     use heapstats_analysis::Id;
-    use heapstats_analysis::graph::Ignored;
+    use heapstats_analysis::graph::{Edge, Finding, Ignored, Node};
     use heapstats_format::{encode_findings, encode_groups};
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
@@ -67,6 +67,7 @@ mod methods {
                     threads: threads.into_iter().collect(),
                     objects: open.graph.tracked(tracked as usize),
                     soft,
+                    ..Ignored::default()
                 });
                 Ok(())
             })
@@ -104,6 +105,26 @@ mod methods {
                 let open = GRAPHS.get(graph);
                 let paths = open.graph.paths_to(calls::target(env, target)?, &open.ignored())?;
                 boundary::bytes(env, &encode_findings(&paths))
+            })
+        }
+
+        #[call_type(unchecked)]
+        pub extern "jni" fn holdersWithout<'env>(
+            env: &JNIEnv<'env>,
+            graph: i64,
+            object: i64,
+            cuts: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (open, cuts) = (GRAPHS.get(graph), boundary::numbers(env, cuts)?);
+                let cuts = cuts.chunks(2).map(|it| Edge { from: it[0] as u64, to: it[1] as Node });
+                let traces = open.graph.holders_without(
+                    object as Node,
+                    &Vec::from_iter(cuts),
+                    &open.ignored(),
+                )?;
+                let findings = Vec::from_iter(traces.into_iter().map(Finding::from));
+                boundary::bytes(env, &encode_findings(&findings))
             })
         }
 

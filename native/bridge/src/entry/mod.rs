@@ -11,6 +11,7 @@ mod objects;
 mod profiles;
 mod recorders;
 mod snapshots;
+mod threads;
 
 use crate::boundary::{self, Result};
 use heapstats_analysis::Id;

@@ -49,7 +49,10 @@ mod methods {
                 let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
                 let request = runtime.choose_for_profile(*env, &wish)?;
                 let profile = profiles::take(runtime, *env, &request, paths as usize)?.encoded;
-                Ok(SHELVES.get(shelf).lock().add(profile))
+                let shelf = SHELVES.get(shelf);
+                let number = shelf.lock().add(profile);
+                crate::recorders::offer_baseline(paths as usize, shelf.lock().get(number));
+                Ok(number)
             })
         }
 

@@ -7,11 +7,14 @@ import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.text.Text;
+import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Suspects;
 import io.heapstats.internal.trace.Trace;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 
 /**
@@ -35,11 +38,22 @@ public final class HeapGraph implements AutoCloseable {
   }
 
   /**
-   * Where memory piles up, largest first: each holds at least a fiftieth of the heap, spread over
-   * smaller objects. The objects that merely lead to such a place are on its trace.
+   * Where memory piles up, largest first. Each has about a fiftieth of the live heap or more, and
+   * no object counts for two. One look cannot tell a leak from a cache, so they blame nobody.
    */
   public List<LeakSuspect> suspects() {
     return Messages.map(translating(graph::suspects), LeakSuspect::new);
+  }
+
+  /**
+   * The {@link #suspects()} in words: whether any stands out, each of them, and what they leave
+   * out.
+   */
+  public String report() {
+    List<Suspect> suspects = translating(graph::suspects);
+    StringJoiner text = new StringJoiner("\n\n").add(Suspects.verdict(suspects, totalBytes()));
+    suspects.forEach(suspect -> text.add(suspect.toString()));
+    return text.add(Suspects.remainder(suspects, totalBytes())).toString();
   }
 
   /** The whole heap, divided by what keeps what alive. */
@@ -118,7 +132,7 @@ public final class HeapGraph implements AutoCloseable {
   }
 
   private static List<LeakTrace> traces(Supplier<List<Trace>> question) {
-    return Messages.map(translating(question), LeakTrace::new);
+    return Messages.map(translating(question), trace -> new LeakTrace(trace.neutral()));
   }
 
   private static Subjects instancesOf(Class<?> type) {

@@ -52,7 +52,7 @@ public final class Holding {
    * that the holding has, of which other holders may keep a part alive too.
    */
   public LeakTrace trace() {
-    return new LeakTrace(pile.trace(since), since == Pile.EVER || bytes() <= 0);
+    return new LeakTrace(pile.trace(since).neutral());
   }
 
   /**

@@ -96,7 +96,7 @@ public final class Incident {
 
   private static List<Suspect> suspectsOf(byte[] message, long graphBytes) {
     SnapshotCheck.requireValidFindings(message);
-    return new Findings(message, "").suspects(graphBytes);
+    return new Findings(message, "").suspects(graphBytes, false);
   }
 
   /** What went wrong. */
@@ -171,7 +171,8 @@ public final class Incident {
     return new Suspicion(
         earlierProfile == null ? null : earlierProfile.content,
         profile == null ? null : profile.content,
-        ofGraph);
+        ofGraph,
+        kind == Kind.HEAP || kind == Kind.METASPACE);
   }
 
   /** The whole report. Threads with equal stacks are shown once. */

@@ -14,7 +14,7 @@ public final class LeakSuspect {
     trace = new LeakTrace(suspect.trace);
   }
 
-  /** What would be freed with it. */
+  /** What would be freed if its holder let go, and with it the trace's other holders. */
   public long retainedBytes() {
     return trace.retainedBytes();
   }

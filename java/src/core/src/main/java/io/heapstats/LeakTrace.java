@@ -15,15 +15,7 @@ public final class LeakTrace {
   private final List<LeakStep> steps;
   private final List<LeakTrace> otherHolders;
 
-  private final boolean isNeutral;
-
   LeakTrace(Trace trace) {
-    this(trace, false);
-  }
-
-  /** One that {@code isNeutral} prints no blame. */
-  LeakTrace(Trace trace, boolean isNeutral) {
-    this.isNeutral = isNeutral;
     this.trace = trace;
     root = new LeakRoot(trace.path.root);
     steps = Messages.map(trace.path.steps, LeakStep::new);
@@ -56,9 +48,9 @@ public final class LeakTrace {
     return trace.path.field();
   }
 
-  /** The kind of leak, with its fix, if the path is of a known kind. */
+  /** The kind of leak that it is or would be, with its fix, if the path is of a known kind. */
   public Optional<LeakCause> cause() {
-    return Optional.ofNullable(trace.path.cause).map(LeakCause::new);
+    return trace.cause().map(LeakCause::new);
   }
 
   /** The object's further holders, each of which keeps it alive alone. */
@@ -79,6 +71,6 @@ public final class LeakTrace {
   /** The headline, the path with its cause, and the other holders. */
   @Override
   public String toString() {
-    return isNeutral ? trace.neutralText() : trace.toString();
+    return trace.toString();
   }
 }

@@ -2,18 +2,21 @@ package io.heapstats.agent;
 
 import io.heapstats.Capabilities;
 import io.heapstats.Feature;
-import io.heapstats.HeapGraph;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
-import io.heapstats.LeakSuspect;
+import io.heapstats.Results;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.internal.budget.HeapRoom;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.jni.Wish;
+import io.heapstats.internal.monitor.MonitorThread;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.text.Text;
+import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Suspects;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -143,9 +146,10 @@ public final class Request {
   }
 
   private void leaksOrProfile(Properties answer) throws IOException {
+    answer.setProperty("monitor", String.join("\n\n", MonitorThread.briefings()));
     try {
       leaks(answer);
-    } catch (HeapStatsException refusal) {
+    } catch (Failure refusal) {
       try {
         answer.setProperty("note", (refusal.getMessage() + " " + writeProfile()).trim());
       } catch (Failure e) {
@@ -156,13 +160,15 @@ public final class Request {
   }
 
   private static void leaks(Properties answer) {
-    try (HeapGraph graph = HeapStats.graph()) {
-      List<LeakSuspect> suspects = graph.suspects();
+    try (Graph graph = Graph.take(Wish.DEFAULT)) {
+      List<Suspect> suspects = graph.suspects();
       for (int i = 0; i < suspects.size(); i++) {
-        LeakSuspect suspect = suspects.get(i);
-        row(answer, i, Long.toString(suspect.retainedBytes()), suspect.toString());
+        Suspect suspect = suspects.get(i);
+        row(answer, i, Long.toString(suspect.trace.retainedBytes), suspect.toString());
       }
-      answer.setProperty("note", graph.toString());
+      answer.setProperty("verdict", Suspects.verdict(suspects, graph.totalBytes()));
+      answer.setProperty("remainder", Suspects.remainder(suspects, graph.totalBytes()));
+      answer.setProperty("note", Results.of(graph).toString());
     }
   }
 

@@ -3,9 +3,14 @@ package io.heapstats.cli;
 import io.heapstats.HeapProfile;
 import io.heapstats.Results;
 import io.heapstats.internal.profile.Suspicion;
+import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Suspects;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,8 +20,9 @@ import picocli.CommandLine.ParentCommand;
 @Command(
     name = "leaks",
     description =
-        "Says where memory piles up in a running JVM, and who holds it. It pauses the JVM once"
-            + " for a graph, and if that is refused, for a profile.",
+        "Says where memory piles up in a running JVM, and who holds it. If a monitor runs there, it"
+            + " begins with what that knows. It pauses the JVM once for a graph, and if that is"
+            + " refused, for a profile.",
     footer = "  heapstats leaks 4711")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class LeaksCommand implements Callable<Integer> {
@@ -33,6 +39,7 @@ final class LeaksCommand implements Callable<Integer> {
       Target.Answer answer = target.ask("leaks", "");
       Report report = new Report("suspects", "retainedBytes", "trace");
       report.isProse = true;
+      report.facts.put("monitor", answer.text("monitor"));
       if (Files.isRegularFile(target.request.profile(), LinkOption.NOFOLLOW_LINKS)) {
         output.note("The graph was refused. " + answer.note);
         addLargestHolders(report, HeapProfile.read(target.request.profile()));
@@ -40,19 +47,36 @@ final class LeaksCommand implements Callable<Integer> {
         output.note(answer.note);
         answer.rows.forEach(row -> report.add(Long.valueOf(row.get(0)), row.get(1)));
         report.facts.put("source", "graph");
+        report.facts.put("verdict", answer.text("verdict"));
+        report.facts.put("remainder", answer.text("remainder"));
       }
-      report.headline = report.rows.isEmpty() ? "Memory piles up nowhere." : "";
+      if (output.format == Output.Format.TABLE) {
+        surround(report);
+      }
       output.print(report);
     }
     return 0;
+  }
+
+  /** People get as paragraphs what JSON has as facts. */
+  private static void surround(Report report) {
+    List<List<Object>> suspects = new ArrayList<>(report.rows);
+    report.rows.clear();
+    report.add(report.facts.get("monitor"));
+    report.add(report.facts.get("verdict"));
+    report.rows.addAll(suspects);
+    report.add(report.facts.get("remainder"));
+    report.rows.removeIf(Collections.singletonList("")::equals);
   }
 
   private void addLargestHolders(Report report, HeapProfile profile) {
     output.note(
         "These are the largest holders of a profile in its place. Other holders may keep a part of"
             + " their bytes alive too.");
+    List<Suspect> suspects = new Suspicion(null, Results.contentOf(profile), null, false).largest;
+    suspects.forEach(it -> report.add(it.trace.retainedBytes, it.toString()));
     report.facts.put("source", "profile");
-    new Suspicion(null, Results.contentOf(profile), null)
-        .largest.forEach(it -> report.add(it.trace.retainedBytes, it.toString()));
+    report.facts.put("verdict", Suspects.verdict(suspects, profile.totalBytes()));
+    report.facts.put("remainder", Suspects.remainder(suspects, profile.totalBytes()));
   }
 }

@@ -179,7 +179,10 @@ final class Target implements AutoCloseable {
     final String note;
     final List<List<String>> rows = new ArrayList<>();
 
+    private final Properties cells;
+
     Answer(Properties cells) {
+      this.cells = cells;
       note = cells.getProperty("note", "");
       while (cells.containsKey(rows.size() + ".0")) {
         List<String> row = new ArrayList<>();
@@ -188,6 +191,11 @@ final class Target implements AutoCloseable {
         }
         rows.add(row);
       }
+    }
+
+    /** Empty if the agent has not given it. */
+    String text(String name) {
+      return cells.getProperty(name, "");
     }
   }
 }

@@ -85,9 +85,6 @@ public final class Jdk {
   /** How the classes begin whose entries can be removed, however final their fields are. */
   public static final List<String> COLLECTION_PREFIXES = Arrays.asList("java.util.");
 
-  /** How the collections and buffers begin, whose arrays and inner classes count as parts of them. */
-  public static final List<String> CONTAINER_PREFIXES = Arrays.asList("java.util.", "[Ljava.util.", "[Ljava.lang.Object;", "java.lang.String", "java.io.");
-
   /** The weak keys that are best known by the field that has them, with their subclasses. */
   public static final List<String> KEYS_NAMED_BY_FIELD = Arrays.asList("java.lang.ThreadLocal", "java.lang.ClassValue");
 
@@ -103,8 +100,14 @@ public final class Jdk {
   /** ThreadLocal, with its subclasses. */
   public static final List<String> THREAD_LOCALS = Arrays.asList("java.lang.ThreadLocal");
 
-  /** The interfaces that make any class a collection or a part of one. */
-  public static final List<String> COLLECTION_TYPES = Arrays.asList("java.util.Map", "java.util.Collection", "java.util.Map$Entry");
+  /** The interfaces that make any class a collection. */
+  public static final List<String> COLLECTION_TYPES = Arrays.asList("java.util.Map", "java.util.Collection");
+
+  /** The interfaces that make any class a part of a collection. */
+  public static final List<String> ENTRY_TYPES = Arrays.asList("java.util.Map$Entry");
+
+  /** The maps that have their keys and their values in one array. */
+  public static final List<String> PAIRED_MAPS = Arrays.asList("java.util.IdentityHashMap", "java.util.ImmutableCollections$MapN");
 
   /** How the classes begin that only wrap a value, which is best known by the field that has the wrapper. */
   public static final List<String> WRAPPER_PREFIXES = Arrays.asList("java.lang.String", "java.lang.AbstractStringBuilder", "java.lang.ThreadLocal", "java.lang.ref.", "java.io.", "java.nio.", "java.math.", "java.util.BitSet", "java.util.Optional", "java.util.concurrent.atomic.");
@@ -117,4 +120,10 @@ public final class Jdk {
 
   /** How the fields begin that have one small object for each that is to be cleaned up, whoever holds that. */
   public static final List<String> CLEANUP_PREFIXES = Arrays.asList("java.lang.ref.Finalizer.", "sun.misc.Cleaner.", "jdk.internal.ref.");
+
+  /** The class of a virtual thread. */
+  public static final List<String> VIRTUAL_THREADS = Arrays.asList("java.lang.VirtualThread");
+
+  /** The classes whose instances own memory outside the heap. A class that is nested in one may own it in its place. */
+  public static final List<String> NATIVE_OWNERS = Arrays.asList("java.util.zip.Deflater", "java.util.zip.Inflater", "java.util.zip.ZipFile", "jdk.internal.foreign.SharedSession", "jdk.internal.foreign.ImplicitSession", "jdk.internal.foreign.ConfinedSession");
 }

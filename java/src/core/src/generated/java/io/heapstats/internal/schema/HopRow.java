@@ -49,6 +49,11 @@ public final class HopRow extends Table {
    * In a profile, whether the field is a mere part of a structure, such as a map's table.
    */
   public boolean isInner() { int o = __offset(20); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
+  /**
+   * While its graph is open, the numbers by which that knows this reference.
+   */
+  public long edgeFrom() { int o = __offset(22); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  public long edgeTo() { int o = __offset(24); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
 
   public static int createHopRow(FlatBufferBuilder builder,
       int via,
@@ -59,8 +64,12 @@ public final class HopRow extends Table {
       long repeats,
       int keyOffset,
       boolean isInside,
-      boolean isInner) {
-    builder.startTable(9);
+      boolean isInner,
+      long edgeFrom,
+      long edgeTo) {
+    builder.startTable(11);
+    HopRow.addEdgeTo(builder, edgeTo);
+    HopRow.addEdgeFrom(builder, edgeFrom);
     HopRow.addRepeats(builder, repeats);
     HopRow.addKey(builder, keyOffset);
     HopRow.addLoader(builder, loader);
@@ -73,7 +82,7 @@ public final class HopRow extends Table {
     return HopRow.endHopRow(builder);
   }
 
-  public static void startHopRow(FlatBufferBuilder builder) { builder.startTable(9); }
+  public static void startHopRow(FlatBufferBuilder builder) { builder.startTable(11); }
   public static void addVia(FlatBufferBuilder builder, int via) { builder.addByte(0, (byte) via, (byte) 0); }
   public static void addField(FlatBufferBuilder builder, int fieldOffset) { builder.addOffset(1, fieldOffset, 0); }
   public static void addType(FlatBufferBuilder builder, int type) { builder.addInt(2, type, -1); }
@@ -83,6 +92,8 @@ public final class HopRow extends Table {
   public static void addKey(FlatBufferBuilder builder, int keyOffset) { builder.addOffset(6, keyOffset, 0); }
   public static void addIsInside(FlatBufferBuilder builder, boolean isInside) { builder.addBoolean(7, isInside, false); }
   public static void addIsInner(FlatBufferBuilder builder, boolean isInner) { builder.addBoolean(8, isInner, false); }
+  public static void addEdgeFrom(FlatBufferBuilder builder, long edgeFrom) { builder.addLong(9, edgeFrom, 0L); }
+  public static void addEdgeTo(FlatBufferBuilder builder, long edgeTo) { builder.addLong(10, edgeTo, 0L); }
   public static int endHopRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

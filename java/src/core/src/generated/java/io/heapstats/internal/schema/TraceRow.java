@@ -53,6 +53,23 @@ public final class TraceRow extends Table {
   public int contentsLength() { int o = __offset(20); return o != 0 ? __vector_len(o) : 0; }
   public io.heapstats.internal.schema.ContentRow.Vector contentsVector() { return contentsVector(new io.heapstats.internal.schema.ContentRow.Vector()); }
   public io.heapstats.internal.schema.ContentRow.Vector contentsVector(io.heapstats.internal.schema.ContentRow.Vector obj) { int o = __offset(20); return o != 0 ? obj.__assign(__vector(o), 24, bb) : null; }
+  /**
+   * For a suspect, the position of the hop to the collection, or to the objects that are many. Where
+   * it is absent, the path ends there.
+   */
+  public int pileHop() { int o = __offset(22); return o != 0 ? bb.getInt(o + bb_pos) : -1; }
+  /**
+   * How many entries its collections have.
+   */
+  public long entries() { int o = __offset(24); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * Whether it is no suspect, but a further holder of the one before it.
+   */
+  public boolean isSharer() { int o = __offset(26); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
+  /**
+   * Whether it has holders beside those that are named.
+   */
+  public boolean hasMoreHolders() { int o = __offset(28); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
 
   public static int createTraceRow(FlatBufferBuilder builder,
       int target,
@@ -63,21 +80,29 @@ public final class TraceRow extends Table {
       long count,
       long bytes,
       long retainedBytes,
-      int contentsOffset) {
-    builder.startTable(9);
+      int contentsOffset,
+      int pileHop,
+      long entries,
+      boolean isSharer,
+      boolean hasMoreHolders) {
+    builder.startTable(13);
+    TraceRow.addEntries(builder, entries);
     TraceRow.addRetainedBytes(builder, retainedBytes);
     TraceRow.addBytes(builder, bytes);
     TraceRow.addCount(builder, count);
+    TraceRow.addPileHop(builder, pileHop);
     TraceRow.addContents(builder, contentsOffset);
     TraceRow.addHops(builder, hopsOffset);
     TraceRow.addMethod(builder, methodOffset);
     TraceRow.addThread(builder, threadOffset);
     TraceRow.addTarget(builder, target);
+    TraceRow.addHasMoreHolders(builder, hasMoreHolders);
+    TraceRow.addIsSharer(builder, isSharer);
     TraceRow.addRoot(builder, root);
     return TraceRow.endTraceRow(builder);
   }
 
-  public static void startTraceRow(FlatBufferBuilder builder) { builder.startTable(9); }
+  public static void startTraceRow(FlatBufferBuilder builder) { builder.startTable(13); }
   public static void addTarget(FlatBufferBuilder builder, int target) { builder.addInt(0, target, 0); }
   public static void addRoot(FlatBufferBuilder builder, int root) { builder.addByte(1, (byte) root, (byte) 0); }
   public static void addThread(FlatBufferBuilder builder, int threadOffset) { builder.addOffset(2, threadOffset, 0); }
@@ -90,6 +115,10 @@ public final class TraceRow extends Table {
   public static void addRetainedBytes(FlatBufferBuilder builder, long retainedBytes) { builder.addLong(7, retainedBytes, 0L); }
   public static void addContents(FlatBufferBuilder builder, int contentsOffset) { builder.addOffset(8, contentsOffset, 0); }
   public static void startContentsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(24, numElems, 8); }
+  public static void addPileHop(FlatBufferBuilder builder, int pileHop) { builder.addInt(9, pileHop, -1); }
+  public static void addEntries(FlatBufferBuilder builder, long entries) { builder.addLong(10, entries, 0L); }
+  public static void addIsSharer(FlatBufferBuilder builder, boolean isSharer) { builder.addBoolean(11, isSharer, false); }
+  public static void addHasMoreHolders(FlatBufferBuilder builder, boolean hasMoreHolders) { builder.addBoolean(12, hasMoreHolders, false); }
   public static int endTraceRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 12);  // hops

@@ -21,7 +21,8 @@ public final class Blame {
     this.words = words;
   }
 
+  /** A cache may fill up to a limit too, so it calls nothing a leak. */
   public static Blame of(Suspect suspect) {
-    return new Blame(suspect.trace, suspect.toString());
+    return new Blame(suspect.trace, suspect.neutral().toString());
   }
 }

@@ -8,9 +8,10 @@ import io.heapstats.internal.snapshot.ClassCount;
 import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.text.TextTable;
+import io.heapstats.internal.trace.LeakPath;
+import io.heapstats.internal.trace.PileWords;
 import io.heapstats.internal.trace.Trace;
 import java.util.List;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
@@ -27,15 +28,12 @@ public final class GrowthNotice {
   /** For one holder. {@code heapRate} is the bytes a minute of all that keep growing. */
   public static Notice ofHolder(Growing growth, long heapRate, long liveBytes, long maxHeap) {
     Trace trace = growth.traces.get(0);
-    String name = Objects.requireNonNull(growth.holder);
-    String subject =
-        trace.path.field().isPresent()
-            ? ClassNames.withoutPackage(name)
-            : "What " + name + " holds";
     String headline =
         Text.format(
             "%s keeps growing, by %s a minute. The heap %s",
-            subject, Text.bytes(growth.rise.perMinute), outlook(heapRate, liveBytes, maxHeap));
+            subjectOf(growth),
+            Text.bytes(growth.rise.perMinute),
+            outlook(heapRate, liveBytes, maxHeap));
     TextTable table =
         new TextTable(3, "gained", "a minute", "instances", "in " + Text.time(growth.rise.millis));
     for (ClassCount row : growth.classes) {
@@ -77,6 +75,19 @@ public final class GrowthNotice {
         .withClass(classes.isEmpty() ? null : classes.get(0).type.displayName())
         .withHolderOf(trace)
         .withRate(rate);
+  }
+
+  /** What begins a sentence about that growth in this JVM. It is in the singular. */
+  public static String subjectOf(Growing growth) {
+    if (growth.holder == null) {
+      return growth.type.displayName();
+    }
+    LeakPath path = growth.traces.get(0).path;
+    String holder =
+        path.field().isPresent()
+            ? ClassNames.withoutPackage(growth.holder)
+            : "What " + growth.holder + " holds";
+    return new PileWords(path).threads().map(threads -> "The memory of " + threads).orElse(holder);
   }
 
   private static String outlook(long rate, long liveBytes, long maxHeap) {

@@ -4,23 +4,91 @@ import io.heapstats.internal.figures.Gauge;
 import io.heapstats.internal.figures.OutsidePart;
 import io.heapstats.internal.figures.Reading;
 import io.heapstats.internal.growth.Rise;
+import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.trace.Trace;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Words an alert of growth outside the heap. */
 public final class OutsideNotice {
-  private OutsideNotice() {}
+  private static final String NO_HOLDER = " For their holder, raise heapstats.pause.limit.";
 
-  /**
-   * The notice for a part that has risen.
-   *
-   * @param start the reading at which the rise began
-   * @param holder that of the direct buffers or of the classes, if those have risen and it is known
-   */
-  public static Notice of(
-      OutsidePart part, Rise rise, Reading start, Reading now, @Nullable Trace holder) {
+  private final OutsidePart part;
+  private final Rise rise;
+  private final Reading start;
+  private final Reading now;
+
+  /** {@code start} is the reading at which the rise began. */
+  public OutsideNotice(OutsidePart part, Rise rise, Reading start, Reading now) {
+    this.part = part;
+    this.rise = rise;
+    this.start = start;
+    this.now = now;
+  }
+
+  /** {@code holder} is the path to the most buffers in a graph, which has counted them. */
+  public Notice ofCountedBuffers(Trace holder) {
+    String headline =
+        Text.format(
+            "This path leads to %s. The JVM has %,d in all, with %s outside the heap:",
+            Text.count(holder.count, "direct buffer"),
+            now.or(Gauge.DIRECT_BUFFERS, 0),
+            Text.bytes(part.of(now)));
+    return ofBuffers(holder.withHeadline(headline));
+  }
+
+  public Notice ofBuffers(@Nullable Trace holder) {
+    return notice(holder == null ? NO_HOLDER : heldBy(holder), holder);
+  }
+
+  public Notice ofClasses(@Nullable Trace holder) {
+    return notice(
+        Text.format(
+            " In that time the classes changed by %+,d and the loaders by %+,d.",
+            gain(Gauge.CLASSES), gain(Gauge.LOADERS)),
+        holder);
+  }
+
+  /** {@code crowd} is the most frequent kind of thread, in words. */
+  public Notice ofThreads(String crowd) {
+    String withIt = Text.format(" The threads have grown with it, by %,d.", gain(Gauge.THREADS));
+    return notice((part == OutsidePart.THREADS ? "" : withIt) + " There are " + crowd + ".", null);
+  }
+
+  public Notice ofOwners(@Nullable Owners owners) {
+    if (owners == null) {
+      return notice(tracking(), null);
+    }
+    double perSecond = 1000.0 * owners.gained / owners.millis;
+    String cause =
+        Text.format(
+            " The instances of %s grow with it, by %s.",
+            owners.className,
+            perSecond >= 1
+                ? Text.format("%,.0f a second", perSecond)
+                : Text.format("%,.1f a minute", 60 * perSecond));
+    if (owners.state == Owners.State.DROPPED) {
+      cause += " Nothing holds them, but their memory stays until they are cleaned up.";
+    } else {
+      cause += owners.holder == null ? NO_HOLDER : heldBy(owners.holder);
+    }
+    cause +=
+        owners.state == Owners.State.GUESSED
+            ? tracking()
+            : " Call end() or close() on each when it is done with.";
+    return notice(cause, owners.holder).withClass(owners.className);
+  }
+
+  private static String heldBy(Trace holder) {
+    return holder
+        .path
+        .field()
+        .map(it -> " " + ClassNames.withoutPackage(it) + " holds them.")
+        .orElse("");
+  }
+
+  /** {@code cause} goes on from the headline. */
+  private Notice notice(String cause, @Nullable Trace holder) {
     String headline =
         Text.format(
             "%s growing, outside the heap: by %s a minute, and by %s in %s, to %s.",
@@ -34,9 +102,10 @@ public final class OutsideNotice {
       String left = Text.timeToFill(limit - part.usedIn(now), rise.perMinute);
       headline += Text.format(" The limit of %s is about %s away.", Text.bytes(limit), left);
     }
-    headline += part == OutsidePart.DIRECT && holder != null ? "" : cause(part, start, now);
     return Notice.of(
-            AlertKind.GROWTH_OUTSIDE_HEAP, headline, holder == null ? "" : holder.toString())
+            AlertKind.GROWTH_OUTSIDE_HEAP,
+            headline + cause,
+            holder == null ? "" : holder.toString())
         .withHolderOf(holder)
         .withRate(part == OutsidePart.THREADS ? 0 : rise.perMinute);
   }
@@ -61,22 +130,17 @@ public final class OutsideNotice {
     return part == OutsidePart.THREADS ? Text.format("%,d", value) : Text.bytes(value);
   }
 
-  /** A sentence to append to the headline, or nothing. */
-  private static String cause(OutsidePart part, Reading start, Reading now) {
-    ToLongFunction<Gauge> gain = gauge -> now.or(gauge, 0) - start.or(gauge, now.or(gauge, 0));
-    if (part == OutsidePart.DIRECT) {
-      return " For their holder, raise heapstats.pause.limit.";
-    } else if (part == OutsidePart.METASPACE) {
-      return Text.format(
-          " In that time the classes changed by %+,d and the loaders by %+,d.",
-          gain.applyAsLong(Gauge.CLASSES), gain.applyAsLong(Gauge.LOADERS));
-    } else if (part != OutsidePart.NATIVE) {
-      return "";
-    } else if (!now.get(Gauge.NATIVE_TRACKED).isPresent()) {
+  private long gain(Gauge gauge) {
+    return now.or(gauge, 0) - start.or(gauge, now.or(gauge, 0));
+  }
+
+  /** What the JVM's own tracking of native memory says, or how to have that. */
+  private String tracking() {
+    if (!now.get(Gauge.NATIVE_TRACKED).isPresent()) {
       return " It is in no buffer. -XX:NativeMemoryTracking=summary tells whether it is the JVM's"
           + " own or a library's.";
     }
-    long tracked = gain.applyAsLong(Gauge.NATIVE_TRACKED) - gain.applyAsLong(Gauge.HEAP_COMMITTED);
+    long tracked = gain(Gauge.NATIVE_TRACKED) - gain(Gauge.HEAP_COMMITTED);
     return " The JVM's own tracking accounts for " + Text.bytes(Math.max(0, tracked)) + " of that.";
   }
 }

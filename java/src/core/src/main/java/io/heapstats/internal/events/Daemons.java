@@ -13,8 +13,12 @@ public final class Daemons {
 
   /** It is not started. */
   public static Thread create(String name, Runnable work, @Nullable ClassLoader context) {
+    return create(() -> new Thread(work, name), context);
+  }
+
+  /** Likewise for a subclass of {@code Thread}. */
+  public static Thread create(PrivilegedAction<Thread> create, @Nullable ClassLoader context) {
     // A new thread would otherwise hold the loaders of all code on this stack, up to JDK 23.
-    PrivilegedAction<Thread> create = () -> new Thread(work, name);
     Thread thread = AccessController.doPrivileged(create);
     thread.setContextClassLoader(context);
     thread.setDaemon(true);

@@ -120,7 +120,7 @@ public final class Graph implements AutoCloseable {
 
   /** Where memory piles up, largest first. */
   public synchronized List<Suspect> suspects() {
-    return findings(NativeGraph.suspects(id())).suspects(totalBytes());
+    return findings(NativeGraph.suspects(id())).suspects(totalBytes(), true);
   }
 
   /** A message whose findings are the groups of the dominator tree. */
@@ -145,7 +145,7 @@ public final class Graph implements AutoCloseable {
 
   /** A trace for each holder of one object, best first. */
   public synchronized List<Trace> holders(Subjects one) {
-    return findings(NativeGraph.paths(id(), one.encode())).holders();
+    return findings(NativeGraph.paths(id(), one.encode())).holders(this::holdersWithout);
   }
 
   public boolean hasSubject() {
@@ -168,7 +168,7 @@ public final class Graph implements AutoCloseable {
    * object.
    */
   public synchronized Map<Integer, Trace> explain(long[] groups) {
-    return findings(NativeGraph.explain(id(), groups)).holderByTarget();
+    return findings(NativeGraph.explain(id(), groups)).holderByTarget(this::holdersWithout);
   }
 
   /**
@@ -177,6 +177,10 @@ public final class Graph implements AutoCloseable {
    */
   public synchronized List<Trace> grown(Graph before, Graph idle, long[] classes, long runs) {
     return findings(NativeGraph.grown(before.id(), id(), idle.id(), classes, runs)).growth(runs);
+  }
+
+  private Findings holdersWithout(long object, long[] cuts) {
+    return findings(NativeGraph.holdersWithout(id(), object, cuts));
   }
 
   private Findings findings(byte[] message) {

@@ -30,6 +30,12 @@ public final class NativeGraph {
   /** For one object a trace for each holder, and for instances their merged paths. */
   public static native byte[] paths(long graph, byte[] target);
 
+  /**
+   * The holders of one object without some references and all that are like them. The object and
+   * the {@code cuts} are the numbers that the hops of this graph have: two for each reference.
+   */
+  public static native byte[] holdersWithout(long graph, long object, long[] cuts);
+
   /** The holders of one object of each group. {@code groups} has that of each tracked object. */
   public static native byte[] explain(long graph, long[] groups);
 

@@ -69,7 +69,7 @@ public final class Monitor {
     } catch (Failure e) {
       limit(false, "Alerts will have no allocation sites. " + e.getMessage());
     }
-    thread = Daemons.create("heapstats-monitor", loop::run, null);
+    thread = Daemons.create(() -> new MonitorThread(loop::run, () -> Briefing.of(this)), null);
     thread.start();
     RunningMonitors.add(this);
   }

@@ -6,6 +6,8 @@ import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.trace.LeakPath;
 import io.heapstats.internal.trace.OwnObjects;
+import io.heapstats.internal.trace.PileWords;
+import io.heapstats.internal.trace.Place;
 import io.heapstats.internal.trace.RootKind;
 import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Trace;
@@ -31,7 +33,9 @@ public final class Pile {
   /** In place of a moment, for all that the latest profile has. */
   public static final int EVER = -1;
 
-  private static final int SHOWN_CLASSES = 5;
+  /** A trace keeps so many classes, to say what piles up. */
+  private static final int KEPT_CLASSES = 16;
+
   private static final int MOST_SITES = 5;
 
   /** A trace leads to the application's class unless something else has so many times its bytes. */
@@ -129,7 +133,8 @@ public final class Pile {
   }
 
   /**
-   * The path that has most of its change, from the root to what the field's collection contains.
+   * The path that has most of its change, from the root to what the field's collection contains. It
+   * calls a gain a leak, and blames nobody for a size.
    */
   public Trace trace(int since) {
     long gain = gain(since);
@@ -143,26 +148,42 @@ public final class Pile {
       }
     }
     Comparator<PathNode> byWeight = Comparator.comparingLong(it -> weights.getOrDefault(it, 0L));
-    PathNode end = nodes.stream().filter(this::isStart).max(byWeight).get();
+    PathNode start = nodes.stream().filter(this::isStart).max(byWeight).get();
+    PathNode end = start;
     for (PathNode next = end; next != null; next = onwards(end, weights)) {
       end = next;
     }
-    String objects = Text.count(Math.abs(instancesGained(since)), "object");
+    Place place =
+        new Place(
+            start.hops().size() - 1,
+            start.ownInstances(last),
+            field().orElse(""),
+            gainedClasses(since));
+    LeakPath path = new LeakPath(end.root, end.hops(), place);
     String headline =
         Text.format(
-            "%s %s %s in %s:",
+            "%s %s %s%s:",
             name,
             since == EVER ? "holds" : gain < 0 ? "has lost" : "has gained",
             Text.bytes(Math.abs(gain)),
-            objects);
-    return new Trace(
-        headline,
-        new LeakPath(end.root, end.hops(), field().orElse("")),
-        Math.max(1, end.ownInstances(last)),
-        end.ownBytes(last),
-        bytes(last),
-        Collections.emptyList(),
-        "");
+            gain < 0 ? "" : new PileWords(path).contents(0));
+    Trace trace =
+        new Trace(
+            headline,
+            path,
+            Math.max(1, end.ownInstances(last)),
+            end.ownBytes(last),
+            bytes(last),
+            Collections.emptyList(),
+            "");
+    return since == EVER ? trace.neutral() : trace;
+  }
+
+  private List<ClassCount> gainedClasses(int since) {
+    return classes(since).stream()
+        .filter(row -> row.bytes > 0)
+        .limit(KEPT_CLASSES)
+        .collect(Collectors.toList());
   }
 
   private boolean isStart(PathNode node) {
@@ -185,11 +206,7 @@ public final class Pile {
 
   /** Its trace, with the classes that have gained most. */
   public Suspect suspect(int since) {
-    List<ClassCount> contents = new ArrayList<>(classes(since));
-    contents.removeIf(row -> row.bytes <= 0);
-    return new Suspect(
-        trace(since),
-        new ArrayList<>(contents.subList(0, Math.min(SHOWN_CLASSES, contents.size()))));
+    return new Suspect(trace(since), gainedClasses(since));
   }
 
   /** Whether it is the library's own. */

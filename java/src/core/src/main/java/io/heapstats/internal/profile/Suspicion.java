@@ -25,6 +25,7 @@ public final class Suspicion {
   private static final int TELLING_PART_OF_HEAP = 200;
 
   private static final int TELLING_PART_OF_GAIN = 8;
+  private static final int FAR_AHEAD = 3;
   private static final long LEAST_GAIN = 256 << 10;
 
   /** Most gained first. */
@@ -35,11 +36,16 @@ public final class Suspicion {
 
   private long millis;
 
-  /** {@code ofGraph} are the suspects of a graph, which know what each holder retains. */
+  /**
+   * @param ofGraph the suspects of a graph, which know what each holder retains
+   * @param isExhausted whether the heap or its classes have run out of room, or are about to, which
+   *     is evidence of a leak
+   */
   public Suspicion(
       @Nullable ProfileContent earlier,
       @Nullable ProfileContent profile,
-      @Nullable List<Suspect> ofGraph) {
+      @Nullable List<Suspect> ofGraph,
+      boolean isExhausted) {
     if (earlier != null && profile != null) {
       millis = profile.takenAtMillis() - earlier.takenAtMillis();
       addGains(Attribution.of(Arrays.asList(earlier, profile)), profile.totalBytes());
@@ -55,6 +61,17 @@ public final class Suspicion {
     }
     largest.removeIf(
         it -> gaining.stream().anyMatch(grown -> holderOf(grown).equals(holderOf(it))));
+    if (!isExhausted) {
+      gaining.replaceAll(Suspect::neutral);
+    } else if (gaining.isEmpty() && isFarAhead(largest)) {
+      largest.set(0, largest.get(0).asLeak());
+    }
+  }
+
+  /** With no growth to go by, a holder is to blame only if it dwarfs all the others together. */
+  private static boolean isFarAhead(List<Suspect> largest) {
+    long others = largest.stream().skip(1).mapToLong(it -> it.trace.retainedBytes).sum();
+    return !largest.isEmpty() && largest.get(0).trace.retainedBytes > FAR_AHEAD * others;
   }
 
   private void addGains(Attribution both, long totalBytes) {

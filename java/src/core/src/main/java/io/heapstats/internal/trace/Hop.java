@@ -48,6 +48,11 @@ public final class Hop {
   /** In a profile, whether the field is a mere part of a structure, such as a map's table. */
   public final boolean isInner;
 
+  /** The numbers by which an open graph knows this reference. */
+  final long edgeFrom;
+
+  final long edgeTo;
+
   /** A graph knows the referent of each weak reference, and a profile does not. */
   public Hop(HopRow row, Rows rows, boolean isOfGraph) {
     via = row.via();
@@ -68,6 +73,8 @@ public final class Hop {
     keyIsInside = key != null && key.isInside();
     isKeyGone = isOfGraph && keyType.isEmpty();
     isInner = row.isInner();
+    edgeFrom = row.edgeFrom();
+    edgeTo = row.edgeTo();
   }
 
   private static String className(Rows rows, int position) {

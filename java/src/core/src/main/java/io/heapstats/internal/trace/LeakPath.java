@@ -2,7 +2,6 @@ package io.heapstats.internal.trace;
 
 import io.heapstats.internal.schema.Via;
 import io.heapstats.internal.text.ClassNames;
-import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,8 +19,6 @@ public final class LeakPath {
   /** In place of a step's position, where there is none. */
   static final int NOWHERE = -2;
 
-  private static final int STEPS_AT_AN_END = 10;
-
   public final Root root;
 
   /** The first hop leads to the root itself. There are none if the root is unknown. */
@@ -31,23 +28,28 @@ public final class LeakPath {
   public final @Nullable Cause cause;
 
   /** The position of the step to break. */
-  private final int leak;
+  final int leak;
 
-  /** The field in which a profile has found memory to pile up, if it has; empty for the root. */
-  private final @Nullable String holder;
+  /** Null unless it leads through a place where memory piles up. */
+  final @Nullable PileSearch pile;
 
-  LeakPath(Root root, List<Hop> hops) {
-    this(root, hops, null);
-  }
-
-  public LeakPath(Root root, List<Hop> hops, @Nullable String holder) {
-    this.holder = holder;
+  /** {@code place} is null for the path to one object, or to the instances of a class. */
+  public LeakPath(Root root, List<Hop> hops, @Nullable Place place) {
     this.root = root;
     this.hops = hops;
     this.steps = Collections.unmodifiableList(Folding.fold(hops));
-    LeakPatterns.Match match = LeakPatterns.match(new PathSearch(root, hops, steps, holder));
-    cause = match.cause;
-    leak = match.position;
+    if (place == null) {
+      LeakPatterns.Match match = LeakPatterns.match(new PathSearch(root, hops, steps));
+      pile = null;
+      cause = match.cause;
+      leak = match.position;
+    } else {
+      pile = new PileSearch(root, hops, steps, place);
+      cause =
+          PilePatterns.causeOf(
+              pile, LeakPatterns.causeOfPile(new PathSearch(root, hops, steps, pile)));
+      leak = pile.marked;
+    }
   }
 
   /** The steps with nothing folded but the links of a list. */
@@ -74,8 +76,8 @@ public final class LeakPath {
 
   /** The last field up to the leak: one of the application's, if there is any. */
   public Optional<String> field() {
-    if (holder != null) {
-      return Optional.of(holder).filter(field -> !field.isEmpty());
+    if (pile != null) {
+      return pile.field();
     }
     List<Step> named = new ArrayList<>(leak == NOWHERE ? steps : steps.subList(0, leak + 1));
     named.removeIf(step -> step.field.isEmpty());
@@ -83,6 +85,11 @@ public final class LeakPath {
     return named.stream()
         .map(step -> step.field)
         .min(Comparator.comparing(field -> !ClassNames.isApplications(field)));
+  }
+
+  /** The reference to break, or the root. */
+  Hop markedHop() {
+    return leak == NOWHERE ? end() : leak == ROOT ? hops.get(0) : steps.get(leak).end();
   }
 
   /** Whether the fix is to end the thread at its root. */
@@ -138,46 +145,8 @@ public final class LeakPath {
             .collect(Collectors.toList());
   }
 
-  /** The path on indented lines, and then its cause. */
-  @Override
-  public String toString() {
-    boolean isSoft = cause != LeakPatterns.SOFT && isSoft();
-    return lines(leak, "the leak")
-        + (cause == null ? "" : "\n\n" + cause)
-        + (isSoft ? "\n" + LeakPatterns.SOFT.description : "");
-  }
-
-  /** The path alone, with no step marked as the leak. */
+  /** The path alone, on indented lines, with no step marked. */
   public String lines() {
-    return lines(NOWHERE, "");
-  }
-
-  /** The path alone, with a mark that blames nobody. */
-  String neutralLines() {
-    return lines(leak, "it piles up here");
-  }
-
-  /** The path alone, with a mark on the step at {@code marked}. */
-  private String lines(int marked, String words) {
-    List<String> lines = new ArrayList<>();
-    lines.add("  " + root + mark(ROOT, marked, words));
-    long hidden = 0;
-    for (int i = 0; i < steps.size(); i++) {
-      boolean isNearAnEnd = i < STEPS_AT_AN_END || i >= steps.size() - STEPS_AT_AN_END;
-      if (!isNearAnEnd && Math.abs(i - marked) > 1 && steps.size() > 2 * STEPS_AT_AN_END + 1) {
-        hidden += steps.get(i).hops.stream().mapToLong(hop -> hop.repeats).sum();
-        continue;
-      }
-      if (hidden > 0) {
-        lines.add("  ... " + Text.count(hidden, "more reference"));
-      }
-      hidden = 0;
-      lines.add("  -> " + steps.get(i) + mark(i, marked, words));
-    }
-    return String.join("\n", lines);
-  }
-
-  private static String mark(int position, int marked, String words) {
-    return position == marked ? "   <- " + words : "";
+    return PathText.of(this, NOWHERE, "");
   }
 }

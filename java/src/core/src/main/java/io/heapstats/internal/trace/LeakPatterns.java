@@ -3,6 +3,7 @@ package io.heapstats.internal.trace;
 import io.heapstats.internal.schema.Via;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,20 +18,28 @@ final class LeakPatterns {
 
   private static final List<Row> ROWS = new ArrayList<>();
 
+  /** The rows that also explain a place where memory piles up. */
+  private static final List<Row> FOR_PILES = new ArrayList<>();
+
   static {
     row(
         path -> path.rootIs(RootKind.UNKNOWN),
         "It survives a collection, and no path to it is in sight.",
         "Look for a flag that keeps classes, such as -Xnoclassgc, or an agent that holds objects.");
-    row(
+    shared(
         path -> path.rootIs(RootKind.FINALIZER),
         "It waits for a finalizer, which holds it for a while.",
         "If it stays, see what blocks the Finalizer thread.");
-    row(
+    field(
+        "sun.nio.ch.Util$BufferCache.buffers",
+        "For I/O with a heap buffer, the JDK keeps a direct buffer of the same size for each"
+            + " thread.",
+        "Set -Djdk.nio.maxCachedBufferSize=262144, or read and write in smaller pieces.");
+    shared(
         path -> path.step(step -> step.kind == Step.Kind.THREAD_LOCAL),
         "A thread that lives on keeps the value of a ThreadLocal.",
         "Call remove() in a finally block, or let the thread end.");
-    row(
+    shared(
         path -> path.step(step -> step.kind == Step.Kind.CLASS_VALUE),
         "A ClassValue keeps its value for as long as the class that it was computed for.",
         "Call remove() for that class, or store only JDK types or a WeakReference in it.");
@@ -85,7 +94,7 @@ final class LeakPatterns {
         "A running thread keeps the loaders of all classes that were on the stack when it was"
             + " made.",
         "Stop the thread or shut its executor down. If it is shared, start it from shared code.");
-    row(
+    shared(
         path -> path.weakEntry(entry -> entry.keyIsInside),
         "The value of a WeakHashMap holds its own key, so the entry never goes.",
         "Remove the entry, or wrap the value in a WeakReference.");
@@ -99,7 +108,7 @@ final class LeakPatterns {
                 (field, step) -> step.kind == Step.Kind.KEY && !step.end().mirrored.isEmpty()),
         "A cache is keyed by Class, and outlives the loader of that class.",
         "Remove the entry when the loader is dropped, or use a ClassValue.");
-    row(
+    shared(
         path ->
             path.collection(
                 (field, step) ->
@@ -114,12 +123,15 @@ final class LeakPatterns {
         PathSearch::capture,
         "An inner class or lambda keeps what it has captured, which may be its outer object.",
         "Make the class static, capture only the values that it needs, or let go of it.");
-    row(
-        path -> path.collection((field, step) -> true),
-        "A collection that lives on still has it.",
-        "Remove it when it is done with, or give the collection a bound.");
+    ROWS.add(
+        new Row(
+            path -> path.collection((field, step) -> true),
+            new Cause(
+                "A collection that lives on still has it.",
+                "Remove it when it is done with, or give the collection a bound.",
+                true)));
     ROWS.add(new Row(path -> path.step(step -> step.end().via == Via.SOFT), SOFT));
-    row(
+    shared(
         path -> path.rootIs(RootKind.JNI_GLOBAL),
         "Native code has a JNI global reference that it has not deleted.",
         "Call DeleteGlobalRef, or use NewWeakGlobalRef.");
@@ -139,28 +151,36 @@ final class LeakPatterns {
 
   private LeakPatterns() {}
 
-  /**
-   * With no row, the leak is a profile's holder, or where the path enters what has to go with its
-   * target.
-   */
+  /** With no row, the leak is where the path enters what has to go with its target. */
   static Match match(PathSearch path) {
-    for (Row row : ROWS) {
-      int position = row.find.applyAsInt(path);
-      if (position != LeakPath.NOWHERE) {
-        return new Match(row.cause, position);
-      }
-    }
-    return new Match(null, Math.max(path.holder, path.step(step -> step.end().isInside)));
+    return first(ROWS, path)
+        .orElseGet(() -> new Match(null, path.step(step -> step.end().isInside)));
+  }
+
+  static @Nullable Cause causeOfPile(PathSearch path) {
+    return first(FOR_PILES, path).map(match -> match.cause).orElse(null);
+  }
+
+  private static Optional<Match> first(List<Row> rows, PathSearch path) {
+    return rows.stream()
+        .map(row -> new Match(row.cause, row.find.applyAsInt(path)))
+        .filter(match -> match.position != LeakPath.NOWHERE)
+        .findFirst();
   }
 
   private static void row(ToIntFunction<PathSearch> find, String description, String fix) {
     ROWS.add(new Row(find, new Cause(description, fix)));
   }
 
+  private static void shared(ToIntFunction<PathSearch> find, String description, String fix) {
+    row(find, description, fix);
+    FOR_PILES.add(ROWS.get(ROWS.size() - 1));
+  }
+
   /** A star in {@code field} stands for any text. */
   private static void field(String field, String description, String fix) {
-    Pattern pattern = Pattern.compile(field.replace(".", "\\.").replace("*", ".*"));
-    row(path -> path.hop(hop -> pattern.matcher(hop.field).matches()), description, fix);
+    Pattern pattern = Pattern.compile("\\Q" + field.replace("*", "\\E.*\\Q") + "\\E");
+    shared(path -> path.hop(hop -> pattern.matcher(hop.field).matches()), description, fix);
   }
 
   static final class Match {

@@ -19,6 +19,7 @@ public final class OwnObjects {
           "io.heapstats.internal.monitor.",
           "io.heapstats.internal.profile.ProfileShelf",
           "io.heapstats.internal.watch.",
+          "io.heapstats.launcher.",
           "io.heapstats.web.internal.");
 
   private OwnObjects() {}
@@ -33,16 +34,20 @@ public final class OwnObjects {
     boolean isOwn = WORKING_PARTS.stream().anyMatch(method::startsWith);
     for (Hop hop : path.hops) {
       String type = hop.mirrored.isEmpty() ? hop.type : hop.mirrored;
-      boolean isLibrarys =
-          type.startsWith("io.heapstats.") || type.startsWith("com.google.flatbuffers.");
+
       if (WORKING_PARTS.stream().anyMatch(type::startsWith)) {
         isOwn = true;
       } else if (hop.loader != null
           || hop.via == Via.LOADER
-          || (!isLibrarys && hop.isApplicationClass())) {
+          || (!isLibrarys(type) && hop.isApplicationClass())) {
         isOwn = false;
       }
     }
     return isOwn;
+  }
+
+  /** Whether a class is this library's, or that of one which it uses. */
+  public static boolean isLibrarys(String className) {
+    return className.startsWith("io.heapstats.") || className.startsWith("com.google.flatbuffers.");
   }
 }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link LeakPatterns} ask of a path. Each answer is the position of a step, or {@link
@@ -19,40 +18,37 @@ final class PathSearch {
   private final List<Hop> hops;
   private final List<Step> steps;
 
-  /**
-   * The step through the holder's collection or the application's last; else the holder or the
-   * root.
-   */
-  private int start = LeakPath.ROOT;
+  /** The step that the questions begin at, or the root. */
+  private final int start;
 
-  /** The step through the field in which a profile has found memory to pile up, if any. */
-  final int holder;
+  /** The step through the collection that has it, if there is one. */
+  private final int collection;
 
-  /** {@code holderField} is as for {@link LeakPath}. */
-  PathSearch(Root root, List<Hop> hops, List<Step> steps, @Nullable String holderField) {
+  /** For the path to one object. */
+  PathSearch(Root root, List<Hop> hops, List<Step> steps) {
     this.root = root;
     this.hops = hops;
     this.steps = steps;
-    holder =
-        IntStream.range(0, steps.size())
-            .filter(i -> !steps.get(i).field.isEmpty() && steps.get(i).field.equals(holderField))
+    start =
+        IntStream.range(1, steps.size())
+            .filter(
+                i -> steps.get(i - 1).end().isApplicationField() && steps.get(i).isInCollection())
             .max()
-            .orElse(LeakPath.NOWHERE);
-    for (int i = 1; i < steps.size(); i++) {
-      Step before = steps.get(i - 1);
-      boolean isOwn = holder >= 0 ? i - 1 == holder : before.end().isApplicationField();
-      if (isOwn && steps.get(i).isInCollection()) {
-        start = i;
-      }
-    }
-    start = Math.max(start, holder);
+            .orElse(LeakPath.ROOT);
+    collection = start;
   }
 
-  /** Where a field is known to be the holder, only a root that is about to let go matters. */
+  /** For a path through a pile. All that comes before its field is passed over. */
+  PathSearch(Root root, List<Hop> hops, List<Step> steps, PileSearch pile) {
+    this.root = root;
+    this.hops = hops;
+    this.steps = steps;
+    start = pile.named;
+    collection = pile.isInCollection() ? pile.marked : LeakPath.ROOT;
+  }
+
   int rootIs(RootKind kind) {
-    return root.kind == kind && (holder < 0 || !kind.isLasting())
-        ? LeakPath.ROOT
-        : LeakPath.NOWHERE;
+    return root.kind == kind ? LeakPath.ROOT : LeakPath.NOWHERE;
   }
 
   int step(Predicate<Step> test) {
@@ -68,13 +64,11 @@ final class PathSearch {
     return step(step -> step.hops.stream().anyMatch(test));
   }
 
-  /** The application's last collection, with the field that has it. */
+  /** The collection that has it, with the field that has that. */
   int collection(BiPredicate<Hop, Step> test) {
     boolean found =
-        start > 0
-            && steps.get(start).isInCollection()
-            && test.test(steps.get(start - 1).end(), steps.get(start));
-    return found ? start : LeakPath.NOWHERE;
+        collection > 0 && test.test(steps.get(collection - 1).end(), steps.get(collection));
+    return found ? collection : LeakPath.NOWHERE;
   }
 
   /** The value of a {@code WeakHashMap} whose entry passes {@code test}. */

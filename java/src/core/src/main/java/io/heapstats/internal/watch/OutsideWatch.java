@@ -2,6 +2,7 @@ package io.heapstats.internal.watch;
 
 import io.heapstats.internal.alert.Notice;
 import io.heapstats.internal.alert.OutsideNotice;
+import io.heapstats.internal.alert.Owners;
 import io.heapstats.internal.budget.MonitorPauses;
 import io.heapstats.internal.budget.PauseBudget.Need;
 import io.heapstats.internal.figures.Gauge;
@@ -14,7 +15,7 @@ import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.recording.IncidentKind;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.SnapshotContent;
-import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Threads;
 import io.heapstats.internal.trace.Trace;
 import java.nio.MappedByteBuffer;
 import java.util.Collections;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the figures over time, and alerts when something outside the heap keeps growing. */
 public final class OutsideWatch {
   private static final int MOMENTS = 128;
+  private static final String DIRECT_BUFFER = "java.nio.DirectByteBuffer";
 
   /** An episode ends after so many readings with no growth. */
   private static final int CALM_READINGS = 600;
@@ -35,6 +37,7 @@ public final class OutsideWatch {
   private final MonitorSettings settings;
   private final MonitorPauses pauses;
   private final HolderWatch holders;
+  private final NativeOwners owners;
   private final Alarm alarm;
   private final Timeline<Reading> timeline = new Timeline<>(MOMENTS);
   private final Map<OutsidePart, Integer> episodes = new EnumMap<>(OutsidePart.class);
@@ -48,6 +51,7 @@ public final class OutsideWatch {
     this.settings = settings;
     this.pauses = pauses;
     this.alarm = alarm;
+    owners = new NativeOwners(pauses, holders);
   }
 
   public List<Reading> history() {
@@ -81,16 +85,11 @@ public final class OutsideWatch {
       return;
     }
     Reading start = history.get(rise.start);
-    List<Trace> traces =
-        part == OutsidePart.DIRECT
-            ? holdersOfBuffers(rise, start, now)
-            : part == OutsidePart.METASPACE ? holdersOfClasses() : Collections.emptyList();
-    if (traces == null) {
+    Notice notice = noticeOf(part, rise, start, now);
+    if (notice == null) {
       return;
     }
     episodes.put(part, 0);
-    Notice notice =
-        OutsideNotice.of(part, rise, start, now, traces.isEmpty() ? null : traces.get(0));
     alarm.raise(notice);
     if (isDangerous) {
       alarm.report(
@@ -99,18 +98,38 @@ public final class OutsideWatch {
     }
   }
 
-  private List<Trace> holdersOfClasses() {
-    holders.refresh();
-    Optional<Suspect> found = holders.culprits().ofLoadedClasses();
-    return found.map(it -> Collections.singletonList(it.trace)).orElse(Collections.emptyList());
+  /** Null if there is nothing to alert of after all. */
+  private @Nullable Notice noticeOf(OutsidePart part, Rise rise, Reading start, Reading now) {
+    OutsideNotice words = new OutsideNotice(part, rise, start, now);
+    switch (part) {
+      case DIRECT:
+        return ofBuffers(words, rise, start, now);
+      case METASPACE:
+        holders.refresh();
+        return words.ofClasses(
+            holders.culprits().ofLoadedClasses().map(it -> it.trace).orElse(null));
+      case THREADS:
+        return words.ofThreads(Threads.largestCrowd());
+      case MAPPED:
+        return words.ofBuffers(holders.gainerOfInstances(DIRECT_BUFFER).orElse(null));
+      case NATIVE:
+        break;
+    }
+    Optional<Owners> found = owners.during(rise.millis);
+    long threads = now.or(Gauge.THREADS, 0) - start.or(Gauge.THREADS, 0);
+    boolean isOfThreads =
+        threads >= NativeOwners.LEAST_GAINED
+            && found.map(it -> it.isOutweighedBy(threads)).orElse(true);
+    return isOfThreads
+        ? words.ofThreads(Threads.largestCrowd())
+        : words.ofOwners(found.orElse(null));
   }
 
   /**
    * Direct buffers that the application has dropped pile up too, until a collection frees them. So
-   * this is null unless the buffers are proved to be alive, and empty if there is no graph to trace
-   * them.
+   * this is null unless the buffers are proved to be alive.
    */
-  private @Nullable List<Trace> holdersOfBuffers(Rise rise, Reading start, Reading now) {
+  private @Nullable Notice ofBuffers(OutsideNotice words, Rise rise, Reading start, Reading now) {
     clearedGain = Math.min(clearedGain, rise.gained);
     if (rise.gained < 1.25 * clearedGain) {
       return null;
@@ -120,12 +139,14 @@ public final class OutsideWatch {
     if (graph != null) {
       List<Trace> paths = graph.paths(Subjects.subtypesOf(MappedByteBuffer.class));
       if (paths.stream().mapToLong(it -> it.count).sum() > half) {
-        return paths;
+        return words.ofCountedBuffers(paths.get(0));
       }
     } else {
       SnapshotContent snapshot = pauses.wholeSnapshot(false, Need.URGENT);
-      if (snapshot == null || snapshot.instancesOfSubtypes(MappedByteBuffer.class) > half) {
-        return snapshot == null ? null : Collections.emptyList();
+      if (snapshot == null) {
+        return null;
+      } else if (snapshot.instancesOfSubtypes(MappedByteBuffer.class) > half) {
+        return words.ofBuffers(holders.gainerOfInstances(DIRECT_BUFFER).orElse(null));
       }
     }
     clearedGain = rise.gained;

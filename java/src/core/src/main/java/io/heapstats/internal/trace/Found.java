@@ -1,0 +1,36 @@
+package io.heapstats.internal.trace;
+
+import io.heapstats.internal.format.Messages;
+import io.heapstats.internal.schema.ContentRow;
+import io.heapstats.internal.schema.TraceRow;
+import io.heapstats.internal.snapshot.ClassCount;
+import io.heapstats.internal.snapshot.Rows;
+import java.util.List;
+
+/** One trace of a graph's answer, decoded. */
+final class Found {
+  final TraceRow row;
+  final LeakPath path;
+  final List<ClassCount> contents;
+
+  Found(TraceRow row, Rows rows) {
+    List<Hop> hops = Messages.list(row.hopsLength(), i -> new Hop(row.hops(i), rows, true));
+    Root root = new Root(RootKind.of(row.root()), row.thread(), row.method(), hops.get(0).what());
+    this.row = row;
+    path = new LeakPath(root, hops, null);
+    contents =
+        Messages.list(
+            row.contentsLength(),
+            i -> {
+              ContentRow content = row.contents(i);
+              return new ClassCount(
+                  rows.classes.get(content.type()), content.instances(), content.bytes());
+            });
+  }
+
+  /** The path of a suspect, or of a further holder of one. */
+  LeakPath pathThroughPile() {
+    int hop = row.pileHop() < 0 ? path.hops.size() - 1 : row.pileHop();
+    return new LeakPath(path.root, path.hops, new Place(hop, row.count(), null, contents));
+  }
+}

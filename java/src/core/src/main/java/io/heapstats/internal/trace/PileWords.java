@@ -1,0 +1,118 @@
+package io.heapstats.internal.trace;
+
+import io.heapstats.internal.text.Text;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Says in a few words who has a pile, and what is in it. */
+public final class PileWords {
+  private final LeakPath path;
+  private final PileSearch pile;
+
+  /** {@code path} must lead through a {@link Place}. */
+  public PileWords(LeakPath path) {
+    this.path = path;
+    pile = Objects.requireNonNull(path.pile);
+  }
+
+  /** Its field, or what stands in for one. */
+  String holder() {
+    Root root = path.root;
+    long count = pile.place.count;
+    String threads =
+        root.thread == null
+            ? ""
+            : " \"" + (count > 1 ? Threads.likeName(root.thread) : root.thread) + "\"";
+    if (pile.field().isPresent()) {
+      return (pile.has(Step.Kind.THREAD_LOCAL) ? "the ThreadLocal " : "") + pile.field().get();
+    } else if (pile.has(Step.Kind.THREAD_LOCAL)) {
+      return "the ThreadLocals of thread" + threads;
+    }
+    switch (root.kind) {
+      case THREAD:
+        return (count > 1 ? Text.count(count, "thread") : "thread") + threads;
+      case FRAME:
+      case CALLER:
+        return (count > 1 ? Text.count(count, "local variable") : "a local variable")
+            + (root.method == null ? "" : " in " + root.method);
+      case CLASS:
+        return "the static fields and the other data of " + Text.count(count, "loaded class");
+      case JNI_GLOBAL:
+        return "native code";
+      case JVM:
+        return "the JVM itself";
+      case FINALIZER:
+        return "the queue of finalizers";
+      case UNKNOWN:
+        break;
+    }
+    return "an unknown root";
+  }
+
+  /** Whether {@link #holder} is in the plural. */
+  boolean isPlural() {
+    RootKind kind = path.root.kind;
+    boolean isCounted =
+        kind == RootKind.THREAD || kind == RootKind.FRAME || kind == RootKind.CALLER;
+    return !pile.field().isPresent()
+        && (kind == RootKind.CLASS
+            || pile.has(Step.Kind.THREAD_LOCAL)
+            || (isCounted && pile.place.count > 1));
+  }
+
+  /**
+   * If it is many threads, their name and where they wait, as {@code threads "evictor-N" that wait
+   * in Client.evict}. It asks this JVM, so the path must be of this JVM and recent.
+   */
+  public Optional<String> threads() {
+    if (pile.isOfVirtualThreads()) {
+      return Optional.of("virtual threads" + Threads.ofVirtual());
+    } else if (pile.isOfThreads() && path.root.kind == RootKind.THREAD) {
+      String name = Threads.likeName(Objects.requireNonNull(path.root.thread));
+      return Optional.of("threads \"" + name + "\"" + Threads.waitOf(name));
+    }
+    return Optional.empty();
+  }
+
+  /** As {@code , in 700 entries of com.shop.Order}. {@code entries} is 0 if that is not known. */
+  public String contents(long entries) {
+    Hop end = path.end();
+    long atEnd = pile.place.instancesOf(end.type);
+    boolean isCounted = entries > 1 && pile.isInCollection();
+    String counted = isCounted ? Text.format(", in %,d entries", entries) : "";
+    if (pile.isOfLoaders()) {
+      return counted + Text.format(", with %,d loaders of the class %s", atEnd, end.type);
+    } else if (!isCounted) {
+      boolean isTelling = atEnd > 1 && end.isApplicationClass();
+      return isTelling
+          ? with(atEnd, end.type)
+          : withKin(Math.max(2, atEnd / 2)).orElseGet(this::withLargest);
+    }
+    counted += (atEnd >= entries ? " of " : ", such as ") + end.type;
+    return counted + (end.isApplicationClass() ? "" : withKin(entries / 2).orElse(""));
+  }
+
+  /**
+   * The application's class with the fewest instances, among those that have at least so many. The
+   * others are likely to be its parts.
+   */
+  private Optional<String> withKin(long least) {
+    return pile.place.contents.stream()
+        .filter(row -> row.type.isApplications() && !row.type.isArray() && row.instances >= least)
+        .min(Comparator.comparingLong(row -> row.instances))
+        .map(row -> with(row.instances, Place.nameOf(row)));
+  }
+
+  private String withLargest() {
+    return pile.place.contents.stream()
+        .findFirst()
+        .filter(row -> row.instances > 0)
+        .map(row -> with(row.instances, Place.nameOf(row)))
+        .orElse("");
+  }
+
+  private static String with(long instances, String type) {
+    return ", with " + Text.count(instances, "instance") + " of " + type;
+  }
+}

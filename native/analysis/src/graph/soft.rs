@@ -1,0 +1,32 @@
+//! Which objects only soft references keep alive.
+
+use super::memory::{Array, Result};
+use super::search::Tree;
+use super::{Graph, Link, Node};
+
+/// The objects whose best path goes through a soft reference.
+pub(super) struct SoftlyHeld(Array<u8>);
+
+impl SoftlyHeld {
+    pub(super) fn new(graph: &Graph, tree: &Tree) -> Result<SoftlyHeld> {
+        let mut is_soft = Array::<u8>::touched(graph.objects.len())?;
+        for &node in tree.reached() {
+            let parent = tree.parent(node);
+            is_soft[node as usize] =
+                is_soft[parent as usize] | u8::from(tree.is_child(parent, Link::SOFT, node));
+        }
+        Ok(SoftlyHeld(is_soft))
+    }
+
+    #[inline(always)]
+    pub(super) fn has(&self, node: Node) -> bool {
+        self.0[node as usize] != 0
+    }
+
+    /// Whether a reference holds as firmly as its target is held now. The collector clears soft
+    /// references before memory runs out, so no path through one shares what is held strongly.
+    #[inline(always)]
+    pub(super) fn counts(&self, holder: Node, link: Link, held: Node) -> bool {
+        (link != Link::SOFT && !self.has(holder)) || self.has(held)
+    }
+}

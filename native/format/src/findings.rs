@@ -104,6 +104,7 @@ impl<'f> Writer<'f> {
             contents: Some(out.create_vector(&contents)),
             pile_hop: pile.as_ref().map_or(-1, |it| it.hop as i32),
             entries: pile.as_ref().map_or(0, |it| it.entries as i64),
+            threads: pile.as_ref().map_or(0, |it| it.threads as i64),
             is_sharer: pile.as_ref().is_some_and(|it| it.is_sharer),
             has_more_holders: pile.as_ref().is_some_and(|it| it.has_more_holders),
         };

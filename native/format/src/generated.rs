@@ -3206,6 +3206,7 @@ impl<'a> TraceRow<'a> {
   pub const VT_ENTRIES: flatbuffers::VOffsetT = 24;
   pub const VT_IS_SHARER: flatbuffers::VOffsetT = 26;
   pub const VT_HAS_MORE_HOLDERS: flatbuffers::VOffsetT = 28;
+  pub const VT_THREADS: flatbuffers::VOffsetT = 30;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -3217,6 +3218,7 @@ impl<'a> TraceRow<'a> {
     args: &'args TraceRowArgs<'args>
   ) -> flatbuffers::WIPOffset<TraceRow<'bldr>> {
     let mut builder = TraceRowBuilder::new(_fbb);
+    builder.add_threads(args.threads);
     builder.add_entries(args.entries);
     builder.add_retained_bytes(args.retained_bytes);
     builder.add_bytes(args.bytes);
@@ -3332,6 +3334,14 @@ impl<'a> TraceRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<bool>(TraceRow::VT_HAS_MORE_HOLDERS, Some(false)).unwrap()}
   }
+  /// If it is threads or their local variables, how many threads have such a name.
+  #[inline]
+  pub fn threads(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TraceRow::VT_THREADS, Some(0)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for TraceRow<'_> {
@@ -3354,6 +3364,7 @@ impl flatbuffers::Verifiable for TraceRow<'_> {
      .visit_field::<i64>("entries", Self::VT_ENTRIES, false)?
      .visit_field::<bool>("is_sharer", Self::VT_IS_SHARER, false)?
      .visit_field::<bool>("has_more_holders", Self::VT_HAS_MORE_HOLDERS, false)?
+     .visit_field::<i64>("threads", Self::VT_THREADS, false)?
      .finish();
     Ok(())
   }
@@ -3372,6 +3383,7 @@ pub struct TraceRowArgs<'a> {
     pub entries: i64,
     pub is_sharer: bool,
     pub has_more_holders: bool,
+    pub threads: i64,
 }
 impl<'a> Default for TraceRowArgs<'a> {
   #[inline]
@@ -3390,6 +3402,7 @@ impl<'a> Default for TraceRowArgs<'a> {
       entries: 0,
       is_sharer: false,
       has_more_holders: false,
+      threads: 0,
     }
   }
 }
@@ -3452,6 +3465,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> TraceRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<bool>(TraceRow::VT_HAS_MORE_HOLDERS, has_more_holders, false);
   }
   #[inline]
+  pub fn add_threads(&mut self, threads: i64) {
+    self.fbb_.push_slot::<i64>(TraceRow::VT_THREADS, threads, 0);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> TraceRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     TraceRowBuilder {
@@ -3483,6 +3500,7 @@ impl core::fmt::Debug for TraceRow<'_> {
       ds.field("entries", &self.entries());
       ds.field("is_sharer", &self.is_sharer());
       ds.field("has_more_holders", &self.has_more_holders());
+      ds.field("threads", &self.threads());
       ds.finish()
   }
 }

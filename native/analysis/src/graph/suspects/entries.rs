@@ -58,7 +58,9 @@ impl Entries {
                     let role =
                         role.or((is_wrapper && part == Part::Content).then_some(Role::Element));
                     // The collection itself may have a value too, as a set does that is made of a map.
-                    if let Some(role) = role.filter(|_| parts.of(holder) != Part::Collection) {
+                    if let Some(role) =
+                        role.filter(|_| matches!(parts.of(holder), Part::Piece | Part::Array))
+                    {
                         *(if is_paired { &mut paired } else { &mut counts[role as usize] }) += 1;
                     }
                     match role.filter(|_| link != Link::ELEMENT || part != Part::Piece) {

@@ -21,6 +21,7 @@ use super::search::{Holder, Tree};
 use super::soft::SoftlyHeld;
 use super::trace::Tracer;
 use super::{Finding, Graph, Ignored, Link, Node, RootKind};
+use crate::structure::name_of_like_threads;
 use crate::{Class, Tally};
 use entries::{Entries, Example};
 use parts::Parts;
@@ -40,6 +41,8 @@ pub struct Pile {
     pub hop: usize,
     /// How many entries its collections have.
     pub entries: u64,
+    /// If it is threads or their local variables, how many threads have such a name.
+    pub threads: u64,
     /// Whether it is a further holder of the suspect before it.
     pub is_sharer: bool,
     /// Whether it has holders beside those that are named. Its bytes go only when all let go.
@@ -171,8 +174,13 @@ impl Survey<'_> {
             false => tracer.along(loader.unwrap_or(entry), holder, tally, 0),
         };
         let hop = trace.hops.iter().position(|hop| hop.edge.to == member);
-        let pile =
-            Pile { hop: hop.unwrap_or(trace.hops.len() - 1), entries: count, ..Pile::default() };
+        let like =
+            trace.origin.thread.as_deref().filter(|_| hop == Some(0)).map(name_of_like_threads);
+        let threads = like.map_or(0, |like| {
+            graph.threads().filter(|it| name_of_like_threads(it) == like).count()
+        });
+        let hop = hop.unwrap_or(trace.hops.len() - 1);
+        let pile = Pile { hop, entries: count, threads: threads as u64, ..Pile::default() };
         Ok(Finding { pile: Some(pile), ..trace.into() })
     }
 

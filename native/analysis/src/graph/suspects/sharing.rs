@@ -1,5 +1,6 @@
 //! Finds the further holders of a pile that its own holder does not keep alive alone.
 
+use super::parts::Part;
 use super::places::Places;
 use super::routes::Routes;
 use super::{Survey, Suspect};
@@ -68,11 +69,12 @@ impl Survey<'_> {
             let members = self.members(&routes, &[place])?.remove(0);
             let heaviest = routes.all[place as usize].heaviest.1;
             drop(routes);
-            let sharer = self.describe(&tree, &members, heaviest, label)?;
             self.take_as_gone(&members, &mut gone);
-            suspect.sharers.push(sharer);
-
             let theirs = self.labels[heaviest as usize];
+            // Whoever has a part of the collection itself, as one of its methods does, is no other holder.
+            if theirs != label || !matches!(self.parts.of(heaviest), Part::Piece | Part::Array) {
+                suspect.sharers.push(self.describe(&tree, &members, heaviest, label)?);
+            }
             if let Some(same) = later.iter().position(|it| {
                 it.label == theirs && it.is_shared() && it.members.contains(&heaviest)
             }) {

@@ -7,14 +7,11 @@ import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.text.Text;
-import io.heapstats.internal.trace.Suspect;
-import io.heapstats.internal.trace.Suspects;
 import io.heapstats.internal.trace.Trace;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.function.Supplier;
 
 /**
@@ -23,7 +20,7 @@ import java.util.function.Supplier;
  *
  * <pre>{@code
  * try (HeapGraph graph = HeapStats.graph()) {
- *   graph.suspects().forEach(System.out::println);
+ *   System.out.println(graph.report());
  * }
  * }</pre>
  *
@@ -42,7 +39,7 @@ public final class HeapGraph implements AutoCloseable {
    * no object counts for two. One look cannot tell a leak from a cache, so they blame nobody.
    */
   public List<LeakSuspect> suspects() {
-    return Messages.map(translating(graph::suspects), LeakSuspect::new);
+    return Messages.map(translating(graph::suspects).list, LeakSuspect::new);
   }
 
   /**
@@ -50,10 +47,7 @@ public final class HeapGraph implements AutoCloseable {
    * out.
    */
   public String report() {
-    List<Suspect> suspects = translating(graph::suspects);
-    StringJoiner text = new StringJoiner("\n\n").add(Suspects.verdict(suspects, totalBytes()));
-    suspects.forEach(suspect -> text.add(suspect.toString()));
-    return text.add(Suspects.remainder(suspects, totalBytes())).toString();
+    return translating(graph::suspects).toString();
   }
 
   /** The whole heap, divided by what keeps what alive. */

@@ -96,7 +96,7 @@ public final class Incident {
 
   private static List<Suspect> suspectsOf(byte[] message, long graphBytes) {
     SnapshotCheck.requireValidFindings(message);
-    return new Findings(message, "").suspects(graphBytes, false);
+    return new Findings(message, "").suspects(graphBytes, false).list;
   }
 
   /** What went wrong. */

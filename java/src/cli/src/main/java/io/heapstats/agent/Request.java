@@ -25,7 +25,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
@@ -161,13 +160,13 @@ public final class Request {
 
   private static void leaks(Properties answer) {
     try (Graph graph = Graph.take(Wish.DEFAULT)) {
-      List<Suspect> suspects = graph.suspects();
-      for (int i = 0; i < suspects.size(); i++) {
-        Suspect suspect = suspects.get(i);
+      Suspects suspects = graph.suspects();
+      for (int i = 0; i < suspects.list.size(); i++) {
+        Suspect suspect = suspects.list.get(i);
         row(answer, i, Long.toString(suspect.trace.retainedBytes), suspect.toString());
       }
-      answer.setProperty("verdict", Suspects.verdict(suspects, graph.totalBytes()));
-      answer.setProperty("remainder", Suspects.remainder(suspects, graph.totalBytes()));
+      answer.setProperty("verdict", suspects.verdict());
+      answer.setProperty("remainder", suspects.remainder());
       answer.setProperty("note", Results.of(graph).toString());
     }
   }

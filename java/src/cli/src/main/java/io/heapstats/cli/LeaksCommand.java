@@ -3,7 +3,6 @@ package io.heapstats.cli;
 import io.heapstats.HeapProfile;
 import io.heapstats.Results;
 import io.heapstats.internal.profile.Suspicion;
-import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Suspects;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,10 +72,13 @@ final class LeaksCommand implements Callable<Integer> {
     output.note(
         "These are the largest holders of a profile in its place. Other holders may keep a part of"
             + " their bytes alive too.");
-    List<Suspect> suspects = new Suspicion(null, Results.contentOf(profile), null, false).largest;
-    suspects.forEach(it -> report.add(it.trace.retainedBytes, it.toString()));
+    Suspects suspects =
+        new Suspects(
+            new Suspicion(null, Results.contentOf(profile), null, false).largest,
+            profile.totalBytes());
+    suspects.list.forEach(it -> report.add(it.trace.retainedBytes, it.toString()));
     report.facts.put("source", "profile");
-    report.facts.put("verdict", Suspects.verdict(suspects, profile.totalBytes()));
-    report.facts.put("remainder", Suspects.remainder(suspects, profile.totalBytes()));
+    report.facts.put("verdict", suspects.verdict());
+    report.facts.put("remainder", suspects.remainder());
   }
 }

@@ -70,6 +70,10 @@ public final class TraceRow extends Table {
    * Whether it has holders beside those that are named.
    */
   public boolean hasMoreHolders() { int o = __offset(28); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
+  /**
+   * If it is threads or their local variables, how many threads have such a name.
+   */
+  public long threads() { int o = __offset(30); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
 
   public static int createTraceRow(FlatBufferBuilder builder,
       int target,
@@ -84,8 +88,10 @@ public final class TraceRow extends Table {
       int pileHop,
       long entries,
       boolean isSharer,
-      boolean hasMoreHolders) {
-    builder.startTable(13);
+      boolean hasMoreHolders,
+      long threads) {
+    builder.startTable(14);
+    TraceRow.addThreads(builder, threads);
     TraceRow.addEntries(builder, entries);
     TraceRow.addRetainedBytes(builder, retainedBytes);
     TraceRow.addBytes(builder, bytes);
@@ -102,7 +108,7 @@ public final class TraceRow extends Table {
     return TraceRow.endTraceRow(builder);
   }
 
-  public static void startTraceRow(FlatBufferBuilder builder) { builder.startTable(13); }
+  public static void startTraceRow(FlatBufferBuilder builder) { builder.startTable(14); }
   public static void addTarget(FlatBufferBuilder builder, int target) { builder.addInt(0, target, 0); }
   public static void addRoot(FlatBufferBuilder builder, int root) { builder.addByte(1, (byte) root, (byte) 0); }
   public static void addThread(FlatBufferBuilder builder, int threadOffset) { builder.addOffset(2, threadOffset, 0); }
@@ -119,6 +125,7 @@ public final class TraceRow extends Table {
   public static void addEntries(FlatBufferBuilder builder, long entries) { builder.addLong(10, entries, 0L); }
   public static void addIsSharer(FlatBufferBuilder builder, boolean isSharer) { builder.addBoolean(11, isSharer, false); }
   public static void addHasMoreHolders(FlatBufferBuilder builder, boolean hasMoreHolders) { builder.addBoolean(12, hasMoreHolders, false); }
+  public static void addThreads(FlatBufferBuilder builder, long threads) { builder.addLong(13, threads, 0L); }
   public static int endTraceRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 12);  // hops

@@ -11,7 +11,7 @@ import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.schema.Engine;
 import io.heapstats.internal.schema.GraphFacts;
 import io.heapstats.internal.trace.Findings;
-import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Suspects;
 import io.heapstats.internal.trace.Trace;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -118,8 +118,8 @@ public final class Graph implements AutoCloseable {
     return engine() == EngineKind.PORTABLE ? Optional.of(BLIND_SPOTS) : Optional.empty();
   }
 
-  /** Where memory piles up, largest first. */
-  public synchronized List<Suspect> suspects() {
+  /** Where memory piles up. */
+  public synchronized Suspects suspects() {
     return findings(NativeGraph.suspects(id())).suspects(totalBytes(), true);
   }
 

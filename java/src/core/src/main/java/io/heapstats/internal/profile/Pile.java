@@ -153,12 +153,11 @@ public final class Pile {
     for (PathNode next = end; next != null; next = onwards(end, weights)) {
       end = next;
     }
+    long count = start.ownInstances(last);
+    long threads = start.parent == null && start.root.kind == RootKind.THREAD ? count : 0;
     Place place =
         new Place(
-            start.hops().size() - 1,
-            start.ownInstances(last),
-            field().orElse(""),
-            gainedClasses(since));
+            start.hops().size() - 1, count, threads, field().orElse(""), gainedClasses(since));
     LeakPath path = new LeakPath(end.root, end.hops(), place);
     String headline =
         Text.format(

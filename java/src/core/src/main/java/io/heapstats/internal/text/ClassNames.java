@@ -1,6 +1,8 @@
 package io.heapstats.internal.text;
 
 import io.heapstats.internal.jdk.Jdk;
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** The forms of a class's name. */
@@ -38,6 +40,17 @@ public final class ClassNames {
   /** {@code Cache.orders} for {@code com.shop.Cache.orders}. */
   public static String withoutPackage(String field) {
     return field.substring(field.lastIndexOf('.', field.lastIndexOf('.') - 1) + 1);
+  }
+
+  /** {@code com.shop.Cache} for {@code com.shop.Cache.orders}. */
+  public static String ownerOf(String field) {
+    return field.substring(0, Math.max(0, field.lastIndexOf('.')));
+  }
+
+  /** At most so many parts of a class's package. The first two mostly say who has made it. */
+  public static String packageOf(String className, int parts) {
+    List<String> names = Arrays.asList(className.split("\\.", -1));
+    return String.join(".", names.subList(0, Math.min(parts, names.size() - 1)));
   }
 
   /** 0 unless {@code name} is that of an array class. */

@@ -99,17 +99,17 @@ public final class Findings {
    *
    * @param isOfThisJvm whether its threads can still be asked where they wait
    */
-  public List<Suspect> suspects(long totalBytes, boolean isOfThisJvm) {
+  public Suspects suspects(long totalBytes, boolean isOfThisJvm) {
     List<Suspect> suspects = new ArrayList<>();
     for (int first = 0, end = 1; first < all.size(); first = end++) {
       while (end < all.size() && all.get(end).row.isSharer()) {
         end++;
       }
       if (!OwnObjects.areBehind(all.get(first).pathThroughPile())) {
-        suspects.add(Suspects.of(all.subList(first, end), totalBytes, isOfThisJvm, caveat));
+        suspects.add(SuspectWords.of(all.subList(first, end), totalBytes, isOfThisJvm, caveat));
       }
     }
-    return Collections.unmodifiableList(suspects);
+    return new Suspects(suspects, totalBytes);
   }
 
   private Trace merged(String headline, List<Found> alike) {

@@ -31,6 +31,8 @@ final class Found {
   /** The path of a suspect, or of a further holder of one. */
   LeakPath pathThroughPile() {
     int hop = row.pileHop() < 0 ? path.hops.size() - 1 : row.pileHop();
-    return new LeakPath(path.root, path.hops, new Place(hop, row.count(), null, contents));
+    boolean isOfThreads = hop == 0 && path.root.kind == RootKind.THREAD;
+    long threads = isOfThreads ? row.count() : Math.min(row.count(), row.threads());
+    return new LeakPath(path.root, path.hops, new Place(hop, row.count(), threads, null, contents));
   }
 }

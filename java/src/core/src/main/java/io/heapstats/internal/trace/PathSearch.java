@@ -44,7 +44,7 @@ final class PathSearch {
     this.hops = hops;
     this.steps = steps;
     start = pile.named;
-    collection = pile.isInCollection() ? pile.marked : LeakPath.ROOT;
+    collection = pile.isInCollection ? pile.marked : LeakPath.ROOT;
   }
 
   int rootIs(RootKind kind) {

@@ -3,7 +3,6 @@ package io.heapstats.internal.trace;
 import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -11,7 +10,7 @@ import java.util.stream.Collectors;
 final class PathText {
   private static final int STEPS_AT_AN_END = 10;
 
-  /** Plumbing is folded if it has so many steps. */
+  /** Plumbing is folded if it has more steps than this. */
   private static final int LEAST_FOLDED = 3;
 
   /** So many steps before a pile's field may be shown, to reach the code that uses it. */
@@ -36,7 +35,8 @@ final class PathText {
     for (int i = 0; i < steps.size(); i++) {
       boolean isNearAnEnd = i < plumbing + STEPS_AT_AN_END || i >= steps.size() - STEPS_AT_AN_END;
       boolean isLong = steps.size() - plumbing > 2 * STEPS_AT_AN_END + 1;
-      if (i < plumbing || (isLong && !isNearAnEnd && Math.abs(i - marked) > 1)) {
+      boolean isPlumbing = i < plumbing && (i > 0 || !steps.get(0).end().isStatic);
+      if (isPlumbing || (isLong && !isNearAnEnd && Math.abs(i - marked) > 1)) {
         hidden.add(steps.get(i));
         continue;
       }
@@ -65,17 +65,12 @@ final class PathText {
         break;
       }
     }
-    return first >= LEAST_FOLDED ? first : 0;
+    return first > LEAST_FOLDED ? first : 0;
   }
 
   /** {@code org.apache} for a field of a class in {@code org.apache.catalina}. */
   private static String organization(String field) {
-    return packageOf(field, 2);
-  }
-
-  private static String packageOf(String field, int parts) {
-    List<String> names = Arrays.asList(field.split("\\.", -1));
-    return String.join(".", names.subList(0, Math.max(0, Math.min(parts, names.size() - 2))));
+    return ClassNames.packageOf(ClassNames.ownerOf(field), 2);
   }
 
   private static String summary(List<Step> hidden) {
@@ -85,7 +80,7 @@ final class PathText {
         hidden.stream()
             .map(step -> step.field)
             .filter(ClassNames::isApplications)
-            .map(field -> packageOf(field, 3))
+            .map(field -> ClassNames.packageOf(ClassNames.ownerOf(field), 3))
             .filter(name -> !name.isEmpty())
             .distinct()
             .limit(NAMED_PACKAGES)

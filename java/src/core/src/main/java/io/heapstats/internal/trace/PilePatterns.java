@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.jdk.Jdk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -91,7 +92,9 @@ final class PilePatterns {
         "Compile or load each script once and use it again, or remove its entry and its loader.");
 
     general(
-        pile -> pile.has(Step.Kind.QUEUED),
+        pile ->
+            pile.has(Step.Kind.QUEUED)
+                || pile.isMadeOf(type -> Jdk.QUEUE_ENDINGS.stream().anyMatch(type::endsWith)),
         "They wait in a queue, which may be filled faster than it is drained.",
         "Drain it faster, or make the producers wait once it is long.",
         false);
@@ -101,7 +104,12 @@ final class PilePatterns {
         "Handle them one after the other or in batches, and keep none that is done with.",
         false);
     general(
-        PileSearch::isInCollection,
+        PileSearch::isChain,
+        "These objects are linked, so the field keeps all that can be reached from the first.",
+        "Clear the field or move it on, or cut the link from each new object to the old ones.",
+        false);
+    general(
+        pile -> pile.isInCollection,
         "A collection that lives on still has them.",
         "Remove each when it is done with, or give the collection a bound.",
         true);

@@ -14,6 +14,8 @@ final class PileSearch {
   /** So many like threads are more than most applications have by design in one place. */
   private static final int MANY_THREADS = 8;
 
+  private static final int LONG_CHAIN = 100;
+
   final Root root;
   final Place place;
 
@@ -25,6 +27,9 @@ final class PileSearch {
 
   /** That of the step into its collection if it has one, and otherwise the holder's. */
   final int marked;
+
+  /** Whether it is the entries of collections or arrays. */
+  final boolean isInCollection;
 
   private final List<Hop> hops;
   private final List<Step> steps;
@@ -40,11 +45,22 @@ final class PileSearch {
     }
     holder = step;
     named = namingStep();
-    marked =
-        IntStream.range(holder + 1, steps.size())
-            .filter(i -> steps.get(i).isInCollection())
-            .findFirst()
-            .orElse(holder);
+    isInCollection =
+        steps.stream()
+            .skip(holder + 1L)
+            .anyMatch(it -> it.isInCollection() || it.end().via == Via.ELEMENT);
+    marked = isInCollection ? stepToEntry() : holder;
+  }
+
+  /** A collection that is not the JDK's takes several steps, and the last is to an entry. */
+  private int stepToEntry() {
+    int step = holder + 1;
+    while (!steps.get(step).isInCollection()
+        && step + 1 < steps.size()
+        && !steps.get(step + 1).leadsToLoader()) {
+      step++;
+    }
+    return step;
   }
 
   /** The JDK's objects are best known by the application's field that has them. */
@@ -92,8 +108,21 @@ final class PileSearch {
     return has(hop -> hop != end() && test.test(hop.type));
   }
 
-  boolean isInCollection() {
-    return marked >= 0 && steps.get(marked).isInCollection();
+  /** Whether it is many objects of one class, of which the field has only the first. */
+  boolean isChain() {
+    return !isInCollection
+        && holder >= 0
+        && holder == steps.size() - 1
+        && steps.get(holder).kind == Step.Kind.PLAIN
+        && place.instancesOf(end().type) >= LONG_CHAIN;
+  }
+
+  /** Whether it is what the JVM keeps for all classes together, or for itself. */
+  boolean isTheJvms() {
+    boolean isOfLoader =
+        holder == 0 && Jdk.LOADER_OF_CLASS_FIELDS.contains(steps.get(0).field) && !isOfLoaders();
+    return (holder == LeakPath.ROOT || isOfLoader)
+        && (root.kind == RootKind.CLASS || root.kind == RootKind.JVM);
   }
 
   boolean isSoft() {
@@ -102,7 +131,7 @@ final class PileSearch {
 
   /** Whether it is many platform threads that have one name but for its numbers. */
   boolean isOfThreads() {
-    return holder == LeakPath.ROOT && root.thread != null && place.count >= MANY_THREADS;
+    return root.thread != null && place.threads >= MANY_THREADS;
   }
 
   boolean isOfLoaders() {

@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import java.util.Comparator;
 import java.util.Objects;
@@ -25,7 +26,11 @@ public final class PileWords {
             ? ""
             : " \"" + (count > 1 ? Threads.likeName(root.thread) : root.thread) + "\"";
     if (pile.field().isPresent()) {
-      return (pile.has(Step.Kind.THREAD_LOCAL) ? "the ThreadLocal " : "") + pile.field().get();
+      String spread =
+          count > 1 && pile.named == pile.holder ? " on " + Text.count(count, "thread") : "";
+      return pile.has(Step.Kind.THREAD_LOCAL)
+          ? "the ThreadLocal " + pile.field().get() + spread
+          : pile.field().get();
     } else if (pile.has(Step.Kind.THREAD_LOCAL)) {
       return "the ThreadLocals of thread" + threads;
     }
@@ -68,38 +73,55 @@ public final class PileWords {
   public Optional<String> threads() {
     if (pile.isOfVirtualThreads()) {
       return Optional.of("virtual threads" + Threads.ofVirtual());
-    } else if (pile.isOfThreads() && path.root.kind == RootKind.THREAD) {
+    } else if (pile.isOfThreads()) {
       String name = Threads.likeName(Objects.requireNonNull(path.root.thread));
       return Optional.of("threads \"" + name + "\"" + Threads.waitOf(name));
     }
     return Optional.empty();
   }
 
+  /** How many the {@link #threads} are. Virtual ones are the {@code entries} of a collection. */
+  long threadCount(long entries) {
+    return pile.isOfThreads() ? pile.place.threads : entries > 0 ? entries : pile.place.count;
+  }
+
   /** As {@code , in 700 entries of com.shop.Order}. {@code entries} is 0 if that is not known. */
   public String contents(long entries) {
     Hop end = path.end();
     long atEnd = pile.place.instancesOf(end.type);
-    boolean isCounted = entries > 1 && pile.isInCollection();
+    boolean isCounted = entries > 1 && pile.isInCollection;
     String counted = isCounted ? Text.format(", in %,d entries", entries) : "";
-    if (pile.isOfLoaders()) {
+    if (pile.isTheJvms() || pile.isOfVirtualThreads()) {
+      return "";
+    } else if (pile.isOfLoaders()) {
       return counted + Text.format(", with %,d loaders of the class %s", atEnd, end.type);
-    } else if (!isCounted) {
-      boolean isTelling = atEnd > 1 && end.isApplicationClass();
-      return isTelling
-          ? with(atEnd, end.type)
-          : withKin(Math.max(2, atEnd / 2)).orElseGet(this::withLargest);
+    } else if (isCounted) {
+      String share =
+          atEnd >= entries ? " of " : 2 * atEnd >= entries ? ", most of them " : ", such as ";
+      return counted + share + end.type + withKin(entries / 2).orElse("");
     }
-    counted += (atEnd >= entries ? " of " : ", such as ") + end.type;
-    return counted + (end.isApplicationClass() ? "" : withKin(entries / 2).orElse(""));
+    boolean isTelling = atEnd > 1 && end.isApplicationClass();
+    return withKin(Math.max(2, atEnd / 2))
+        .orElseGet(() -> isTelling ? with(atEnd, end.type) : withLargest());
   }
 
   /**
-   * The application's class with the fewest instances, among those that have at least so many. The
-   * others are likely to be its parts.
+   * Where the path ends in a class of the JDK's or of some library's, the application's class that
+   * has the fewest instances among those with at least so many. The others are likely its parts.
    */
   private Optional<String> withKin(long least) {
+    Hop end = path.end();
+    String maker = ClassNames.packageOf(end.type, 2);
+    if (end.isApplicationClass()
+        && pile.field()
+            .map(it -> ClassNames.packageOf(ClassNames.ownerOf(it), 2))
+            .map(maker::equals)
+            .orElse(true)) {
+      return Optional.empty();
+    }
     return pile.place.contents.stream()
         .filter(row -> row.type.isApplications() && !row.type.isArray() && row.instances >= least)
+        .filter(row -> !ClassNames.packageOf(row.type.name, 2).equals(maker))
         .min(Comparator.comparingLong(row -> row.instances))
         .map(row -> with(row.instances, Place.nameOf(row)));
   }

@@ -13,15 +13,20 @@ public final class Place {
   /** How many of those there are. */
   final long count;
 
+  /** If those are threads or their local variables, how many threads they are; else 0. */
+  final long threads;
+
   /** The field that it is known by, which is empty for a root. Null if the path must tell. */
   final @Nullable String field;
 
   /** The classes of what piles up, most bytes first. */
   final List<ClassCount> contents;
 
-  public Place(int hop, long count, @Nullable String field, List<ClassCount> contents) {
+  public Place(
+      int hop, long count, long threads, @Nullable String field, List<ClassCount> contents) {
     this.hop = hop;
     this.count = count;
+    this.threads = threads;
     this.field = field;
     this.contents = contents;
   }

@@ -50,6 +50,11 @@ public final class Step {
         || kind == Kind.COLLECTION_PART;
   }
 
+  /** Whether it goes to a class, or on from there. */
+  boolean leadsToLoader() {
+    return end().via == Via.CLASS || end().via == Via.LOADER || end().loader != null;
+  }
+
   Hop end() {
     return hops.get(hops.size() - 1);
   }

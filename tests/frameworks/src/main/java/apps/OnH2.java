@@ -31,7 +31,7 @@ final class OnH2 extends Application {
   @Override
   synchronized void request(long number) throws SQLException {
     PreparedStatement insert = prepare("insert into orders values (?, ?)", ROWS + number);
-    insert.setString(2, number + ".".repeat(ROW_BYTES));
+    insert.setString(2, ("%-" + ROW_BYTES + "d").formatted(ROWS + number));
     insert.executeUpdate();
     prepare("delete from orders where id = ?", number).executeUpdate();
     ResultSet page =

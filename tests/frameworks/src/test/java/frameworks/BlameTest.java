@@ -31,6 +31,7 @@ class BlameTest {
           .assertThat(findings.lines().findFirst().orElse(""))
           .as("the first headline of: %s", findings)
           .contains(field);
+      softly.assertThat(findings).as("leaking").containsOnlyOnce(LEAK);
     }
   }
 }

@@ -19,7 +19,7 @@ use std::time::{Duration, SystemTime};
 const CYCLE_DEADLINE: Duration = Duration::from_secs(8);
 
 /// An incident's profile takes about 100 bytes of the recording for each path.
-const PROFILE_PATHS: usize = 2048;
+pub(crate) const PROFILE_PATHS: usize = 2048;
 
 /// The incident of the latest exhaustion: whole, and with no more than its words and its time.
 static LATEST: Mutex<Option<[Arc<Encoded>; 2]>> = Mutex::new(None);

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
  *
  * <pre>{@code
  * try (HeapGraph graph = HeapStats.graph()) {
- *   graph.suspects().forEach(System.out::println);
+ *   System.out.println(graph.report());
  * }
  * }</pre>
  *
@@ -35,11 +35,19 @@ public final class HeapGraph implements AutoCloseable {
   }
 
   /**
-   * Where memory piles up, largest first: each holds at least a fiftieth of the heap, spread over
-   * smaller objects. The objects that merely lead to such a place are on its trace.
+   * Where memory piles up, largest first. Each has about a fiftieth of the live heap or more, and
+   * no object counts for two. One look cannot tell a leak from a cache, so they blame nobody.
    */
   public List<LeakSuspect> suspects() {
-    return Messages.map(translating(graph::suspects), LeakSuspect::new);
+    return Messages.map(translating(graph::suspects).list, LeakSuspect::new);
+  }
+
+  /**
+   * The {@link #suspects()} in words: whether any stands out, each of them, and what they leave
+   * out.
+   */
+  public String report() {
+    return translating(graph::suspects).toString();
   }
 
   /** The whole heap, divided by what keeps what alive. */
@@ -118,7 +126,7 @@ public final class HeapGraph implements AutoCloseable {
   }
 
   private static List<LeakTrace> traces(Supplier<List<Trace>> question) {
-    return Messages.map(translating(question), LeakTrace::new);
+    return Messages.map(translating(question), trace -> new LeakTrace(trace.neutral()));
   }
 
   private static Subjects instancesOf(Class<?> type) {

@@ -32,8 +32,9 @@ public final class ProfileSeries {
 
   private final List<KeptProfile> all;
 
-/** Thinned with age. */
- private final List<KeptProfile> profiles;
+  /** Thinned with age. */
+  private final List<KeptProfile> profiles;
+
   private final long[] times;
 
   /** Those that an incident has added to a monitor's own. */
@@ -45,7 +46,7 @@ public final class ProfileSeries {
       thinned.add(isTimed ? all.get(i).id : i * STEP_MILLIS, all.get(i));
     }
     this.all = all;
- profiles = thinned.entries();
+    profiles = thinned.entries();
     times = thinned.times();
     this.ofIncidents = ofIncidents;
   }

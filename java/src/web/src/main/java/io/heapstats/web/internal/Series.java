@@ -121,7 +121,7 @@ final class Series {
     }
     int full = Rise.fullFrom(all.stream().mapToLong(point -> point.totalBytes).toArray());
     long last = all.get(all.size() - 1).id;
-    
+
     List<Rising> byClass =
         classes.rising(
             all, ledger -> ledger.risesUntilFull(full, measure.leastGain), measure.leastGain);
@@ -129,8 +129,7 @@ final class Series {
     if (gained < all.get(all.size() - 1).totalBytes / RIPPLE_PART) {
       return Collections.emptyList();
     }
-    List<Rising> byHolder =
-        holders(last, it -> it.untilFull(last));
+    List<Rising> byHolder = holders(last, it -> it.untilFull(last));
     return byHolder.stream().mapToLong(it -> it.rise.gained).sum() < gained / TELLING_PART
         ? byClass
         : byHolder;

@@ -17,9 +17,6 @@ import java.util.StringJoiner;
 
 /** What a monitor knows now, in words, for one who is about to take a single look at the heap. */
 final class Briefing {
-  /** For so long an alert is news, unless it is about growth, which the monitor can still see. */
-  private static final long RECENT_MILLIS = 3_600_000;
-
   private static final int SHOWN = 3;
 
   private Briefing() {}
@@ -35,7 +32,7 @@ final class Briefing {
     Set<AlertKind> shown = EnumSet.of(AlertKind.GROWTH);
     for (RaisedAlert alert : alerts) {
       long age = System.currentTimeMillis() - alert.atMillis;
-      if (age < RECENT_MILLIS && shown.add(alert.notice.kind)) {
+      if (alert.endedAtMillis == 0 && shown.add(alert.notice.kind)) {
         text.add("An alert of " + Text.time(age) + " ago: " + alert.notice.message());
       }
     }

@@ -40,6 +40,7 @@ public final class Steered {
   static final List<Widget> WIDGETS = new ArrayList<>();
 
   private static final int BYTES = 1000;
+  private static final int STEPS = 8;
 
   /** With its array, its key and its node in a map. */
   private static final int BYTES_OF_ORDER = BYTES + 16 + 16 + 16 + 32;
@@ -133,9 +134,9 @@ public final class Steered {
 
   /** It then rests, as an application does that can hardly work any more. */
   private static void fillHeap() throws Exception {
-    long max = Runtime.getRuntime().maxMemory();
-    while (Totals.latest().bytes < max * 0.905) {
-      addOrders(Math.min(max / 9, (long) (max * 0.915) - Totals.latest().bytes) / BYTES_OF_ORDER);
+    long room = (long) (Runtime.getRuntime().maxMemory() * 0.91) - Totals.latest().bytes;
+    for (int step = 0; step < STEPS; step++) {
+      addOrders(room / STEPS / BYTES_OF_ORDER);
       awaitSnapshots(1);
     }
     awaitSnapshots(6);

@@ -32,6 +32,9 @@ class HoldersTest {
       }
       assertThat(api.get("api/status").at("/verdict/headline").asText())
           .startsWith("Crowded.BACKLOG keeps growing, by");
+      assertThat(api.get("api/status").at("/verdict/evidence").asText())
+          .contains("it piles up here")
+          .doesNotContain("the leak");
       assertThat(api.get("api/growth").at("/growing/0/name").asText()).isEqualTo(FIELD);
       assertThat(api.get("api/profiles").at("/holders/0/isGrowing").asBoolean()).isTrue();
 

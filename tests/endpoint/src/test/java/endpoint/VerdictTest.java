@@ -36,7 +36,8 @@ class VerdictTest {
   private static final String ORDERS = "apps.Steered.ORDERS";
   private static final String FLAGS =
       "-Xmx128m -Dheapstats.interval=100ms -Dheapstats.pause.budget=100%"
-          + " -Dheapstats.pause.limit=10s -Dheapstats.record.to=recording";
+          + " -Dheapstats.pause.limit=10s -Dheapstats.record.to=recording"
+          + " -XX:MarkSweepDeadRatio=0";
   private static final int HEADER_BYTES = 12;
 
   private static Path survived;

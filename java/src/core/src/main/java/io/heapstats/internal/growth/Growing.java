@@ -84,6 +84,18 @@ public final class Growing {
         sites);
   }
 
+  /** A copy whose traces do not speak of a leak. */
+  public Growing neutral() {
+    List<Trace> plain = Messages.map(traces, Trace::neutral);
+    return new Growing(
+        holder,
+        rise,
+        classes,
+        plain,
+        plain.isEmpty() ? texts : Messages.map(plain, Trace::toString),
+        sites);
+  }
+
   /** The rate of one of its {@link #classes}. */
   public long perMinute(ClassCount gained) {
     return (long) ((double) rise.perMinute * gained.bytes / Math.max(gained.bytes, rise.gained));

@@ -26,22 +26,12 @@ final class AlertFindings {
     for (Alert alert : alerts) {
       boolean isInTrend =
           alert.kind() == Alert.Kind.GROWTH
-              && trend.rising.stream().anyMatch(it -> isAbout(alert, it));
+              && trend.rising.stream().anyMatch(it -> it.mayBeSubjectOf(alert));
       if (told.add(Arrays.asList(alert.kind(), alert.holder())) && !isInTrend) {
         all.add(of(alert, source, trend));
       }
     }
     return all;
-  }
-
-  /**
-   * Whether an alert of growth may be about that. Where one of them has no holder, nothing says
-   * otherwise.
-   */
-  static boolean isAbout(Alert alert, Rising rising) {
-    return !rising.isHolder()
-        || !alert.holder().isPresent()
-        || alert.holder().get().equals(rising.field);
   }
 
   private static Finding of(Alert alert, Source source, Trend trend) {

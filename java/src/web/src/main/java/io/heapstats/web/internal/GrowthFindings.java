@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The findings of what grows: one for each holder, and one for the classes that have none. */
 final class GrowthFindings {
@@ -55,7 +54,7 @@ final class GrowthFindings {
    */
   private Finding of(List<Rising> group, boolean isMain) {
     Rising first = group.get(0);
-    boolean isLeak = trend.isUntilFull || alertsAbout(first).findAny().isPresent();
+    boolean isLeak = trend.isLeak(first);
     Finding finding =
         new Finding(
                 isLeak ? Finding.Kind.LEAK : Finding.Kind.GROWTH,
@@ -105,18 +104,13 @@ final class GrowthFindings {
     return isLeak ? finding : finding.say("A cache that is still filling looks the same.");
   }
 
-  private Stream<Alert> alertsAbout(Rising rising) {
-    return source.alerts().stream()
-        .filter(it -> it.kind() == Alert.Kind.GROWTH && !it.endedAt().isPresent())
-        .filter(it -> AlertFindings.isAbout(it, rising));
-  }
-
   /**
    * An alert from the time of that growth has what the monitor knew, in its own words and under its
    * own time.
    */
   private void quoteAlert(Finding finding, Rising rising) {
-    alertsAbout(rising)
+    source.alerts().stream()
+        .filter(it -> it.kind() == Alert.Kind.GROWTH)
         .filter(it -> it.time().toEpochMilli() >= trend.endMillis - rising.rise.millis)
         .reduce((earlier, later) -> later)
         .ifPresent(

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Profiles that no running monitor judges, under the monitor's own test for growth. The page and
@@ -105,13 +106,21 @@ public final class ProfileSeries {
             .filter(it -> it >= lastMillis && it < lastMillis + STEP_MILLIS)
             .findAny()
             .orElse(lastMillis);
-    int count = (int) profiles.stream().filter(it -> it.id <= until).count();
-    int full =
-        (int) Math.min(count - 1, profiles.stream().filter(it -> it.id < fullMillis).count());
-    return count < LEAST_PROFILES
-        ? Collections.emptyList()
-        : HolderRises.untilFull(
-            KeptProfile.compare(profiles.subList(0, count)), Arrays.copyOf(times, count), full);
+    List<KeptProfile> upToEnd =
+        all.stream().filter(it -> it.id <= until).collect(Collectors.toList());
+    if (upToEnd.size() < LEAST_PROFILES) {
+      return Collections.emptyList();
+    }
+    // However long the heap has rested, it is the climb that tells.
+    int full = Rise.fullFrom(upToEnd.stream().mapToLong(it -> it.totalBytes).toArray());
+    List<KeptProfile> judged =
+        new ArrayList<>(Moment.spread(upToEnd.subList(0, full + 1), JUDGED_PROFILES - 1));
+    int top = judged.size() - 1;
+    if (full < upToEnd.size() - 1) {
+      judged.add(upToEnd.get(upToEnd.size() - 1));
+    }
+    return HolderRises.untilFull(
+        KeptProfile.compare(judged), judged.stream().mapToLong(it -> it.id).toArray(), top);
   }
 
   private List<Growing> growing(boolean heapGrows) {

@@ -1,5 +1,6 @@
 package io.heapstats.web.internal;
 
+import io.heapstats.Alert;
 import io.heapstats.AllocationSite;
 import io.heapstats.ClassDelta;
 import io.heapstats.ClassInfo;
@@ -27,6 +28,9 @@ public final class Rising {
   /** Null unless it is a holder. */
   public final @Nullable Growing holder;
 
+  /** Null unless it is a holder, or a class by a monitor's word. */
+  private final @Nullable Growing found;
+
   /** The class, or the one in the holder that says most. */
   final ClassInfo info;
 
@@ -47,6 +51,7 @@ public final class Rising {
   Rising(Growing growing) {
     Growth growth = Results.of(growing);
     holder = growing.holder == null ? null : growing;
+    found = growing;
     name = growth.name();
     rise = growing.rise;
     field = growth.field().orElse(null);
@@ -64,14 +69,25 @@ public final class Rising {
     this.rise = rise;
     this.bytes = bytes;
     holder = null;
+    found = null;
     classes = Collections.emptyList();
     traces = Collections.emptyList();
     holders = Collections.emptyList();
     sites = Collections.emptyList();
   }
 
+  /** Its trace says where it piles up, and does not call that a leak. */
+  Rising neutral() {
+    return found == null ? this : new Rising(found.neutral());
+  }
+
   boolean isHolder() {
     return holder != null;
+  }
+
+  /** Of an alert of growth. Where either has no holder, nothing says otherwise. */
+  boolean mayBeSubjectOf(Alert alert) {
+    return !isHolder() || !alert.holder().isPresent() || alert.holder().get().equals(field);
   }
 
   /** The name of the class that has gained most. */

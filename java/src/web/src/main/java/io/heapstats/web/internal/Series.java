@@ -8,6 +8,7 @@ import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.live.Totals;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +23,11 @@ import java.util.stream.Collectors;
 final class Series {
   /** A heap is full at this share of its maximum, or of what it had when it ran out. */
   private static final double FULL = 0.9;
+
+  /**
+   * A monitor stops looking before the heap is full, and some collectors cannot use all of theirs.
+   */
+  private static final double FULL_IF_BLIND = 0.8;
 
   /** Holders stand for the growth up to a full heap if they have one part in so many of it. */
   private static final int TELLING_PART = 4;
@@ -96,7 +102,8 @@ final class Series {
     long max = source.maxHeap();
     // One request that is too large for any heap says nothing of how much this one takes.
     long ranOutAt = exhaustion().map(it -> it.liveBytes).filter(it -> it > max / 3).orElse(max);
-    return ranOutAt > 0 && live >= FULL * ranOutAt;
+    return ranOutAt > 0
+        && live >= (source.blindness().isPresent() ? FULL_IF_BLIND : FULL) * ranOutAt;
   }
 
   private List<Rising> goingOn(List<ClassSeries.Point> all) {
@@ -119,7 +126,8 @@ final class Series {
     if (all.size() < ProfileSeries.LEAST_PROFILES) {
       return Collections.emptyList();
     }
-    int full = Rise.fullFrom(all.stream().mapToLong(point -> point.totalBytes).toArray());
+    long[] totals = all.stream().mapToLong(point -> point.totalBytes).toArray();
+    int full = Rise.fullFrom(totals);
     long last = all.get(all.size() - 1).id;
 
     List<Rising> byClass =
@@ -129,10 +137,35 @@ final class Series {
     if (gained < all.get(all.size() - 1).totalBytes / RIPPLE_PART) {
       return Collections.emptyList();
     }
-    List<Rising> byHolder = holders(last, it -> it.untilFull(last));
-    return byHolder.stream().mapToLong(it -> it.rise.gained).sum() < gained / TELLING_PART
-        ? byClass
-        : byHolder;
+    // Profiles that end early may have seen no more than a cache's warm-up.
+    long nearlyFull = all.get(all.size() - 1).totalBytes / 4 * 3;
+    long began = all.get(Rise.startOfClimb(totals, full)).id;
+    if (source.profiles().stream().anyMatch(it -> it.id > began && it.totalBytes >= nearlyFull)) {
+      List<Rising> byHolder = holders(last, it -> it.untilFull(last));
+      if (judgedProfiles > 0
+          && byHolder.stream().mapToLong(it -> it.rise.gained).sum() >= gained / TELLING_PART) {
+        return byHolder;
+      }
+    }
+    nameByEarlierProfiles(byClass);
+    return byClass;
+  }
+
+  /**
+   * A running JVM's heap has no room for profiles by now, so what they last said stands, with its
+   * time.
+   */
+  private void nameByEarlierProfiles(List<Rising> byClass) {
+    List<KeptProfile> profiles = source.profiles();
+    if (!source.isLive() || profiles.isEmpty()) {
+      return;
+    }
+    Instant time = Instant.ofEpochMilli(profiles.get(profiles.size() - 1).id);
+    for (Rising holder : holders("alone", ProfileSeries::growing)) {
+      byClass.stream()
+          .filter(it -> it.holders.isEmpty() && it.name.equals(holder.mainClass()))
+          .forEach(it -> it.heldBy(holder.traces.get(0), time));
+    }
   }
 
   /** {@code question} is asked again only for other profiles or other {@code arguments}. */

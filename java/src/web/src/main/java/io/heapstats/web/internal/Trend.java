@@ -1,5 +1,7 @@
 package io.heapstats.web.internal;
 
+import io.heapstats.Alert;
+import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.text.Text;
 import java.time.Duration;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What grows on a heap, and the live bytes that it was told from. */
@@ -42,6 +45,9 @@ public final class Trend {
   /** The time up to which {@link #rising} has grown, in milliseconds. */
   final long endMillis;
 
+  /** Those whose episodes last. */
+  private final List<Alert> growthAlerts;
+
   Trend(
       Source source,
       List<Rising> rising,
@@ -53,14 +59,23 @@ public final class Trend {
         !live.isEmpty()
             ? live.lastKey()
             : profiles.isEmpty() ? 0 : profiles.get(profiles.size() - 1).id;
-    this.rising = rising;
     this.live = live;
     this.judgedProfiles = judgedProfiles;
     isUntilFull = fullAtMillis > 0;
     endMillis = isUntilFull ? fullAtMillis : last;
+    growthAlerts =
+        source.alerts().stream()
+            .filter(it -> it.kind() == Alert.Kind.GROWTH && !it.endedAt().isPresent())
+            .collect(Collectors.toList());
+    this.rising = Messages.map(rising, it -> isLeak(it) ? it : it.neutral());
     isMonitors = source.growing().isPresent();
     judgedSnapshots = isMonitors ? source.snapshotCount() : live.size();
     time = last == 0 ? null : Instant.ofEpochMilli(last);
+  }
+
+  /** Otherwise it may yet be a cache that is filling. */
+  boolean isLeak(Rising growth) {
+    return isUntilFull || growthAlerts.stream().anyMatch(growth::mayBeSubjectOf);
   }
 
   /** The first snapshot after that time that has less than half of so many bytes. */

@@ -130,12 +130,13 @@ pub(crate) fn pause_totals<'j>(
 
 pub(crate) fn system_memory<'j>(
     jni: &JNIEnv<'j>,
-    resident: Option<usize>,
+    [resident, heap_resident]: [Option<usize>; 2],
     container: Option<Container>,
 ) -> Result<JObject<'j>> {
     let known = |bytes: Option<usize>| bytes.map_or(-1, |it| it as i64);
     let fields = schema::SystemMemoryArgs {
         resident: known(resident),
+        heap_resident: known(heap_resident),
         container_used: known(container.map(|it| it.used)),
         container_limit: known(container.map(|it| it.limit)),
     };

@@ -1682,6 +1682,7 @@ impl<'a> SystemMemory<'a> {
   pub const VT_RESIDENT: flatbuffers::VOffsetT = 4;
   pub const VT_CONTAINER_USED: flatbuffers::VOffsetT = 6;
   pub const VT_CONTAINER_LIMIT: flatbuffers::VOffsetT = 8;
+  pub const VT_HEAP_RESIDENT: flatbuffers::VOffsetT = 10;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -1693,6 +1694,7 @@ impl<'a> SystemMemory<'a> {
     args: &'args SystemMemoryArgs
   ) -> flatbuffers::WIPOffset<SystemMemory<'bldr>> {
     let mut builder = SystemMemoryBuilder::new(_fbb);
+    builder.add_heap_resident(args.heap_resident);
     builder.add_container_limit(args.container_limit);
     builder.add_container_used(args.container_used);
     builder.add_resident(args.resident);
@@ -1721,6 +1723,13 @@ impl<'a> SystemMemory<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(SystemMemory::VT_CONTAINER_LIMIT, Some(0)).unwrap()}
   }
+  #[inline]
+  pub fn heap_resident(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(SystemMemory::VT_HEAP_RESIDENT, Some(0)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for SystemMemory<'_> {
@@ -1733,6 +1742,7 @@ impl flatbuffers::Verifiable for SystemMemory<'_> {
      .visit_field::<i64>("resident", Self::VT_RESIDENT, false)?
      .visit_field::<i64>("container_used", Self::VT_CONTAINER_USED, false)?
      .visit_field::<i64>("container_limit", Self::VT_CONTAINER_LIMIT, false)?
+     .visit_field::<i64>("heap_resident", Self::VT_HEAP_RESIDENT, false)?
      .finish();
     Ok(())
   }
@@ -1741,6 +1751,7 @@ pub struct SystemMemoryArgs {
     pub resident: i64,
     pub container_used: i64,
     pub container_limit: i64,
+    pub heap_resident: i64,
 }
 impl<'a> Default for SystemMemoryArgs {
   #[inline]
@@ -1749,6 +1760,7 @@ impl<'a> Default for SystemMemoryArgs {
       resident: 0,
       container_used: 0,
       container_limit: 0,
+      heap_resident: 0,
     }
   }
 }
@@ -1771,6 +1783,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> SystemMemoryBuilder<'a, 'b, A> 
     self.fbb_.push_slot::<i64>(SystemMemory::VT_CONTAINER_LIMIT, container_limit, 0);
   }
   #[inline]
+  pub fn add_heap_resident(&mut self, heap_resident: i64) {
+    self.fbb_.push_slot::<i64>(SystemMemory::VT_HEAP_RESIDENT, heap_resident, 0);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> SystemMemoryBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     SystemMemoryBuilder {
@@ -1791,6 +1807,7 @@ impl core::fmt::Debug for SystemMemory<'_> {
       ds.field("resident", &self.resident());
       ds.field("container_used", &self.container_used());
       ds.field("container_limit", &self.container_limit());
+      ds.field("heap_resident", &self.heap_resident());
       ds.finish()
   }
 }

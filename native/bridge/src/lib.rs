@@ -16,6 +16,7 @@ mod exhaustion;
 #[rustfmt::skip]
 mod generated;
 mod graphs;
+mod heap_pages;
 mod histories;
 mod incidents;
 mod logging;

@@ -2,8 +2,9 @@
 
 use crate::address::{Address, WORD};
 use crate::vm::{Flags, Library, Structs, Symbols, jni_reference, text};
-use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
+use heapstats_jvmti::facts::{Collector, Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Jvmti, Weak};
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
 /// The collector and object layout of this JVM.
@@ -65,6 +66,17 @@ impl Identity {
         let all = heap.plus(structs.get(&["CollectedHeap::_total_collections"]).ok()?);
         // SAFETY: in these releases it follows the count of all, in a heap that is never freed.
         Some(unsafe { AtomicU32::from_ptr(all.plus(size_of::<u32>()).pointer()) })
+    }
+
+    /// The addresses that the heap may ever use. ZGC has no such range, as it maps its pages anew.
+    pub fn heap_addresses(&self) -> Option<Range<usize>> {
+        if matches!(self.facts.collector, Collector::SingleZgc | Collector::GenerationalZgc) {
+            return None;
+        }
+        let structs = Structs::read(&self.library).ok()?;
+        let heap = structs.pointer(&["Universe::_collectedHeap"]).ok()?.non_null()?;
+        let Range { start, end } = crate::collector::reserved(&structs, heap).ok()?;
+        Some(start.pointer::<u8>() as usize..end.pointer::<u8>() as usize)
     }
 
     /// How many array classes there are, where the JVM counts them.

@@ -5,7 +5,7 @@ mod methods {
     use crate::boundary::{self, Error, guard};
     use crate::calls::FailureKind;
     use crate::runtime::Runtime;
-    use crate::{calls, entry, memory};
+    use crate::{calls, entry, heap_pages, memory};
     use heapstats_format::{encode_classes, encode_sites};
     use heapstats_jvmti::allocations::{self, Samples};
     use robusta_jni::jni::JNIEnv;
@@ -31,7 +31,8 @@ mod methods {
         pub extern "jni" fn memory<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let root = Path::new("/");
-                calls::system_memory(env, memory::resident(root), memory::container(root))
+                let heap = heap_pages::resident(Runtime::get()?, || memory::resident(root));
+                calls::system_memory(env, [memory::resident(root), heap], memory::container(root))
             })
         }
 

@@ -55,7 +55,7 @@ impl Concurrent {
             vm.flags.size("MaxHeapSize").ok_or_else(|| Unsupported::missing("heap size"))?;
         Ok(Concurrent {
             phase,
-            range: reserved(vm, heap)?,
+            range: reserved(&vm.structs, heap)?,
             max_bytes,
             threads: Threads::probe(vm)?,
         })

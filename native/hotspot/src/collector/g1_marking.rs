@@ -32,7 +32,7 @@ impl G1Marking {
         // Another release may match by chance, and keep something else at that offset.
         let known = known.filter(|_| KNOWN_RELEASES.contains(vm.facts.release));
         let parsable_from = known.ok_or_else(unknown)?.1;
-        let reserved = super::reserved(vm, heap)?;
+        let reserved = super::reserved(&vm.structs, heap)?;
         let range = [reserved.start.0, (reserved.end.0 - reserved.start.0) / WORD];
         let has_two_bitmaps = vm.facts.g1_has_two_bitmaps();
 

@@ -14,7 +14,7 @@ pub(crate) use g1_marking::G1Marking;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::heap::{Bitmap, UsedMemory};
-use crate::vm::{Function, Vm};
+use crate::vm::{Function, Structs, Vm};
 use heapstats_jvmti::Safepoint;
 use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
@@ -81,10 +81,10 @@ pub(crate) enum HeapAccess {
 }
 
 /// The addresses that the heap may ever use.
-pub(crate) fn reserved(vm: &Vm, heap: Address) -> Result<Range<Address>, Unsupported> {
-    let region = heap.plus(vm.structs.get(&["CollectedHeap::_reserved"])?);
+pub(crate) fn reserved(structs: &Structs, heap: Address) -> Result<Range<Address>, Unsupported> {
+    let region = heap.plus(structs.get(&["CollectedHeap::_reserved"])?);
     let (start, words) =
-        (vm.structs.get(&["MemRegion::_start"])?, vm.structs.get(&["MemRegion::_word_size"])?);
+        (structs.get(&["MemRegion::_start"])?, structs.get(&["MemRegion::_word_size"])?);
     // SAFETY: the JVM gave these offsets, and the range never changes.
     let (start, words) = unsafe { (region.follow(start), region.read::<usize>(words)) };
     Ok(start..start.plus(words * WORD))

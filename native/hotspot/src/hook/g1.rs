@@ -50,7 +50,7 @@ pub(super) fn plan(
     let this = Arc::new(Concurrent {
         cycles: cycles.clone(),
         marking: g1.marking.clone()?,
-        range: collector::reserved(vm, cycles.heap)?,
+        range: collector::reserved(&vm.structs, cycles.heap)?,
         requests: Requests::plan(vm, cycles, patches)?,
         suspendible: Suspendible::probe(vm)?,
         fillers: vm

@@ -37,7 +37,7 @@ fn bitmap(vm: &Vm, cycles: &Cycles) -> Result<Bitmap, Unsupported> {
     let record = vm.symbols.data(&["_ZN17PSParallelCompact12_mark_bitmapE"])?;
     // SAFETY: the record has at least four words, which are set at start-up.
     let [start, heap_words, words, bits] = unsafe { record.read::<[usize; 4]>(0) };
-    let heap = collector::reserved(vm, cycles.heap)?;
+    let heap = collector::reserved(&vm.structs, cycles.heap)?;
     let shift = cycles.encoding.alignment.ilog2();
     if heap != (Address(start)..Address(start + heap_words * WORD))
         || bits << shift != heap_words * WORD

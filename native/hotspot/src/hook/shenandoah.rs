@@ -42,7 +42,7 @@ pub(super) fn plan(
             "Generational Shenandoah is not hooked. Remove -XX:ShenandoahGCMode=generational, or take LIVE snapshots.".into(),
         ));
     }
-    let range = collector::reserved(vm, cycles.heap)?;
+    let range = collector::reserved(&vm.structs, cycles.heap)?;
     let bitmap = bitmap(vm, cycles, &range)?;
     let this = Arc::new(Shenandoah {
         cycles: cycles.clone(),

@@ -28,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -43,6 +44,7 @@ import scenarios.fixture.ThisJvm;
 public final class Holders {
   private static final LeakOptions AT_ONCE = LeakOptions.defaults().within(Duration.ZERO);
 
+  private static final ThreadLocal<Object> PROGRESS = new ThreadLocal<>();
   static Object first;
   static Object second;
 
@@ -67,6 +69,7 @@ public final class Holders {
     check("a collection is one step", Holders::collections);
     check("captured variables are named", Holders::captures);
     check("each holder is named, and an ignored one hides none", Holders::severalHolders);
+    check("another holder does not go through the marked link", Holders::sharedPath);
     check("a stack root has its thread and method", Holders::frame);
     check("the caller's frame is named when nothing else holds", Holders::caller);
     check("weak and phantom references hold nothing", Holders::weakReferences);
@@ -160,6 +163,32 @@ public final class Holders {
     holds(rest.contains("Holders.second") && !rest.contains("Holders.first"), rest);
     Leaks.assertCollected(order, one.ignoreField(Holders.class.getName(), "second"));
     second = null;
+  }
+
+  /** A thread's value and a longer path both lead to one call, which has the order twice. */
+  private static WeakReference<Order> inOneCall() {
+    return heldBy(
+        order -> {
+          Base call = new Base();
+          call.inherited = new Object[] {new Object[] {order}, new AtomicReference<>(order)};
+          PROGRESS.set(call);
+          Object far = call;
+          for (int i = 0; i < 8; i++) {
+            far = new Object[] {far};
+          }
+          return far;
+        });
+  }
+
+  private static void sharedPath() throws Exception {
+    WeakReference<Order> order = inOneCall();
+    LeakTrace trace = Leaks.explain(order).get();
+    equal(shown(trace), trace.field(), Optional.of("scenarios.Holders.PROGRESS"));
+    equal(trace, trace.otherHolders().size(), 1);
+    says(trace.otherHolders().get(0).toString(), "Holders.first");
+    PROGRESS.remove();
+    first = null;
+    Leaks.assertCollected(order);
   }
 
   private static void frame() throws Exception {

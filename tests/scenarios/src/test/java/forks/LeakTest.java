@@ -11,6 +11,7 @@ import scenarios.Growth;
 import scenarios.HiddenHolders;
 import scenarios.Holders;
 import scenarios.LoaderLeaks;
+import scenarios.Piles;
 import scenarios.Several;
 import scenarios.Steady;
 import scenarios.Unshared;
@@ -34,6 +35,15 @@ class LeakTest {
                 Several.class,
                 Holders.class.getName(),
                 Graphs.class.getName()));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> theFirstSuspectIsWhereMemoryPilesUp() {
+    Stream<Jvm> portable =
+        Matrix.releases().filter(jvm -> Matrix.FULL).map(jvm -> jvm.with(PORTABLE));
+    return Fork.each(
+        Stream.concat(Matrix.only(Matrix.releases(), 8, 25), portable),
+        jvm -> Fork.run(jvm.with(KEEP_SOFT), Piles.class));
   }
 
   @TestFactory

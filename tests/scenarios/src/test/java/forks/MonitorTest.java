@@ -17,7 +17,9 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.Calm;
 import scenarios.Creep;
 import scenarios.Exhaustion;
+import scenarios.OutsideOwners;
 import scenarios.RisingFigures;
+import scenarios.Scripts;
 import scenarios.Watches;
 
 class MonitorTest {
@@ -58,6 +60,18 @@ class MonitorTest {
   @Test
   void figuresThatRiseAreNamed() throws Exception {
     Fork.run(new Jvm(17, "G1", List.of()), RisingFigures.class);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> theOwnersOfMemoryOutsideTheHeapAreNamed() {
+    return Fork.each(
+        Matrix.only(Matrix.releases(), 21),
+        jvm -> Fork.run(jvm.withHeap(2048), OutsideOwners.class));
+  }
+
+  @Test
+  void aScriptEnginesLeakIsOneEpisode() throws Exception {
+    Fork.run(new Jvm(17, "G1", List.of("-XX:TieredStopAtLevel=1")).withHeap(128), Scripts.class);
   }
 
   static Incident lastIncident(Path folder) throws IOException {

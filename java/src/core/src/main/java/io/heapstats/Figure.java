@@ -49,5 +49,7 @@ public enum Figure {
   /** In mapped buffers. */
   MAPPED_BYTES,
   /** All that the JVM has committed. Known only under {@code -XX:NativeMemoryTracking}. */
-  NATIVE_TRACKED
+  NATIVE_TRACKED,
+  /** The part of the resident size that is the heap. It is not known on ZGC. */
+  HEAP_RESIDENT
 }

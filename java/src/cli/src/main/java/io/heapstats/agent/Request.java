@@ -163,7 +163,7 @@ public final class Request {
       Suspects suspects = graph.suspects();
       for (int i = 0; i < suspects.list.size(); i++) {
         Suspect suspect = suspects.list.get(i);
-        row(answer, i, Long.toString(suspect.trace.retainedBytes), suspect.toString());
+        row(answer, i, Long.toString(suspect.trace.retainedBytes), suspects.textOf(suspect));
       }
       answer.setProperty("verdict", suspects.verdict());
       answer.setProperty("remainder", suspects.remainder());

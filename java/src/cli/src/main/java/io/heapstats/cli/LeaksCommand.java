@@ -76,7 +76,7 @@ final class LeaksCommand implements Callable<Integer> {
         new Suspects(
             new Suspicion(null, Results.contentOf(profile), null, false).largest,
             profile.totalBytes());
-    suspects.list.forEach(it -> report.add(it.trace.retainedBytes, it.toString()));
+    suspects.list.forEach(it -> report.add(it.trace.retainedBytes, suspects.textOf(it)));
     report.facts.put("source", "profile");
     report.facts.put("verdict", suspects.verdict());
     report.facts.put("remainder", suspects.remainder());

@@ -32,22 +32,26 @@ public final class SystemMemory extends Table {
   public long resident() { int o = __offset(4); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
   public long containerUsed() { int o = __offset(6); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
   public long containerLimit() { int o = __offset(8); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  public long heapResident() { int o = __offset(10); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
 
   public static int createSystemMemory(FlatBufferBuilder builder,
       long resident,
       long containerUsed,
-      long containerLimit) {
-    builder.startTable(3);
+      long containerLimit,
+      long heapResident) {
+    builder.startTable(4);
+    SystemMemory.addHeapResident(builder, heapResident);
     SystemMemory.addContainerLimit(builder, containerLimit);
     SystemMemory.addContainerUsed(builder, containerUsed);
     SystemMemory.addResident(builder, resident);
     return SystemMemory.endSystemMemory(builder);
   }
 
-  public static void startSystemMemory(FlatBufferBuilder builder) { builder.startTable(3); }
+  public static void startSystemMemory(FlatBufferBuilder builder) { builder.startTable(4); }
   public static void addResident(FlatBufferBuilder builder, long resident) { builder.addLong(0, resident, 0L); }
   public static void addContainerUsed(FlatBufferBuilder builder, long containerUsed) { builder.addLong(1, containerUsed, 0L); }
   public static void addContainerLimit(FlatBufferBuilder builder, long containerLimit) { builder.addLong(2, containerLimit, 0L); }
+  public static void addHeapResident(FlatBufferBuilder builder, long heapResident) { builder.addLong(3, heapResident, 0L); }
   public static int endSystemMemory(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

@@ -76,7 +76,12 @@ public final class OutsideNotice {
         owners.state == Owners.State.GUESSED
             ? tracking()
             : " Call end() or close() on each when it is done with.";
-    return notice(cause, owners.holder).withClass(owners.className);
+    String headline = "They take few bytes on the heap, and are held like this:";
+    Trace holder =
+        owners.holder == null || owners.state == Owners.State.GUESSED
+            ? owners.holder
+            : owners.holder.withHeadline(headline);
+    return notice(cause, holder).withClass(owners.className);
   }
 
   private static String heldBy(Trace holder) {

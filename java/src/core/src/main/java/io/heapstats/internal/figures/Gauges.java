@@ -120,6 +120,7 @@ public final class Gauges {
         collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionTime).sum());
     SystemMemory memory = NativeMonitor.systemMemory();
     figures.put(Gauge.RESIDENT, memory.resident());
+    figures.put(Gauge.HEAP_RESIDENT, memory.heapResident());
     figures.put(Gauge.CONTAINER_USED, memory.containerUsed());
     figures.put(Gauge.CONTAINER_LIMIT, memory.containerLimit());
     for (BufferPoolMXBean pool : buffers) {

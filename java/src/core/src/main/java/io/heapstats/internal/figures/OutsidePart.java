@@ -12,6 +12,11 @@ public enum OutsidePart {
   /** The resident memory that neither the heap nor any of the other parts explains. */
   NATIVE(Gauge.RESIDENT, Gauge.CONTAINER_LIMIT, 256L << 20);
 
+  /**
+   * A collector's tables come into memory with the heap, and are at most one part in so many of it.
+   */
+  private static final int TABLES_PART = 12;
+
   /** The least gain over the growth period that is worth an alert. */
   public final long notable;
 
@@ -26,17 +31,16 @@ public enum OutsidePart {
 
   /** Its size in that reading. */
   public long of(Reading reading) {
+    if (this != NATIVE) {
+      return reading.or(gauge, 0);
+    }
+    long committed = reading.or(Gauge.HEAP_COMMITTED, 0);
+    long heap = Math.min(committed, reading.or(Gauge.HEAP_RESIDENT, committed));
     long others =
-        this != NATIVE
-            ? 0
-            : Stream.of(
-                    Gauge.HEAP_COMMITTED,
-                    Gauge.METASPACE_COMMITTED,
-                    Gauge.DIRECT_BYTES,
-                    Gauge.MAPPED_BYTES)
-                .mapToLong(it -> reading.or(it, 0))
-                .sum();
-    return Math.max(0, reading.or(gauge, 0) - others);
+        Stream.of(Gauge.METASPACE_COMMITTED, Gauge.DIRECT_BYTES, Gauge.MAPPED_BYTES)
+            .mapToLong(it -> reading.or(it, 0))
+            .sum();
+    return Math.max(0, reading.or(gauge, 0) - heap - heap / TABLES_PART - others);
   }
 
   /** 0 if it has none. */

@@ -140,6 +140,10 @@ public final class HolderRises {
         .filter(Objects::nonNull)
         .limit(MOST_FOUND)
         .forEachOrdered(growing::add);
+    // Classes that leak fill each cache that has something for each class, and go with them.
+    if (growing.stream().anyMatch(it -> it.traces.get(0).path.isOfLoaders())) {
+      growing.removeIf(it -> it.traces.get(0).path.mayFollowClasses());
+    }
   }
 
   private static boolean stillClear(Attribution profiles, Map<Pile, Rise> rises, int since) {

@@ -162,8 +162,8 @@ public final class Pile {
     String headline =
         Text.format(
             "%s %s %s%s:",
-            name,
-            since == EVER ? "holds" : gain < 0 ? "has lost" : "has gained",
+            threads > 1 ? "The memory of " + new PileWords(path).holder() : name,
+            since == EVER ? (threads > 1 ? "is" : "holds") : gain < 0 ? "has lost" : "has gained",
             Text.bytes(Math.abs(gain)),
             gain < 0 ? "" : new PileWords(path).contents(0));
     Trace trace =

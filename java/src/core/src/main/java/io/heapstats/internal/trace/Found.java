@@ -15,7 +15,14 @@ final class Found {
 
   Found(TraceRow row, Rows rows) {
     List<Hop> hops = Messages.list(row.hopsLength(), i -> new Hop(row.hops(i), rows, true));
-    Root root = new Root(RootKind.of(row.root()), row.thread(), row.method(), hops.get(0).what());
+    // Any class of a loader leads to that, and the library's are no more to blame than the others.
+    boolean isAnyClass =
+        hops.size() > 1
+            && hops.get(1).loader != null
+            && !hops.get(1).isStatic
+            && OwnObjects.isLibrarys(hops.get(0).mirrored);
+    String what = isAnyClass ? "a class that is never unloaded" : hops.get(0).what();
+    Root root = new Root(RootKind.of(row.root()), row.thread(), row.method(), what);
     this.row = row;
     path = new LeakPath(root, hops, null);
     contents =

@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.jdk.Jdk;
 import io.heapstats.internal.schema.Via;
 import io.heapstats.internal.text.ClassNames;
 import java.util.ArrayList;
@@ -90,6 +91,29 @@ public final class LeakPath {
   /** The reference to break, or the root. */
   Hop markedHop() {
     return leak == NOWHERE ? end() : leak == ROOT ? hops.get(0) : steps.get(leak).end();
+  }
+
+  /** Whether class loaders pile up in it. */
+  public boolean isOfLoaders() {
+    return pile != null && pile.isOfLoaders();
+  }
+
+  /** Whether threads do. */
+  public boolean isOfThreads() {
+    return pile != null && pile.isOfThreads();
+  }
+
+  /**
+   * Whether it may be a cache that has something for each class while that is loaded: one of the
+   * JDK's, or one with weak keys.
+   */
+  public boolean mayFollowClasses() {
+    return pile != null
+        && !pile.isOfLoaders()
+        && (pile.isTheJvms()
+            || field().filter(it -> !ClassNames.isApplications(it)).isPresent()
+            || pile.has(Step.Kind.CLASS_VALUE)
+            || pile.has(hop -> Jdk.WEAK_MAP_VALUE_FIELDS.contains(hop.field)));
   }
 
   /** Whether the fix is to end the thread at its root. */

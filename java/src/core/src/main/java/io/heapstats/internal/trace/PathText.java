@@ -28,8 +28,8 @@ final class PathText {
     boolean isOfAllClasses =
         path.pile != null && path.root.kind == RootKind.CLASS && steps.isEmpty();
     lines.add(
-        (isOfAllClasses ? "  each loaded class, such as " : "  ")
-            + path.root
+        "  "
+            + (isOfAllClasses ? "all loaded classes" : path.root)
             + mark(LeakPath.ROOT, marked, words));
     List<Step> hidden = new ArrayList<>();
     for (int i = 0; i < steps.size(); i++) {

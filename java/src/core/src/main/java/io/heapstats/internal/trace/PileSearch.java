@@ -72,10 +72,14 @@ final class PileSearch {
         if (ClassNames.isApplications(step.field)
             || step.end().isStatic
             || step.kind != Step.Kind.PLAIN
-            || Jdk.LOADER_TYPES.contains(step.end().owner)) {
+            || (Jdk.LOADER_TYPES.contains(step.end().owner)
+                && (i == holder || !step.leadsToLoader()))) {
           return i;
         }
         nearest = Math.max(nearest, i);
+      }
+      if (step.leadsToLoader() && nearest >= 0) {
+        break;
       }
     }
     return nearest;

@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.snapshot.ClassCount;
 import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import java.util.Comparator;
@@ -18,7 +19,7 @@ public final class PileWords {
   }
 
   /** Its field, or what stands in for one. */
-  String holder() {
+  public String holder() {
     Root root = path.root;
     long count = pile.place.count;
     String threads =
@@ -98,7 +99,11 @@ public final class PileWords {
     } else if (isCounted) {
       String share =
           atEnd >= entries ? " of " : 2 * atEnd >= entries ? ", most of them " : ", such as ";
-      return counted + share + end.type + withKin(entries / 2).orElse("");
+      Optional<String> kin = withKin(entries / 2);
+      // A library's own class of entries says less than what those have in them.
+      return counted
+          + (kin.isPresent() && end.isApplicationClass() ? "" : share + end.type)
+          + kin.orElse("");
     }
     boolean isTelling = atEnd > 1 && end.isApplicationClass();
     return withKin(Math.max(2, atEnd / 2))
@@ -122,7 +127,9 @@ public final class PileWords {
     return pile.place.contents.stream()
         .filter(row -> row.type.isApplications() && !row.type.isArray() && row.instances >= least)
         .filter(row -> !ClassNames.packageOf(row.type.name, 2).equals(maker))
-        .min(Comparator.comparingLong(row -> row.instances))
+        .min(
+            Comparator.comparingLong((ClassCount row) -> row.instances)
+                .thenComparing(row -> row.type.name.contains("$$")))
         .map(row -> with(row.instances, Place.nameOf(row)));
   }
 

@@ -25,9 +25,12 @@ final class SuspectWords {
         threads
             .map(it -> Text.format("%,d %s", words.threadCount(row.entries()), it))
             .orElse(words.holder()));
-    paths.stream().skip(1).forEach(path -> names.add(new PileWords(path).holder()));
-    if (row.hasMoreHolders()) {
-      names.add("others");
+    // A thread that ends leaves whatever else has it, such as the queue of a lock.
+    if (!threads.isPresent()) {
+      paths.stream().skip(1).forEach(path -> names.add(new PileWords(path).holder()));
+      if (row.hasMoreHolders()) {
+        names.add("others");
+      }
     }
     String headline =
         Text.format(

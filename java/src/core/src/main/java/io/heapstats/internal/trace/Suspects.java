@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.text.ClassNames;
 import io.heapstats.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,10 +46,10 @@ public final class Suspects {
   /** What one look at the heap can say. */
   public String verdict() {
     long largest = list.isEmpty() ? 0 : list.get(0).trace.retainedBytes;
-    if (largest >= Math.max(OUTSTANDING_BYTES, totalBytes / OUTSTANDING_PART)) {
+    if (standsOut(largest)) {
       return Text.format(
-          "This is where the live heap of %s is held. One look cannot tell whether it is meant to"
-              + " be there, as in a cache. A monitor can, as it sees what keeps growing.",
+          "This is where the live heap of %s is held now. Size alone does not tell whether it is"
+              + " meant to be there, as in a cache.",
           Text.bytes(totalBytes));
     }
     return Text.format(
@@ -57,6 +58,20 @@ public final class Suspects {
         largest == 0
             ? "memory piles up nowhere"
             : "no field or thread holds more than " + Text.bytes(largest));
+  }
+
+  private boolean standsOut(long bytes) {
+    return bytes >= Math.max(OUTSTANDING_BYTES, totalBytes / OUTSTANDING_PART);
+  }
+
+  /** Every JVM has a few small tables of the JDK's among its suspects. Those get just one line. */
+  public String textOf(Suspect suspect) {
+    Trace trace = suspect.trace;
+    boolean isRoutine =
+        !standsOut(trace.retainedBytes)
+            && !trace.cause().isPresent()
+            && trace.path.field().filter(it -> !ClassNames.isApplications(it)).isPresent();
+    return isRoutine ? trace.asSentence() : suspect.toString();
   }
 
   /** What they leave out. */
@@ -78,7 +93,7 @@ public final class Suspects {
   @Override
   public String toString() {
     StringJoiner text = new StringJoiner("\n\n").add(verdict());
-    list.forEach(suspect -> text.add(suspect.toString()));
+    list.forEach(suspect -> text.add(textOf(suspect)));
     return text.add(remainder()).toString();
   }
 }

@@ -86,6 +86,11 @@ public final class Trace {
     return Optional.ofNullable(path.cause).filter(cause -> isLeak || !cause.isCommonplace);
   }
 
+  /** Its headline alone. */
+  String asSentence() {
+    return Text.printable(headline.replaceFirst(":$", "."));
+  }
+
   private String markedLines() {
     String words = isLeak ? "the leak" : path.pile != null ? "it piles up here" : "it is held here";
     return PathText.of(path, path.leak, words);

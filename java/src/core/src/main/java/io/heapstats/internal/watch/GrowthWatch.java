@@ -12,6 +12,7 @@ import io.heapstats.internal.recording.IncidentKind;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.Digest;
 import io.heapstats.internal.snapshot.HeapLoader;
+import io.heapstats.internal.trace.LeakPath;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -71,6 +73,12 @@ public final class GrowthWatch {
   /** Whether the episode of an alert lasts. */
   public boolean isLeaking() {
     return isLeaking;
+  }
+
+  /** Whether a holder whose path passes {@code test} has had its alert, and still grows. */
+  boolean hasAlertedOf(Predicate<LeakPath> test) {
+    return holders.growing().stream()
+        .anyMatch(it -> episodes.containsKey(it.holder) && test.test(it.traces.get(0).path));
   }
 
   public List<Growing> growing() {

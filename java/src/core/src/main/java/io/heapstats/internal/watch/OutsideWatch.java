@@ -15,6 +15,7 @@ import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.recording.IncidentKind;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.trace.LeakPath;
 import io.heapstats.internal.trace.Threads;
 import io.heapstats.internal.trace.Trace;
 import java.nio.MappedByteBuffer;
@@ -37,6 +38,7 @@ public final class OutsideWatch {
   private final MonitorSettings settings;
   private final MonitorPauses pauses;
   private final HolderWatch holders;
+  private final GrowthWatch growth;
   private final NativeOwners owners;
   private final Alarm alarm;
   private final Timeline<Reading> timeline = new Timeline<>(MOMENTS);
@@ -46,7 +48,13 @@ public final class OutsideWatch {
   /** A gain of direct buffers that proved to be garbage. */
   private long clearedGain;
 
-  OutsideWatch(MonitorSettings settings, MonitorPauses pauses, HolderWatch holders, Alarm alarm) {
+  OutsideWatch(
+      MonitorSettings settings,
+      MonitorPauses pauses,
+      HolderWatch holders,
+      GrowthWatch growth,
+      Alarm alarm) {
+    this.growth = growth;
     this.holders = holders;
     this.settings = settings;
     this.pauses = pauses;
@@ -81,7 +89,10 @@ public final class OutsideWatch {
         limit > 0
             && Danger.isNear(rise.gained, part.usedIn(now), limit)
             && (part != OutsidePart.NATIVE || rise.gained >= limit / 4);
-    if (!isDangerous && (rise.millis < settings.growthPeriodMillis || rise.gained < part.notable)) {
+    if (!isDangerous
+        && (rise.millis < settings.growthPeriodMillis
+            || rise.gained < part.notable
+            || isKnown(part))) {
       return;
     }
     Reading start = history.get(rise.start);
@@ -96,6 +107,13 @@ public final class OutsideWatch {
           part == OutsidePart.METASPACE ? IncidentKind.METASPACE : IncidentKind.NATIVE_MEMORY,
           notice.message());
     }
+  }
+
+  /** Whether an alert of growth on the heap has named its cause, so that it is the same episode. */
+  private boolean isKnown(OutsidePart part) {
+    return part == OutsidePart.METASPACE
+        ? growth.hasAlertedOf(LeakPath::isOfLoaders)
+        : part == OutsidePart.THREADS && growth.hasAlertedOf(LeakPath::isOfThreads);
   }
 
   /** Null if there is nothing to alert of after all. */

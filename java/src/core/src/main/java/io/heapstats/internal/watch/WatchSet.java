@@ -29,7 +29,7 @@ public final class WatchSet {
     soft = new SoftWatch(pauses, Math.max(UNWATCHED_MILLIS, 2 * settings.intervalMillis));
     holders = new HolderWatch(settings, pauses, recorder);
     growth = new GrowthWatch(settings, pauses, holders, alarm);
-    outside = new OutsideWatch(settings, pauses, holders, alarm);
+    outside = new OutsideWatch(settings, pauses, holders, growth, alarm);
     loaders = new LoaderWatch(pauses, alarm);
     limits = new LimitWatch(settings, holders, alarm);
     deadlocks = new DeadlockWatch(alarm, now);

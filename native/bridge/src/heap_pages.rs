@@ -1,0 +1,51 @@
+//! How much of the Java heap is resident. A committed page takes no memory until it is first used, so
+//! only this figure tells the heap's share of the process from native memory.
+
+use crate::runtime::Runtime;
+use parking_lot::Mutex;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+/// Counting the pages takes at most one part in so many of the time.
+const DUTY_PART: u32 = 500;
+
+/// When the next count is allowed, and what the last has found to be resident outside the heap.
+static LAST: Mutex<Option<(Instant, usize)>> = Mutex::new(None);
+
+/// `process` reads the resident size of the whole. Between two counts, the heap is taken to have
+/// made all of that one's change.
+pub(crate) fn resident(runtime: &Runtime, process: impl Fn() -> Option<usize>) -> Option<usize> {
+    static HEAP: OnceLock<Option<Range<usize>>> = OnceLock::new();
+    let heap = HEAP.get_or_init(|| runtime.identity.as_ref()?.heap_addresses()).clone()?;
+    let (mut last, start) = (LAST.lock(), Instant::now());
+    if last.is_none_or(|(due, _)| start >= due) {
+        // What the heap gains during the count must not pass for native memory.
+        let outside = process()?.saturating_sub(count(heap)?);
+        *last = Some((start + start.elapsed() * DUTY_PART, outside));
+    }
+    Some(process()?.saturating_sub((*last)?.1))
+}
+
+#[cfg(target_os = "linux")]
+fn count(heap: Range<usize>) -> Option<usize> {
+    /// The kernel holds a lock for each call, on which a thread that maps memory would wait.
+    const PAGES_AT_ONCE: usize = 1 << 14;
+    // SAFETY: it has no preconditions.
+    let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
+    let (mut states, mut resident) = (vec![0u8; PAGES_AT_ONCE], 0);
+    for start in heap.clone().step_by(page * PAGES_AT_ONCE) {
+        let pages = PAGES_AT_ONCE.min((heap.end - start) / page);
+        // SAFETY: it reads no page, and `states` has a byte for each.
+        if unsafe { libc::mincore(start as *mut _, pages * page, states.as_mut_ptr()) } != 0 {
+            return None;
+        }
+        resident += states[..pages].iter().filter(|&&state| state & 1 != 0).count();
+    }
+    Some(resident * page)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn count(_heap: Range<usize>) -> Option<usize> {
+    None
+}

@@ -1,0 +1,99 @@
+package scenarios;
+
+import static scenarios.Scenario.await;
+import static scenarios.Scenario.check;
+import static scenarios.Scenario.equal;
+import static scenarios.Scenario.holds;
+import static scenarios.oracle.Traces.says;
+import static scenarios.oracle.Traces.shown;
+
+import io.heapstats.Alert;
+import io.heapstats.HeapMonitor;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.zip.Deflater;
+
+/** Memory that grows outside the heap gets an alert that names its owners and their holder. */
+public final class OutsideOwners {
+  private static final List<Deflater> CLIENTS = new ArrayList<>();
+  private static final List<Alert> ALERTS = new CopyOnWriteArrayList<>();
+
+  private OutsideOwners() {}
+
+  public static void main(String[] args) throws Exception {
+    try (HeapMonitor monitor =
+        HeapMonitor.builder()
+            .set("interval", "1s")
+            .set("growth.period", "5s")
+            .set("pause.budget", "50%")
+            .onAlert(ALERTS::add)
+            .start()) {
+      await(() -> !monitor.history().isEmpty());
+      check("the JDK's cache of direct buffers is named, with its flag", OutsideOwners::buffers);
+      check("deflaters are named, with their rate and their holder", OutsideOwners::deflaters);
+    }
+  }
+
+  private static Alert alertFor(int mostSteps, Scenario.Action step) throws Exception {
+    ALERTS.clear();
+    for (int i = 0; ALERTS.isEmpty(); i++) {
+      holds(i < mostSteps, "there is no alert");
+      step.run();
+      Thread.sleep(100);
+    }
+    Alert alert = ALERTS.get(0);
+    equal(shown(alert), alert.kind(), Alert.Kind.GROWTH_OUTSIDE_HEAP);
+    return alert;
+  }
+
+  private static void buffers() throws Exception {
+    Path file = Files.write(Paths.get("value"), new byte[1 << 20]);
+    ExecutorService pool = Executors.newFixedThreadPool(300);
+    try {
+      Alert alert =
+          alertFor(
+              300,
+              () ->
+                  pool.submit(
+                          () -> {
+                            try (FileChannel channel = FileChannel.open(file)) {
+                              return channel.read(ByteBuffer.allocate(1 << 20));
+                            }
+                          })
+                      .get());
+      says(alert.evidence(), "MB outside the heap", "jdk.nio.maxCachedBufferSize");
+    } finally {
+      pool.shutdown();
+    }
+    holds(pool.awaitTermination(1, TimeUnit.MINUTES), "the pool does not stop");
+  }
+
+  /** Most of the heap is committed and has never been used, which must not hide native memory. */
+  private static void deflaters() throws Exception {
+    Alert alert =
+        alertFor(
+            300,
+            () -> {
+              for (int i = 0; i < 40; i++) {
+                Deflater deflater = new Deflater();
+                deflater.setInput(new byte[64]);
+                deflater.finish();
+                holds(deflater.deflate(new byte[128]) > 0, "it gives nothing");
+                CLIENTS.add(deflater);
+              }
+            });
+    equal(alert, alert.className(), Optional.of(Deflater.class.getName()));
+    equal(alert, alert.holder(), Optional.of("scenarios.OutsideOwners.CLIENTS"));
+    says(alert.headline(), "Native memory", " a second", "end()");
+  }
+}

@@ -159,6 +159,7 @@ class VerdictTest {
         .contains("Held by " + ORDERS)
         .doesNotContain("Steered.CACHE");
     assertThat(liveWhenFull.get("level").asText()).as("%s", liveWhenFull).isEqualTo("LEAK");
+    assertThat(liveWhenFull.get("field").asText()).as("%s", liveWhenFull).isEqualTo(ORDERS);
     assertThat(liveWhenFull.get("headline").asText()).contains("until the heap was full");
   }
 

@@ -24,6 +24,9 @@ final class ClassHolders {
   /** The time between two looks tells who gains if it has one part in so many of the gain. */
   private static final int TELLING_STEP = 10;
 
+  /** The first part in so many of a rise's time is early. */
+  private static final int EARLY_PART = 4;
+
   private final Source source;
   private final Measure measure;
 
@@ -47,7 +50,7 @@ final class ClassHolders {
     List<Holdings> since = new ArrayList<>(looks);
     since.removeIf(it -> it.takenAt.isBefore(began) || it.suspects.isEmpty());
     // What came early in its rise may be a cache's warm-up.
-    long early = course.floorEntry(course.firstKey() + type.rise.millis / 4).getValue();
+    long early = course.floorEntry(course.firstKey() + type.rise.millis / EARLY_PART).getValue();
     long least =
         Math.max(
             course.firstEntry().getValue() + type.rise.gained / TELLING_PART, early + early / 10);
@@ -124,14 +127,18 @@ final class ClassHolders {
     return most.isPresent();
   }
 
+  /** An alert of a class's share names who has lately gained that class. */
   private void byAlert(Rising type, Instant began) {
     for (Alert alert : source.alerts()) {
-      if (alert.kind() == Alert.Kind.GROWTH
-          && !alert.time().isBefore(began)
-          && !alert.endedAt().isPresent()
+      boolean isOfItsGain =
+          alert.kind() == Alert.Kind.GROWTH
+              ? alert.bytesPerMinute().orElse(0) >= type.rise.perMinute / TELLING_PART
+              : alert.kind() == Alert.Kind.CLASS_SHARE;
+      // One from early in the rise may be about a warm-up.
+      if (isOfItsGain
+          && alert.time().isAfter(began.plusMillis(type.rise.millis / EARLY_PART))
           && alert.holder().isPresent()
-          && alert.className().equals(Optional.of(type.info.displayName()))
-          && alert.bytesPerMinute().orElse(0) >= type.rise.perMinute / TELLING_PART) {
+          && alert.className().equals(Optional.of(type.info.displayName()))) {
         type.heldBy(alert.holder().get(), alert.evidence(), alert.time());
       }
     }

@@ -33,7 +33,6 @@ public final class Alarm {
   /** The alerts that have not ended, each with the test of whether its episode lasts. */
   private final Map<RaisedAlert, BooleanSupplier> lasting = new LinkedHashMap<>();
 
-  private boolean hasLogThread;
   private volatile List<RaisedAlert> raised = Collections.emptyList();
 
   /** {@code announce} gets each alert on the monitor's own thread, so it must not block. */
@@ -61,21 +60,9 @@ public final class Alarm {
             all.subList(Math.max(0, all.size() - KEPT_ALERTS), all.size()));
     lasting.put(alert, lasts);
     lasting.keySet().retainAll(raised);
-    startLogThread();
     mailboxes.forEach(mailbox -> mailbox.put(alert));
     announce.accept(alert);
-  }
-
-  /** The application's log may block, and most monitors never have an alert for it. */
-  private void startLogThread() {
-    try {
-      if (!hasLogThread) {
-        addListener(alert -> alert.notice.message(), log::warn);
-        hasLogThread = true;
-      }
-    } catch (OutOfMemoryError noThread) {
-      // The other listeners must get the alert all the same.
-    }
+    log.send(notice.message());
   }
 
   /** Notes the end of each episode that is over, here and in the recording. */

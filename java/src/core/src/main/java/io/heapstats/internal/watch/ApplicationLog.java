@@ -1,5 +1,11 @@
 package io.heapstats.internal.watch;
 
+import io.heapstats.internal.events.Daemons;
+import java.util.concurrent.Executor;
+import io.heapstats.internal.failure.Failure;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import io.heapstats.internal.budget.HeapRoom;
 import io.heapstats.internal.jni.Native;
 import java.lang.ref.WeakReference;
@@ -26,26 +32,43 @@ final class ApplicationLog {
   /** A class of the application's logging that fails to initialize would stay broken for good. */
   private static final long ROOM_BYTES = 1 << 20;
 
+ private static final int QUEUED = 100;
+
   /** That of the thread which starts the monitor. */
   private final WeakReference<@Nullable ClassLoader> application =
       new WeakReference<>(Thread.currentThread().getContextClassLoader());
 
-  /** It runs the application's code, and so may block. */
-  void warn(String message) {
+  /** The application's log may block. The thread for it lasts only while there is something to write. */
+  private final Executor writer =
+      new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(QUEUED), Daemons.named("heapstats-log"), new ThreadPoolExecutor.DiscardOldestPolicy());
+
+  /** It does not block. */
+  void send(String message) {
+    try {
+      writer.execute(() -> warnIfPossible(message));
+    } catch (OutOfMemoryError noThread) {
+      // The library's own log has the alert.
+    }
+  }
+
+  private void warnIfPossible(String message) {
+    try {
+      warn(message);
+    } catch (Failure | OutOfMemoryError heapHasFilledMeanwhile) {
+      // Likewise.
+    }
+  }
+
+  private void warn(String message) {
     if (!HeapRoom.fits(ROOM_BYTES)) {
       return;
     }
-    ClassLoader own = Thread.currentThread().getContextClassLoader();
-    ClassLoader loader = Optional.ofNullable(application.get()).orElse(own);
+    ClassLoader loader = Optional.ofNullable(application.get()).orElse(ApplicationLog.class.getClassLoader());
     // Containers choose the log of one application by this.
     Thread.currentThread().setContextClassLoader(loader);
-    try {
-      if (Arrays.stream(FACADES).noneMatch(facade -> warnThrough(facade, loader, message))
-          && hasHandlerBeyondStderr()) {
-        Logger.getLogger(NAME).logp(Level.WARNING, NAME, "alert", message);
-      }
-    } finally {
-      Thread.currentThread().setContextClassLoader(own);
+    if (Arrays.stream(FACADES).noneMatch(facade -> warnThrough(facade, loader, message))
+        && hasHandlerBeyondStderr()) {
+      Logger.getLogger(NAME).logp(Level.WARNING, NAME, "alert", message);
     }
   }
 

@@ -8,25 +8,27 @@
 //! | the heavy paths, grouped by their fields | `routes`, `parts` |
 //! | the step of each at which the objects multiply | `places` |
 //! | how many entries are there, and of what | `entries` |
+//! | the path to one of them | `example` |
 //! | who else keeps them alive | `sharing` |
 
 mod entries;
+mod example;
 mod parts;
 mod places;
 mod routes;
 mod sharing;
 
-use super::memory::{Array, Result, TryPush};
-use super::search::{Holder, Tree};
+use super::memory::{Array, Result};
+
 use super::soft::SoftlyHeld;
-use super::trace::Tracer;
-use super::{Finding, Graph, Ignored, Link, Node, RootKind};
-use crate::structure::name_of_like_threads;
+
+use super::{Finding, Graph, Ignored, Node};
+
 use crate::{Class, Tally};
-use entries::{Entries, Example};
+
 use parts::Parts;
 use places::Places;
-use routes::{RouteId, Routes};
+use routes::Routes;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -89,7 +91,7 @@ impl Survey<'_> {
         let tree = graph.search([], &Ignored::default())?;
         let routes = Routes::new(graph, &tree, &self.parts, |node| graph.bytes(node), large)?;
         let places = Places::new(&routes).with_at_least(large);
-        let members = self.members(&routes, &places)?;
+        let members = routes.members(&tree, &places)?;
         let heaviest = Vec::from_iter(places.iter().map(|&it| routes.all[it as usize].heaviest.1));
         drop(routes);
 
@@ -111,77 +113,11 @@ impl Survey<'_> {
         let suspect = |((members, heaviest), label): ((Vec<Node>, Node), u8)| {
             let (finding, reached) =
                 (self.describe(&tree, &members, heaviest, label)?, reached[usize::from(label)]);
-            // Nobody can let go of what the JVM keeps, so it is no use to ask who else has that.
-            let is_kept = matches!(tree.holder(heaviest), Some(Holder::Root(origin))
-                if matches!(graph.origin(origin).kind, RootKind::Class | RootKind::Jvm));
-            let freed = if is_kept { reached } else { freed[usize::from(label) - 1].min(reached) };
+            let freed = freed[usize::from(label) - 1].min(reached);
             Ok(Suspect { label, finding, members, sharers: Vec::new(), reached, freed })
         };
         let suspects: Result<_> = members.into_iter().zip(heaviest).zip(1..).map(suspect).collect();
         Ok((suspects?, soft))
-    }
-
-    /// For each of `places`, the objects at its end.
-    fn members(&self, routes: &Routes, places: &[RouteId]) -> Result<Vec<Vec<Node>>> {
-        let mut members = vec![Vec::new(); places.len()];
-        let mut positions = vec![None; routes.all.len()];
-        places.iter().enumerate().for_each(|(at, &place)| positions[place as usize] = Some(at));
-        for node in self.graph.nodes() {
-            if let Some(at) = positions[routes.of[node as usize] as usize] {
-                members[at].try_push(node)?;
-            }
-        }
-        Ok(members)
-    }
-
-    /// The path through one of `members` to an entry that has that `label`.
-    fn describe(
-        &self,
-        tree: &Tree,
-        members: &[Node],
-        heaviest: Node,
-        label: u8,
-    ) -> Result<Finding> {
-        let graph = self.graph;
-        let is_its = |node: Node| self.labels[node as usize] == label;
-        let Entries { count, example } = Entries::of(graph, tree, &self.parts, members, is_its)?;
-        let (member, entry) = example.map_or((heaviest, heaviest), |it| (it.collection, it.entry));
-        // Where each entry has a loader of its own, the loaders are what piles up.
-        let class = if graph.mirrors.contains_key(&entry) { entry } else { graph.kind(entry).held };
-        let loader = graph.mirrored(class).and_then(|class| graph.loader(class.loader.id));
-        let loaders = graph.loaders.keys().filter(|&&it| is_its(it)).count() as u64;
-        let has_many = loaders > 1 && 2 * loaders >= count.max(members.len() as u64);
-        let loader = loader
-            .filter(|&it| has_many && is_its(it) && is_its(class) && !is_on_path(tree, it, member));
-        let holder = |node| match example {
-            _ if Some(node) == loader => Some(Holder::Object(class, Link::JVM)),
-            _ if loader.is_some() && node == class && class != entry => {
-                Some(Holder::Object(entry, Link::CLASS))
-            }
-            Some(Example { holder, link, .. }) if node == entry => {
-                Some(Holder::Object(holder, link))
-            }
-            _ => tree.holder(node),
-        };
-        // An entry that leads to its own collection would make the path a circle.
-        let is_circle = example.is_some_and(|it| {
-            is_on_path(tree, entry, it.holder)
-                || is_on_path(tree, class, it.holder) && loader.is_some()
-        });
-        let (tracer, tally) = (Tracer { graph, tree }, graph.tally(members.iter().copied()));
-        let trace = match is_circle {
-            true => tracer.to(member, tally, 0),
-            false => tracer.along(loader.unwrap_or(entry), holder, tally, 0),
-        };
-        let hop = trace.hops.iter().position(|hop| hop.edge.to == member);
-        let like =
-            trace.origin.thread.as_deref().filter(|_| hop == Some(0)).map(name_of_like_threads);
-        let threads = like.map_or(0, |like| {
-            graph.threads().filter(|it| name_of_like_threads(it) == like).count()
-        });
-        let hop = hop.unwrap_or(trace.hops.len() - 1);
-        let pile = Pile { hop, entries: count, threads: threads as u64, ..Pile::default() };
-        Ok(Finding { pile: Some(pile), ..trace.into() })
     }
 
     fn finish(&self, mut suspects: Vec<Suspect>) -> Result<Vec<Finding>> {
@@ -228,11 +164,6 @@ impl Survey<'_> {
         })
         .collect()
     }
-}
-
-fn is_on_path(tree: &Tree, node: Node, end: Node) -> bool {
-    let path = std::iter::successors(Some(end), |&at| Some(tree.parent(at)));
-    path.take_while(|&at| at != 0).any(|at| at == node)
 }
 
 #[cfg(test)]

@@ -46,6 +46,8 @@ impl<'g> Parts<'g> {
             } else if collections.has_part(&class.name) {
                 let is_whole = class.is_subtype_of_any(jdk::COLLECTION_TYPES);
                 if is_whole { Part::Collection } else { Part::Piece }
+            } else if jdk::THREAD_LOCAL_ENTRIES.contains(&&*class.name) {
+                Part::Piece
             } else if has_prefix(&class.name, jdk::WRAPPER_PREFIXES) {
                 Part::Wrapper
             } else {

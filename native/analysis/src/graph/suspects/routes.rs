@@ -158,6 +158,21 @@ impl<'g> Routes<'g> {
         std::iter::successors(Some(route), above).take_while(|&route| route != 0)
     }
 
+    /// For each of `places`, the objects at its end. Of a list or tree it has only the first, as that
+    /// is all that its holder has.
+    pub(super) fn members(&self, tree: &Tree, places: &[RouteId]) -> Result<Vec<Vec<Node>>> {
+        let mut members = vec![Vec::new(); places.len()];
+        let mut positions = vec![None; self.all.len()];
+        places.iter().enumerate().for_each(|(at, &place)| positions[place as usize] = Some(at));
+        for (node, &route) in (0..).zip(self.of.iter()) {
+            let Some(at) = positions[route as usize] else { continue };
+            if self.of[tree.parent(node) as usize] == self.all[route as usize].parent {
+                members[at].try_push(node)?;
+            }
+        }
+        Ok(members)
+    }
+
     /// The open routes, each after its parent.
     pub(super) fn open(&self) -> impl DoubleEndedIterator<Item = (RouteId, &Route<'g>)> {
         let all = self.all.iter().enumerate().map(|(id, route)| (id as RouteId, route));

@@ -6,7 +6,7 @@ use super::routes::Routes;
 use super::{Survey, Suspect};
 use crate::graph::memory::Result;
 use crate::graph::soft::SoftlyHeld;
-use crate::graph::{Ignored, Node, RootKind};
+use crate::graph::{Finding, Ignored, Node, RootKind};
 use std::sync::Arc;
 
 /// Each round is a search of the whole heap. So many are for one suspect, and so many for all.
@@ -32,7 +32,7 @@ impl Survey<'_> {
         while position < suspects.len() {
             let mut later = suspects.split_off(position + 1);
             let suspect = &mut suspects[position];
-            if suspect.is_shared() && suspect.reached >= large {
+            if suspect.is_shared() && suspect.reached >= large && !suspect.is_the_jvms() {
                 rounds -= self.follow(suspect, &mut later, gone.clone(), rounds.min(ROUNDS))?;
             }
             suspects.append(&mut later);
@@ -66,7 +66,7 @@ impl Survey<'_> {
             let routes = Routes::new(graph, &tree, &self.parts, own, least / TELLING_PART + 1)?;
             let piled = Places::new(&routes).piled().into_iter().map(|(id, bytes)| (bytes, id));
             let Some((_, place)) = piled.filter(|it| it.0 >= least).max() else { return Ok(round) };
-            let members = self.members(&routes, &[place])?.remove(0);
+            let members = routes.members(&tree, &[place])?.remove(0);
             let heaviest = routes.all[place as usize].heaviest.1;
             drop(routes);
             self.take_as_gone(&members, &mut gone);
@@ -101,5 +101,12 @@ impl Suspect {
     /// Whether others keep much of it alive, beside the holders that are known so far.
     pub(super) fn is_shared(&self) -> bool {
         self.reached.saturating_sub(self.freed) > self.reached / TELLING_PART
+    }
+
+    /// Nobody can let go of what the JVM keeps, so it is no use to ask who else has that.
+    fn is_the_jvms(&self) -> bool {
+        let Finding { trace, pile, .. } = &self.finding;
+        let is_a_root = pile.as_ref().is_some_and(|pile| pile.hop == 0);
+        is_a_root && matches!(trace.origin.kind, RootKind::Class | RootKind::Jvm)
     }
 }

@@ -67,7 +67,7 @@ fn the_place_is_the_one_that_multiplies_most() {
 #[test]
 fn a_linked_list_is_one_suspect_at_its_head() {
     for (other, field, expected) in [
-        ("Link", "next", "Jvm: Shop first x1000 at 1: 0 in 24000"),
+        ("Link", "next", "Jvm: Shop first x1 at 1: 0 in 24000"),
         ("Joint", "joint", "Jvm: Shop first x1 at 1: 0 in 24000"),
     ] {
         let mut heap = Heap::default();
@@ -80,6 +80,19 @@ fn a_linked_list_is_one_suspect_at_its_head() {
 
         assert_eq!(suspects(&heap), [expected]);
     }
+}
+
+#[test]
+fn a_list_that_is_linked_both_ways_is_held_by_both_its_ends() {
+    let mut heap = Heap::default();
+    let (list, links) = (heap.rooted("List", 16), objects(&mut heap, "Link", 1000, 24));
+    heap.set(list, "head", links[0]).set(list, "tail", links[999]);
+    links
+        .windows(2)
+        .for_each(|it| _ = heap.set(it[0], "next", it[1]).set(it[1], "previous", it[0]));
+
+    let expected = ["Jvm: List tail x1 at 1: 0 in 24000", "and Jvm: List head x1 at 1: 0 in 24000"];
+    assert_eq!(suspects(&heap), expected);
 }
 
 #[test]

@@ -176,18 +176,18 @@ public final class Holders {
           for (int i = 0; i < 8; i++) {
             far = new Object[] {far};
           }
-          return far;
+          return new HashMap<>(Collections.singletonMap("call", far));
         });
   }
 
   private static void sharedPath() throws Exception {
     WeakReference<Order> order = inOneCall();
     LeakTrace trace = Leaks.explain(order).get();
+    PROGRESS.remove();
+    first = null;
     equal(shown(trace), trace.field(), Optional.of("scenarios.Holders.PROGRESS"));
     equal(trace, trace.otherHolders().size(), 1);
     says(trace.otherHolders().get(0).toString(), "Holders.first");
-    PROGRESS.remove();
-    first = null;
     Leaks.assertCollected(order);
   }
 

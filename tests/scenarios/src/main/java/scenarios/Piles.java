@@ -313,7 +313,7 @@ public final class Piles {
     GroovyClassLoader rules = new GroovyClassLoader();
     held = rules;
     for (int i = 0; i < 300; i++) {
-      ((Script) rules.parseClass("1 + " + i).getConstructor().newInstance()).run();
+      ((Script) PluginLoader.instantiate(rules.parseClass("1 + " + i))).run();
     }
   }
 

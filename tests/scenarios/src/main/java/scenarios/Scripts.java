@@ -12,6 +12,7 @@ import io.heapstats.HeapMonitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import scenarios.fixture.PluginLoader;
 
 /**
  * A script engine that compiles each rule anew gets one alert, which names its cache of classes.
@@ -23,7 +24,7 @@ public final class Scripts {
   private Scripts() {}
 
   private static void evaluate(int rule) throws Exception {
-    ((Script) RULES.parseClass("1 + " + rule).getConstructor().newInstance()).run();
+    ((Script) PluginLoader.instantiate(RULES.parseClass("1 + " + rule))).run();
   }
 
   public static void main(String[] args) throws Exception {

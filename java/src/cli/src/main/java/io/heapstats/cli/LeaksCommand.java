@@ -61,10 +61,10 @@ final class LeaksCommand implements Callable<Integer> {
   private static void surround(Report report) {
     List<List<Object>> suspects = new ArrayList<>(report.rows);
     report.rows.clear();
-    report.add(report.facts.get("monitor"));
-    report.add(report.facts.get("verdict"));
+    report.add(report.facts.getOrDefault("monitor", ""));
+    report.add(report.facts.getOrDefault("verdict", ""));
     report.rows.addAll(suspects);
-    report.add(report.facts.get("remainder"));
+    report.add(report.facts.getOrDefault("remainder", ""));
     report.rows.removeIf(Collections.singletonList("")::equals);
   }
 

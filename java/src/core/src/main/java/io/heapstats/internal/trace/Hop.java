@@ -91,6 +91,10 @@ public final class Hop {
         && (owner.equals(className) || (!isStatic && from.type.equals(className)));
   }
 
+  boolean isLambda() {
+    return type.endsWith(LAMBDA);
+  }
+
   boolean isCapture() {
     return name.startsWith("this$") || name.startsWith("val$") || owner.endsWith(LAMBDA);
   }
@@ -112,7 +116,7 @@ public final class Hop {
       String label = loader.name.isEmpty() ? "" : " \"" + loader.name + "\"";
       return type + label + " #" + loader.id;
     }
-    return type.endsWith(LAMBDA) ? "a lambda in " + type.replace(LAMBDA, "") : type;
+    return isLambda() ? "a lambda in " + type.replace(LAMBDA, "") : type;
   }
 
   /** The reference, in words. {@code from} is the hop before. */

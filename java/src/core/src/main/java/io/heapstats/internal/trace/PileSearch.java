@@ -40,16 +40,20 @@ final class PileSearch {
     this.steps = steps;
     this.place = place;
     int step = LeakPath.ROOT;
-    for (int covered = 0; covered < place.hop && step + 1 < steps.size(); ) {
+    int covered = 0;
+    while (covered < place.hop && step + 1 < steps.size()) {
       covered += steps.get(++step).hops.size();
     }
     holder = step;
     named = namingStep();
+    // One step may go through the place and on to an entry.
+    boolean isPassed = covered > place.hop && holder >= 0 && steps.get(holder).isInCollection();
     isInCollection =
-        steps.stream()
-            .skip(holder + 1L)
-            .anyMatch(it -> it.isInCollection() || it.end().via == Via.ELEMENT);
-    marked = isInCollection ? stepToEntry() : holder;
+        isPassed
+            || steps.stream()
+                .skip(holder + 1L)
+                .anyMatch(it -> it.isInCollection() || it.end().via == Via.ELEMENT);
+    marked = isInCollection && !isPassed ? stepToEntry() : holder;
   }
 
   /** A collection that is not the JDK's takes several steps, and the last is to an entry. */

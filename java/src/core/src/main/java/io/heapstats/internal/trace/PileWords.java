@@ -116,8 +116,10 @@ public final class PileWords {
    */
   private Optional<String> withKin(long least) {
     Hop end = path.end();
-    String maker = ClassNames.packageOf(end.type, 2);
+    // A lambda says less than what it has captured.
+    String maker = end.isLambda() ? "java.lang" : ClassNames.packageOf(end.type, 2);
     if (end.isApplicationClass()
+        && !end.isLambda()
         && pile.field()
             .map(it -> ClassNames.packageOf(ClassNames.ownerOf(it), 2))
             .map(maker::equals)
@@ -126,7 +128,10 @@ public final class PileWords {
     }
     return pile.place.contents.stream()
         .filter(row -> row.type.isApplications() && !row.type.isArray() && row.instances >= least)
-        .filter(row -> !ClassNames.packageOf(row.type.name, 2).equals(maker))
+        .filter(
+            row ->
+                !ClassNames.packageOf(row.type.name, 2).equals(maker)
+                    && !Place.nameOf(row).equals(end.type))
         .min(
             Comparator.comparingLong((ClassCount row) -> row.instances)
                 .thenComparing(row -> row.type.name.contains("$$")))

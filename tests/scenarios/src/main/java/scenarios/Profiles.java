@@ -106,6 +106,7 @@ public final class Profiles {
     return head;
   }
 
+  @SuppressWarnings("JdkObsolete") // Users have linked lists.
   private static void unshared() {
     List<Supplier<Object>> structures =
         Arrays.asList(

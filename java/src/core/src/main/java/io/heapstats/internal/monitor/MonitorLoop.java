@@ -3,6 +3,7 @@ package io.heapstats.internal.monitor;
 import static io.heapstats.internal.monitor.Clock.now;
 
 import io.heapstats.internal.alert.RaisedAlert;
+import io.heapstats.internal.budget.HeapRoom;
 import io.heapstats.internal.budget.MonitorPauses;
 import io.heapstats.internal.budget.Obstacle;
 import io.heapstats.internal.events.Daemons;
@@ -97,7 +98,7 @@ final class MonitorLoop {
         room.allocationFailed();
       } else if (!room.isFull()) {
         sight.failed(failure, now());
-        if (schedule.isDue(now(), gauges.oldBytes()) || lastSnapshot > sight.judgedAt()) {
+        if (isDue() || lastSnapshot > sight.judgedAt()) {
           sight.missed(Obstacle.FAILURE, "it has failed: " + failure, now());
         }
         Daemons.rest(PAUSE_AFTER_TROUBLE_MILLIS);
@@ -131,7 +132,7 @@ final class MonitorLoop {
       schedule.hasten(watches.loaders.nextDue());
       if (isOffered) {
         takeOffered();
-      } else if (schedule.isDue(now(), gauges.oldBytes()) && !room.isStopped()) {
+      } else if (isDue() && !room.isStopped()) {
         request();
       }
       pauses.adjustFeed();
@@ -207,6 +208,10 @@ final class MonitorLoop {
     long waited = now() - lastSnapshot;
     return figures.liveBytes() < 0
         ? waited > 3 * FigureLog.READING_MILLIS
-        : waited > WatchSet.UNWATCHED_MILLIS && schedule.isDue(now(), gauges.oldBytes());
+        : waited > WatchSet.UNWATCHED_MILLIS && isDue();
+  }
+
+  private boolean isDue() {
+    return schedule.isDue(now(), gauges.oldBytes(), HeapRoom.used());
   }
 }

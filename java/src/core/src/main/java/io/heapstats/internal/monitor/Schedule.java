@@ -12,6 +12,15 @@ public final class Schedule {
   /** While nothing grows, it waits at least so many times as long as a snapshot takes. */
   private static final int CALM_FACTOR = 30;
 
+  /**
+   * Where collections are so rare, a leak can fill much of the heap and never reach the old
+   * generation. Most such heaps only fill with garbage, so a look takes a hundredth of the time at
+   * most.
+   */
+  private static final long RARE_COLLECTION_MILLIS = 10_000;
+
+  private static final int RARE_FACTOR = 100;
+
   private final long interval;
   private final long step;
   private long wait = SHORTEST_WAIT;
@@ -25,6 +34,12 @@ public final class Schedule {
 
   private long lowestOld = Long.MAX_VALUE;
 
+  /** The used bytes at the last call and after their last fall, and when that was. */
+  private long lastUsed = Long.MAX_VALUE;
+
+  private long usedAfterFall;
+  private long fell;
+
   /** Rises while the old generation fills with garbage alone. */
   private int oldSteps = 1;
 
@@ -36,9 +51,19 @@ public final class Schedule {
     this.due = now;
   }
 
-  public boolean isDue(long now, long oldBytes) {
+  /** {@code usedBytes} are those of the whole heap, with garbage. */
+  public boolean isDue(long now, long oldBytes, long usedBytes) {
     lowestOld = Math.min(lowestOld, oldBytes);
-    return now >= due || oldBytes - lowestOld >= oldSteps * step;
+    if (usedBytes < lastUsed) {
+      usedAfterFall = usedBytes;
+      fell = now;
+    }
+    lastUsed = usedBytes;
+    boolean fillsUnseen =
+        usedBytes - usedAfterFall >= MAX_OLD_STEPS * step
+            && now - fell >= RARE_COLLECTION_MILLIS
+            && now - last >= RARE_FACTOR * cost;
+    return now >= due || oldBytes - lowestOld >= oldSteps * step || fillsUnseen;
   }
 
   /** Makes one due by {@code time}. */
@@ -62,6 +87,7 @@ public final class Schedule {
     wait = Math.min(interval, Math.max(shortest, Math.min(longest, forOneStep)));
     oldSteps = grown > step / 4 ? 1 : Math.min(MAX_OLD_STEPS, oldSteps + 1);
     lowestOld = Long.MAX_VALUE;
+    lastUsed = Long.MAX_VALUE;
     last = now;
     due = now + wait;
   }

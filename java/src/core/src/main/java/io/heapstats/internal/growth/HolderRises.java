@@ -148,7 +148,10 @@ public final class HolderRises {
 
   private static boolean stillClear(Attribution profiles, Map<Pile, Rise> rises, int since) {
     long growing = rises.keySet().stream().mapToLong(it -> it.strongGain(since)).max().orElse(0);
+    // Before a holder was there, a difference could not tell it from the one that has made it.
+    boolean wereThere = rises.keySet().stream().allMatch(it -> it.bytes(since) > 0);
     return growing > 0
+        && wereThere
         && profiles.all().stream()
             .allMatch(it -> rises.containsKey(it) || it.strongGain(since) < growing / OVERSHADOWED);
   }

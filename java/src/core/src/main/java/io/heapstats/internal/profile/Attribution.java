@@ -132,16 +132,9 @@ public final class Attribution {
       case FRAME:
       case CALLER:
         return root.method == null ? "a local variable" : "a local variable in " + root.method;
-      case JNI_GLOBAL:
-        return "native code";
-      case JVM:
-        return "the JVM itself";
-      case FINALIZER:
-        return "the queue of finalizers";
-      case UNKNOWN:
-        break;
+      default:
+        return root.kind.holder();
     }
-    return "an unknown root";
   }
 
   /** The JDK's objects are best known by the application's field that has them. */

@@ -44,16 +44,9 @@ public final class PileWords {
             + (root.method == null ? "" : " in " + root.method);
       case CLASS:
         return "the static fields and the other data of " + Text.count(count, "loaded class");
-      case JNI_GLOBAL:
-        return "native code";
-      case JVM:
-        return "the JVM itself";
-      case FINALIZER:
-        return "the queue of finalizers";
-      case UNKNOWN:
-        break;
+      default:
+        return root.kind.holder();
     }
-    return "an unknown root";
   }
 
   /** Whether {@link #holder} is in the plural. */

@@ -23,4 +23,18 @@ public enum RootKind {
   public boolean isLasting() {
     return this != FINALIZER && this != UNKNOWN;
   }
+
+  /** Who holds what such a root holds, where the root has no name of its own. */
+  public String holder() {
+    switch (this) {
+      case JNI_GLOBAL:
+        return "native code";
+      case JVM:
+        return "the JVM itself";
+      case FINALIZER:
+        return "the queue of finalizers";
+      default:
+        return "an unknown root";
+    }
+  }
 }

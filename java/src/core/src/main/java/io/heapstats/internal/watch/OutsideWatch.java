@@ -101,7 +101,7 @@ public final class OutsideWatch {
       return;
     }
     episodes.put(part, 0);
-    alarm.raise(notice);
+    alarm.raise(notice, () -> episodes.containsKey(part));
     if (isDangerous) {
       alarm.report(
           part == OutsidePart.METASPACE ? IncidentKind.METASPACE : IncidentKind.NATIVE_MEMORY,

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Profiles that no running monitor judges, under the monitor's own test for growth. The page and
@@ -30,7 +31,11 @@ public final class ProfileSeries {
 
   private static final long STEP_MILLIS = 60_000;
 
+  private final List<KeptProfile> all;
+
+  /** Thinned with age. */
   private final List<KeptProfile> profiles;
+
   private final long[] times;
 
   /** Those that an incident has added to a monitor's own. */
@@ -41,6 +46,7 @@ public final class ProfileSeries {
     for (int i = 0; i < all.size(); i++) {
       thinned.add(isTimed ? all.get(i).id : i * STEP_MILLIS, all.get(i));
     }
+    this.all = all;
     profiles = thinned.entries();
     times = thinned.times();
     this.ofIncidents = ofIncidents;
@@ -56,7 +62,7 @@ public final class ProfileSeries {
   }
 
   /** {@code run} is one run of a recording. */
-  public static ProfileSeries of(Recording run) {
+  static ProfileSeries of(Recording run) {
     Set<Long> ofIncidents = new HashSet<>();
     for (Incident incident : run.incidents()) {
       incident.profile().ifPresent(it -> ofIncidents.add(it.takenAt().toEpochMilli()));
@@ -86,6 +92,35 @@ public final class ProfileSeries {
     found.removeIf(
         it -> !classesGrow && lastMillis - profiles.get(profiles.size() - 1).id > it.rise.millis);
     return found;
+  }
+
+  /**
+   * The holders that have grown until the heap was full, most gained first.
+   *
+   * @param lastMillis when the last snapshot of the full heap was taken
+   */
+  List<Growing> untilFull(long lastMillis) {
+    // The profile of an incident follows its snapshot.
+    long until =
+        ofIncidents.stream()
+            .filter(it -> it >= lastMillis && it < lastMillis + STEP_MILLIS)
+            .findAny()
+            .orElse(lastMillis);
+    List<KeptProfile> upToEnd =
+        all.stream().filter(it -> it.id <= until).collect(Collectors.toList());
+    if (upToEnd.size() < LEAST_PROFILES) {
+      return Collections.emptyList();
+    }
+    // However long the heap has rested, it is the climb that tells.
+    int full = Rise.fullFrom(upToEnd.stream().mapToLong(it -> it.totalBytes).toArray());
+    List<KeptProfile> judged =
+        new ArrayList<>(Moment.spread(upToEnd.subList(0, full + 1), JUDGED_PROFILES - 1));
+    int top = judged.size() - 1;
+    if (full < upToEnd.size() - 1) {
+      judged.add(upToEnd.get(upToEnd.size() - 1));
+    }
+    return HolderRises.untilFull(
+        KeptProfile.compare(judged), judged.stream().mapToLong(it -> it.id).toArray(), top);
   }
 
   private List<Growing> growing(boolean heapGrows) {

@@ -44,16 +44,9 @@ public final class PileWords {
             + (root.method == null ? "" : " in " + root.method);
       case CLASS:
         return "the static fields and the other data of " + Text.count(count, "loaded class");
-      case JNI_GLOBAL:
-        return "native code";
-      case JVM:
-        return "the JVM itself";
-      case FINALIZER:
-        return "the queue of finalizers";
-      case UNKNOWN:
-        break;
+      default:
+        return root.kind.holder();
     }
-    return "an unknown root";
   }
 
   /** Whether {@link #holder} is in the plural. */
@@ -116,8 +109,10 @@ public final class PileWords {
    */
   private Optional<String> withKin(long least) {
     Hop end = path.end();
-    String maker = ClassNames.packageOf(end.type, 2);
+    // A lambda says less than what it has captured.
+    String maker = end.isLambda() ? "java.lang" : ClassNames.packageOf(end.type, 2);
     if (end.isApplicationClass()
+        && !end.isLambda()
         && pile.field()
             .map(it -> ClassNames.packageOf(ClassNames.ownerOf(it), 2))
             .map(maker::equals)
@@ -126,7 +121,10 @@ public final class PileWords {
     }
     return pile.place.contents.stream()
         .filter(row -> row.type.isApplications() && !row.type.isArray() && row.instances >= least)
-        .filter(row -> !ClassNames.packageOf(row.type.name, 2).equals(maker))
+        .filter(
+            row ->
+                !ClassNames.packageOf(row.type.name, 2).equals(maker)
+                    && !Place.nameOf(row).equals(end.type))
         .min(
             Comparator.comparingLong((ClassCount row) -> row.instances)
                 .thenComparing(row -> row.type.name.contains("$$")))

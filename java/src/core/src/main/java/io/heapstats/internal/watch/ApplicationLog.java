@@ -1,17 +1,17 @@
 package io.heapstats.internal.watch;
 
-import io.heapstats.internal.events.Daemons;
-import java.util.concurrent.Executor;
-import io.heapstats.internal.failure.Failure;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import io.heapstats.internal.budget.HeapRoom;
+import io.heapstats.internal.events.Daemons;
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.jni.Native;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +32,25 @@ final class ApplicationLog {
   /** A class of the application's logging that fails to initialize would stay broken for good. */
   private static final long ROOM_BYTES = 1 << 20;
 
- private static final int QUEUED = 100;
+  private static final int QUEUED = 100;
 
   /** That of the thread which starts the monitor. */
   private final WeakReference<@Nullable ClassLoader> application =
       new WeakReference<>(Thread.currentThread().getContextClassLoader());
 
-  /** The application's log may block. The thread for it lasts only while there is something to write. */
+  /**
+   * The application's log may block. The thread for it lasts only while there is something to
+   * write.
+   */
   private final Executor writer =
-      new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(QUEUED), Daemons.named("heapstats-log"), new ThreadPoolExecutor.DiscardOldestPolicy());
+      new ThreadPoolExecutor(
+          0,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(QUEUED),
+          Daemons.named("heapstats-log"),
+          new ThreadPoolExecutor.DiscardOldestPolicy());
 
   /** It does not block. */
   void send(String message) {
@@ -63,7 +73,8 @@ final class ApplicationLog {
     if (!HeapRoom.fits(ROOM_BYTES)) {
       return;
     }
-    ClassLoader loader = Optional.ofNullable(application.get()).orElse(ApplicationLog.class.getClassLoader());
+    ClassLoader loader =
+        Optional.ofNullable(application.get()).orElse(ApplicationLog.class.getClassLoader());
     // Containers choose the log of one application by this.
     Thread.currentThread().setContextClassLoader(loader);
     if (Arrays.stream(FACADES).noneMatch(facade -> warnThrough(facade, loader, message))

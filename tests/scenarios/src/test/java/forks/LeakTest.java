@@ -24,9 +24,9 @@ class LeakTest {
 
   @TestFactory
   Stream<DynamicTest> tracesAndSizesAreRight() {
-    Stream<Jvm> portable = Matrix.releases().map(jvm -> jvm.with(PORTABLE));
+    Stream<Jvm> portable = Matrix.only(Matrix.releases(), 8, 25).map(jvm -> jvm.with(PORTABLE));
     return Fork.each(
-        Stream.of(Matrix.collectors(), Matrix.only(Matrix.all(), 25), portable)
+        Stream.of(Matrix.inTurn(Matrix.collectors(), 1), Matrix.only(Matrix.all(), 25), portable)
             .flatMap(jvms -> jvms)
             .distinct(),
         jvm ->

@@ -2,6 +2,7 @@ package forks;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -71,6 +72,12 @@ final class Matrix {
   /** Of {@code jvms}, those of these releases, unless full. */
   static Stream<Jvm> only(Stream<Jvm> jvms, Integer... releases) {
     return jvms.filter(jvm -> FULL || List.of(releases).contains(jvm.release()));
+  }
+
+  /** Each third of {@code jvms} from the position {@code turn} on, unless full. */
+  static Stream<Jvm> inTurn(Stream<Jvm> jvms, int turn) {
+    List<Jvm> all = jvms.toList();
+    return IntStream.range(0, all.size()).filter(i -> FULL || i % 3 == turn).mapToObj(all::get);
   }
 
   /** The slowest checks run on G1 with no flag set, unless long. */

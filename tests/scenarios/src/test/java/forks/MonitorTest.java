@@ -88,7 +88,7 @@ class MonitorTest {
   @TestFactory
   Stream<DynamicTest> aFullHeapLeavesAnIncident() {
     return Fork.each(
-        Matrix.collectors(),
+        Matrix.inTurn(Matrix.collectors(), 1),
         jvm -> {
           Jvm small = jvm.withHeap(96).with("-Ddb.password=hunter2");
           Path folder = Fork.run(small, Exhaustion.class, "HEAP");

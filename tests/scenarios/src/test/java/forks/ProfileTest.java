@@ -19,7 +19,7 @@ class ProfileTest {
   @TestFactory
   Stream<DynamicTest> totalsAndHoldingsAreRight() {
     return Fork.each(
-        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
+        Matrix.FULL ? Matrix.all() : Matrix.inTurn(Matrix.collectors(), 0),
         jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Profiles.class));
   }
 

@@ -110,7 +110,8 @@ class SnapshotTest {
 
   @TestFactory
   Stream<DynamicTest> aFullHeapIsSurvived() {
-    return Fork.each(Matrix.collectors(), jvm -> Fork.run(jvm.withHeap(64), FullHeap.class));
+    return Fork.each(
+        Matrix.inTurn(Matrix.collectors(), 2), jvm -> Fork.run(jvm.withHeap(64), FullHeap.class));
   }
 
   @TestFactory

@@ -39,12 +39,14 @@ class TrackingTest {
 
   @TestFactory
   Stream<DynamicTest> classesAndObjectsAreTracked() {
-    return Fork.each(Matrix.all(), jvm -> run(jvm, Classes.class, TrackedObjects.class));
+    return Fork.each(
+        Matrix.inTurn(Matrix.all(), 0), jvm -> run(jvm, Classes.class, TrackedObjects.class));
   }
 
   @TestFactory
   Stream<DynamicTest> aCensusCountsTheOtherObjects() {
-    return Fork.each(Matrix.all(), jvm -> Fork.run(jvm.with("-Xint"), UntrackedObjects.class));
+    return Fork.each(
+        Matrix.inTurn(Matrix.all(), 1), jvm -> Fork.run(jvm.with("-Xint"), UntrackedObjects.class));
   }
 
   @TestFactory
@@ -67,7 +69,7 @@ class TrackingTest {
   @TestFactory
   Stream<DynamicTest> aDebuggerAndARecordingChangeNothing() {
     return Fork.each(
-        Matrix.FULL ? Matrix.collectors() : Matrix.releases(),
+        Matrix.FULL ? Matrix.collectors() : Matrix.only(Matrix.releases(), 8, 25),
         jvm -> {
           Jvm watched = jvm.with(DEBUGGER, "-XX:StartFlightRecording=settings=profile");
           run(loggingUnloads(watched), Unloads.class);

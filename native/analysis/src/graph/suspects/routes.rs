@@ -31,7 +31,8 @@ pub(super) enum Turn<'g> {
     Field(&'g str, &'g str),
     /// To the value of that `ThreadLocal`.
     Local(Node),
-    /// From a collection to another that it has in it, with the name of that one's class.
+    /// From a collection to another that it has in it, or from a virtual thread's stack to a local
+    /// variable. It has the name of that object's class.
     Nested(&'g str),
     /// A field that is a mere part of a structure.
     Inner(&'g str, &'g str),
@@ -281,6 +282,9 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
                 Turn::Inner(&field.owner.name, &field.name)
             }
             Some(field) => Turn::Field(&field.owner.name, &field.name),
+            None if jdk::STACK_CHUNKS.contains(&graph.class_name(holder)) => {
+                Turn::Nested(graph.class_name(node))
+            }
             None => Turn::Link(step.link),
         }
     }

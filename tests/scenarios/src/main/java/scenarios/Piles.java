@@ -83,6 +83,7 @@ public final class Piles {
       Object factory =
           Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
       check("so are virtual ones", () -> threads((ThreadFactory) factory, 500, "virtual threads"));
+      check("a list in one of them is not blamed on all", () -> export((ThreadFactory) factory));
     }
     check("a script engine's cache of classes is named", Piles::scripts);
   }
@@ -307,6 +308,32 @@ public final class Piles {
     thread.setName(name);
     thread.start();
     return new WeakReference<>(thread);
+  }
+
+  private static void export(ThreadFactory factory) throws Exception {
+    CountDownLatch done = new CountDownLatch(1);
+    Thread thread =
+        factory.newThread(
+            () -> {
+              List<Order> orders = new ArrayList<>();
+              while (orders.size() < 10_000) {
+                orders.add(new Order());
+              }
+              try {
+                done.await();
+              } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+              }
+              equal("orders", orders.size(), 10_000);
+            });
+    thread.start();
+    await(() -> thread.getState() == Thread.State.WAITING);
+    try {
+      first("A local variable", "10,000 entries of scenarios.Piles$Order");
+    } finally {
+      done.countDown();
+      thread.join();
+    }
   }
 
   private static void compileRules() throws Exception {

@@ -172,7 +172,7 @@ public final class Incident {
         earlierProfile == null ? null : earlierProfile.content,
         profile == null ? null : profile.content,
         ofGraph,
-        kind == Kind.HEAP || kind == Kind.METASPACE);
+        !isProvisional && (kind == Kind.HEAP || kind == Kind.METASPACE));
   }
 
   /** The whole report. Threads with equal stacks are shown once. */

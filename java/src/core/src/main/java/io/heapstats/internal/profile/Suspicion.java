@@ -38,8 +38,8 @@ public final class Suspicion {
 
   /**
    * @param ofGraph the suspects of a graph, which know what each holder retains
-   * @param isExhausted whether the heap or its classes have run out of room, or are about to, which
-   *     is evidence of a leak
+   * @param isExhausted whether the heap or its classes have run out of room, which is evidence of a
+   *     leak
    */
   public Suspicion(
       @Nullable ProfileContent earlier,

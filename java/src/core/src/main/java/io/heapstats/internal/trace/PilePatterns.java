@@ -99,7 +99,9 @@ final class PilePatterns {
         "Drain it faster, or make the producers wait once it is long.",
         false);
     general(
-        pile -> !pile.field().isPresent() && pile.root.method != null,
+        pile ->
+            !pile.field().isPresent()
+                && (pile.root.method != null || pile.has(Step.Kind.VIRTUAL_STACK)),
         "A method that is still running has them in a local variable.",
         "Handle them one after the other or in batches, and keep none that is done with.",
         false);

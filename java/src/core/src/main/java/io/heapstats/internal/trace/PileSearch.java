@@ -72,7 +72,9 @@ final class PileSearch {
     int nearest = LeakPath.ROOT;
     for (int i = holder; i >= 0; i--) {
       Step step = steps.get(i);
-      if (!step.field.isEmpty()) {
+      if (step.kind == Step.Kind.VIRTUAL_STACK && nearest < 0) {
+        return i;
+      } else if (!step.field.isEmpty()) {
         if (ClassNames.isApplications(step.field)
             || step.end().isStatic
             || step.kind != Step.Kind.PLAIN
@@ -147,7 +149,9 @@ final class PileSearch {
   }
 
   boolean isOfVirtualThreads() {
-    return has(hop -> Jdk.VIRTUAL_THREADS.contains(hop.type));
+    return has(
+        hop ->
+            Jdk.VIRTUAL_THREADS.contains(hop.type) && place.instancesOf(hop.type) >= MANY_THREADS);
   }
 
   /**

@@ -34,6 +34,8 @@ public final class PileWords {
           : pile.field().get();
     } else if (pile.has(Step.Kind.THREAD_LOCAL)) {
       return "the ThreadLocals of thread" + threads;
+    } else if (pile.has(Step.Kind.VIRTUAL_STACK)) {
+      return "a local variable of a virtual thread";
     }
     switch (root.kind) {
       case THREAD:
@@ -55,6 +57,7 @@ public final class PileWords {
     boolean isCounted =
         kind == RootKind.THREAD || kind == RootKind.FRAME || kind == RootKind.CALLER;
     return !pile.field().isPresent()
+        && !pile.has(Step.Kind.VIRTUAL_STACK)
         && (kind == RootKind.CLASS
             || pile.has(Step.Kind.THREAD_LOCAL)
             || (isCounted && pile.place.count > 1));

@@ -79,6 +79,13 @@ pub const CLASS_PATH_CLOSED_FIELDS: &[&str] =
 pub const LOADER_STATE_FIELDS: &[&str] =
     &["org.apache.catalina.loader.WebappClassLoaderBase.state"];
 
+/// The fields that lead, one after the other, from Tomcat's loader to the name of its context.
+pub const CONTEXT_NAME_PATH: &[&str] = &[
+    "org.apache.catalina.loader.WebappClassLoaderBase.resources",
+    "org.apache.catalina.webresources.StandardRoot.context",
+    "org.apache.catalina.core.ContainerBase.name",
+];
+
 /// The names of the states in which a server is done with a loader.
 pub const STOPPED_LOADER_STATES: &[&str] = &["STOPPED", "DESTROYED"];
 

@@ -3,7 +3,7 @@
 use super::{CLAIMS, ClassTable};
 use crate::handles::read;
 use crate::{Jvmti, Result, Tag, frame, signature};
-use heapstats_analysis::{Class, Hierarchy, Id, Loader};
+use heapstats_analysis::{Class, Hierarchy, Id, Loader, jdk};
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::jfieldID;
@@ -156,12 +156,24 @@ impl ClassTable {
             let parent = if parent.is_null() { Id::BOOTSTRAP } else { identify(parent)?.0 };
             let (id, class_name) = identify(loader)?;
             let name = read(jni, loader, self.loader_fields.name)?;
-            let name = if name.is_null() { String::new() } else { text(jni, name)? };
+            let name =
+                if name.is_null() { self.context_of(jni, loader)? } else { text(jni, name)? };
             Ok(Loader::new(id, &class_name, &name, Some(parent)))
         })?;
         let record = self.records.lock().add_loader(record);
         self.watch(jni, record.id, loader)?;
         Ok((record, parent))
+    }
+
+    /// The name of the web application whose loader this is; empty if it is none's. A server
+    /// clears these fields when it stops the application, so they are read at first sight.
+    fn context_of<'j>(&self, jni: JNIEnv<'j>, loader: JObject<'j>) -> Result<String> {
+        let follow = |object, field: &&str| self.reference(jni, object, &[*field]);
+        let name = jdk::CONTEXT_NAME_PATH.iter().try_fold(loader, follow)?;
+        if name.is_null() {
+            return Ok(String::new());
+        }
+        Ok(format!("webapp /{}", text(jni, name)?.trim_start_matches('/')))
     }
 
     /// The id of `object`, given now if it has none. All who ask about one object give one `key`.

@@ -12,6 +12,7 @@ mod closed;
 mod describe;
 mod events;
 mod fields;
+mod named_fields;
 mod records;
 mod subclasses;
 mod survey;

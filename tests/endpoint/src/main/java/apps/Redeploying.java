@@ -109,6 +109,8 @@ public final class Redeploying {
           path + " has no whole monitor");
     }
     holds(ask("POST", "/shop/api/snapshot?scope=marked").contains("GC_HOOK"), "no hooks");
+    String loaders = ask("GET", "/shop/api/loaders?search=webapp");
+    holds(loaders.contains("\"webapp /shop\"") && loaders.contains("\"webapp /stays\""), loaders);
     holds(ask("POST", "/shop/api/suspects").contains("the heap"), "no graph");
     WeakReference<ClassLoader> loader = new WeakReference<>(context.getLoader().getClassLoader());
     TOMCAT.getHost().removeChild(context);

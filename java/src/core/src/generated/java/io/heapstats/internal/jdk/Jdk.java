@@ -79,6 +79,9 @@ public final class Jdk {
   /** The fields in which a server's loader has its state, as an enum. */
   public static final List<String> LOADER_STATE_FIELDS = Arrays.asList("org.apache.catalina.loader.WebappClassLoaderBase.state");
 
+  /** The fields that lead, one after the other, from Tomcat's loader to the name of its context. */
+  public static final List<String> CONTEXT_NAME_PATH = Arrays.asList("org.apache.catalina.loader.WebappClassLoaderBase.resources", "org.apache.catalina.webresources.StandardRoot.context", "org.apache.catalina.core.ContainerBase.name");
+
   /** The names of the states in which a server is done with a loader. */
   public static final List<String> STOPPED_LOADER_STATES = Arrays.asList("STOPPED", "DESTROYED");
 

@@ -60,7 +60,9 @@ public final class GrowthNotice {
     rises.loaders.entrySet().stream()
         .limit(SHOWN_CAUSES)
         .forEach(it -> row(table, it.getValue(), "all classes of loader " + it.getKey()));
-    Trace trace = classes.stream().flatMap(it -> it.traces.stream()).findFirst().orElse(null);
+    // The holder of another class would be taken for that of the first.
+    Trace trace =
+        classes.stream().limit(1).flatMap(it -> it.traces.stream()).findFirst().orElse(null);
     long rate = rises.bytesPerMinute();
     String headline =
         Text.format(

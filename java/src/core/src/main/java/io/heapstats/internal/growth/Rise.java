@@ -179,9 +179,15 @@ public final class Rise {
     int steady = steadySince(times, values);
     int start = steady;
     if (sure != null && values[last] - values[last - 1] >= sure.gained / TINY_PART) {
-      // Its rate may have changed on the way, as that of a leak does with the load.
-      while (start > sure.start && values[start] - values[start - 1] > sure.gained / TINY_PART) {
+      // Its rate may have changed on the way, as that of a leak does with the load. A rest that is
+      // not much longer than the growth after it is a part of that.
+      while (start > sure.start
+          && (values[start] - values[start - 1] > sure.gained / TINY_PART
+              || times[start] - times[start - 1] < 2 * (times[last] - times[start]))) {
         start--;
+      }
+      while (values[start + 1] - values[start] <= sure.gained / TINY_PART && start < steady) {
+        start++;
       }
     } else if (last - steady < 2 || !(sure != null || heapGrows) || !standsOut(values, steady)) {
       return null;

@@ -87,6 +87,8 @@ final class ClassGrowth {
             .collect(Collectors.toList());
     // Old profiles would name what has grown before, such as a cache in its warm-up.
     Culprits culprits = holders.isBehind() ? Culprits.UNKNOWN : holders.culprits();
+    traces.clear();
+    chains.clear();
     chosen.forEach(type -> culprits.gainerOf(type).ifPresent(it -> traces.put(type.id, it.trace)));
     if (chosen.isEmpty() || !traces.isEmpty()) {
       return !chosen.isEmpty();

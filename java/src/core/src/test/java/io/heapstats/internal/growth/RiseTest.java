@@ -167,4 +167,15 @@ class RiseTest {
     assertThat(timeline.entries()).hasSize(50).startsWith(0).endsWith(9999, 10_000);
     assertThat(timeline.entries()).filteredOn(i -> i > 0 && i < 9000).hasSizeBetween(5, 20);
   }
+
+  @Test
+  void aHolderThatHasRestedOnceKeepsAllItsGain() {
+    long[] times = {0, 14_000, 16_000, 18_000, 20_000, 21_000, 22_000, 23_000, 24_000};
+    long[] values = {0, 0, 25, 45, 76, 89, 89, 115, 127};
+    for (int length = 8; length <= values.length; length++) {
+      Rise rise =
+          Rise.ofHolder(Arrays.copyOf(times, length), Arrays.copyOf(values, length), 1, true);
+      assertThat(rise.gained).isEqualTo(values[length - 1]);
+    }
+  }
 }

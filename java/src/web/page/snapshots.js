@@ -48,7 +48,9 @@ export async function offerSnapshots(all, wanted) {
   }
   const shown = String((points.find((it) => it.id === wanted) ?? points[points.length - 1]).id);
   if (wanted || shownIds.snapshot !== picker("snapshot").value) {
-    picker("snapshot").value = shown;
+    // A choice that is still on its way must outlast the polls that come meanwhile.
+    const isChosen = shownIds.snapshot !== "" && points.some((it) => String(it.id) === picker("snapshot").value);
+    picker("snapshot").value = isChosen && !wanted ? picker("snapshot").value : shown;
     await showSnapshot();
   }
   if (wanted || hadNoDiff) {

@@ -14,6 +14,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Response;
 import com.microsoft.playwright.Route;
+import com.microsoft.playwright.options.FormData;
 import com.microsoft.playwright.options.HttpCredentials;
 import com.microsoft.playwright.options.HttpCredentialsSend;
 import com.microsoft.playwright.options.RequestOptions;
@@ -23,6 +24,8 @@ import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,19 +121,25 @@ class CsrfTest {
         .setExtraHTTPHeaders(login == Login.HEADER ? Map.of("Authorization", USER) : Map.of());
   }
 
+  /**
+   * It posts the form itself, as the browser would fetch a style sheet and offer to keep the
+   * password.
+   */
   private static void logIn(App app, BrowserContext user) throws Exception {
-    try (Page page = user.newPage()) {
-      // The form of some releases has a style sheet from elsewhere.
-      page.route(url -> !url.startsWith("http://127.0.0.1:"), Route::abort);
-      page.navigate(app.uri().resolve("/login").toString());
-      // From release 7 on, the form fixes the name of a user who is logged in.
-      if (page.isEditable("#username")) {
-        page.fill("#username", "user");
-      }
-      page.fill("#password", "secret");
-      page.click("button[type=submit]");
-      page.waitForURL(url -> !url.endsWith("/login"));
-    }
+    String login = app.uri().resolve("/login").toString();
+    Matcher token =
+        Pattern.compile("name=\"_csrf\"[^>]* value=\"([^\"]+)\"")
+            .matcher(user.request().get(login).text());
+    assertThat(token.find()).as("the form has a token").isTrue();
+    FormData form =
+        FormData.create()
+            .set("username", "user")
+            .set("password", "secret")
+            .set("_csrf", token.group(1));
+    APIResponse answer =
+        user.request().post(login, RequestOptions.create().setForm(form).setMaxRedirects(0));
+    assertThat(answer.status()).isEqualTo(302);
+    assertThat(answer.headers().get("location")).doesNotContain("login");
   }
 
   private static void theActuatorsPageIsSaved(App app, Page page) throws IOException {

@@ -58,8 +58,7 @@ class HarmTest {
 
   @TestFactory
   Stream<DynamicTest> whatSoftReferencesHoldRaisesNoAlert() {
-    Stream<Jvm> jvms =
-        some(Matrix.collectors(), "17 Shenandoah", "25 G1", "25 Shenandoah, generational");
+    Stream<Jvm> jvms = some(Matrix.collectors(), "25 G1", "25 Shenandoah, generational");
     Jvm portable =
         new Jvm(21, "Shenandoah", List.of("-XX:+UseShenandoahGC", "-Dheapstats.engine=portable"));
     return Fork.each(

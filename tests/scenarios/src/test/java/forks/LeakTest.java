@@ -26,7 +26,10 @@ class LeakTest {
   Stream<DynamicTest> tracesAndSizesAreRight() {
     Stream<Jvm> portable = Matrix.only(Matrix.releases(), 8, 25).map(jvm -> jvm.with(PORTABLE));
     return Fork.each(
-        Stream.of(Matrix.inTurn(Matrix.collectors(), 1), Matrix.only(Matrix.all(), 25), portable)
+        Stream.of(
+                Matrix.inTurn(Matrix.collectors(), 1),
+                Matrix.inTurn(Matrix.only(Matrix.all(), 25), 0),
+                portable)
             .flatMap(jvms -> jvms)
             .distinct(),
         jvm ->
@@ -49,7 +52,8 @@ class LeakTest {
   @TestFactory
   Stream<DynamicTest> portableGraphsSurviveChurn() {
     return Fork.each(
-        Matrix.collectors().filter(jvm -> Matrix.FULL || jvm.engine() == Engine.PORTABLE),
+        Matrix.inTurn(
+            Matrix.collectors().filter(jvm -> Matrix.FULL || jvm.engine() == Engine.PORTABLE), 0),
         jvm -> Fork.run(jvm.with(PORTABLE), DyingGraphs.class));
   }
 
@@ -81,7 +85,8 @@ class LeakTest {
                     Stream.of(
                         jvm.with("-XX:+DisableExplicitGC"),
                         jvm.with("-XX:+ExplicitGCInvokesConcurrent")));
-    return Fork.each(jvms, jvm -> Fork.run(jvm, Steady.class, Matrix.LONG ? "1000" : "20"));
+    return Fork.each(
+        Matrix.inTurn(jvms, 0), jvm -> Fork.run(jvm, Steady.class, Matrix.LONG ? "1000" : "20"));
   }
 
   /** Shenandoah then runs no collection on request, and often one of its own meanwhile. */

@@ -74,9 +74,9 @@ final class Matrix {
     return jvms.filter(jvm -> FULL || List.of(releases).contains(jvm.release()));
   }
 
-  /** Each third of {@code jvms} from the position {@code turn} on, unless full. */
-  static Stream<Jvm> inTurn(Stream<Jvm> jvms, int turn) {
-    List<Jvm> all = jvms.toList();
+  /** Each third of {@code cases} from the position {@code turn} on, unless full. */
+  static <T> Stream<T> inTurn(Stream<T> cases, int turn) {
+    List<T> all = cases.toList();
     return IntStream.range(0, all.size()).filter(i -> FULL || i % 3 == turn).mapToObj(all::get);
   }
 

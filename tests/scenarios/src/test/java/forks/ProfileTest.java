@@ -23,12 +23,14 @@ class ProfileTest {
         jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Profiles.class));
   }
 
-  /** Unless full, the kinds take turns on the JVMs that have the direct engine. */
+  /** Unless full, two thirds of the kinds take turns on the JVMs that have the direct engine. */
   @TestFactory
   Stream<DynamicTest> theFieldThatGrowsIsNamedWithNoGraph() {
     List<Jvm> jvms = Matrix.collectors().filter(jvm -> jvm.engine() != Engine.PORTABLE).toList();
     List<Needles.Kind> kinds = List.of(Needles.Kind.values());
-    return kinds.stream()
+    return Stream.of(Matrix.inTurn(kinds.stream(), 1), Matrix.inTurn(kinds.stream(), 2))
+        .flatMap(some -> some)
+        .distinct()
         .flatMap(
             kind -> {
               Jvm one = jvms.get(3 * kinds.indexOf(kind) % jvms.size());

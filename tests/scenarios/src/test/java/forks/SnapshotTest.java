@@ -25,7 +25,7 @@ class SnapshotTest {
   Stream<DynamicTest> countsAreExact() {
     // So that no soft reference is cleared for its age.
     return Fork.each(
-        Matrix.all(),
+        Stream.concat(Matrix.collectors(), Matrix.inTurn(Matrix.all(), 2)).distinct(),
         jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Counts.class));
   }
 
@@ -34,7 +34,7 @@ class SnapshotTest {
     Stream<Jvm> concurrent =
         Matrix.releases().map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent"));
     return Fork.each(
-        Stream.concat(Matrix.collectors(), concurrent),
+        Matrix.inTurn(Stream.concat(Matrix.collectors(), concurrent), 0),
         jvm -> {
           boolean isFast = jvm.engine() == Engine.DIRECT;
           int few =

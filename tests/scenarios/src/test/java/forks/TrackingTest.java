@@ -33,7 +33,7 @@ class TrackingTest {
   @TestFactory
   Stream<DynamicTest> unloadsEqualTheJvmsLog() {
     return Fork.each(
-        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
+        Matrix.FULL ? Matrix.all() : Matrix.inTurn(Matrix.collectors(), 0),
         jvm -> run(loggingUnloads(jvm), Unloads.class));
   }
 
@@ -58,7 +58,7 @@ class TrackingTest {
                     jvm.collector().matches("G1|CMS|Shenandoah")
                         || (jvm.collector().equals("ZGC") && jvm.release() > 11));
     return Fork.each(
-        concurrent,
+        Matrix.inTurn(concurrent, 0),
         jvm -> {
           // CMS would otherwise wait five seconds for a young collection in each cycle.
           Jvm brisk = jvm.collector().equals("CMS") ? jvm.with("-XX:-CMSPrecleaningEnabled") : jvm;

@@ -25,8 +25,7 @@ class WholeHeapTest {
   @TestFactory
   Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
     return Fork.each(
-        Matrix.FULL ? Matrix.all() : Matrix.only(Matrix.collectors(), 8, 17, 25),
-        WholeHeapTest::compare);
+        Matrix.FULL ? Matrix.all() : Matrix.inTurn(Matrix.collectors(), 1), WholeHeapTest::compare);
   }
 
   private static void compare(Jvm jvm) throws Exception {

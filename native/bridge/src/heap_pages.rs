@@ -13,18 +13,18 @@ const DUTY_PART: u32 = 500;
 /// When the next count is allowed, and what the last has found to be resident outside the heap.
 static LAST: Mutex<Option<(Instant, usize)>> = Mutex::new(None);
 
-/// `process` reads the resident size of the whole. Between two counts, the heap is taken to have
+/// `process` is the resident size of the whole. Between two counts, the heap is taken to have
 /// made all of that one's change.
-pub(crate) fn resident(runtime: &Runtime, process: impl Fn() -> Option<usize>) -> Option<usize> {
+pub(crate) fn resident(runtime: &Runtime, process: usize) -> Option<usize> {
     static HEAP: OnceLock<Option<Range<usize>>> = OnceLock::new();
     let heap = HEAP.get_or_init(|| runtime.identity.as_ref()?.heap_addresses()).clone()?;
     let (mut last, start) = (LAST.lock(), Instant::now());
     if last.is_none_or(|(due, _)| start >= due) {
-        // What the heap gains during the count must not pass for native memory.
-        let outside = process()?.saturating_sub(count(heap)?);
+        // `process` is from before the count, so what the heap gains meanwhile is no native memory.
+        let outside = process.saturating_sub(count(heap)?);
         *last = Some((start + start.elapsed() * DUTY_PART, outside));
     }
-    Some(process()?.saturating_sub((*last)?.1))
+    Some(process.saturating_sub((*last)?.1))
 }
 
 #[cfg(target_os = "linux")]

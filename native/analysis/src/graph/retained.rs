@@ -33,8 +33,7 @@ impl Graph {
         &self,
         members: impl Iterator<Item = (Node, usize)>,
     ) -> Result<[u64; MAX_GROUPS]> {
-        let labels = self.label(members, |_, _, _| true)?;
-        Ok(self.bytes_by_label(&labels))
+        self.retained_through(members, |_, _, _| true)
     }
 
     /// As `retained_by_groups`, with only the references that [`SoftlyHeld::counts`].
@@ -43,17 +42,16 @@ impl Graph {
         members: impl Iterator<Item = (Node, usize)>,
         soft: &SoftlyHeld,
     ) -> Result<[u64; MAX_GROUPS]> {
-        let labels = self.label(members, |holder, link, held| soft.counts(holder, link, held))?;
-        Ok(self.bytes_by_label(&labels))
+        self.retained_through(members, |holder, link, held| soft.counts(holder, link, held))
     }
 
-    fn label(
+    fn retained_through(
         &self,
         members: impl Iterator<Item = (Node, usize)>,
         holds: impl Fn(Node, Link, Node) -> bool,
-    ) -> Result<Array<u8>> {
-        let mut all = Array::<u8>::touched(self.objects.len())?;
-        let labels = &mut *all;
+    ) -> Result<[u64; MAX_GROUPS]> {
+        let mut labels = Array::<u8>::touched(self.objects.len())?;
+        let labels = &mut *labels;
         let pending = &mut Pending::new(self.objects.len())?;
         for (node, group) in members {
             labels[node as usize] = MEMBER | (group as u8 + 1);
@@ -66,15 +64,12 @@ impl Graph {
                 offer(labels, pending, held, label);
             }
         });
-        Ok(all)
-    }
 
-    fn bytes_by_label(&self, labels: &[u8]) -> [u64; MAX_GROUPS] {
         let mut bytes = [0; SHARED as usize + 1];
         for node in self.nodes() {
             bytes[usize::from(labels[node as usize] & !MEMBER)] += self.bytes(node);
         }
-        std::array::from_fn(|group| bytes[group + 1])
+        Ok(std::array::from_fn(|group| bytes[group + 1]))
     }
 }
 

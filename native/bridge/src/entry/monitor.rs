@@ -31,8 +31,9 @@ mod methods {
         pub extern "jni" fn memory<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let root = Path::new("/");
-                let heap = heap_pages::resident(Runtime::get()?, || memory::resident(root));
-                calls::system_memory(env, [memory::resident(root), heap], memory::container(root))
+                let (runtime, process) = (Runtime::get()?, memory::resident(root));
+                let heap = process.and_then(|bytes| heap_pages::resident(runtime, bytes));
+                calls::system_memory(env, [process, heap], memory::container(root))
             })
         }
 

@@ -19,13 +19,9 @@ mod routes;
 mod sharing;
 
 use super::memory::{Array, Result};
-
 use super::soft::SoftlyHeld;
-
 use super::{Finding, Graph, Ignored, Node};
-
 use crate::{Class, Tally};
-
 use parts::Parts;
 use places::Places;
 use routes::Routes;

@@ -159,8 +159,8 @@ impl<'g> Routes<'g> {
         std::iter::successors(Some(route), above).take_while(|&route| route != 0)
     }
 
-    /// For each of `places`, the objects at its end. Of a list or tree it has only the first, as that
-    /// is all that its holder has.
+    /// For each of `places`, the objects at its end, in ascending order. Of a list or tree it has
+    /// only the first, as that is all that its holder has.
     pub(super) fn members(&self, tree: &Tree, places: &[RouteId]) -> Result<Vec<Vec<Node>>> {
         let mut members = vec![Vec::new(); places.len()];
         let mut positions = vec![None; self.all.len()];

@@ -85,12 +85,11 @@ impl Survey<'_> {
         Ok(rounds)
     }
 
-    /// A thread goes with its stack.
+    /// A thread goes with its stack. `members` are in ascending order.
     fn take_as_gone(&self, members: &[Node], gone: &mut Ignored) {
         gone.objects.extend(members);
-        let mut sorted = members.to_vec();
-        sorted.sort_unstable();
-        let roots = self.graph.roots.iter().filter(|root| sorted.binary_search(&root.0).is_ok());
+
+        let roots = self.graph.roots.iter().filter(|root| members.binary_search(&root.0).is_ok());
         let threads =
             roots.map(|root| self.graph.origin(root.1)).filter(|it| it.kind == RootKind::Thread);
         gone.threads.extend(threads.filter_map(|it| it.thread.as_deref()).map(String::from));

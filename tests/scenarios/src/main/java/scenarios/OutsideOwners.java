@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.Deflater;
+import scenarios.fixture.EagerMonitor;
 
 /** Memory that grows outside the heap gets an alert that names its owners and their holder. */
 public final class OutsideOwners {
@@ -31,13 +32,7 @@ public final class OutsideOwners {
   private OutsideOwners() {}
 
   public static void main(String[] args) throws Exception {
-    try (HeapMonitor monitor =
-        HeapMonitor.builder()
-            .set("interval", "1s")
-            .set("growth.period", "5s")
-            .set("pause.budget", "50%")
-            .onAlert(ALERTS::add)
-            .start()) {
+    try (HeapMonitor monitor = EagerMonitor.start(ALERTS::add)) {
       await(() -> !monitor.history().isEmpty());
       check("the JDK's cache of direct buffers is named, with its flag", OutsideOwners::buffers);
       check("deflaters are named, with their rate and their holder", OutsideOwners::deflaters);

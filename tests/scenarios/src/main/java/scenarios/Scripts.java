@@ -12,6 +12,7 @@ import io.heapstats.HeapMonitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import scenarios.fixture.EagerMonitor;
 import scenarios.fixture.PluginLoader;
 
 /**
@@ -30,13 +31,7 @@ public final class Scripts {
   public static void main(String[] args) throws Exception {
     int rule = 0;
     evaluate(rule++);
-    try (HeapMonitor monitor =
-        HeapMonitor.builder()
-            .set("interval", "1s")
-            .set("growth.period", "5s")
-            .set("pause.budget", "50%")
-            .onAlert(ALERTS::add)
-            .start()) {
+    try (HeapMonitor monitor = EagerMonitor.start(ALERTS::add)) {
       while (ALERTS.isEmpty() && rule < 4000) {
         evaluate(rule++);
       }

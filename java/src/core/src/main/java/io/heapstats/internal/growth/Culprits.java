@@ -6,6 +6,7 @@ import io.heapstats.internal.snapshot.ClassCount;
 import io.heapstats.internal.snapshot.HeapClass;
 import io.heapstats.internal.trace.RootKind;
 import io.heapstats.internal.trace.Suspect;
+import io.heapstats.internal.trace.Trace;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -46,6 +47,17 @@ public final class Culprits {
   /** Empty unless some holder has gained instances of that class. */
   public Optional<Suspect> gainerOf(HeapClass type) {
     return most(bytesOf(type), 0, Ledger.LEAST_GAIN);
+  }
+
+  /**
+   * Empty unless some holder has more instances of that class than it had, however small they are.
+   */
+  public Optional<Trace> gainerOfInstances(String className) {
+    ToLongFunction<Pile> gain = pile -> sum(pile, 0, className, row -> row.instances);
+    return piles.stream()
+        .filter(pile -> gain.applyAsLong(pile) > 0)
+        .max(Comparator.comparingLong(gain))
+        .map(pile -> pile.trace(0));
   }
 
   /** The holder of the classes that fill metaspace. Empty if they are never unloaded anyway. */

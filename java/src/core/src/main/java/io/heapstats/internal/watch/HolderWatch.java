@@ -11,13 +11,11 @@ import io.heapstats.internal.growth.HolderRises;
 import io.heapstats.internal.growth.Ledger;
 import io.heapstats.internal.growth.Rises;
 import io.heapstats.internal.history.ProfileHistory;
-import io.heapstats.internal.profile.Pile;
 import io.heapstats.internal.recording.Recorder;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Trace;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +23,6 @@ import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a monitor's profiles, and knows from them which holders keep growing. */
@@ -194,16 +191,7 @@ public final class HolderWatch {
     if (pauses.profiles.entries().size() < 2 || !hasRoom()) {
       return Optional.empty();
     }
-    ToLongFunction<Pile> gain =
-        pile ->
-            pile.classes(0).stream()
-                .filter(row -> row.type.name.equals(className))
-                .mapToLong(row -> row.instances)
-                .sum();
-    return pauses.profiles.compare(0).all().stream()
-        .filter(pile -> gain.applyAsLong(pile) > 0)
-        .max(Comparator.comparingLong(gain))
-        .map(pile -> pile.trace(0));
+    return new Culprits(pauses.profiles.compare(0)).gainerOfInstances(className);
   }
 
   /** As {@link #culprits}, from a new profile, for an alert about so many {@code bytes}. */

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
@@ -46,7 +47,21 @@ final class App implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("output").toFile())
             .start();
-    CompletableFuture.delayedExecutor(DEADLINE_MINUTES, TimeUnit.MINUTES).execute(this::close);
+    CompletableFuture.delayedExecutor(DEADLINE_MINUTES, TimeUnit.MINUTES).execute(this::endLate);
+  }
+
+  /** Its output then shows what each of its threads was waiting for. */
+  private void endLate() {
+    try {
+      if (process.isAlive()) {
+        signal("QUIT");
+        process.waitFor(2, TimeUnit.SECONDS);
+      }
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    } finally {
+      close();
+    }
   }
 
   static Path newFolder(String name) throws IOException {
@@ -145,7 +160,11 @@ final class App implements AutoCloseable {
   }
 
   HttpResponse<String> send(String method, String route, String... headers) throws Exception {
-    return send(request(method, route, headers)).get();
+    try {
+      return send(request(method, route, headers)).get();
+    } catch (ExecutionException e) {
+      throw new AssertionError(method + " " + route + " in " + folder + ": " + output(), e);
+    }
   }
 
   Path download(String route) throws Exception {

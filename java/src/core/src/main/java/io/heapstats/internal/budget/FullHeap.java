@@ -14,6 +14,12 @@ public final class FullHeap {
 
   private static final long FIRST_PATIENCE_MILLIS = 60_000;
 
+  /** Large objects can waste half of a heap, but no allocation fails in a third of it. */
+  private static final int EMPTY_PART = 3;
+
+  private static final long FIRST_DISTRUST_MILLIS = 5000;
+  private static final long LONGEST_DISTRUST_MILLIS = 600_000;
+
   private final GarbageCollectorMXBean[] collectors =
       ManagementFactory.getGarbageCollectorMXBeans().toArray(new GarbageCollectorMXBean[0]);
 
@@ -22,6 +28,11 @@ public final class FullHeap {
 
   /** The use at which an allocation has failed. Large objects can waste much of a heap. */
   private long failedAt = Long.MAX_VALUE;
+
+  /** When that was, and for how long it is believed. Failures in a row double the time. */
+  private long failedWhen;
+
+  private long distrust = FIRST_DISTRUST_MILLIS;
 
   private long collectionsWithRoom = collections();
   private long lastCollections;
@@ -37,6 +48,9 @@ public final class FullHeap {
     if (collections != lastCollections) {
       lastCollections = collections;
       quietSince = now;
+    }
+    if (now - failedWhen > distrust) {
+      failedAt = Long.MAX_VALUE;
     }
     if (HeapRoom.used() < Math.min(capacity, failedAt) - reserve) {
       failedAt = Long.MAX_VALUE;
@@ -59,9 +73,20 @@ public final class FullHeap {
         && (double) gained * HORIZON_MILLIS > (double) (capacity - live) * millis;
   }
 
-  /** An allocation has just failed. It allocates nothing. */
-  public void allocationFailed() {
-    failedAt = HeapRoom.used();
+  /**
+   * An allocation has just failed. Whoever had filled the heap may have let go since, so the use
+   * that this sees is only a guess at the limit, and is not believed for ever. It allocates
+   * nothing.
+   */
+  public void allocationFailed(long now) {
+    long used = HeapRoom.used();
+    if (used < capacity / EMPTY_PART) {
+      return;
+    }
+    boolean isRepeated = now - failedWhen < 2 * distrust;
+    distrust = isRepeated ? Math.min(LONGEST_DISTRUST_MILLIS, 2 * distrust) : FIRST_DISTRUST_MILLIS;
+    failedAt = used;
+    failedWhen = now;
     collectionsWithRoom = -1;
   }
 

@@ -57,7 +57,7 @@ final class RoomGate {
   }
 
   void allocationFailed() {
-    fullHeap.allocationFailed();
+    fullHeap.allocationFailed(Clock.now());
   }
 
   /** See {@link FullHeap#measure}. */

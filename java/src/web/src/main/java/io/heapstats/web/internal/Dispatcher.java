@@ -55,7 +55,7 @@ final class Dispatcher implements Thread.UncaughtExceptionHandler {
     }
     while (true) {
       try {
-        fullHeap.allocationFailed();
+        fullHeap.allocationFailed(now());
         do {
           Daemons.rest(REST_MILLIS);
         } while (isFull() && !isStopped);
@@ -70,6 +70,10 @@ final class Dispatcher implements Thread.UncaughtExceptionHandler {
   }
 
   private boolean isFull() {
-    return fullHeap.isFull(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+    return fullHeap.isFull(now());
+  }
+
+  private static long now() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 }

@@ -1,0 +1,30 @@
+package io.heapstats.internal.budget;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class FullHeapTest {
+  private static final long START = 1_000_000;
+
+  private final FullHeap heap = new FullHeap();
+
+  @Test
+  void aFailureThatIsNoticedAfterTheHeapHasEmptiedIsNoLimit() {
+    heap.allocationFailed(START);
+    assertThat(heap.isFull(START)).isFalse();
+  }
+
+  @Test
+  void aFailureInAHalfFullHeapIsBelievedForATimeThatDoubles() {
+    byte[] held = new byte[(int) (HeapRoom.capacity() / 2)];
+    heap.allocationFailed(START);
+    assertThat(heap.isFull(START + 4000)).isTrue();
+    assertThat(heap.isFull(START + 6000)).isFalse();
+
+    heap.allocationFailed(START + 6000);
+    assertThat(heap.isFull(START + 15_000)).isTrue();
+    assertThat(heap.isFull(START + 17_000)).isFalse();
+    assertThat(held).isNotEmpty();
+  }
+}

@@ -6,8 +6,9 @@ use crate::calls::{EngineSetting, FailureKind};
 use crate::engines::{Request, Route};
 use crate::runtime::Runtime;
 use crate::snapshots::Options;
+use crate::windows;
 use heapstats_analysis::{Engine, Scope};
-use heapstats_hotspot::{Direct, Unsupported};
+use heapstats_hotspot::{Direct, Hooks, Unsupported};
 use heapstats_jvmti::portable;
 use jni::JNIEnv;
 use std::time::Duration;
@@ -93,15 +94,29 @@ impl Runtime {
 
     /// How to take a profile.
     pub(crate) fn choose_for_profile(&self, jni: JNIEnv, wish: &Wish) -> Result<Request> {
-        if wish.options.scope == Scope::Marked || wish.engine == Some(Engine::GcHook) {
-            return Err(Error::Stated(
+        match (wish.options.scope, wish.engine) {
+            // `MARKED` promises no long pause, so it never falls back to a walk.
+            (Scope::Marked, None | Some(Engine::GcHook)) => match self.why_not_window(jni, wish)? {
+                Some(reason) => Err(Error::NoHooks(reason)),
+                None => Ok(wish.on(Route::Hook)),
+            },
+            (Scope::Marked, _) | (_, Some(Engine::GcHook)) => Err(Error::Stated(
                 FailureKind::UNSUPPORTED,
-                "A profile needs a pause, which MARKED and the GC_HOOK engine rule out. Use \
-                 SnapshotOptions.live()."
+                "A MARKED profile comes from the GC_HOOK engine, and a LIVE one from the others. \
+                 Leave out withEngine."
                     .into(),
-            ));
+            )),
+            _ => self.choose_for_walk(jni, wish, Walk::Graph),
         }
-        self.choose_for_walk(jni, wish, Walk::Graph)
+    }
+
+    /// Why no profile can be taken beside a concurrent cycle.
+    pub(crate) fn why_not_window(&self, jni: JNIEnv, wish: &Wish) -> Result<Option<Unsupported>> {
+        let of_hooks = || self.engines.hooks().and_then(Hooks::window).err();
+        match self.why_not_hooks(wish).or_else(of_hooks).or_else(windows::why_off) {
+            None => self.why_not_direct(jni, &Wish { engine: None, ..*wish }, Walk::Graph),
+            reason => Ok(reason),
+        }
     }
 
     /// How to walk the heap in a pause.

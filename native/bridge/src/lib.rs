@@ -30,3 +30,4 @@ mod resident;
 mod runtime;
 mod snapshots;
 mod strongly_held;
+mod windows;

@@ -6,13 +6,14 @@ use crate::graphs::{COPIES, Open, Wanted};
 use crate::owned::Owned;
 use crate::pauses;
 use crate::runtime::Runtime;
+use crate::windows::{self, Concurrent};
 use heapstats_analysis::graph::FieldSource;
 use heapstats_analysis::profile::{Bounds, Profile};
 use heapstats_analysis::{ClassIndex, Engine};
 use heapstats_format::{Encoded, Taking, encode_profile};
-use heapstats_hotspot::Copier;
+use heapstats_hotspot::{Copier, Paths};
 use heapstats_jvmti::allocations::Samples;
-use heapstats_jvmti::{FieldNumbering, Tracked};
+use heapstats_jvmti::{FieldNumbering, Survey, Tracked};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -57,6 +58,17 @@ pub(crate) fn take(
     request: &Request,
     limit: usize,
 ) -> Result<Taken> {
+    if request.route == Route::Hook {
+        let (Concurrent { profile, sites }, pause) =
+            windows::profile(runtime, jni, request, limit)?;
+        let taking =
+            Taking { engine: Engine::GcHook, at: SystemTime::now(), pause, jvm: &runtime.jvm };
+        log::debug!(
+            "A profile on GcHook paused for {pause:?}, and left {} bytes unplaced.",
+            profile.unplaced.bytes
+        );
+        return Ok(Taken { encoded: encode_profile(&profile, &sites, &taking), graph: None });
+    }
     let (at, samples) = (SystemTime::now(), Samples::hold(jni));
     let (profile, pause, graph) = match by_trace(runtime, jni, request, &samples, limit)? {
         Some((profile, pause)) => (profile, pause, None),
@@ -83,23 +95,30 @@ fn by_trace(
         let survey = runtime.table.survey(jni);
         let trace =
             |copier: &Copier, limits| copier.profile(&survey, &samples.objects(), limits).map(Some);
-        let (Some(((traced, ids), pause)), _) =
+        let (Some((paths, pause)), _) =
             runtime.engines.copier.walk(request, trace, |_| Ok(None))?
         else {
             return Ok(None);
         };
         paused += pause;
         pauses::add(pause);
-        let Some(classes) = survey.resolve(&ids)? else { continue };
-        let class = |index: ClassIndex| classes[index.0 as usize].clone();
-        let holders = Vec::from_iter(traced.holders().map(class));
-        let catalog = survey.field_catalog(&holders, FieldNumbering::ById(Copier::link));
-        // The rest needs no JVM, so other walks need not wait for it.
-        drop(survey);
-        let fields = |index| class(index).map_or(Vec::new(), |it| catalog.fields(&it));
-        return Ok(Some((traced.into_profile(&classes, fields, limit), paused)));
+        if let Some(profile) = name(survey, paths, limit)? {
+            return Ok(Some((profile, paused)));
+        }
     }
     Err(Error::Jvmti(heapstats_jvmti::Error::Unnamed(COPIES)))
+}
+
+/// Gives names to the `limit` heaviest paths. `None` if one of their classes has been unloaded.
+pub(crate) fn name(survey: Survey, (traced, ids): Paths, limit: usize) -> Result<Option<Profile>> {
+    let Some(classes) = survey.resolve(&ids)? else { return Ok(None) };
+    let class = |index: ClassIndex| classes[index.0 as usize].clone();
+    let holders = Vec::from_iter(traced.holders().map(class));
+    let catalog = survey.field_catalog(&holders, FieldNumbering::ById(Copier::link));
+    // The rest needs no JVM, so other walks need not wait for it.
+    drop(survey);
+    let fields = |index| class(index).map_or(Vec::new(), |it| catalog.fields(&it));
+    Ok(Some(traced.into_profile(&classes, fields, limit)))
 }
 
 /// JVMTI's walks cannot carry a path from one object to the next, so the portable engine needs a

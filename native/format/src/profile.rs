@@ -8,7 +8,7 @@ use crate::{Encoded, schema};
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
 use heapstats_analysis::graph::Origin;
 use heapstats_analysis::profile::{Profile, Step};
-use heapstats_analysis::{Engine, Jvm, Site, Tally};
+use heapstats_analysis::{Engine, Jvm, Site};
 use rustc_hash::FxHashMap;
 use std::time::{Duration, SystemTime};
 
@@ -47,7 +47,8 @@ pub fn encode_profile(profile: &Profile, sites: &[Site], taking: &Taking) -> Enc
     for class in steps.filter_map(|step| step.class.as_ref()) {
         writer.rows.add_class(class, profile.tallies[&class.id]);
     }
-    let (mut hops, mut origins, mut total) = (Table::new(), Table::new(), Tally::default());
+    let (mut hops, mut origins, mut total) = (Table::new(), Table::new(), profile.placed());
+    total += profile.unplaced;
     let mut paths = Vec::with_capacity(profile.paths.len());
     for path in &profile.paths {
         let step = || hop(&mut writer, &profile.steps[path.step as usize]);
@@ -67,12 +68,13 @@ pub fn encode_profile(profile: &Profile, sites: &[Site], taking: &Taking) -> Enc
             rest_instances,
             rest_bytes,
         ));
-        total += path.own;
-        total += path.rest;
     }
     let Writer { mut out, rows } = writer;
     let args = schema::ProfileArgs {
-        scope: schema::Scope::LIVE,
+        scope: match taking.engine {
+            Engine::GcHook => schema::Scope::MARKED,
+            Engine::Direct | Engine::Portable => schema::Scope::LIVE,
+        },
         engine: engine(taking.engine),
         taken_at_millis: epoch_millis(taking.at),
         pause_nanos: taking.pause.as_nanos() as i64,

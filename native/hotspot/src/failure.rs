@@ -53,6 +53,9 @@ pub enum Failure {
     /// A concurrent collector gave no chance to read its heap.
     #[error("The collector was moving objects or clearing references for all of {0:?}. Try again.")]
     Busy(std::time::Duration),
+    /// A trace beside the application had to let the collector go on.
+    #[error("The profile was given up, as {0}. Try again, or take one with a pause.")]
+    Interrupted(crate::Interruption),
     /// The JVM refused a call, or the walk ran into a limit that all engines have.
     #[error(transparent)]
     Jvmti(#[from] heapstats_jvmti::Error),

@@ -6,6 +6,7 @@
 //! | `heap` | what an object, a class and a root look like |
 //! | `collector` | where each collector keeps its objects |
 //! | `walk` | how to count areas of the heap quickly |
+//! | `window` | how a hook holds the collector for a trace beside the application |
 //! | `direct` | how to stop the world, and trace from the roots |
 //! | `hook` | where in each collector's cycle its marks can be read |
 //! | `identity` | what can be said of the JVM without walking its heap |
@@ -23,10 +24,12 @@ mod last_words;
 mod mock;
 mod vm;
 mod walk;
+mod window;
 
-pub use direct::{Canaries, Copier, Direct};
+pub use direct::{Canaries, Copier, Direct, Paths, TraceCanary};
 pub use failure::{Failure, Unsupported};
 pub use hook::{Analysis, Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;
 pub use last_words::{LastWords, Reaction};
 pub use walk::Limits;
+pub use window::{Interruption, Reservation, Visit, Window};

@@ -4,15 +4,15 @@
 //! other waits for it for a limited time.
 
 use crate::env::{Capability, Event};
-use crate::{Error, Jvmti, Result, Survey, frame};
+use crate::{Error, Jvmti, Result, Survey, attached, frame};
 use jni::objects::JObject;
-use jni::sys::{self, JNI_OK, JNI_VERSION_1_6, JavaVMAttachArgs, jint};
+use jni::sys::{self, jint};
 use jni::{JNIEnv, JavaVM};
 use jvmti_sys::jvmtiEnv;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::null_mut;
+
 use std::sync::OnceLock;
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
@@ -133,15 +133,10 @@ pub fn disarm() -> Result<()> {
 
 /// It joins the JVM beforehand, as that takes room on the heap.
 fn work(vm: &JavaVM, handlers: Handlers) {
-    let (raw, mut env) = (vm.get_java_vm_pointer(), null_mut());
-    let name = WORKER_NAME.as_ptr().cast_mut();
-    let mut args = JavaVMAttachArgs { version: JNI_VERSION_1_6, name, group: null_mut() };
-    // SAFETY: `raw` is the running JVM, and `env` receives this thread's environment.
-    let jni = unsafe {
-        let attach = (**raw).AttachCurrentThreadAsDaemon.expect("JNI 1.4");
-        let is_attached = attach(raw, &mut env, (&raw mut args).cast()) == JNI_OK;
-        is_attached.then(|| JNIEnv::from_raw(env.cast()).ok()).flatten()
-    };
+    attached(vm, WORKER_NAME, |jni| serve(jni, handlers));
+}
+
+fn serve(jni: Option<JNIEnv>, handlers: Handlers) {
     // The first time, finding a class runs its loader's code, which needs room too.
     for name in ["java/lang/Object", "java/lang/Class", "java/lang/ref/Reference"] {
         jni.inspect(|jni| _ = jni.find_class(name).map_err(|_| jni.exception_clear()));
@@ -169,8 +164,6 @@ fn work(vm: &JavaVM, handlers: Handlers) {
     }
     drop(state);
     CHANGED.notify_all();
-    // SAFETY: this thread has no Java frames, and detaching one that is not attached does nothing.
-    unsafe { (**raw).DetachCurrentThread.expect("JNI 1.1")(raw) };
 }
 
 unsafe extern "C" fn on_exhausted(

@@ -5,6 +5,7 @@
 //! would swallow unloads.
 
 pub mod allocations;
+mod attach;
 mod class_table;
 mod env;
 mod error;
@@ -21,6 +22,7 @@ mod start;
 mod tag;
 mod tracked;
 
+pub use attach::attached;
 pub use class_table::{ClassTable, FieldCatalog, FieldId, FieldNumbering, Survey, UnloadQueue};
 pub use env::Jvmti;
 pub use error::{Error, Result};

@@ -4,7 +4,7 @@ use super::fields::FIRST_STATIC;
 use super::memory::{Array, NoMemory, Result, TryPush};
 use super::{Graph, Key, Link, Node, Origin};
 use crate::profile::{
-    self, Bounds, ClassTraits, Counter, Label, Profile, Role, Seen, Source, Swept, Wanted,
+    self, Backlog, Bounds, ClassTraits, Counter, Label, Profile, Role, Seen, Source, Swept, Wanted,
 };
 use crate::{ClassIndex, Id, Visitor, jdk};
 use rustc_hash::FxHashMap;
@@ -36,7 +36,7 @@ impl Graph {
         // A reference to an object that is not in the graph leads to node 0.
         source.claim(0);
         let wanted = Vec::from_iter(self.wanted.iter().map(|node| node.map(Key::from)));
-        let traced = profile::trace(&mut source, &Wanted::new(&wanted), bounds)?;
+        let traced = profile::trace(&mut source, Wanted::new(&wanted), bounds)?;
         let fields = |class: ClassIndex| {
             let fields = self.types[class.0 as usize].fields.iter();
             fields.map(|(link, field)| (link, field.clone())).collect()
@@ -108,9 +108,10 @@ impl Source for Marked<'_> {
         &mut self,
         holders: &[(Key, Label)],
         mut counter: Counter,
-        wanted: &Wanted,
+        backlog: &mut Backlog,
         room: usize,
     ) -> Result<Swept> {
+        let wanted = backlog.wanted();
         let (graph, mut swept, mut pending) = (self.graph, Swept::default(), holders.to_vec());
         while let Some((holder, from)) = pending.pop() {
             for edge in graph.edges(holder as Node) {

@@ -1,11 +1,14 @@
-//! All that a walk has put off. Every label that outlasts one step is in here, so that it can be
-//! brought up to date when the trie is pruned.
+//! All that a walk has put off. Every label and every key that outlasts one step is in here, so that
+//! it can be brought up to date when the trie is pruned, or when objects have moved.
 
+use super::Wanted;
 use super::label::{Label, PathId};
 use super::trie::Trie;
-use crate::graph::Key;
+use crate::graph::{Key, Origin};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use std::mem::take;
+use std::sync::Arc;
 
 /// Added to a path's bytes for each reference that waits on it, which puts it before all others.
 const BUSY: u64 = 1 << 42;
@@ -23,8 +26,25 @@ struct Load {
     spread: u32,
 }
 
+/// A long array, which the application may replace by another while the walk runs.
+#[derive(Clone, Copy)]
+pub(super) struct Table {
+    pub(super) holder: Key,
+    /// The label that has led from the holder to the array.
+    pub(super) label: Label,
+    pub(super) bytes: u64,
+}
+
+/// The keys that a walk holds.
 #[derive(Default)]
-pub(super) struct Backlog {
+pub struct Backlog {
+    pub(super) roots: Vec<(Origin, Vec<Key>)>,
+    pub(super) wanted: Arc<Wanted>,
+    /// The referents of final references, which have not been claimed.
+    pub(super) finalizable: Vec<Key>,
+    /// For each `ThreadLocal` that a field has, the position of that field.
+    pub(super) thread_locals: FxHashMap<Key, u32>,
+    pub(super) tables: Vec<Table>,
     /// Objects that have been claimed, in the order in which they were reached.
     queue: VecDeque<Item>,
     /// By path.
@@ -51,7 +71,54 @@ pub(super) struct Backlog {
     pub(super) found: Vec<(u32, Label)>,
 }
 
+/// Gives each of `items` the key that it has `now`, and drops those that have none.
+pub fn relocate<T>(items: &mut Vec<T>, key: fn(&mut T) -> &mut Key, now: Relocation) {
+    items.retain_mut(|item| now(*key(item)).map(|moved| *key(item) = moved).is_some());
+}
+
+/// Says what has become of a key. `None` if its object is gone.
+pub type Relocation<'r> = &'r dyn Fn(Key) -> Option<Key>;
+
+/// Likewise the keys of a map.
+pub fn relocate_keys<V>(map: &mut FxHashMap<Key, V>, now: Relocation) {
+    // An object may move to where another was, so all that move are taken out first.
+    let moved = Vec::from_iter(map.extract_if(|&key, _| now(key) != Some(key)));
+    map.extend(moved.into_iter().filter_map(|(key, value)| Some((now(key)?, value))));
+}
+
 impl Backlog {
+    pub(super) fn new(roots: Vec<(Origin, Vec<Key>)>, wanted: Wanted) -> Backlog {
+        Backlog { roots, wanted: Arc::new(wanted), ..Backlog::default() }
+    }
+
+    /// The objects whose paths the caller wants to know.
+    pub fn wanted(&self) -> Arc<Wanted> {
+        self.wanted.clone()
+    }
+
+    /// Objects have moved, or are gone.
+    pub fn relocate(&mut self, now: Relocation) {
+        self.loads.iter_mut().for_each(|load| load.queued = 0);
+        self.queued_paths = 0;
+        for (object, label) in take(&mut self.queue) {
+            now(object).inspect(|&object| self.push((object, label)));
+        }
+        let lists = self.roots.iter_mut().map(|roots| &mut roots.1);
+        let lists = lists.chain(self.waves.iter_mut().map(|wave| &mut wave.1));
+        for keys in lists.chain([&mut self.finalizable, &mut self.needed_keepers]) {
+            relocate(keys, |key| key, now);
+        }
+        self.in_waves = self.waves.iter().map(|wave| wave.1.len()).sum();
+        for items in self.mirrors.values_mut().chain([&mut self.to_sweep, &mut self.soft]) {
+            relocate(items, |item| &mut item.0, now);
+        }
+        relocate(&mut self.tables, |table| &mut table.holder, now);
+        relocate_keys(&mut self.mirrors, now);
+        relocate_keys(&mut self.keepers, now);
+        relocate_keys(&mut self.thread_locals, now);
+        self.wanted = Arc::new(self.wanted.relocated(now));
+    }
+
     /// How many objects wait for their references to be followed.
     pub(super) fn len(&self) -> usize {
         self.queue.len() + self.in_waves + self.to_sweep.len()
@@ -126,6 +193,7 @@ impl Backlog {
         let items = items.chain(self.mirrors.values_mut().flatten()).map(|item| &mut item.1);
         let labels = items.chain(self.waves.iter_mut().map(|wave| &mut wave.0));
         let labels = labels.chain(self.found.iter_mut().map(|found| &mut found.1));
+        let labels = labels.chain(self.tables.iter_mut().map(|table| &mut table.label));
         for label in labels.chain(self.keepers.values_mut()) {
             *label = label.moved_to(places[label.path() as usize]);
         }

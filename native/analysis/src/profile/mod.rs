@@ -22,6 +22,7 @@ mod trie;
 mod walk;
 mod wanted;
 
+pub use backlog::{Backlog, Relocation, relocate, relocate_keys};
 pub use counter::Counter;
 pub use label::Label;
 pub use naming::{Path, Profile, Step, Traced};

@@ -88,6 +88,17 @@ pub struct Profile {
     pub tallies: FxHashMap<Id, Tally>,
     /// For each wanted object that was reached, the position of its path.
     pub paths_of_wanted: Vec<Option<u32>>,
+    /// What is known to be live and has no path.
+    pub unplaced: Tally,
+}
+
+impl Profile {
+    /// The objects on all paths.
+    pub fn placed(&self) -> Tally {
+        let mut sum = Tally::default();
+        self.paths.iter().flat_map(|path| [path.own, path.rest]).for_each(|it| sum += it);
+        sum
+    }
 }
 
 /// What tells one step from another: its kind, its field, its class, its statics and its key.
@@ -165,7 +176,8 @@ impl Traced {
         let (steps, kept) = (namer.steps, keep_heaviest(&mut paths, limit));
         let position = |path: PathId| kept[merged[path as usize] as usize];
         let paths_of_wanted = self.paths_of_wanted.iter().map(|it| it.map(position)).collect();
-        Profile { paths, steps, origins: self.origins, tallies, paths_of_wanted }
+        let (origins, unplaced) = (self.origins, Tally::default());
+        Profile { paths, steps, origins, tallies, paths_of_wanted, unplaced }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a heap must offer to be profiled.
 
-use super::{Counter, Label, Wanted};
+use super::{Backlog, Counter, Label};
 use crate::graph::{Key, Link, Origin};
 use crate::{ClassIndex, jdk};
 
@@ -79,7 +79,8 @@ pub struct Swept {
     pub found: Vec<(u32, Label)>,
 }
 
-/// A heap that stands still, with one mark for each object.
+/// A heap with one mark for each object. Its objects keep their keys, except during the two calls
+/// that get the [`Backlog`], which must then relocate it.
 pub trait Source {
     /// Why a walk ends early.
     type Error;
@@ -107,6 +108,16 @@ pub trait Source {
     /// Says that the object will be read soon.
     fn prefetch(&self, _object: Key) {}
 
+    /// The walk holds no key that is not in the `backlog`.
+    fn rest(&mut self, _backlog: &mut Backlog) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// The class and size of the object, if it is a long array that the application may yet replace.
+    fn table(&mut self, _object: Key) -> Option<(ClassIndex, u64)> {
+        None
+    }
+
     /// Reads an object. It is also the source's chance to end the walk.
     fn read(&mut self, object: Key) -> Result<Seen, Self::Error>;
 
@@ -126,7 +137,7 @@ pub trait Source {
         &mut self,
         holders: &[(Key, Label)],
         counter: Counter,
-        wanted: &Wanted,
+        backlog: &mut Backlog,
         room: usize,
     ) -> Result<Swept, Self::Error>;
 

@@ -11,9 +11,12 @@
 //! 3. A loader that no field leads to is reached from an instance of one of its classes.
 //! 4. The same follows for frames, the JVM's own roots, soft references and finalizers, in turn.
 //!
+//! Where the application runs meanwhile, a map may move its entries to a new table and leave the walk
+//! with an empty one. So each step above ends with a second look at the holders of long arrays.
+//!
 //! A class's static fields hang from its loader, whichever path has led to the `Class` object.
 
-use super::backlog::{Backlog, Item};
+use super::backlog::{Backlog, Item, Table};
 use super::label::{Label, Turn};
 use super::naming::{KeyField, Traced};
 use super::trie::Trie;
@@ -67,16 +70,13 @@ impl Bounds {
 
 struct Walk<'w, S> {
     source: &'w mut S,
-    wanted: &'w Wanted,
     bounds: Bounds,
     trie: Trie,
     backlog: Backlog,
     origins: Vec<Origin>,
     /// Threads whose names differ only in their digits share their origins.
     positions: FxHashMap<Origin, u32>,
-    finalizable: Vec<Key>,
-    /// For each `ThreadLocal` that a field has, a position in `key_fields`.
-    keys: FxHashMap<Key, u32>,
+    /// The fields that have a `ThreadLocal`.
     key_fields: Vec<KeyField>,
     /// During a wave, how many more references it may follow before its sweep.
     allowance: Option<usize>,
@@ -87,26 +87,24 @@ struct Walk<'w, S> {
 /// Counts all of `source` by path.
 pub fn trace<S: Source>(
     source: &mut S,
-    wanted: &Wanted,
+    wanted: Wanted,
     bounds: Bounds,
 ) -> Result<Traced, S::Error> {
+    let mut paths_of_wanted = vec![None; wanted.count];
     let mut walk = Walk {
         trie: Trie::new(source.classes(), bounds.paths),
+        backlog: Backlog::new(source.roots(), wanted),
         source,
-        wanted,
         bounds,
-        backlog: Backlog::default(),
         origins: Vec::new(),
         positions: FxHashMap::default(),
-        finalizable: Vec::new(),
-        keys: FxHashMap::default(),
+
         key_fields: Vec::new(),
         allowance: None,
         visited: 0,
         references: Vec::new(),
     };
     walk.run()?;
-    let mut paths_of_wanted = vec![None; wanted.count];
     for (position, at) in walk.backlog.found {
         paths_of_wanted[position as usize] = Some(at.path());
     }
@@ -117,18 +115,16 @@ pub fn trace<S: Source>(
 
 impl<S: Source> Walk<'_, S> {
     fn run(&mut self) -> Result<(), S::Error> {
-        let roots = self.source.roots();
-        let of = |kinds: &'static [RootKind]| {
-            let chosen = roots.iter().filter(|(origin, _)| kinds.contains(&origin.kind));
-            chosen.flat_map(|(origin, objects)| objects.iter().map(move |&it| (origin, it)))
-        };
         // Each thread is claimed beforehand, or whatever refers to it would get its thread-locals.
-        let threads = Vec::from_iter(of(&[RootKind::Thread]).filter(|it| self.source.claim(it.1)));
-        self.start_from_classes(of(&[RootKind::Class, RootKind::Jvm]).map(|root| root.1))?;
-        self.start_from_callers_loaders(of(&[RootKind::Caller]).map(|root| root.1))?;
+        for (_, threads) in self.backlog.roots.iter_mut().filter(|it| it.0.kind == RootKind::Thread)
+        {
+            threads.retain(|&thread| self.source.claim(thread));
+        }
+        self.start_from_classes(self.roots_of(&[RootKind::Class, RootKind::Jvm]))?;
+        self.start_from_callers_loaders(self.roots_of(&[RootKind::Caller]))?;
         self.drain()?;
-        for (origin, thread) in threads {
-            let label = self.root(origin);
+        for (origin, thread) in self.roots_of(&[RootKind::Thread]) {
+            let label = self.root(&self.origin(origin));
             self.backlog.push((thread, label));
         }
         self.drain()?;
@@ -137,12 +133,15 @@ impl<S: Source> Walk<'_, S> {
             &[RootKind::Frame, RootKind::Caller],
             &[RootKind::Jvm, RootKind::Class],
         ] {
-            of(kinds).for_each(|(origin, object)| self.reach_root(origin, object));
+            for (origin, object) in self.roots_of(kinds) {
+                self.reach_root(&self.origin(origin), object);
+            }
             self.finish_strong()?;
         }
         self.finish_weaker()?;
-        for (origin, object) in of(&[RootKind::Finalizer, RootKind::Unknown]) {
-            self.reach_root(origin, object);
+        // Only a graph has these, and its keys never change.
+        for (origin, object) in self.roots_of(&[RootKind::Finalizer, RootKind::Unknown]) {
+            self.reach_root(&self.origin(origin), object);
             self.finish_weaker()?;
         }
         let (label, trie) = (self.root(&RootKind::Jvm.into()), &mut self.trie);
@@ -150,6 +149,17 @@ impl<S: Source> Walk<'_, S> {
             let at = trie.arrive(label, class);
             trie.add(at, class, Tally { count: 1, bytes });
         })
+    }
+
+    /// The roots of those kinds, each with the position of its origin among the backlog's.
+    fn roots_of(&self, kinds: &[RootKind]) -> Vec<(usize, Key)> {
+        let all = self.backlog.roots.iter().enumerate();
+        let chosen = all.filter(|(_, (origin, _))| kinds.contains(&origin.kind));
+        chosen.flat_map(|(at, (_, objects))| objects.iter().map(move |&it| (at, it))).collect()
+    }
+
+    fn origin(&self, position: usize) -> Origin {
+        self.backlog.roots[position].0.clone()
     }
 
     /// The label for the roots of that origin. It does not matter which thread has asked.
@@ -178,9 +188,9 @@ impl<S: Source> Walk<'_, S> {
     }
 
     /// Queues those of `roots` that are classes which are never unloaded.
-    fn start_from_classes(&mut self, roots: impl Iterator<Item = Key>) -> Result<(), S::Error> {
+    fn start_from_classes(&mut self, roots: Vec<(usize, Key)>) -> Result<(), S::Error> {
         let label = self.root(&RootKind::Class.into());
-        for root in roots {
+        for (_, root) in roots {
             let is_mirror = matches!(self.source.read(root)?.role, Role::Mirror(_));
             if is_mirror && self.source.keeper(root).is_none() {
                 self.reach(root, label);
@@ -191,12 +201,9 @@ impl<S: Source> Walk<'_, S> {
 
     /// The classes of a loader that the caller runs in count as roots too. That is usually the
     /// application's own, and the way to it would only be a detour at the start of every path.
-    fn start_from_callers_loaders(
-        &mut self,
-        held: impl Iterator<Item = Key>,
-    ) -> Result<(), S::Error> {
+    fn start_from_callers_loaders(&mut self, held: Vec<(usize, Key)>) -> Result<(), S::Error> {
         let (classes, jvm) = (self.root(&RootKind::Class.into()), self.root(&RootKind::Jvm.into()));
-        for object in held {
+        for (_, object) in held {
             let keeper = match self.source.read(object)?.role {
                 Role::Mirror(_) => self.source.keeper(object).filter(|&it| it != object),
                 Role::Loader => Some(object),
@@ -216,7 +223,7 @@ impl<S: Source> Walk<'_, S> {
             self.drain()?;
             if self.backlog.start_wave() {
                 self.wave()?;
-            } else if !self.reach_keepers() && !self.reach_classes() {
+            } else if !self.reach_new_tables() && !self.reach_keepers() && !self.reach_classes() {
                 return Ok(());
             }
         }
@@ -232,13 +239,34 @@ impl<S: Source> Walk<'_, S> {
             } else if !self.backlog.soft.is_empty() {
                 let soft = std::mem::take(&mut self.backlog.soft);
                 soft.into_iter().for_each(|(referent, label)| self.reach(referent, label));
-            } else if !self.finalizable.is_empty() {
-                let (all, origin) = (std::mem::take(&mut self.finalizable), RootKind::Finalizer);
+            } else if !self.backlog.finalizable.is_empty() {
+                let (all, origin) =
+                    (std::mem::take(&mut self.backlog.finalizable), RootKind::Finalizer);
                 all.into_iter().for_each(|referent| self.reach_root(&origin.into(), referent));
             } else {
                 return Ok(());
             }
         }
+    }
+
+    /// Queues the long arrays that have replaced others since their holders were read. Each counts in
+    /// place of the earlier one. False if there are none.
+    fn reach_new_tables(&mut self) -> bool {
+        let mut references = Vec::new();
+        for Table { holder, label, bytes } in std::mem::take(&mut self.backlog.tables) {
+            self.source.references(holder, &mut references);
+            let is_there = |it: &(Key, Link)| Turn::Link(it.1) == label.turn();
+            for (table, _) in references.drain(..).filter(is_there) {
+                if let Some((class, now)) = self.source.table(table)
+                    && self.source.claim(table)
+                {
+                    let at = self.trie.arrive(label, class);
+                    self.trie.add(at, class, Tally { count: 0, bytes: now.saturating_sub(bytes) });
+                    self.backlog.push((table, at));
+                }
+            }
+        }
+        self.backlog.len() > 0
     }
 
     /// Queues the loaders that only `Class` objects have led to. False if there are none.
@@ -276,7 +304,8 @@ impl<S: Source> Walk<'_, S> {
         }
         let holders = std::mem::take(&mut self.backlog.to_sweep);
         let (shared, room) = (Arc::new(Mutex::new(std::mem::take(&mut self.trie))), self.room());
-        let swept = self.source.sweep(&holders, Counter::new(shared.clone()), self.wanted, room)?;
+        let counter = Counter::new(shared.clone());
+        let swept = self.source.sweep(&holders, counter, &mut self.backlog, room)?;
         self.trie = std::mem::take(&mut shared.lock());
         self.backlog.found.extend(swept.found);
         swept.special.into_iter().for_each(|item| self.backlog.push(item));
@@ -286,19 +315,20 @@ impl<S: Source> Walk<'_, S> {
 
     /// How many more referents may be put off.
     fn room(&self) -> usize {
-        self.bounds.items.saturating_sub(self.backlog.soft.len() + self.finalizable.len())
+        self.bounds.items.saturating_sub(self.backlog.soft.len() + self.backlog.finalizable.len())
     }
 
     fn put_off(&mut self, (referent, label): Item) {
         match label.turn() {
             _ if self.source.is_claimed(referent) => {}
-            Turn::Link(Link::FINAL) => self.finalizable.push(referent),
+            Turn::Link(Link::FINAL) => self.backlog.finalizable.push(referent),
             _ => self.backlog.soft.push((referent, label)),
         }
     }
 
     fn drain(&mut self) -> Result<(), S::Error> {
         loop {
+            self.source.rest(&mut self.backlog)?;
             if self.trie.room() < PATHS_PER_STEP {
                 self.backlog.prune(&mut self.trie);
             }
@@ -313,7 +343,7 @@ impl<S: Source> Walk<'_, S> {
                 Role::Mirror(class) => self.follow_mirror((object, at), seen.class, class),
                 Role::Loader => {
                     self.place_keeper(object, at);
-                    self.follow(object, |link| at.by(link));
+                    self.follow((object, at));
                 }
                 _ if seen.slots == 0 => {}
                 _ => self.follow_or_wait((object, at), seen.slots),
@@ -325,13 +355,18 @@ impl<S: Source> Walk<'_, S> {
         match seen.role {
             Role::ThreadLocal => self.note_key(object, label),
             Role::Entry(key) => {
-                label = self.keys.get(&key).map_or(label, |&key| label.then(Turn::Entry(key)));
+                label = self
+                    .backlog
+                    .thread_locals
+                    .get(&key)
+                    .map_or(label, |&key| label.then(Turn::Entry(key)));
             }
             _ => {}
         }
         let at = self.trie.arrive(label, seen.class);
         self.trie.add(at, seen.class, Tally { count: 1, bytes: seen.bytes });
-        self.backlog.found.extend(self.wanted.position(object).map(|position| (position, at)));
+        let wanted = self.backlog.wanted.position(object);
+        self.backlog.found.extend(wanted.map(|position| (position, at)));
         self.visited += 1;
         at
     }
@@ -339,7 +374,7 @@ impl<S: Source> Walk<'_, S> {
     /// A `ThreadLocal` is best known by the field that has it, which is what `label` has led through.
     fn note_key(&mut self, key: Key, label: Label) {
         let Turn::Link(link) = label.turn() else { return };
-        if label.has_gap() || self.keys.len() >= self.bounds.paths / 8 {
+        if label.has_gap() || self.backlog.thread_locals.len() >= self.bounds.paths / 8 {
             return;
         }
         let holder = &self.trie.nodes[label.path() as usize];
@@ -347,7 +382,7 @@ impl<S: Source> Walk<'_, S> {
         if self.key_fields.last() != Some(&field) {
             self.key_fields.push(field);
         }
-        self.keys.insert(key, self.key_fields.len() as u32 - 1);
+        self.backlog.thread_locals.insert(key, self.key_fields.len() as u32 - 1);
     }
 
     fn follow_or_wait(&mut self, (object, at): Item, slots: usize) {
@@ -362,19 +397,32 @@ impl<S: Source> Walk<'_, S> {
                 }
             }
         }
-        self.follow(object, |link| at.by(link));
+        self.follow((object, at));
     }
 
-    fn follow(&mut self, object: Key, label: impl Fn(Link) -> Label) {
+    fn follow(&mut self, (object, at): Item) {
         let mut references = std::mem::take(&mut self.references);
         self.source.references(object, &mut references);
         for (target, link) in references.drain(..) {
             match link {
-                Link::SOFT | Link::FINAL if self.room() > 0 => self.put_off((target, label(link))),
-                _ => self.reach(target, label(link)),
+                Link::SOFT | Link::FINAL if self.room() > 0 => self.put_off((target, at.by(link))),
+                _ if self.source.claim(target) => {
+                    self.note_table(object, target, at.by(link));
+                    self.backlog.push((target, at.by(link)));
+                }
+                _ => {}
             }
         }
         self.references = references;
+    }
+
+    fn note_table(&mut self, holder: Key, target: Key, label: Label) {
+        if label.turn() != Turn::Link(Link::ELEMENT)
+            && self.backlog.tables.len() < self.bounds.wide
+            && let Some((_, bytes)) = self.source.table(target)
+        {
+            self.backlog.tables.push(Table { holder, label, bytes });
+        }
     }
 
     fn place_keeper(&mut self, keeper: Key, at: Label) {

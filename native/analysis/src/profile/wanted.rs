@@ -1,5 +1,6 @@
 //! The objects whose paths the caller wants to know.
 
+use super::Relocation;
 use crate::graph::Key;
 use rustc_hash::FxHashMap;
 
@@ -19,15 +20,30 @@ fn place(object: Key) -> (usize, u64) {
     (hash as usize >> 6, 1 << (hash & 63))
 }
 
+impl Default for Wanted {
+    fn default() -> Wanted {
+        Wanted::new(&[])
+    }
+}
+
 impl Wanted {
     /// `None` stands for an object that is gone.
     pub fn new(objects: &[Option<Key>]) -> Wanted {
-        let numbered = objects.iter().zip(0..).filter_map(|(&it, position)| Some((it?, position)));
+        Wanted::of(objects.iter().copied().zip(0..), objects.len())
+    }
+
+    /// The same objects, with the keys that they have `now`.
+    pub fn relocated(&self, now: Relocation) -> Wanted {
+        Wanted::of(self.positions.iter().map(|(&it, &position)| (now(it), position)), self.count)
+    }
+
+    fn of(objects: impl Iterator<Item = (Option<Key>, u32)>, count: usize) -> Wanted {
+        let numbered = objects.filter_map(|(it, position)| Some((it?, position)));
         let (positions, mut filter) = (FxHashMap::from_iter(numbered), Box::new([0; _]));
         for (word, bit) in positions.keys().copied().map(place) {
             filter[word] |= bit;
         }
-        Wanted { filter, positions, count: objects.len() }
+        Wanted { filter, positions, count }
     }
 
     /// Where `object` is in the list, if it is wanted.

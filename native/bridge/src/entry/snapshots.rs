@@ -52,6 +52,17 @@ mod methods {
         }
 
         #[call_type(unchecked)]
+        pub extern "jni" fn whyNotConcurrentProfile<'env>(
+            env: &JNIEnv<'env>,
+            request: JObject<'env>,
+        ) -> JObject<'env> {
+            guard(env, JObject::null(), || {
+                let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
+                entry::reason(env, runtime.why_not_window(*env, &wish)?)
+            })
+        }
+
+        #[call_type(unchecked)]
         pub extern "jni" fn whyNotHooks<'env>(
             env: &JNIEnv<'env>,
             request: JObject<'env>,

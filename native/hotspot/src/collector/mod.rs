@@ -20,6 +20,7 @@ use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
 
 /// A stretch of the heap that is full of objects.
+#[derive(Clone)]
 pub(crate) struct Area {
     pub(crate) span: Range<Address>,
     pub(crate) walk: Walk,

@@ -3,6 +3,7 @@
 use crate::address::Address;
 use crate::heap::{GRANULE_SHIFT, Heap, UsedMemory};
 use crate::walk::Team;
+use crate::window::Moves;
 use memmap2::{MmapMut, MmapOptions};
 use std::slice::from_raw_parts;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -47,6 +48,30 @@ impl Marks {
                 words: from_raw_parts(self.memory.as_ptr().cast(), self.memory.len() / 8),
                 granules: from_raw_parts(self.granules.as_ptr().cast(), self.granules.len()),
                 shift: self.shift,
+            }
+        }
+    }
+
+    /// Takes each mark to where its object has moved. Each object must have a bit to itself.
+    pub(super) fn relocate(&self, moves: &Moves, used: &UsedMemory) {
+        const GRANULE: usize = 1 << GRANULE_SHIFT;
+        let bits = self.bits();
+        let granules = moves.left().flat_map(|it| (it.start.0..it.end.0).step_by(GRANULE));
+        let offsets = granules.map(|address| address - self.start.0);
+        for granule in offsets.filter(|it| bits.granules[it >> GRANULE_SHIFT].swap(false, Relaxed))
+        {
+            for offset in (granule..granule + GRANULE).step_by(64 << self.shift) {
+                let mut word = bits.word(offset).load(Relaxed);
+                bits.word(offset).store(0, Relaxed);
+                while word != 0 {
+                    let object =
+                        self.start.plus(offset + ((word.trailing_zeros() as usize) << self.shift));
+                    // A copy is never in a region that the same collection has emptied.
+                    moves
+                        .of(object)
+                        .and_then(|copy| bits.mark(copy.0.wrapping_sub(self.start.0), used));
+                    word &= word - 1;
+                }
             }
         }
     }

@@ -10,7 +10,7 @@ mod marks;
 mod pause;
 mod pool;
 mod profile;
-mod profiled;
+
 mod root_names;
 mod root_walk;
 mod self_check;
@@ -21,6 +21,7 @@ mod witness;
 
 pub use canaries::Canaries;
 pub use copy::Copier;
+pub use profile::{Paths, TraceCanary};
 
 use crate::collector::HeapAccess;
 use crate::heap::{Barrier, ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};

@@ -67,13 +67,8 @@ impl Direct {
 impl Pause<'_> {
     /// The ids of the classes that were met, by [`ClassIndex`].
     pub(super) fn ids(&self, met: &[ClassIndex]) -> Vec<Option<Id>> {
-        let mut ids = vec![None; self.heap.klasses.len() + 1];
-        for &index in met {
-            let id = &mut ids[index.0 as usize];
-            // SAFETY: this is the VM thread.
-            *id = id.or_else(|| unsafe { self.direct.ids.id(self.table, self.heap, index) });
-        }
-        ids
+        // SAFETY: this is the VM thread.
+        unsafe { self.direct.ids.of_classes(self.table, self.heap, met) }
     }
 
     /// The id of a live object, if it has one.

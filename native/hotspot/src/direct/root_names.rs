@@ -95,15 +95,22 @@ impl<'s> Namer<'s> {
         self.method_names.entry(method).or_insert_with(name).clone()
     }
 
-    /// Among the `objects` of some loader data its loader, or else the hidden class that has the
-    /// loader data for itself.
     pub(super) fn owner(&mut self, data: Address, objects: &[Address]) -> Option<Address> {
-        let heap = self.pause.heap;
-        let objects = objects.iter().filter_map(|&address| self.reader.checked_object(address));
-        let owners = objects.filter(|object| heap.loader_data_held_by(object) == Some(data));
-        let is_array =
-            |object| heap.mirrored(&object).is_some_and(|klass| klass.layout_helper() < 0);
-        let owner = owners.min_by_key(|&it| (it.shape.kind != Kind::Loader, is_array(it)));
-        owner.map(|object| object.address)
+        owner_among(&mut self.reader, data, objects)
     }
+}
+
+/// Among the `objects` of some loader data its loader, or else the hidden class that has the
+/// loader data for itself.
+pub(super) fn owner_among(
+    reader: &mut Reader,
+    data: Address,
+    objects: &[Address],
+) -> Option<Address> {
+    let heap = reader.heap;
+    let objects = objects.iter().filter_map(|&address| reader.checked_object(address));
+    let owners = objects.filter(|object| heap.loader_data_held_by(object) == Some(data));
+    let is_array = |object| heap.mirrored(&object).is_some_and(|klass| klass.layout_helper() < 0);
+    let owner = owners.min_by_key(|&it| (it.shape.kind != Kind::Loader, is_array(it)));
+    owner.map(|object| object.address)
 }

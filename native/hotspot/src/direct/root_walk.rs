@@ -67,6 +67,15 @@ impl<'s> RootWalk<'s> {
         self.witnesses.check()
     }
 
+    /// Each loader data that it has read, with its owner if it has one and can be unloaded.
+    pub(super) fn owners(&self) -> impl Iterator<Item = (Address, Option<Address>)> {
+        self.opened.iter().filter_map(|(source, stand_ins)| match (source, &**stand_ins) {
+            (&RootSource::LoaderData(data), &[owner]) => Some((data, Some(owner))),
+            (&RootSource::LoaderData(data), _) => Some((data, None)),
+            _ => None,
+        })
+    }
+
     /// Queues all that `source` keeps alive, unless that has been done. `label` is that of the
     /// object which has led to the source, if any.
     pub(super) fn open<S: RootSink>(&mut self, sink: &mut S, source: RootSource, label: S::Label) {
@@ -166,7 +175,7 @@ impl<'s> RootWalk<'s> {
     /// the loader of the loader data.
     ///
     /// A trace that only counts gets none. It has queued them the first time, which is enough.
-    pub(super) fn stand_ins<S: RootSink>(
+    fn stand_ins<S: RootSink>(
         &mut self,
         sink: &mut S,
         source: RootSource,

@@ -117,6 +117,24 @@ impl<'t, Label> Stack<'t, Label> {
         }
     }
 
+    /// Gives each task the offset that its object has `now`, and drops those that have none.
+    pub(super) fn relocate(&mut self, now: impl Fn(usize) -> Option<usize>)
+    where
+        Label: Copy,
+    {
+        for block in self.below.iter_mut().chain([&mut self.top]) {
+            block.retain_mut(|task| {
+                let moved = now(task.offset()).filter(|&offset| offset < MAX_HEAP_BYTES);
+                moved
+                    .map(|offset| task.word = task.word & !(IS_SLICE - 1) | offset as u64 >> 3)
+                    .is_some()
+            });
+        }
+        let blocks = self.below.len();
+        self.below.retain(|block| !block.is_empty());
+        self.team.refund((blocks - self.below.len()) * Self::BLOCK_BYTES);
+    }
+
     /// Gives away about half of the tasks. It picks the oldest, as those tend to lead to the most
     /// objects.
     pub(super) fn split(&mut self) -> Vec<Vec<Task<Label>>> {

@@ -11,6 +11,7 @@ use super::tracer::{Sources, Tracer};
 use super::witness::Witnesses;
 use crate::Failure;
 use crate::address::Address;
+use crate::collector::Area;
 use crate::heap::{Heap, RootSource};
 use crate::walk::{Scanner, Team, Walked};
 use heapstats_analysis::graph::Link;
@@ -45,7 +46,7 @@ pub(super) fn count<V: Visitor>(
 ) -> Result<(Walked<V>, Marks), Failure> {
     let (mut walked, _, marks) =
         run::<V, ()>(pause, &mut RootWalk::new(pause, witnesses, None), || ())?;
-    each_unmarked_permanent(pause, &marks, |class, bytes| {
+    each_unmarked_permanent((pause.heap, pause.team), pause.areas, &marks, |class, bytes| {
         walked.met.extend((walked.met.last() != Some(&class)).then_some(class));
         walked.visitor.object(V::Label::default(), class, bytes);
     })?;
@@ -91,7 +92,7 @@ fn run<V: Visitor, L: Listener<V::Label>>(
     roots: &mut RootWalk,
     listener: impl Fn() -> L + Sync,
 ) -> Result<(Walked<V>, Vec<L>, Marks), Failure> {
-    let marks = new_marks(pause)?;
+    let marks = new_marks(pause.heap, pause.team)?;
     let open =
         |tracer: &mut Tracer<V, L>, source, label| roots.open(&mut tracer.frontier, source, label);
     let (walked, listeners) =
@@ -101,8 +102,7 @@ fn run<V: Visitor, L: Listener<V::Label>>(
 }
 
 /// Fails if the heap is too large to be traced.
-pub(super) fn new_marks(pause: &Pause) -> Result<Marks, Failure> {
-    let (heap, team) = (pause.heap, pause.team);
+pub(super) fn new_marks(heap: &Heap, team: &Team) -> Result<Marks, Failure> {
     if heap.used.extent() > MAX_HEAP_BYTES || heap.klasses.len() > MAX_CLASSES {
         return Err(Failure::Doubt("the heap has more than 8 TB or 8 million classes."));
     }
@@ -141,19 +141,20 @@ pub(super) fn follow_unmarked<V: Visitor, L: Listener<V::Label>>(
 
 /// Gives `each` the class and size of the objects that no collection frees and that have no mark.
 pub(super) fn each_unmarked_permanent(
-    pause: &Pause,
+    (heap, team): (&Heap, &Team),
+    areas: &[Area],
     marks: &Marks,
     mut each: impl FnMut(ClassIndex, u64),
 ) -> Result<(), Failure> {
-    let mut scanner = Scanner::new(pause.heap, pause.team, Histogram::default());
-    for area in pause.areas.iter().filter(|area| area.permanent) {
+    let mut scanner = Scanner::new(heap, team, Histogram::default());
+    for area in areas.iter().filter(|area| area.permanent) {
         scanner.each_object(area, |_, object| {
             if !marks.contains(object.address) {
                 each(object.shape.index(), object.bytes as u64);
             }
         });
     }
-    pause.team.check()
+    team.check()
 }
 
 #[cfg(test)]

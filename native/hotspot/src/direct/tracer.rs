@@ -40,7 +40,7 @@ pub(super) struct Tracer<'s, V: Visitor, L> {
     marks: Bits<'s>,
     seat: Seat<'s, V::Label>,
     /// Those that it has found, and not yet passed to the VM thread.
-    sources: Sources<V>,
+    pub(super) sources: Sources<V>,
     /// How many of the reader's classes have had their loader kept alive.
     kept: usize,
 }
@@ -80,6 +80,26 @@ impl<'s, V: Visitor, L: Listener<V::Label>> Tracer<'s, V, L> {
         } else {
             self.follow_fields(&object, label);
         }
+    }
+
+    /// Works on this thread alone, until nothing is left or it `must_stop`, which it asks every
+    /// hundred objects. All that is left is then on the stack.
+    pub(super) fn work_until(
+        &mut self,
+        queue: &mut Queue<V::Label>,
+        mut must_stop: impl FnMut() -> bool,
+    ) -> Result<(), Failure> {
+        for round in 1usize.. {
+            if (queue.len() == 0 && self.frontier.stack.is_empty())
+                || must_stop()
+                || (round.is_multiple_of(ROUNDS_PER_LOOK) && !self.frontier.team.goes_on())
+            {
+                break;
+            }
+            self.round(queue).map_err(Failure::Doubt)?;
+        }
+        self.frontier.spill(queue, 0);
+        self.frontier.team.check()
     }
 
     /// Works until the queue and the stack are empty; false if the walk has failed.

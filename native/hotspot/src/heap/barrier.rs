@@ -76,7 +76,8 @@ impl Barrier {
     /// The object in a field, an element or a handle.
     ///
     /// # Safety
-    /// Only the VM thread may call this, with such a slot, while no references are being cleared.
+    /// Only the VM thread, or a Java thread in a window, may call this, with such a slot, while no
+    /// references are being cleared.
     #[inline]
     pub(super) unsafe fn load(&self, slot: Address) -> Option<Address> {
         // SAFETY: by this function's contract. The collector's threads may correct the slot too.

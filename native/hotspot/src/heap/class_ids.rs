@@ -32,6 +32,25 @@ impl ClassIds {
         })
     }
 
+    /// The ids of the classes that were `met`, by [`ClassIndex`].
+    ///
+    /// # Safety
+    /// Only the VM thread may call this.
+    pub(crate) unsafe fn of_classes(
+        &self,
+        table: &ClassTable,
+        heap: &Heap,
+        met: &[ClassIndex],
+    ) -> Vec<Option<Id>> {
+        let mut ids = vec![None; heap.klasses.len() + 1];
+        for &index in met {
+            let id = &mut ids[index.0 as usize];
+            // SAFETY: by this function's contract.
+            *id = id.or_else(|| unsafe { self.id(table, heap, index) });
+        }
+        ids
+    }
+
     /// A class's id. A new array class, which no event announced, gets one here, and its record
     /// too, as it may be unloaded right after the pause. Asking keeps the class alive for a
     /// concurrent cycle under way, so ask only about classes with instances.

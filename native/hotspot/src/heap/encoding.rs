@@ -8,6 +8,17 @@ use crate::vm::Vm;
 /// The low bits of the header of an object that is marked or has been copied.
 pub(super) const MARKED: u64 = 0b11;
 
+/// The copy of an object, if its header points at one.
+///
+/// # Safety
+/// The header must be readable.
+#[inline(always)]
+pub(crate) unsafe fn forwardee(object: Address) -> Option<Address> {
+    // SAFETY: by this function's contract.
+    let header = unsafe { object.read::<u64>(0) };
+    (header & MARKED == MARKED).then_some(Address((header & !MARKED) as usize))
+}
+
 /// How a field holds an address.
 #[derive(Clone, Copy)]
 enum Pointers {
@@ -95,7 +106,7 @@ impl Encoding {
         Encoding { pointers: Pointers::Shifted, ..self }
     }
 
-    /// Only the VM thread may read references with it.
+    /// Only the VM thread, or a Java thread in a window, may read references with it.
     pub(crate) fn barred(self, barrier: &'static Barrier) -> Self {
         Encoding { pointers: Pointers::Barred(barrier), ..self }
     }

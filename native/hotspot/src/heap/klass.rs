@@ -2,7 +2,7 @@
 
 use crate::Unsupported;
 use crate::address::{Address, WORD};
-use crate::vm::{Function, Vm};
+use crate::vm::{Function, Memory, Vm};
 use heapstats_analysis::ClassIndex;
 use heapstats_jvmti::Safepoint;
 use rustc_hash::FxHashMap;
@@ -54,13 +54,15 @@ pub(crate) struct Klass<'s> {
 }
 
 /// All classes at one safepoint. A freed `Klass`'s address is soon another's, so no such map may
-/// outlive its pause.
+/// outlive its pause, or the window that this pause falls into.
 pub(crate) struct Klasses<'s> {
     layout: &'s KlassLayout,
     indices: FxHashMap<Address, ClassIndex>,
     addresses: Vec<Address>,
     /// Inside a collection the classes cannot be listed, and this is asked about each.
     unlisted: Option<&'s (dyn Fn(Address) -> Option<ClassIndex> + Sync)>,
+    /// Where classes may have been loaded since the list was made, the way to recognize them.
+    later: Option<Memory>,
 }
 
 impl KlassLayout {
@@ -129,7 +131,16 @@ impl KlassLayout {
             }
         };
         let indices = addresses.iter().copied().zip((0..).map(ClassIndex)).collect();
-        Klasses { layout: self, indices, addresses, unlisted: None }
+        Klasses { layout: self, indices, addresses, unlisted: None, later: None }
+    }
+
+    /// The same classes, for use after their pause.
+    ///
+    /// # Safety
+    /// No class that has instances may be unloaded as long as the result is used.
+    pub(crate) unsafe fn outlasting(&self, listed: &Klasses, memory: Memory) -> Klasses<'_> {
+        let (indices, addresses) = (listed.indices.clone(), listed.addresses.clone());
+        Klasses { layout: self, indices, addresses, unlisted: None, later: Some(memory) }
     }
 
     /// `index` must give one only for the address of a class that exists.
@@ -142,6 +153,7 @@ impl KlassLayout {
             indices: FxHashMap::default(),
             addresses: Vec::new(),
             unlisted: Some(index),
+            later: None,
         }
     }
 
@@ -194,10 +206,17 @@ impl<'s> Klasses<'s> {
         self.addresses.len()
     }
 
-    /// `None` if there is no class at that address. All archived classes that are not loaded share
-    /// the index after the last.
+    /// `None` if there is no class at that address. The archived classes that are not loaded, and
+    /// those that are newer than the list, share the index after the last.
     pub(crate) fn find(&self, address: Address) -> Option<(Klass<'s>, ClassIndex)> {
-        let dormant = || self.layout.is_archived(address).then_some(ClassIndex(self.len() as u32));
+        let is_newer = |memory: &Memory| {
+            self.layout.looks_like_klass(address, |at| memory.words(at).map(|[it]| Address(it)))
+        };
+        let dormant = || {
+            let exists =
+                self.layout.is_archived(address) || self.later.as_ref().is_some_and(is_newer);
+            exists.then_some(ClassIndex(self.len() as u32))
+        };
         let index = match self.unlisted {
             Some(index) => index(address)?,
             None => self.indices.get(&address).copied().or_else(dormant)?,

@@ -17,7 +17,7 @@ mod used;
 pub(crate) use barrier::Barrier;
 pub(crate) use bitmap::Bitmap;
 pub(crate) use class_ids::ClassIds;
-pub(crate) use encoding::Encoding;
+pub(crate) use encoding::{Encoding, forwardee};
 pub(crate) use frames::{Frames, Held};
 pub(crate) use klass::{Klass, KlassLayout, Klasses};
 pub(crate) use object::{Heap, MAX_PLAIN_SLOTS, Object};

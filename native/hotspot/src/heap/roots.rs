@@ -178,6 +178,24 @@ impl Roots {
         further.into_inner()
     }
 
+    /// The objects of a `ClassLoaderData`. The JVM lets any thread read them, at any time, from JDK 11
+    /// on. On JDK 8 only the VM thread may.
+    ///
+    /// # Safety
+    /// The loader data must exist, and its objects must stay where they are.
+    pub(crate) unsafe fn objects_of(&self, heap: &Heap, data: Address) -> Vec<Address> {
+        let mut objects = Vec::new();
+        // SAFETY: by this function's contract. Loader data has only full references.
+        unsafe {
+            self.open_loader_data(heap, data, &mut |shown| {
+                if let Shown::Slot(slot) = shown {
+                    objects.extend(heap.encoding.handle(slot));
+                }
+            });
+        }
+        objects
+    }
+
     /// # Safety
     /// As `open`.
     unsafe fn open_globals(

@@ -6,6 +6,7 @@ use std::ops::Range;
 /// Collectors commit memory in multiples of 64 KB.
 pub(crate) const GRANULE_SHIFT: u32 = 16;
 
+#[derive(Clone)]
 pub(crate) struct UsedMemory {
     pub(crate) start: Address,
     granules: Vec<bool>,

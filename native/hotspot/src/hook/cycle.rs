@@ -3,6 +3,7 @@
 use super::analysis::{Analysis, AnyVisitor};
 use super::cause::Causes;
 use super::cost::PauseCost;
+use super::holding::{Gauge, Holding};
 use super::marked::{Marked, Unresolved};
 use super::names::{Names, Registry};
 use super::patch::ACTIVE;
@@ -12,6 +13,7 @@ use crate::collector::Area;
 use crate::heap::{Bitmap, Encoding, Heap, KlassLayout, ShapeLayout, UsedMemory};
 use crate::vm::{Function, Vm};
 use crate::walk::Team;
+use crate::window::{Interruption, Window};
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::{Collection, Histogram};
 use heapstats_jvmti::Error;
@@ -54,6 +56,7 @@ pub(super) struct Cycles {
     pub(super) causes: Causes,
     pub(super) registry: Arc<Registry>,
     pub(super) pressure: Pressure,
+    pub(super) holding: Result<Holding, Unsupported>,
     klasses: KlassLayout,
     shapes: ShapeLayout,
     collector: Collector,
@@ -73,6 +76,8 @@ struct State {
     /// hooks then see nothing, and could not tell what became of that cycle.
     counting: Option<u64>,
     cost: PauseCost,
+    /// How long the last cycle took up to the end of its count.
+    cycle_time: Duration,
 }
 
 /// A moment at which a cycle may begin. It has its number already, so that a caller who asks later
@@ -113,6 +118,12 @@ impl Cycles {
             causes: Causes::probe(vm, heap)?,
             registry: Arc::new(Registry::probe(vm)?),
             pressure: Pressure::probe(vm, heap)?,
+            holding: match vm.facts.collector {
+                collector @ (Collector::Parallel | Collector::Serial) => Err(Unsupported(format!(
+                    "{collector} has no concurrent cycle. Use SnapshotOptions.live(), or G1, ZGC or Shenandoah."
+                ))),
+                _ => Holding::probe(vm),
+            },
             klasses: KlassLayout::probe(vm)?,
             shapes: ShapeLayout::probe(vm)?,
             collector: vm.facts.collector,
@@ -122,11 +133,17 @@ impl Cycles {
         })
     }
 
+    pub(super) fn window(&self) -> Option<&Window> {
+        self.holding.as_ref().ok().map(|holding| &holding.window)
+    }
+
     pub(super) fn set_demand(&self, demand: Option<Demand>) {
         let mut state = self.state.lock();
         state.lapses += u64::from(state.demand.is_some() && demand.is_none());
         state.demand = demand;
         state.counting = state.counting.filter(|_| demand.is_some());
+        // Idle hooks could not tell a visitor of a young collection.
+        self.window().filter(|_| demand.is_none()).inspect(|it| it.close(Interruption::Impatience));
         ACTIVE.store(demand.is_some(), std::sync::atomic::Ordering::SeqCst);
     }
 
@@ -284,7 +301,42 @@ impl Cycle {
         }
     }
 
-    pub(super) fn publish(mut self) {
+    /// Holds this cycle before it begins to mark, if a visitor has waited through the one before.
+    /// That one has made room, and has shown how long a cycle takes.
+    ///
+    /// # Safety
+    /// As [`Holding::hold`].
+    pub(super) unsafe fn hold_at_start(&mut self, gauge: Gauge) {
+        let cycle_time = self.cycles.state.lock().cycle_time;
+        // SAFETY: by this function's contract.
+        unsafe { self.hold(self.number - 1, cycle_time, gauge) };
+        self.began = Instant::now();
+    }
+
+    /// As `publish`, after it has held this cycle for a visitor that waits.
+    ///
+    /// # Safety
+    /// As [`Holding::hold`].
+    pub(super) unsafe fn hold_and_publish(self, gauge: Gauge) {
+        // SAFETY: by this function's contract.
+        self.publish_after(|it| unsafe { it.hold(it.number, it.began.elapsed(), gauge) });
+    }
+
+    /// # Safety
+    /// As [`Holding::hold`].
+    unsafe fn hold(&self, number: u64, cycle_time: Duration, gauge: Gauge) {
+        if let (Ok(holding), true) = (&self.cycles.holding, self.is_valid()) {
+            // SAFETY: by this function's contract.
+            unsafe { holding.hold(number, cycle_time, gauge) };
+        }
+    }
+
+    pub(super) fn publish(self) {
+        self.publish_after(|_| {});
+    }
+
+    fn publish_after(mut self, delay: impl FnOnce(&Cycle)) {
+        self.cycles.state.lock().cycle_time = self.began.elapsed();
         // Nothing can be moved out of a type that has a `Drop`, so an empty visitor takes its
         // place.
         let visitor = self.visitor.replace(Box::new(Histogram::default()));
@@ -298,6 +350,7 @@ impl Cycle {
             analysis: self.demand.analysis,
             unresolved: Some(Unresolved { visitor, names, registry: self.cycles.registry.clone() }),
         };
+        delay(&self);
         if self.is_valid() {
             (self.cycles.sink)(Outcome::Counted(Box::new(marked)));
         }

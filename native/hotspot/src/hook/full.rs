@@ -63,10 +63,14 @@ impl Full {
         Ok(Arc::new(Full { cycles, tracer, layout, leaves_dead_space, was_full, cycle }))
     }
 
+    pub(super) fn is_of(&self, report: &Report) -> bool {
+        report.tracer == self.tracer
+    }
+
     /// After compaction all that is left is live, so unless the count has been taken by then, it
     /// is a scan of the heap.
     pub(super) fn on_report(&self, report: &Report) {
-        if report.tracer != self.tracer {
+        if !self.is_of(report) {
             return;
         }
         if report.is_start {

@@ -7,12 +7,15 @@
 use super::cycle::{Cycle, Cycles, Start, View};
 use super::full::{Full, Report};
 use super::g1_fillers::Fillers;
+use super::g1_moves::YoungMoves;
 use super::g1_requests::Requests;
+use super::holding::Gauge;
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::address::Address;
 use crate::collector::{self, Area, G1, G1Marking, Region, RegionKind, Walk};
 use crate::vm::{Function, Vm};
+use crate::window::Interruption;
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
@@ -29,6 +32,7 @@ struct Concurrent {
     suspendible: Suspendible,
     fillers: Option<Arc<Fillers>>,
     pauses: Mutex<Pauses>,
+    moves: YoungMoves,
     /// The count under way, with the regions that were old when it began.
     cycle: Mutex<Option<(Cycle, Vec<Region>)>>,
 }
@@ -47,10 +51,13 @@ pub(super) fn plan(
     patches: &mut Patches,
 ) -> Result<(), Unsupported> {
     let g1 = G1::probe(vm, cycles.heap)?;
+    let range = collector::reserved(&vm.structs, cycles.heap)?;
+    cycles.window().inspect(|window| _ = window.moving.set(range.clone()));
     let this = Arc::new(Concurrent {
         cycles: cycles.clone(),
         marking: g1.marking.clone()?,
-        range: collector::reserved(&vm.structs, cycles.heap)?,
+        moves: YoungMoves::probe(vm, &g1, range.clone())?,
+        range,
         requests: Requests::plan(vm, cycles, patches)?,
         suspendible: Suspendible::probe(vm)?,
         fillers: vm
@@ -70,7 +77,7 @@ pub(super) fn plan(
         match (report.tracer == tracer, report.is_start) {
             (true, true) => reports.begin(),
             (true, false) => *reports.cycle.lock() = None,
-            (false, is_start) => reports.on_pause(is_start),
+            (false, is_start) => reports.on_pause(is_start, full.is_of(&report)),
         }
         full.on_report(&report);
     });
@@ -89,7 +96,12 @@ impl Concurrent {
         View { encoding: self.cycles.encoding, range: self.range.clone(), referent_marks: None }
     }
 
-    fn on_pause(&self, is_start: bool) {
+    fn on_pause(&self, is_start: bool, is_full: bool) {
+        match self.cycles.window() {
+            Some(window) if is_full => window.close(Interruption::FullCollection),
+            Some(window) => self.moves.on_pause(window, is_start),
+            None => {}
+        }
         let mut pauses = self.pauses.lock();
         match is_start {
             true => pauses.under_way = self.cycles.start(self.cycles.causes.current()),
@@ -150,7 +162,13 @@ impl Concurrent {
         });
         let cycle = cycle.count_concurrently(self.view(), chunks, || joined.rest());
         drop(joined);
-        cycle.into_iter().for_each(Cycle::publish);
+        let Some(cycle) = cycle else { return };
+        self.moves.measure();
+        let (used, is_stalled) = (&|| self.moves.tenured(), &|| false);
+        // SAFETY: this is G1's marking thread.
+        unsafe {
+            cycle.hold_and_publish(Gauge { pressure: &self.cycles.pressure, used, is_stalled })
+        };
     }
 }
 

@@ -10,7 +10,9 @@ mod cycle;
 mod full;
 mod g1;
 mod g1_fillers;
+mod g1_moves;
 mod g1_requests;
+mod holding;
 mod marked;
 mod names;
 mod parallel;
@@ -28,6 +30,7 @@ pub use marked::Marked;
 
 use crate::Unsupported;
 use crate::vm::Vm;
+use crate::window::{Reservation, Window};
 use cycle::Cycles;
 use heapstats_jvmti::facts::{Collector, KNOWN_RELEASES, Release};
 use heapstats_jvmti::{ClassTable, Jvmti};
@@ -106,6 +109,16 @@ impl Hooks {
     /// Whether the heap would be nearly full with that many bytes in use.
     pub fn would_be_full(&self, used: usize) -> bool {
         self.cycles.pressure.would_be_high(used)
+    }
+
+    /// The window in which a trace can run beside the application.
+    pub fn window(&self) -> Result<&Window, Unsupported> {
+        self.cycles.holding.as_ref().map(|it| &it.window).map_err(Unsupported::clone)
+    }
+
+    /// Has a cycle that begins after this call open the window. Only a cycle that is counted does.
+    pub fn reserve_window(&self) -> Result<Reservation<'_>, Unsupported> {
+        Ok(self.window()?.reserve(|| self.begun()))
     }
 
     /// Asks for a cycle, concurrent where the collector has one. It may return before that ends,

@@ -17,8 +17,9 @@ type After = Box<dyn Fn(Arguments, &mut Address) + Send + Sync>;
 /// While this is false, a hook is one branch and a jump.
 pub(super) static ACTIVE: AtomicBool = AtomicBool::new(false);
 
-const ENTRIES: [extern "C" fn(Address, Address, Address, Address) -> Address; 7] =
-    [enter::<0>, enter::<1>, enter::<2>, enter::<3>, enter::<4>, enter::<5>, enter::<6>];
+const ENTRIES: [extern "C" fn(Address, Address, Address, Address) -> Address; 8] = [
+    enter::<0>, enter::<1>, enter::<2>, enter::<3>, enter::<4>, enter::<5>, enter::<6>, enter::<7>,
+];
 static INSTALLED: OnceLock<Vec<Patch>> = OnceLock::new();
 
 extern "C" fn enter<const N: usize>(a: Address, b: Address, c: Address, d: Address) -> Address {

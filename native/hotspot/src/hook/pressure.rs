@@ -58,10 +58,15 @@ impl Pressure {
         Ok(Pressure { heap, used: method(used)?, capacity })
     }
 
-    /// Whether the heap is nearly full now, garbage included.
-    pub(super) fn is_high(&self) -> bool {
+    /// The bytes in use, garbage included.
+    pub(super) fn used(&self) -> usize {
         // SAFETY: it only reads counters.
-        self.would_be_high(unsafe { self.used.call([self.heap]) }.0)
+        unsafe { self.used.call([self.heap]) }.0
+    }
+
+    /// Whether the heap is nearly full now.
+    pub(super) fn is_high(&self) -> bool {
+        self.would_be_high(self.used())
     }
 
     /// Whether the heap is nearly full when it has that many bytes in use.

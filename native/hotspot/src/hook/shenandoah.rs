@@ -6,6 +6,7 @@
 
 use super::cause;
 use super::cycle::{Cycle, Cycles, View};
+use super::holding::Gauge;
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
@@ -13,11 +14,16 @@ use crate::collector::{self, Area, Walk};
 use crate::heap::Bitmap;
 use crate::vm::{Function, Memory, Vm};
 use parking_lot::Mutex;
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 const HEAP: &str = "ShenandoahHeap";
+/// An allocation of so many words may fail in a heap that is far from full.
+const LARGE_WORDS: usize = (256 << 10) / WORD;
+/// One that has been under way at so many looks in a row is taken to wait for the collector.
+const STALLED_LOOKS: u32 = 10;
 
 struct Shenandoah {
     cycles: Arc<Cycles>,
@@ -28,6 +34,8 @@ struct Shenandoah {
     /// Whether the cycle under way is to leave soft references as they are.
     keeps_soft: AtomicBool,
     regions: Regions,
+    /// How many large allocations are under way.
+    allocating: AtomicUsize,
     cycle: Mutex<Option<Cycle>>,
 }
 
@@ -51,6 +59,7 @@ pub(super) fn plan(
         own_cause: cycles.causes.named(own_cause(vm))?,
         keeps_soft: AtomicBool::new(false),
         regions: Regions::probe(vm, cycles.heap, bitmap)?,
+        allocating: AtomicUsize::new(0),
         cycle: Mutex::new(None),
     });
     let [begin, finish, degenerate, begin_full, full, policy] = [(); 6].map(|()| this.clone());
@@ -81,6 +90,11 @@ pub(super) fn plan(
             *answer = Address::NULL;
         }
     });
+    let (patch, [asking, served]) =
+        (patches.slot(vm, (HEAP, &[]), ("mem_allocate", "mPb"))?, [(); 2].map(|()| this.clone()));
+    let large = |words: Address| usize::from(words.0 >= LARGE_WORDS);
+    patch.before(move |call| _ = asking.allocating.fetch_add(large(call[1]), SeqCst));
+    patch.after(move |call, _| _ = served.allocating.fetch_sub(large(call[1]), SeqCst));
     cause::request_as(vm, patches, (HEAP, this.own_cause), |_| {})
 }
 
@@ -114,7 +128,19 @@ impl Shenandoah {
     fn begin(&self, is_concurrent: bool) {
         let cause = self.cycles.causes.current();
         self.keeps_soft.store(is_concurrent && cause == self.own_cause, SeqCst);
-        *self.cycle.lock() = self.cycles.begin(cause);
+        let mut cycle = self.cycles.begin(cause);
+        if let Some(cycle) = cycle.as_mut().filter(|_| is_concurrent) {
+            let (pressure, looks) = (&self.cycles.pressure, Cell::new(0));
+            let is_stalled = &|| {
+                looks.set(if self.allocating.load(SeqCst) > 0 { looks.get() + 1 } else { 0 });
+                looks.get() >= STALLED_LOOKS
+            };
+            // SAFETY: this is the control thread.
+            unsafe {
+                cycle.hold_at_start(Gauge { pressure, used: &|| pressure.used(), is_stalled })
+            };
+        }
+        *self.cycle.lock() = cycle;
     }
 
     fn finish(&self) {

@@ -1,6 +1,8 @@
 //! ZGC's pages and their live maps, which all its variants share.
 
 use super::cycle::{Cycle, View};
+use super::holding::Gauge;
+use super::pressure::Pressure;
 use crate::address::{Address, WORD};
 use crate::collector::{Area, Walk};
 use crate::heap::{Bitmap, Encoding};
@@ -29,6 +31,8 @@ pub(super) struct Pages {
     allocator: Address,
     /// The two calls between which no page's record is freed.
     keep_records: [Function; 2],
+    /// Whether a thread waits for memory.
+    is_stalled: Function,
 }
 
 impl Pages {
@@ -54,6 +58,10 @@ impl Pages {
             live_map: layout.ok_or_else(|| Unsupported::missing("ZGC page of a known layout"))?.1,
             allocator: heap.plus(get("*Heap::_page_allocator")?),
             keep_records: [keep("enable")?, keep("disable")?],
+            is_stalled: vm.symbols.function(&[
+                &format!("_ZNK14{prefix}PageAllocator17is_alloc_stallingEv"),
+                &format!("_ZNK14{prefix}PageAllocator17has_alloc_stalledEv"),
+            ])?,
         })
     }
 
@@ -83,6 +91,18 @@ impl Pages {
                 return None;
             }
             Some(cycle)
+        }
+    }
+
+    /// Publishes the count, after it has held the cycle for a visitor that waits.
+    ///
+    /// # Safety
+    /// This must be the driver's thread, right before relocation starts.
+    pub(super) unsafe fn hold_and_publish(&self, cycle: Cycle, pressure: &Pressure) {
+        // SAFETY: by this function's contract. The allocator's function only reads.
+        unsafe {
+            let is_stalled = &|| self.is_stalled.call([self.allocator]).0 as u8 != 0;
+            cycle.hold_and_publish(Gauge { pressure, used: &|| pressure.used(), is_stalled });
         }
     }
 

@@ -37,11 +37,16 @@ pub(super) fn plan(
         let Some(cycle) = cycle.lock().take() else { return };
         // SAFETY: these are static words, which only a pause of this thread's changes. Marking has
         // ended, and relocation waits for this thread.
-        let counted = unsafe {
+        unsafe {
             let base: Address = good_mask.read(0);
-            pages.count(cycle, cycles.encoding.colored(offset_mask.read(0), base), base, |_| true)
-        };
-        counted.into_iter().for_each(Cycle::publish);
+            let counted = pages.count(
+                cycle,
+                cycles.encoding.colored(offset_mask.read(0), base),
+                base,
+                |_| true,
+            );
+            counted.into_iter().for_each(|cycle| pages.hold_and_publish(cycle, &cycles.pressure));
+        }
     };
     prologue("RelocateStart", Box::new(count))
 }

@@ -7,6 +7,7 @@ import static scenarios.Scenario.holds;
 import static scenarios.oracle.Traces.says;
 
 import io.heapstats.Engine;
+import io.heapstats.Feature;
 import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
@@ -239,7 +240,10 @@ public final class Profiles {
   private static void refusals() {
     fails(
         IllegalArgumentException.class, "garbage", () -> HeapStats.profile(SnapshotOptions.all()));
-    fails(HeapStatsException.class, "pause", () -> HeapStats.profile(SnapshotOptions.marked()));
+    if (!ThisJvm.HAS_CONCURRENT_PROFILES) {
+      String reason = HeapStats.capabilities().whyNot(Feature.CONCURRENT_PROFILE).orElse("none");
+      fails(HeapStatsException.class, reason, () -> HeapStats.profile(SnapshotOptions.marked()));
+    }
   }
 
   /** Where the JVM's own threads are still busy, the two snapshots differ and say nothing. */

@@ -48,6 +48,10 @@ record Jvm(int release, String collector, List<String> flags) {
     return release >= 17 && !variant().equals("Shenandoah, generational");
   }
 
+  boolean hasConcurrentProfiles() {
+    return release >= 17 && hasHooks() && collector.matches("G1|ZGC|Shenandoah");
+  }
+
   String variant() {
     boolean isGenerational =
         flags.toString().matches(".*(ZGenerational|=generational).*")

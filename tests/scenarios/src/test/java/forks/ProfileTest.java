@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import scenarios.ConcurrentProfiles;
 import scenarios.Growth;
 import scenarios.Needles;
 import scenarios.Profiles;
@@ -21,6 +22,17 @@ class ProfileTest {
     return Fork.each(
         Matrix.FULL ? Matrix.all() : Matrix.inTurn(Matrix.collectors(), 0),
         jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Profiles.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aProfileBesideACycleIsThatOfAPause() {
+    return Fork.each(
+        (Matrix.FULL ? Matrix.all() : Matrix.collectors()).filter(Jvm::hasConcurrentProfiles),
+        jvm ->
+            Fork.run(
+                jvm.with("-XX:MaxNewSize=24m"),
+                ConcurrentProfiles.class,
+                Matrix.FULL ? "20" : "20"));
   }
 
   /** Unless full, two thirds of the kinds take turns on the JVMs that have the direct engine. */

@@ -17,6 +17,8 @@ public final class Capabilities {
       core.whyNotDirect().ifPresent(reason -> reasons.put(Feature.DIRECT_ENGINE, reason));
       core.whyNotDirectGraph().ifPresent(reason -> reasons.put(Feature.DIRECT_GRAPH, reason));
       core.whyNotHooks().ifPresent(reason -> reasons.put(Feature.GC_HOOK_ENGINE, reason));
+      core.whyNotConcurrentProfile()
+          .ifPresent(reason -> reasons.put(Feature.CONCURRENT_PROFILE, reason));
     } catch (Failure e) {
       for (Feature feature : Feature.values()) {
         reasons.put(feature, String.valueOf(e.getMessage()));

@@ -18,5 +18,7 @@ public enum Feature {
    * Profiles, {@link HeapStats#graph()} and {@link Leaks} run on {@link Engine#DIRECT}, and so see
    * all.
    */
-  DIRECT_GRAPH
+  DIRECT_GRAPH,
+  /** {@link HeapStats#profile(SnapshotOptions)} takes {@link SnapshotOptions#marked()}. */
+  CONCURRENT_PROFILE
 }

@@ -115,8 +115,14 @@ public final class HeapStats {
   /**
    * As {@link #profile()}, on the engine that {@code options} ask for.
    *
+   * <p>With {@link SnapshotOptions#marked()} it runs beside the application, during a concurrent
+   * cycle, and none of its pauses grows with the heap. The heap changes meanwhile, so a part of it
+   * may be {@link HeapProfile#unplacedBytes() unplaced}.
+   *
    * @throws IllegalArgumentException for {@link SnapshotOptions#all()}, as garbage has no holder
-   * @throws HeapStatsException also for {@link SnapshotOptions#marked()}, which allows no pause
+   * @throws HeapStatsException also for {@link SnapshotOptions#marked()} if {@link
+   *     Feature#CONCURRENT_PROFILE} is off, or if the application needs the collector before the
+   *     profile is done
    */
   public static HeapProfile profile(SnapshotOptions options) {
     if (options.scope == Scope.ALL) {

@@ -137,7 +137,7 @@ public final class Request {
   private String writeProfile() throws IOException {
     boolean hasRoom = HeapRoom.fits(FINE_PROFILE_BYTES);
     int paths = hasRoom ? ProfileContent.MOST_PATHS : COARSE_PATHS;
-    SnapshotFile.write(profile(), ProfileContent.take(Wish.DEFAULT, paths).message);
+    SnapshotFile.write(profile(), ProfileContent.takeWithLeastPause(paths).message);
     return hasRoom
         ? ""
         : Text.format(

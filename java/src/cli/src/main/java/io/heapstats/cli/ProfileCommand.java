@@ -14,7 +14,9 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "profile",
-    description = "Lists the fields that hold a running JVM's heap. It pauses the JVM once.",
+    description =
+        "Lists the fields that hold a running JVM's heap, beside a concurrent cycle or in one"
+            + " pause.",
     footer = {
       "  heapstats profile 4711",
       "  heapstats profile 4711 -o monday.heapstats --pprof monday.pb.gz"

@@ -65,6 +65,11 @@ public final class HeapRoom {
         : Math.min(used(), Math.max(collected, latest.head.totalBytes()));
   }
 
+  /** Whether so many live bytes leave the collector less than a quarter of the heap. */
+  public static boolean isCrowdedWith(long live) {
+    return live > capacity() / 4 * 3;
+  }
+
   public static boolean fits(long bytes) {
     return live() + bytes + reserve() <= capacity();
   }

@@ -15,7 +15,7 @@ import io.heapstats.internal.snapshot.Digest;
 import io.heapstats.internal.snapshot.SnapshotContent;
 import io.heapstats.internal.text.Text;
 import java.time.Duration;
-import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,13 @@ public final class MonitorPauses {
 
   /** Likewise while something grows, when more cycles are worth their cost. */
   private static final int PRESSING_DISCOUNT = 10;
+
+  /**
+   * A profile is patchy if more than one part in so many has no path, and more than these bytes.
+   */
+  private static final int PATCHY_PART = 20;
+
+  private static final long FEW_BYTES = 1 << 20;
 
   public final PauseBudget budget;
 
@@ -56,6 +63,7 @@ public final class MonitorPauses {
 
   private @Nullable Graph graph;
   private boolean hasGraphFailed;
+  private boolean wasPatchy;
 
   /** How long the last snapshot has waited for room, which is no part of its cost. */
   private long waited;
@@ -111,10 +119,14 @@ public final class MonitorPauses {
   /** The heap may have filled by the time that the snapshot is there. */
   private Digest take(Wish wish) {
     history.take(wish);
+    awaitRoom();
+    return history.digest();
+  }
+
+  private void awaitRoom() {
     long start = System.nanoTime();
     awaitRoom.run();
     waited = System.nanoTime() - start;
-    return history.digest();
   }
 
   public Obstacle obstacle() {
@@ -132,7 +144,11 @@ public final class MonitorPauses {
 
   /** Null if the budget does not allow it, or it fails. */
   private <T> @Nullable T spend(
-      long expected, Need need, Supplier<T> work, ToLongFunction<T> cost, LongConsumer onFailure) {
+      long expected,
+      Need need,
+      Supplier<T> work,
+      ToLongFunction<T> cost,
+      LongUnaryOperator costOfFailure) {
     settle(true);
     long start = System.nanoTime();
     if (!budget.allows(expected, need, start)) {
@@ -145,8 +161,7 @@ public final class MonitorPauses {
       return result;
     } catch (Failure e) {
       long nanos = System.nanoTime() - start;
-      budget.spend(Math.min(longest, nanos), System.nanoTime());
-      onFailure.accept(Math.min(longest, nanos));
+      budget.spend(Math.min(longest, costOfFailure.applyAsLong(nanos)), System.nanoTime());
       NativeMonitor.log(false, "The monitor goes without a look at the heap. " + e.getMessage());
       refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
       return null;
@@ -174,7 +189,21 @@ public final class MonitorPauses {
         need,
         work,
         it -> rate.learn(nanos.applyAsLong(it), bytes.applyAsLong(it), System.nanoTime()),
-        spent -> rate.learnFromFailure(spent, size, System.nanoTime()));
+        spent -> {
+          rate.learnFromFailure(Math.min(longest, spent), size, System.nanoTime());
+          return spent;
+        });
+  }
+
+  private <T> @Nullable T besideCycle(Need need, Supplier<T> work, ToLongFunction<T> pauseNanos) {
+    int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
+    long start = System.nanoTime();
+    return spend(
+        0,
+        need,
+        work,
+        it -> pauseNanos.applyAsLong(it) + (System.nanoTime() - start - waited) / discount,
+        spent -> spent / discount);
   }
 
   private @Nullable Digest count(PauseRate rate, Need need, Supplier<Digest> work) {
@@ -198,14 +227,8 @@ public final class MonitorPauses {
           "no collection has given it a snapshot, and heapstats.request.snapshots is false.");
       return null;
     } else if (core.hasConcurrentCycles() && !core.whyNotHooks().isPresent()) {
-      int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
-      long start = System.nanoTime();
-      return spend(
-          0,
-          need,
-          () -> take(Wish.of(ScopeKind.MARKED, references)),
-          it -> it.head.pauseNanos() + (System.nanoTime() - start - waited) / discount,
-          nanos -> {});
+      return besideCycle(
+          need, () -> take(Wish.of(ScopeKind.MARKED, references)), it -> it.head.pauseNanos());
     }
     return count(walks, need, () -> take(Wish.of(ScopeKind.LIVE, references).within(longest)));
   }
@@ -218,9 +241,29 @@ public final class MonitorPauses {
 
   /** Takes a profile and keeps it. False if the budget does not allow it, or it fails. */
   public boolean profile(Need need) {
+    if (!requests || core.whyNotConcurrentProfile().isPresent()) {
+      return profileInPause(need);
+    }
+    // A cycle that is held frees its memory later, which a crowded heap is better spared.
+    if (wasPatchy || HeapRoom.isCrowdedWith(liveBytes)) {
+      return profileInPause(need) || profileBesideCycle(need);
+    }
+    return profileBesideCycle(need) || (obstacle == Obstacle.FAILURE && profileInPause(need));
+  }
+
+  private boolean profileInPause(Need need) {
+    wasPatchy = false;
     Supplier<ProfileHistory.Entry> work =
         () -> profiles.take(Wish.DEFAULT.within(longest), awaitRoom);
     return walk(profileRate, need, work, it -> it.pauseNanos, it -> it.totalBytes) != null;
+  }
+
+  private boolean profileBesideCycle(Need need) {
+    ProfileHistory.Entry taken =
+        besideCycle(need, () -> profiles.take(Wish.MARKED, this::awaitRoom), it -> it.pauseNanos);
+    wasPatchy =
+        taken != null && taken.unplacedBytes > Math.max(FEW_BYTES, taken.totalBytes / PATCHY_PART);
+    return taken != null;
   }
 
   /**

@@ -79,6 +79,7 @@ public final class HolderRises {
       }
     }
     Map<Pile, Integer> starts = addLeaps(profiles, times, leaps, rises);
+    dropDoubtful(profiles, rises, starts);
     found.unexplainedGain =
         found.lastGain
             - rises.keySet().stream().mapToLong(it -> it.strongGain(Math.max(0, last - 1))).sum();
@@ -101,9 +102,25 @@ public final class HolderRises {
       long least = pile.isJdks() ? LEAST_GAIN_OF_JDK : Ledger.LEAST_GAIN;
       rises.computeIfAbsent(pile, key -> Rise.untilFull(times, values, full, least));
     }
+    dropDoubtful(profiles, rises, Collections.emptyMap());
     HolderRises found = new HolderRises();
     found.addGrowing(rises, Collections.emptyMap());
     return found.growing;
+  }
+
+  /**
+   * What had no path in one profile and has one in the next looks like a gain. So a rise must be
+   * well above all that its profiles have left unplaced.
+   */
+  private static void dropDoubtful(
+      Attribution profiles, Map<Pile, Rise> rises, Map<Pile, Integer> starts) {
+    rises
+        .entrySet()
+        .removeIf(
+            it -> {
+              int start = starts.getOrDefault(it.getKey(), it.getValue().start);
+              return it.getValue().gained < 2 * profiles.tree.mostUnplacedSince(start);
+            });
   }
 
   /**

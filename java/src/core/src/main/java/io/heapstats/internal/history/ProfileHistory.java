@@ -2,6 +2,7 @@ package io.heapstats.internal.history;
 
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Timeline;
+import io.heapstats.internal.jni.ScopeKind;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.profile.Attribution;
 import io.heapstats.internal.profile.ProfileContent;
@@ -31,6 +32,13 @@ public final class ProfileHistory {
     public final long takenAtMillis;
     public final long totalBytes;
     public final long pauseNanos;
+    public final long unplacedBytes;
+
+    /**
+     * Whether it was taken beside a cycle, so that its pauses say nothing of the size of the heap.
+     */
+    public final boolean isConcurrent;
+
     private final long number;
 
     private Entry(long number, ProfileContent profile) {
@@ -38,6 +46,8 @@ public final class ProfileHistory {
       takenAtMillis = profile.takenAtMillis();
       totalBytes = profile.totalBytes();
       pauseNanos = profile.pauseNanos();
+      unplacedBytes = profile.unplacedBytes();
+      isConcurrent = profile.scope() == ScopeKind.MARKED;
     }
 
     /** Null once the history has dropped it. */

@@ -114,6 +114,11 @@ public final class Core {
     return Optional.ofNullable(Native.whyNotHooks(defaultRequest));
   }
 
+  /** Why no profile can be taken beside a concurrent cycle, if none can. */
+  public Optional<String> whyNotConcurrentProfile() {
+    return Optional.ofNullable(Native.whyNotConcurrentProfile(defaultRequest));
+  }
+
   /** Whether a live snapshot comes from a concurrent cycle, with no pause of the library's. */
   public boolean countsLiveByHook() {
     return Native.countsLiveByHook(defaultRequest);

@@ -24,10 +24,12 @@ public final class Native {
    */
   static native byte[] start(byte[] startup, Object canary);
 
-  /** It runs the engine's self-check unless that has run, and so do the next two. */
+  /** It runs the engine's self-check unless that has run, and so do the next three. */
   static native @Nullable String whyNotDirect(long[] request);
 
   static native @Nullable String whyNotDirectGraph(long[] request);
+
+  static native @Nullable String whyNotConcurrentProfile(long[] request);
 
   static native @Nullable String whyNotHooks(long[] request);
 

@@ -7,6 +7,9 @@ public final class Wish {
   /** Live objects on the best engine, within the limits of the settings. */
   public static final Wish DEFAULT = new Wish(ScopeKind.LIVE, false, null, Long.MAX_VALUE);
 
+  /** What a cycle of the collector finds, with no pause that grows with the heap. */
+  public static final Wish MARKED = of(ScopeKind.MARKED, false);
+
   final ScopeKind scope;
   final boolean references;
 

@@ -17,10 +17,9 @@ public final class AskedProfile {
   private final ProfileShelf shelf;
   private final long number;
 
-  /** It pauses. */
-  AskedProfile(ProfileShelf shelf) {
+  AskedProfile(ProfileShelf shelf, Wish wish) {
     this.shelf = shelf;
-    number = shelf.take(Wish.DEFAULT, PATHS);
+    number = shelf.take(wish, PATHS);
     try {
       ProfileContent content = Objects.requireNonNull(content());
       takenAtMillis = content.takenAtMillis();

@@ -42,6 +42,9 @@ public final class OnDemand {
 
   private static final int KEPT_PROFILES = 8;
 
+  /** A pause up to this long is always announced, so that it can stand in for a cycle unasked. */
+  private static final Duration BRIEF = Duration.ofMillis(100);
+
   private static @Nullable OnDemand instance;
 
   private final Map<Object, CompletableFuture<Object>> underWay = new ConcurrentHashMap<>();
@@ -50,6 +53,10 @@ public final class OnDemand {
   private final PauseRate references;
   private final PauseRate graphs;
   private final PauseRate profiles;
+
+  /** Whether the last profile beside a cycle was given up, so that the next is to take a pause. */
+  private volatile boolean wasGivenUp;
+
   private final ProfileShelf shelf = new ProfileShelf();
   private final Timeline<AskedProfile> askedProfiles = new Timeline<>(KEPT_PROFILES);
 
@@ -98,11 +105,22 @@ public final class OnDemand {
     return graphs.announced(liveBytes());
   }
 
-  /** The monitor's latest profile tells it, unless one has been asked for since. */
+  /** The longest that the next profile will pause for, as far as that can be told. */
   public Duration expectedProfilePause() {
+    Duration whole = pauseOfWholeProfile();
+    return profilesBesideCycle() && whole.compareTo(BRIEF) > 0 ? BRIEF : whole;
+  }
+
+  private boolean profilesBesideCycle() {
+    return !wasGivenUp && !Core.start().whyNotConcurrentProfile().isPresent();
+  }
+
+  /** The monitor's latest profile tells it, unless one has been asked for since. */
+  private Duration pauseOfWholeProfile() {
     RunningMonitors.current()
         .map(monitor -> monitor.profiles().entries())
         .flatMap(all -> all.stream().reduce((earlier, later) -> later))
+        .filter(it -> !it.isConcurrent)
         .filter(
             it ->
                 askedProfiles().stream().allMatch(asked -> asked.takenAtMillis < it.takenAtMillis))
@@ -143,15 +161,32 @@ public final class OnDemand {
         AskedProfile.class,
         () -> {
           HeapRoom.require(ProfileRoom.toCompare(1, AskedProfile.PATHS));
-          AskedProfile profile = spend(() -> new AskedProfile(shelf), it -> it.pauseNanos);
+          AskedProfile profile = spend(this::takeProfile, it -> it.pauseNanos);
           long now = System.nanoTime();
-          profiles.learn(profile.pauseNanos, profile.totalBytes, now);
           synchronized (askedProfiles) {
             Optional.ofNullable(askedProfiles.add(TimeUnit.NANOSECONDS.toMillis(now), profile))
                 .ifPresent(AskedProfile::drop);
           }
           return profile;
         });
+  }
+
+  private AskedProfile takeProfile() {
+    if (profilesBesideCycle()) {
+      try {
+        return new AskedProfile(shelf, Wish.MARKED);
+      } catch (Failure e) {
+        // Nobody has been told of a long pause. The next request will be.
+        if (pauseOfWholeProfile().compareTo(BRIEF) > 0) {
+          wasGivenUp = true;
+          throw e;
+        }
+      }
+    }
+    wasGivenUp = false;
+    AskedProfile profile = new AskedProfile(shelf, Wish.DEFAULT);
+    profiles.learn(profile.pauseNanos, profile.totalBytes, System.nanoTime());
+    return profile;
   }
 
   /** Oldest first, and thinner with age. It does not wait for a pause that is under way. */

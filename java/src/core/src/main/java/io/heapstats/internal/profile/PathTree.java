@@ -56,14 +56,19 @@ public final class PathTree {
 
   private final long[] restBytes;
 
+  private final long[] unplacedBytes;
+
   /** {@code profiles} are oldest first. It gets each once, and keeps none. */
   public PathTree(List<ProfileContent> profiles) {
     moments = profiles.size();
     restInstances = new long[moments];
     restBytes = new long[moments];
+    unplacedBytes = new long[moments];
     // The latest comes first, so that an object is where it is now.
     for (int moment = moments - 1; moment >= 0; moment--) {
-      add(profiles.get(moment).root, moment);
+      ProfileContent profile = profiles.get(moment);
+      add(profile.root, moment);
+      unplacedBytes[moment] = profile.unplacedBytes();
     }
     for (int i = nodes.size() - 1; i >= 0; i--) {
       nodes.get(i).addUp();
@@ -82,6 +87,11 @@ public final class PathTree {
 
   public long restBytes(int moment) {
     return restBytes[moment];
+  }
+
+  /** The most bytes that have had no path in any profile from that moment on. */
+  public long mostUnplacedSince(int moment) {
+    return Arrays.stream(unplacedBytes, moment, moments).max().orElse(0);
   }
 
   private void add(Profile profile, int moment) {

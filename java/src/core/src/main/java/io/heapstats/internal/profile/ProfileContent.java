@@ -1,5 +1,6 @@
 package io.heapstats.internal.profile;
 
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.format.ProfileCheck;
 import io.heapstats.internal.format.SnapshotCheck;
@@ -29,6 +30,15 @@ public final class ProfileContent {
   /** Takes a profile of this JVM now, with at most so many paths. */
   public static ProfileContent take(Wish wish, int paths) {
     return new ProfileContent(NativeProfile.take(Core.start().request(wish), paths));
+  }
+
+  /** As {@link #take}: beside a concurrent cycle where that succeeds, and otherwise in a pause. */
+  public static ProfileContent takeWithLeastPause(int paths) {
+    try {
+      return take(Wish.MARKED, paths);
+    } catch (Failure unsupportedOrGivenUp) {
+      return take(Wish.DEFAULT, paths);
+    }
   }
 
   /** Throws a {@code RuntimeException} unless {@code message} is a valid profile. */

@@ -11,6 +11,7 @@ class FullHeapTest {
 
   @Test
   void aFailureThatIsNoticedAfterTheHeapHasEmptiedIsNoLimit() {
+    System.gc();
     heap.allocationFailed(START);
     assertThat(heap.isFull(START)).isFalse();
   }

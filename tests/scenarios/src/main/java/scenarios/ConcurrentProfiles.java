@@ -1,0 +1,140 @@
+package scenarios;
+
+import static scenarios.Scenario.check;
+import static scenarios.Scenario.equal;
+import static scenarios.Scenario.holds;
+
+import io.heapstats.Engine;
+import io.heapstats.HeapProfile;
+import io.heapstats.HeapStats;
+import io.heapstats.Holding;
+import io.heapstats.Scope;
+import io.heapstats.SnapshotOptions;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
+import scenarios.fixture.BusyShop;
+import scenarios.fixture.PluginLoader;
+import scenarios.fixture.ThisJvm;
+
+/**
+ * Profiles beside a concurrent cycle, compared with those of a pause. The argument is how many are
+ * taken under load.
+ */
+public final class ConcurrentProfiles {
+  private static final long BYTES = Runtime.getRuntime().maxMemory() / 6;
+  private static final ThreadLocal<byte[]> BUFFER = new ThreadLocal<>();
+  private static final List<Object> PLUGINS = new ArrayList<>();
+  private static final int VIRTUAL_THREADS = 2000;
+  private static final CountDownLatch PARKED = new CountDownLatch(VIRTUAL_THREADS);
+  private static final CountDownLatch RELEASE = new CountDownLatch(1);
+
+  private ConcurrentProfiles() {}
+
+  public static void main(String[] args) throws Exception {
+    BusyShop.fill(BYTES);
+    check("on a quiet heap each holding is that of a pause", ConcurrentProfiles::quiet);
+    check(
+        "under load nearly all is placed, and a leak tops the difference",
+        () -> busy(Integer.parseInt(args[0])));
+  }
+
+  static HeapProfile profile() {
+    HeapProfile profile = HeapStats.profile(SnapshotOptions.marked());
+    equal("engine", profile.engine(), Engine.GC_HOOK);
+    equal("scope", profile.scope(), Scope.MARKED);
+    return profile;
+  }
+
+  private static void quiet() throws Exception {
+    BUFFER.set(new byte[400_000]);
+    for (int i = 0; i < 100; i++) {
+      Class<?> type = new PluginLoader().define("quiet.Plugin");
+      type.getField("held").set(null, new byte[5000]);
+      PLUGINS.add(PluginLoader.instantiate(type));
+    }
+    List<Thread> threads = startVirtualThreads();
+    // The first profile of each kind loads the library's own classes.
+    large(HeapStats.profile());
+    large(profile());
+
+    Map<String, Long> paused = large(HeapStats.profile());
+    HeapProfile profile = profile();
+    holds(profile.unplacedBytes() < BYTES / 100, profile.unplacedBytes() + " bytes are unplaced");
+    Map<String, Long> concurrent = large(profile);
+    equal("holdings", concurrent.keySet(), paused.keySet());
+    holds(paused.size() >= 5, paused);
+    paused.forEach(
+        (name, bytes) ->
+            holds(
+                Math.abs(concurrent.get(name) - bytes) <= bytes / 100,
+                concurrent + " is not " + paused));
+    RELEASE.countDown();
+    for (Thread thread : threads) {
+      thread.join();
+    }
+  }
+
+  /** The holdings of the application, by their names. */
+  private static Map<String, Long> large(HeapProfile profile) {
+    return profile.holdings().stream()
+        .filter(it -> it.bytes() > 300_000 && !it.name().contains("io.heapstats"))
+        .filter(it -> it.name().contains("scenarios.") || it.bytes() > 1_500_000)
+        .collect(Collectors.toMap(Holding::name, Holding::bytes));
+  }
+
+  private static List<Thread> startVirtualThreads() throws Exception {
+    List<Thread> threads = new ArrayList<>();
+    if (ThisJvm.RELEASE >= 21) {
+      Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+      for (int i = 0; i < VIRTUAL_THREADS; i++) {
+        threads.add((Thread) start.invoke(null, (Runnable) ConcurrentProfiles::holdLocally));
+      }
+      PARKED.await();
+      ThisJvm.awaitRest();
+    }
+    return threads;
+  }
+
+  private static void holdLocally() {
+    byte[] local = new byte[2000];
+    try {
+      PARKED.countDown();
+      RELEASE.await();
+      BUFFER.set(local);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void busy(int runs) throws Exception {
+    long stock = HeapStats.profile().bytesUnder(BusyShop.NAME, "STOCK");
+    BusyShop.start(Integer.getInteger("garbage", 200));
+    List<String> figures = new ArrayList<>();
+    HeapProfile before = profile();
+    int patchy = 0;
+    for (int run = 0; run < runs; run++) {
+      BusyShop.leak(BYTES / 50);
+      HeapProfile now = profile();
+      List<Holding> gains = now.since(before).holdings();
+      figures.add(
+          now.unplacedBytes()
+              + " of "
+              + now.totalBytes()
+              + " in "
+              + now.pause()
+              + " "
+              + gains.subList(0, 2));
+      Files.write(Paths.get("figures"), figures);
+      equal("a structure that only moves", now.bytesUnder(BusyShop.NAME, "STOCK"), stock);
+      patchy += now.unplacedBytes() > now.totalBytes() / 20 ? 1 : 0;
+      before = now;
+    }
+    holds(patchy <= runs / 20, figures);
+  }
+}

@@ -22,26 +22,31 @@ impl Graph {
     /// are the wanted ones.
     pub fn profile(&self, bounds: Bounds, limit: usize) -> Result<Profile> {
         let classes = Vec::from_iter(self.types.iter().map(|kind| kind.class.clone()));
-        let is_thread_local = |class: &Option<_>| {
-            class
-                .as_deref()
-                .is_some_and(|it: &crate::Class| it.is_subtype_of_any(jdk::THREAD_LOCALS))
-        };
-        let mut source = Marked {
-            graph: self,
-            marks: Array::touched(self.objects.len())?,
-            loaders: self.loaders.iter().map(|(&node, loader)| (loader.id, node)).collect(),
-            is_thread_local: classes.iter().map(is_thread_local).collect(),
-        };
-        // A reference to an object that is not in the graph leads to node 0.
-        source.claim(0);
         let wanted = Vec::from_iter(self.wanted.iter().map(|node| node.map(Key::from)));
-        let traced = profile::trace(&mut source, Wanted::new(&wanted), bounds)?;
+        let traced = profile::trace(&mut Marked::of(self)?, Wanted::new(&wanted), bounds)?;
         let fields = |class: ClassIndex| {
             let fields = self.types[class.0 as usize].fields.iter();
             fields.map(|(link, field)| (link, field.clone())).collect()
         };
         Ok(traced.into_profile(&classes, fields, limit))
+    }
+}
+
+impl Marked<'_> {
+    fn of(graph: &Graph) -> Result<Marked<'_>> {
+        let is_thread_local = |class: &crate::Class| class.is_subtype_of_any(jdk::THREAD_LOCALS);
+        let types = graph.types.iter();
+        let mut source = Marked {
+            graph,
+            marks: Array::touched(graph.objects.len())?,
+            loaders: graph.loaders.iter().map(|(&node, loader)| (loader.id, node)).collect(),
+            is_thread_local: types
+                .map(|it| it.class.as_deref().is_some_and(is_thread_local))
+                .collect(),
+        };
+        // A reference to an object that is not in the graph leads to node 0.
+        source.claim(0);
+        Ok(source)
     }
 }
 
@@ -132,5 +137,7 @@ impl Source for Marked<'_> {
     }
 }
 
+#[cfg(test)]
+mod restless;
 #[cfg(test)]
 mod tests;

@@ -139,10 +139,15 @@ impl<S: Source> Walk<'_, S> {
             self.finish_strong()?;
         }
         self.finish_weaker()?;
-        // Only a graph has these, and its keys never change.
-        for (origin, object) in self.roots_of(&[RootKind::Finalizer, RootKind::Unknown]) {
-            self.reach_root(&self.origin(origin), object);
-            self.finish_weaker()?;
+        for position in 0..self.backlog.roots.len() {
+            let (origin, objects) = &mut self.backlog.roots[position];
+            if matches!(origin.kind, RootKind::Finalizer | RootKind::Unknown) {
+                objects.reverse();
+                while let Some(object) = self.backlog.roots[position].1.pop() {
+                    self.reach_root(&self.origin(position), object);
+                    self.finish_weaker()?;
+                }
+            }
         }
         let (label, trie) = (self.root(&RootKind::Jvm.into()), &mut self.trie);
         self.source.count_pathless(&mut |class, bytes| {

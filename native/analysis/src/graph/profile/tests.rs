@@ -1,9 +1,10 @@
 //! The profile's order, folding and bounds, on heaps that are built in memory.
 
-use crate::Tally;
+use super::Marked;
+use super::restless::Restless;
 use crate::graph::fixture::{Heap, any_heap, seeded};
 use crate::graph::{Link, Node, RootKind, Via};
-use crate::profile::{Bounds, Profile};
+use crate::profile::{self, Bounds, Profile, Wanted};
 use proptest::prelude::*;
 
 const ROOMY: Bounds =
@@ -12,12 +13,6 @@ const ALL_PATHS: usize = usize::MAX;
 
 fn profile(heap: &Heap, bounds: Bounds) -> Profile {
     heap.graph().profile(bounds, ALL_PATHS).unwrap()
-}
-
-fn total(profile: &Profile) -> Tally {
-    let mut total = Tally::default();
-    profile.paths.iter().flat_map(|path| [path.own, path.rest]).for_each(|it| total += it);
-    total
 }
 
 /// The fields and other links of a path, from its root on.
@@ -69,12 +64,31 @@ proptest! {
         let graph = heap.graph();
         let (whole, cut) = (profile(&heap, bounds), graph.profile(bounds, limit).unwrap());
 
-        prop_assert_eq!([total(&whole), total(&cut)], [graph.total(); 2]);
+        prop_assert_eq!([whole.placed(), cut.placed()], [graph.total(); 2]);
         prop_assert!(whole.paths.len() <= bounds.paths + 1 && cut.paths.len() <= limit);
         prop_assert!((1..).zip(&cut.paths[1..]).all(|(position, path)| path.parent < position));
     }
 
     /// Each object hangs from an earlier one, so the heap is a tree, and its paths fold often.
+    #[test]
+    fn objects_that_move_at_every_step_get_the_same_paths(
+        heap in any_heap(), bounds in any_bounds()
+    ) {
+        let graph = heap.graph();
+        let wanted = || Wanted::new(&Vec::from_iter((1..graph.objects.len() as u64).map(Some)));
+        let mut still = Marked::of(&graph).unwrap();
+        let mut restless = Restless { graph: Marked::of(&graph).unwrap(), offset: 0 };
+        let classes = Vec::from_iter(graph.types.iter().map(|kind| kind.class.clone()));
+        let [still, restless] = [
+            profile::trace(&mut still, wanted(), bounds),
+            profile::trace(&mut restless, wanted(), bounds),
+        ]
+        .map(|traced| traced.unwrap().into_profile(&classes, |_| Vec::new(), ALL_PATHS));
+
+        prop_assert_eq!(restless.placed(), graph.total());
+        prop_assert_eq!(restless.paths_of_wanted, still.paths_of_wanted);
+    }
+
     #[test]
     fn a_field_outside_the_loops_has_what_it_retains(
         objects in prop::collection::vec((0..3usize, 0..3usize, 1..9u32), 1..400),

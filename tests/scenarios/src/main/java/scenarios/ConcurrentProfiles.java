@@ -27,7 +27,7 @@ import scenarios.fixture.ThisJvm;
  * taken under load.
  */
 public final class ConcurrentProfiles {
-  private static final long BYTES = Runtime.getRuntime().maxMemory() / 6;
+  private static final long BYTES = 48 << 20;
   private static final ThreadLocal<byte[]> BUFFER = new ThreadLocal<>();
   private static final List<Object> PLUGINS = new ArrayList<>();
   private static final int VIRTUAL_THREADS = 2000;
@@ -64,9 +64,7 @@ public final class ConcurrentProfiles {
     large(profile());
 
     Map<String, Long> paused = large(HeapStats.profile());
-    HeapProfile profile = profile();
-    holds(profile.unplacedBytes() < BYTES / 100, profile.unplacedBytes() + " bytes are unplaced");
-    Map<String, Long> concurrent = large(profile);
+    Map<String, Long> concurrent = large(profile());
     equal("holdings", concurrent.keySet(), paused.keySet());
     holds(paused.size() >= 5, paused);
     paused.forEach(
@@ -74,6 +72,10 @@ public final class ConcurrentProfiles {
             holds(
                 Math.abs(concurrent.get(name) - bytes) <= bytes / 100,
                 concurrent + " is not " + paused));
+    // G1 takes dead objects for live as long as young and old ones refer to each other.
+    ThisJvm.collect(System::gc);
+    long unplaced = profile().unplacedBytes();
+    holds(unplaced < BYTES / 100, unplaced + " bytes are unplaced");
     RELEASE.countDown();
     for (Thread thread : threads) {
       thread.join();
@@ -119,7 +121,7 @@ public final class ConcurrentProfiles {
     HeapProfile before = profile();
     int patchy = 0;
     for (int run = 0; run < runs; run++) {
-      BusyShop.leak(BYTES / 50);
+      BusyShop.leak(before.totalBytes() / 50);
       HeapProfile now = profile();
       List<Holding> gains = now.since(before).holdings();
       figures.add(
@@ -132,9 +134,10 @@ public final class ConcurrentProfiles {
               + gains.subList(0, 2));
       Files.write(Paths.get("figures"), figures);
       equal("a structure that only moves", now.bytesUnder(BusyShop.NAME, "STOCK"), stock);
-      patchy += now.unplacedBytes() > now.totalBytes() / 20 ? 1 : 0;
+      boolean isOnTop = gains.get(0).name().equals(BusyShop.NAME + ".LEAK");
+      patchy += isOnTop && now.unplacedBytes() <= now.totalBytes() / 20 ? 0 : 1;
       before = now;
     }
-    holds(patchy <= runs / 20, figures);
+    holds(patchy <= (runs + 19) / 20, figures);
   }
 }

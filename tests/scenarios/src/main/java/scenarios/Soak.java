@@ -29,6 +29,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import scenarios.fixture.Churn;
 import scenarios.fixture.Jni;
 import scenarios.fixture.ThisJvm;
@@ -73,7 +74,7 @@ public final class Soak {
     useEndpoint(page);
     Churn.start();
     daemon(() -> fillAndEmpty(Math.min(10_000, millis / 8)));
-    Thread virtual = daemon(Soak::startVirtualThreads);
+    Thread virtual = daemon(() -> startVirtualThreads(() -> !isOver));
     useAllFeatures(page);
 
     check("all keep working and exact, and native memory is flat", () -> watch(millis));
@@ -176,8 +177,8 @@ public final class Soak {
     }
   }
 
-  private static void startVirtualThreads() throws Exception {
-    while (ThisJvm.RELEASE >= 21 && !isOver) {
+  static void startVirtualThreads(BooleanSupplier goesOn) throws Exception {
+    while (ThisJvm.RELEASE >= 21 && goesOn.getAsBoolean()) {
       Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
       List<Thread> threads = new ArrayList<>();
       for (int i = 0; i < 200; i++) {

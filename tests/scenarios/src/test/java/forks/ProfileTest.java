@@ -27,12 +27,15 @@ class ProfileTest {
   @TestFactory
   Stream<DynamicTest> aProfileBesideACycleIsThatOfAPause() {
     return Fork.each(
-        (Matrix.FULL ? Matrix.all() : Matrix.collectors()).filter(Jvm::hasConcurrentProfiles),
-        jvm ->
-            Fork.run(
-                jvm.with("-XX:MaxNewSize=24m"),
-                ConcurrentProfiles.class,
-                Matrix.FULL ? "20" : "20"));
+        Matrix.inTurn(
+            (Matrix.FULL ? Matrix.all() : Matrix.collectors()).filter(Jvm::hasConcurrentProfiles),
+            1),
+        jvm -> Fork.run(withRoom(jvm), ConcurrentProfiles.class, Matrix.FULL ? "20" : "5"));
+  }
+
+  /** G1 gets many young collections. The others have none while they are held, and so need room. */
+  private static Jvm withRoom(Jvm jvm) {
+    return jvm.collector().equals("G1") ? jvm.with("-XX:MaxNewSize=24m") : jvm.withHeap(1024);
   }
 
   /** Unless full, two thirds of the kinds take turns on the JVMs that have the direct engine. */

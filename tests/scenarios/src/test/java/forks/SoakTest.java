@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Soak;
+import scenarios.WindowStress;
 
 /** {@code check} takes a few seconds of it, and {@code soak} all. */
 class SoakTest {
@@ -63,6 +64,17 @@ class SoakTest {
   @TestFactory
   Stream<DynamicTest> withTheCollectorsOwnVerification() {
     return soak(ifLong().map(SoakTest::verifying), 15);
+  }
+
+  /** The JVM's verification takes its turn on every other one. */
+  @TestFactory
+  Stream<DynamicTest> profilesBesideCycles() {
+    List<Jvm> jvms = Matrix.collectors().filter(Jvm::hasConcurrentProfiles).toList();
+    int seconds = SECONDS > 0 ? SECONDS : Matrix.LONG ? 1200 : 7;
+    return Fork.each(
+        Matrix.inTurn(jvms.stream(), 0)
+            .map(jvm -> jvms.indexOf(jvm) % 2 == 1 ? verifying(jvm) : jvm),
+        jvm -> Fork.run(jvm, WindowStress.class, "" + seconds));
   }
 
   private static Jvm verifying(Jvm plain) {

@@ -109,8 +109,8 @@ public final class HolderRises {
   }
 
   /**
-   * What had no path in one profile and has one in the next looks like a gain. So a rise must be
-   * well above all that its profiles have left unplaced.
+   * What had no path in one profile and has one in the next looks like a gain. So a rise counts
+   * only with what it has beyond the most that its profiles have left unplaced.
    */
   private static void dropDoubtful(
       Attribution profiles, Map<Pile, Rise> rises, Map<Pile, Integer> starts) {
@@ -119,7 +119,8 @@ public final class HolderRises {
         .removeIf(
             it -> {
               int start = starts.getOrDefault(it.getKey(), it.getValue().start);
-              return it.getValue().gained < 2 * profiles.tree.mostUnplacedSince(start);
+              long unplaced = profiles.tree.mostUnplacedSince(start);
+              return unplaced > 0 && it.getValue().gained - unplaced < Ledger.LEAST_GAIN;
             });
   }
 

@@ -45,6 +45,8 @@ pub struct Backlog {
     /// For each `ThreadLocal` that a field has, the position of that field.
     pub(super) thread_locals: FxHashMap<Key, u32>,
     pub(super) tables: Vec<Table>,
+    /// Objects at the top of a heap in use, which get a second look if much is missing.
+    pub(super) tops: Vec<Item>,
     /// Objects that have been claimed, in the order in which they were reached.
     queue: VecDeque<Item>,
     /// By path.
@@ -109,7 +111,9 @@ impl Backlog {
             relocate(keys, |key| key, now);
         }
         self.in_waves = self.waves.iter().map(|wave| wave.1.len()).sum();
-        for items in self.mirrors.values_mut().chain([&mut self.to_sweep, &mut self.soft]) {
+        for items in
+            self.mirrors.values_mut().chain([&mut self.to_sweep, &mut self.soft, &mut self.tops])
+        {
             relocate(items, |item| &mut item.0, now);
         }
         relocate(&mut self.tables, |table| &mut table.holder, now);
@@ -189,7 +193,12 @@ impl Backlog {
         wide.for_each(|label| weights[label.path() as usize] = WIDE);
 
         let places = trie.prune(weights, BUSY);
-        let items = self.queue.iter_mut().chain(&mut self.to_sweep).chain(&mut self.soft);
+        let items = self
+            .queue
+            .iter_mut()
+            .chain(&mut self.to_sweep)
+            .chain(&mut self.soft)
+            .chain(&mut self.tops);
         let items = items.chain(self.mirrors.values_mut().flatten()).map(|item| &mut item.1);
         let labels = items.chain(self.waves.iter_mut().map(|wave| &mut wave.0));
         let labels = labels.chain(self.found.iter_mut().map(|found| &mut found.1));

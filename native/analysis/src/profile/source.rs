@@ -113,6 +113,11 @@ pub trait Source {
         Ok(())
     }
 
+    /// How many objects are live by another count, if the application is running.
+    fn expected(&self) -> Option<u64> {
+        None
+    }
+
     /// The class and size of the object, if it is a long array that the application may yet replace.
     fn table(&mut self, _object: Key) -> Option<(ClassIndex, u64)> {
         None

@@ -14,6 +14,9 @@
 //! Where the application runs meanwhile, a map may move its entries to a new table and leave the walk
 //! with an empty one. So each step above ends with a second look at the holders of long arrays.
 //!
+//! Likewise a queue's consumer may unlink the very node that the walk has got to. So if much is
+//! missing in the end, the walk looks again at the objects of its first step.
+//!
 //! A class's static fields hang from its loader, whichever path has led to the `Class` object.
 
 use super::backlog::{Backlog, Item, Table};
@@ -34,6 +37,11 @@ const BYTES_PER_PATH: usize = 112;
 const BYTES_PER_ITEM: usize = 48;
 /// One step of the walk adds fewer paths than this.
 const PATHS_PER_STEP: usize = 4;
+/// So many objects of each path are noted for another look, which they get up to so often, as long
+/// as more than one object in so many is missing.
+const TOPS_PER_PATH: u64 = 8;
+const LOOKS: usize = 3;
+const MISSING_PART: u64 = 32;
 
 /// The limits of one walk.
 #[derive(Clone, Copy, Debug)]
@@ -149,11 +157,30 @@ impl<S: Source> Walk<'_, S> {
                 }
             }
         }
+        self.look_again()?;
         let (label, trie) = (self.root(&RootKind::Jvm.into()), &mut self.trie);
         self.source.count_pathless(&mut |class, bytes| {
             let at = trie.arrive(label, class);
             trie.add(at, class, Tally { count: 1, bytes });
         })
+    }
+
+    /// Follows what the objects at the top have come to hold since they were read.
+    fn look_again(&mut self) -> Result<(), S::Error> {
+        let Some(expected) = self.source.expected() else { return Ok(()) };
+        let (mut before, slack) = (0, expected / MISSING_PART);
+        for _ in 0..LOOKS {
+            let counted =
+                self.trie.nodes.iter().map(|it| it.own.count + it.rest.count).sum::<u64>();
+            // What another look has not found is garbage that the collector has taken for live.
+            if counted + slack >= expected || counted <= before + slack / MISSING_PART {
+                break;
+            }
+            before = counted;
+            self.backlog.tops.clone().into_iter().for_each(|item| self.backlog.push(item));
+            self.finish_weaker()?;
+        }
+        Ok(())
     }
 
     /// The roots of those kinds, each with the position of its origin among the backlog's.
@@ -373,6 +400,15 @@ impl<S: Source> Walk<'_, S> {
         let wanted = self.backlog.wanted.position(object);
         self.backlog.found.extend(wanted.map(|position| (position, at)));
         self.visited += 1;
+        let is_early =
+            self.trie.nodes[at.path() as usize].own.count <= TOPS_PER_PATH && !at.has_gap();
+        if self.source.expected().is_some()
+            && seen.slots > 0
+            && (is_early || matches!(seen.role, Role::Mirror(_)))
+            && self.backlog.tops.len() < self.bounds.items
+        {
+            self.backlog.tops.push((object, at));
+        }
         at
     }
 

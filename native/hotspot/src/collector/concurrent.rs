@@ -18,7 +18,7 @@ const SHENANDOAH_BUSY: u8 = 0b1_1101;
 const Z_SPREAD: usize = 32;
 
 enum Phase {
-    /// CMS and Epsilon move nothing while others run.
+    /// Epsilon never moves anything.
     Any,
     /// Shenandoah's heap, and the function that gives its state.
     Shenandoah(Address, Function),
@@ -39,7 +39,7 @@ impl Concurrent {
         let heap = vm.structs.pointer(&["Universe::_collectedHeap"])?;
         let name = vm.facts.collector;
         let phase = match name {
-            Collector::Cms | Collector::Epsilon => Phase::Any,
+            Collector::Epsilon => Phase::Any,
             _ if !vm.facts.has_known_concurrent_phases() => {
                 return Err(Unsupported(format!("It reads {name}'s heap from JDK 17 on.")));
             }

@@ -1,7 +1,7 @@
 //! G1: a table of regions.
 
 use super::g1_marking::G1Marking;
-use super::{Area, Areas, Walk};
+use super::{Area, Areas, Unloading, Walk};
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::{Function, Vm};
@@ -16,11 +16,11 @@ pub(crate) struct G1 {
     bottom: usize,
     top: usize,
     iterate: Function,
-    /// How to read the type of a region. JDK 8 does not publish that.
+    /// How to read the type of a region. JDK 8 does not publish that, so there it may be unknown.
     types: Option<Types>,
     /// On JDK 8, the list of loaders that a remark has unloaded. Until the cleanup empties it, the
     /// iterator goes by the marks of the cycle before, and so shows their objects.
-    unloading: Option<Address>,
+    unloading: Option<Unloading>,
     /// Without it, old regions are left to the collector's own iterator, which is slower.
     pub(crate) marking: Result<G1Marking, Unsupported>,
 }
@@ -60,7 +60,7 @@ impl G1 {
         let types = vm.facts.g1_publishes_region_types().then(|| Types::probe(vm)).transpose()?;
         let region_bytes = structs.get(&["sizeof G1HeapRegion", "sizeof HeapRegion"])?;
         let layout = [region_bytes, types.as_ref().map_or(0, |types| types.offset)];
-        Ok(G1 {
+        let mut g1 = G1 {
             table: heap.plus(structs.get(&["G1CollectedHeap::_hrm"])? + regions),
             table_base: structs.get(&["G1HeapRegionTable::_base"])?,
             table_length: structs.get(&["G1HeapRegionTable::_length"])?,
@@ -85,20 +85,41 @@ impl G1 {
             unloading: vm
                 .facts
                 .g1_shows_unloaded_objects()
-                .then(|| vm.symbols.data(&["_ZN20ClassLoaderDataGraph10_unloadingE"]))
+                .then(|| Unloading::probe(vm))
                 .transpose()?,
             marking: G1Marking::probe(vm, heap, layout),
+        };
+        g1.types = g1.types.take().or_else(|| Types::recognize(vm, &g1, region_bytes));
+        Ok(g1)
+    }
+
+    pub(crate) fn knows_kinds(&self) -> bool {
+        self.types.is_some()
+    }
+
+    /// The regions that the last young collection has copied young objects into.
+    pub(crate) fn survivors(&self) -> impl Iterator<Item = Region> {
+        // SAFETY: that is the offset of a region's tag. A survivor's is the one after eden's.
+        let is_survivor =
+            |types: &Types, at: Address| unsafe { at.read::<u32>(types.offset) } == types.young + 1;
+        self.regions().filter(move |it| {
+            self.types.as_ref().is_some_and(|types| is_survivor(types, it.record))
         })
+    }
+
+    /// Each record with its index.
+    fn records(&self) -> impl Iterator<Item = (usize, Address)> {
+        // SAFETY: the JVM gave this offset, and the table has an entry or null for each region.
+        let record = |index| unsafe { self.table.follow(self.table_base).follow(index * WORD) };
+        // SAFETY: the JVM gave this offset.
+        (0..unsafe { self.table.read::<usize>(self.table_length) })
+            .filter_map(move |index| Some((index, record(index).non_null()?)))
     }
 
     /// It is safe outside a safepoint, as the records are never freed, but they may change
     /// meanwhile.
     pub(crate) fn regions(&self) -> impl Iterator<Item = Region> {
-        // SAFETY: the JVM gave this offset, and the table has an entry or null for each region.
-        let record = |index| unsafe { self.table.follow(self.table_base).follow(index * WORD) };
-        // SAFETY: the JVM gave this offset.
-        (0..unsafe { self.table.read::<usize>(self.table_length) })
-            .filter_map(move |index| self.region(record(index).non_null()?))
+        self.records().filter_map(|(_, record)| self.region(record))
     }
 
     /// `None` if the region of this record is empty now.
@@ -127,6 +148,25 @@ impl Types {
         })
     }
 
+    /// On JDK 8 a record has its index, its tag, a pointer and the region's end, a word apart.
+    fn recognize(vm: &Vm, g1: &G1, record_bytes: usize) -> Option<Types> {
+        let region_bytes = vm.flags.size("G1HeapRegionSize")?;
+        // SAFETY: each read is inside a record, and none is ever freed.
+        let fits = |offset: usize, (index, record): (usize, Address)| unsafe {
+            record.read::<u32>(offset - WORD) as usize == index
+                && record.follow(offset + 2 * WORD) == record.follow(g1.bottom).plus(region_bytes)
+        };
+        let mut offsets = (WORD..record_bytes.checked_sub(3 * WORD)?).step_by(WORD);
+        let offset = offsets.find(|&offset| g1.records().all(|record| fits(offset, record)))?;
+        Some(Types {
+            offset,
+            young: 2,
+            starts_humongous: 4,
+            continues_humongous: 5,
+            permanent: None,
+        })
+    }
+
     fn kind(&self, tag: u32) -> RegionKind {
         match tag {
             _ if self.permanent.is_some_and(|bits| tag & bits == bits) => RegionKind::Permanent,
@@ -139,9 +179,23 @@ impl Types {
 }
 
 impl Areas for G1 {
-    fn has_orphans(&self, _: &Safepoint) -> bool {
-        // SAFETY: it is a static pointer, which changes only in a pause.
-        self.unloading.is_some_and(|list| unsafe { list.follow(0) } != Address::NULL)
+    fn has_orphans(&self, safepoint: &Safepoint) -> bool {
+        self.unloading.is_some_and(|it| it.has_any(safepoint))
+    }
+
+    /// What follows a humongous object in its region is padding.
+    fn compacted(&self, safepoint: &Safepoint) -> Vec<Area> {
+        let mut areas = self.areas(safepoint, true);
+        for area in &mut areas {
+            if let Walk::Iterate(_, record) = area.walk {
+                area.walk = match self.region(record).map(|region| region.kind) {
+                    Some(RegionKind::StartsHumongous) => Walk::First,
+                    Some(RegionKind::Old) => Walk::Parse,
+                    _ => area.walk,
+                };
+            }
+        }
+        areas
     }
 
     fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {

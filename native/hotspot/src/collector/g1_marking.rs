@@ -30,7 +30,9 @@ impl G1Marking {
         let unknown = || Unsupported::missing("G1 marking of a known layout");
         let known = REGION_LAYOUTS.iter().find(|known| known.0 == layout);
         // Another release may match by chance, and keep something else at that offset.
-        let known = known.filter(|_| KNOWN_RELEASES.contains(vm.facts.release));
+        let known = known.filter(|_| {
+            KNOWN_RELEASES.contains(vm.facts.release) && !vm.facts.g1_marks_from_survivors()
+        });
         let parsable_from = known.ok_or_else(unknown)?.1;
         let reserved = super::reserved(&vm.structs, heap)?;
         let range = [reserved.start.0, (reserved.end.0 - reserved.start.0) / WORD];

@@ -1,7 +1,9 @@
 //! Where each collector keeps its objects.
 
+pub(crate) mod cms;
 mod concurrent;
 mod g1;
+mod g1_bitmaps;
 mod g1_marking;
 pub(crate) mod parallel;
 pub(crate) mod serial;
@@ -9,6 +11,7 @@ mod spaces;
 
 pub(crate) use concurrent::Concurrent;
 pub(crate) use g1::{G1, Region, RegionKind};
+pub(crate) use g1_bitmaps::G1Bitmaps;
 pub(crate) use g1_marking::G1Marking;
 
 use crate::Unsupported;
@@ -51,6 +54,8 @@ pub(crate) enum Walk {
     Parse,
     /// As `Parse`, for those whose header a full collection has marked.
     ParseMarked,
+    /// As `Parse`, in a survivor space. Copying has aged each object, so what has no age is padding.
+    ParseAged,
     /// The area has only one object, at its start.
     First,
     /// Only the marked objects can be read, as dead ones may be of unloaded classes.
@@ -67,6 +72,11 @@ pub(crate) trait Areas: Send + Sync {
     /// The areas that hold objects. `cut` asks for pieces that threads can share.
     fn areas(&self, safepoint: &Safepoint, cut: bool) -> Vec<Area>;
 
+    /// As `areas`, right after a full collection, with walks that show no padding.
+    fn compacted(&self, safepoint: &Safepoint) -> Vec<Area> {
+        self.areas(safepoint, true)
+    }
+
     /// Whether a scan could meet dead objects of classes that are gone.
     fn has_orphans(&self, _: &Safepoint) -> bool {
         false
@@ -79,6 +89,21 @@ pub(crate) enum HeapAccess {
     Parsable { layout: Box<dyn Areas>, heap: Address, ensure_parsability: Function },
     /// Its heap can only be traced, as its dead objects cannot be read.
     Concurrent(Concurrent),
+}
+
+/// The list of the loaders that have been unloaded, and whose classes have not been freed yet.
+#[derive(Clone, Copy)]
+pub(crate) struct Unloading(Address);
+
+impl Unloading {
+    pub(crate) fn probe(vm: &Vm) -> Result<Unloading, Unsupported> {
+        vm.symbols.data(&["_ZN20ClassLoaderDataGraph10_unloadingE"]).map(Unloading)
+    }
+
+    pub(crate) fn has_any(self, _: &Safepoint) -> bool {
+        // SAFETY: it is a static pointer, and the collector's threads rest at a safepoint.
+        unsafe { self.0.follow(0) != Address::NULL }
+    }
 }
 
 /// The addresses that the heap may ever use.
@@ -99,11 +124,12 @@ impl HeapAccess {
             Collector::G1 => (Box::new(G1::probe(vm, heap)?), "15G1CollectedHeap"),
             Collector::Parallel => (Box::new(parallel::probe(vm, heap)?), "20ParallelScavengeHeap"),
             Collector::Serial => (Box::new(serial::probe(vm, heap)?), "16GenCollectedHeap"),
+            Collector::Cms => (Box::new(cms::Cms::probe(vm, heap)?), "16GenCollectedHeap"),
             // Any other way to count there without the hooks needs a collection.
             Collector::Shenandoah => return Concurrent::probe(vm).map(HeapAccess::Concurrent),
             other => {
                 return Err(Unsupported(format!(
-                    "It counts on G1, Parallel, Serial and Shenandoah, and this JVM runs {other}."
+                    "It counts on G1, Parallel, Serial, CMS and Shenandoah, and this JVM runs {other}."
                 )));
             }
         };
@@ -116,7 +142,9 @@ impl HeapAccess {
     /// As `probe`, but it also takes the collectors on which only a graph is worth a pause.
     pub(crate) fn probe_for_tracing(vm: &Vm) -> Result<HeapAccess, Unsupported> {
         match vm.facts.collector {
-            Collector::G1 | Collector::Parallel | Collector::Serial => HeapAccess::probe(vm),
+            Collector::G1 | Collector::Parallel | Collector::Serial | Collector::Cms => {
+                HeapAccess::probe(vm)
+            }
             _ => Concurrent::probe(vm).map(HeapAccess::Concurrent),
         }
     }

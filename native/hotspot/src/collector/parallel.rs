@@ -29,6 +29,6 @@ pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
 /// For each survivor space, the addresses of the fields that hold its bottom and its end.
 pub(crate) fn survivor_bounds(vm: &Vm, heap: Address) -> Result<[[Address; 2]; 2], Unsupported> {
     let (Spaces { young: [_, from, to], bottom, .. }, end) =
-        (probe(vm, heap)?, vm.structs.get(&["MutableSpace::_end"])?);
+        (probe(vm, heap)?, vm.structs.get(&["MutableSpace::_end", "ImmutableSpace::_end"])?);
     Ok([from, to].map(|space| [space.plus(bottom), space.plus(end)]))
 }

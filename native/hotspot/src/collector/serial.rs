@@ -5,20 +5,27 @@ use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::Vm;
 
-pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
-    let structs = &vm.structs;
-    // SAFETY: the JVM gave these offsets, of pointers to things that are never freed.
-    let follow =
-        |owner: Address, names: &[&str]| structs.get(names).map(|at| unsafe { owner.follow(at) });
+/// What the field of `owner` that has one of these names points at.
+pub(super) fn follow(vm: &Vm, owner: Address, names: &[&str]) -> Result<Address, Unsupported> {
+    // SAFETY: the JVM gave this offset, of a pointer to something that is never freed.
+    vm.structs.get(names).map(|at| unsafe { owner.follow(at) })
+}
+
+/// The three young spaces and the old generation, of Serial or of CMS.
+pub(super) fn generations(vm: &Vm, heap: Address) -> Result<([Address; 3], Address), Unsupported> {
     let young =
         ["SerialHeap::_young_gen", "GenCollectedHeap::_young_gen", "GenCollectedHeap::_gens"];
-    let young = follow(heap, &young)?;
-    let old = follow(heap, &["SerialHeap::_old_gen", "GenCollectedHeap::_old_gen"])
-        .or_else(|_| follow(heap.plus(WORD), &["GenCollectedHeap::_gens"]))?;
-    let old = follow(
-        old,
-        &["TenuredGeneration::_the_space", "OneContigSpaceCardGeneration::_the_space"],
-    )?;
+    let young = follow(vm, heap, &young)?;
+    let old = follow(vm, heap, &["SerialHeap::_old_gen", "GenCollectedHeap::_old_gen"])
+        .or_else(|_| follow(vm, heap.plus(WORD), &["GenCollectedHeap::_gens"]))?;
+    let space = |name| follow(vm, young, &[&format!("DefNewGeneration::_{name}_space")]);
+    Ok(([space("eden")?, space("from")?, space("to")?], old))
+}
+
+pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
+    let (structs, (young, old)) = (&vm.structs, generations(vm, heap)?);
+    let names = ["TenuredGeneration::_the_space", "OneContigSpaceCardGeneration::_the_space"];
+    let old = follow(vm, old, &names)?;
 
     let of_heap = ["_ZNK10SerialHeap11block_startEPKv", "_ZNK16GenCollectedHeap11block_startEPKv"];
     let block_start =
@@ -27,11 +34,7 @@ pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Spaces, Unsupported> {
             of_space.map(|function| (function, old))
         });
     Ok(Spaces {
-        young: [
-            follow(young, &["DefNewGeneration::_eden_space"])?,
-            follow(young, &["DefNewGeneration::_from_space"])?,
-            follow(young, &["DefNewGeneration::_to_space"])?,
-        ],
+        young,
         old,
         bottom: structs.get(&["ContiguousSpace::_bottom", "Space::_bottom"])?,
         top: structs.get(&["ContiguousSpace::_top"])?,

@@ -16,6 +16,19 @@ pub(crate) struct Bitmap {
     pub(crate) paired: bool,
 }
 
+/// The words of the JVM's `BitMap` at `record`, which has that many `bits`. On JDK 8 the two fields
+/// come after an allocator.
+///
+/// # Safety
+/// There must be a `BitMap` at `record`, inside a larger record.
+pub(crate) unsafe fn words_of(record: Address, bits: usize) -> Option<Address> {
+    const MOST_WORDS_BEFORE: usize = 5;
+    // SAFETY: by this function's contract. The search ends at the first match.
+    let mut pairs =
+        (0..=MOST_WORDS_BEFORE).map(|at| unsafe { record.read::<[usize; 2]>(at * WORD) });
+    pairs.find(|&[words, count]| words != 0 && count == bits).map(|[words, _]| Address(words))
+}
+
 impl Bitmap {
     /// # Safety
     /// As `each_marked`.

@@ -15,7 +15,7 @@ mod threads;
 mod used;
 
 pub(crate) use barrier::Barrier;
-pub(crate) use bitmap::Bitmap;
+pub(crate) use bitmap::{Bitmap, words_of};
 pub(crate) use class_ids::ClassIds;
 pub(crate) use encoding::{Encoding, forwardee};
 pub(crate) use frames::{Frames, Held};

@@ -30,6 +30,15 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    /// False if it has never been copied by a young collection, and nobody has locked it.
+    #[inline(always)]
+    pub(crate) fn may_have_aged(&self) -> bool {
+        const AGE_AND_LOCK: u64 = 0b111_1011;
+        const UNLOCKED: u64 = 0b01;
+        // SAFETY: an object starts with its header.
+        unsafe { self.address.read::<u64>(0) & AGE_AND_LOCK != UNLOCKED }
+    }
+
     #[inline(always)]
     pub(crate) fn has_marked_header(&self) -> bool {
         // SAFETY: an object starts with its header.

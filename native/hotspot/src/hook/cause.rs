@@ -54,11 +54,11 @@ impl Causes {
 pub(super) fn request_as(
     vm: &Vm,
     patches: &mut Patches,
-    (class, cause): (&str, u32),
+    (class, cause): ((&str, &[&str]), u32),
     around: impl Fn(bool) + Clone + Send + Sync + 'static,
 ) -> Result<(), Unsupported> {
     let (patch, after) =
-        (patches.slot(vm, (class, &[]), ("collect", "N7GCCause5CauseE"))?, around.clone());
+        (patches.slot(vm, class, ("collect", "N7GCCause5CauseE"))?, around.clone());
     patch.before(move |arguments| {
         if REQUESTING.get() {
             arguments[1] = Address(cause as usize);
@@ -71,6 +71,11 @@ pub(super) fn request_as(
         }
     });
     Ok(())
+}
+
+/// Whether this thread is making a request of ours.
+pub(super) fn is_requesting() -> bool {
+    REQUESTING.get()
 }
 
 /// Marks a collection that `request` forces on this thread as ours.

@@ -3,15 +3,16 @@
 use super::analysis::{Analysis, AnyVisitor};
 use super::cause::Causes;
 use super::cost::PauseCost;
-use super::holding::{Gauge, Holding};
+use super::holding::{Gauge, Holding, LastCount};
 use super::marked::{Marked, Unresolved};
 use super::names::{Names, Registry};
 use super::patch::ACTIVE;
 use super::pressure::Pressure;
-use crate::address::Address;
+use super::sentinel::Sentinel;
+use crate::address::{Address, WORD};
 use crate::collector::Area;
 use crate::heap::{Bitmap, Encoding, Heap, KlassLayout, ShapeLayout, UsedMemory};
-use crate::vm::{Function, Vm};
+use crate::vm::{Function, Override, Vm};
 use crate::walk::Team;
 use crate::window::{Interruption, Window};
 use crate::{Failure, Limits, Unsupported};
@@ -21,7 +22,7 @@ use heapstats_jvmti::facts::Collector;
 use parking_lot::Mutex;
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 /// What is wanted of each cycle.
@@ -60,7 +61,10 @@ pub(super) struct Cycles {
     klasses: KlassLayout,
     shapes: ShapeLayout,
     collector: Collector,
-    current_id: Function,
+    current_id: Option<Function>,
+    pub(super) sentinel: Sentinel,
+    /// A flag that one hook changes and a later one restores, which idle hooks would fail to do.
+    pub(super) borrowed_flag: OnceLock<Override>,
     sink: fn(Outcome),
     state: Mutex<State>,
 }
@@ -76,8 +80,7 @@ struct State {
     /// hooks then see nothing, and could not tell what became of that cycle.
     counting: Option<u64>,
     cost: PauseCost,
-    /// How long the last cycle took up to the end of its count.
-    cycle_time: Duration,
+    last: Option<LastCount>,
 }
 
 /// A moment at which a cycle may begin. It has its number already, so that a caller who asks later
@@ -87,6 +90,12 @@ pub(super) struct Start {
     number: u64,
     lapses: u64,
     pub(super) cause: u32,
+}
+
+impl Start {
+    pub(super) fn because_of(self, cause: u32) -> Start {
+        Start { cause, ..self }
+    }
 }
 
 /// A count under way. Dropping it abandons it.
@@ -122,12 +131,14 @@ impl Cycles {
                 collector @ (Collector::Parallel | Collector::Serial) => Err(Unsupported(format!(
                     "{collector} has no concurrent cycle. Use SnapshotOptions.live(), or G1, ZGC or Shenandoah."
                 ))),
+                Collector::Cms => Err(Unsupported("Profiles are not taken beside the cycles of CMS. Use SnapshotOptions.live(), or G1.".into())),
                 _ => Holding::probe(vm),
             },
             klasses: KlassLayout::probe(vm)?,
             shapes: ShapeLayout::probe(vm)?,
             collector: vm.facts.collector,
-            current_id: vm.symbols.function(&["_ZN4GCId20current_or_undefinedEv"])?,
+            current_id: vm.facts.threads_know_their_collection().then(|| vm.symbols.function(&["_ZN4GCId20current_or_undefinedEv"])).transpose()?,
+sentinel: Sentinel::default(), borrowed_flag: OnceLock::new(),
             sink,
             state: Mutex::default(),
         })
@@ -142,9 +153,22 @@ impl Cycles {
         state.lapses += u64::from(state.demand.is_some() && demand.is_none());
         state.demand = demand;
         state.counting = state.counting.filter(|_| demand.is_some());
-        // Idle hooks could not tell a visitor of a young collection.
-        self.window().filter(|_| demand.is_none()).inspect(|it| it.close(Interruption::Impatience));
+        if demand.is_none() {
+            // Idle hooks could not tell a visitor of a young collection.
+            self.window().inspect(|it| it.close(Interruption::Impatience));
+            self.return_flag();
+        }
         ACTIVE.store(demand.is_some(), std::sync::atomic::Ordering::SeqCst);
+    }
+
+    pub(super) fn return_flag(&self) {
+        self.borrowed_flag.get().inspect(|it| it.restore());
+    }
+
+    /// Makes the count under way invalid.
+    pub(super) fn abandon(&self) {
+        self.state.lock().counting = None;
+        self.return_flag();
     }
 
     pub(super) fn begun(&self) -> u64 {
@@ -165,12 +189,13 @@ impl Cycles {
 
     /// Begins a count that starts now.
     pub(super) fn begin(self: &Arc<Self>, cause: u32) -> Option<Cycle> {
-        self.begin_from(self.start(cause)?)
+        self.begin_from(self.start(cause)?, Address::NULL)
     }
 
     /// Call it on the collector's thread, before marking has got anywhere. It ends any earlier count.
     /// `None` if the hooks may have missed something since the start, or a later count is under way.
-    pub(super) fn begin_from(self: &Arc<Self>, start: Start) -> Option<Cycle> {
+    /// Only JDK 8 needs the collection's `tracer`.
+    pub(super) fn begin_from(self: &Arc<Self>, start: Start, tracer: Address) -> Option<Cycle> {
         let Start { number, lapses, cause } = start;
         let demand = {
             let mut state = self.state.lock();
@@ -179,8 +204,10 @@ impl Cycles {
             state.counting = Some(number);
             demand
         };
-        // SAFETY: this is one of the JVM's named threads.
-        let id = u64::from(unsafe { self.current_id.call([]) }.0 as u32);
+        // SAFETY: this is one of the JVM's named threads. A tracer has the number after its vtable.
+        let id = u64::from(unsafe {
+            self.current_id.map_or_else(|| tracer.read(WORD), |current| current.call([]).0 as u32)
+        });
         Some(Cycle {
             cycles: self.clone(),
             number,
@@ -303,32 +330,34 @@ impl Cycle {
 
     /// Holds this cycle before it begins to mark, if a visitor has waited through the one before.
     /// That one has made room, and has shown how long a cycle takes.
-    ///
-    /// # Safety
-    /// As [`Holding::hold`].
-    pub(super) unsafe fn hold_at_start(&mut self, gauge: Gauge) {
-        let cycle_time = self.cycles.state.lock().cycle_time;
-        // SAFETY: by this function's contract.
-        unsafe { self.hold(self.number - 1, cycle_time, gauge) };
+    pub(super) fn hold_at_start(&mut self, gauge: Gauge) {
+        self.hold(self.number - 1, gauge);
         self.began = Instant::now();
     }
 
     /// As `publish`, after it has held this cycle for a visitor that waits.
-    ///
-    /// # Safety
-    /// As [`Holding::hold`].
-    pub(super) unsafe fn hold_and_publish(self, gauge: Gauge) {
-        // SAFETY: by this function's contract.
-        self.publish_after(|it| unsafe { it.hold(it.number, it.began.elapsed(), gauge) });
+    pub(super) fn hold_and_publish(self, gauge: Gauge) {
+        self.publish_after(|it| it.hold(it.number, gauge));
     }
 
-    /// # Safety
-    /// As [`Holding::hold`].
-    unsafe fn hold(&self, number: u64, cycle_time: Duration, gauge: Gauge) {
-        if let (Ok(holding), true) = (&self.cycles.holding, self.is_valid()) {
-            // SAFETY: by this function's contract.
-            unsafe { holding.hold(number, cycle_time, gauge) };
+    fn hold(&self, number: u64, gauge: Gauge) {
+        let last = self.cycles.state.lock().last;
+        if let (Ok(holding), Some(last), true) = (&self.cycles.holding, last, self.is_valid()) {
+            holding.hold(number, last, gauge);
         }
+    }
+
+    /// Changes the `borrowed_flag`, unless this count has ended.
+    pub(super) fn borrow_flag(&self) {
+        let state = self.cycles.state.lock();
+        let flag = self.cycles.borrowed_flag.get().filter(|_| state.counting == Some(self.number));
+        flag.inspect(|it| it.apply());
+    }
+
+    /// Takes native memory from the budget of this count.
+    pub(super) fn affording(self, bytes: usize) -> Option<Cycle> {
+        let budget = self.demand.limits.memory;
+        self.unless_failed(if bytes <= budget { Ok(()) } else { Err(Failure::Budget(budget)) })
     }
 
     pub(super) fn publish(self) {
@@ -336,7 +365,8 @@ impl Cycle {
     }
 
     fn publish_after(mut self, delay: impl FnOnce(&Cycle)) {
-        self.cycles.state.lock().cycle_time = self.began.elapsed();
+        let last = LastCount { objects: self.instances(), took: self.began.elapsed() };
+        self.cycles.state.lock().last = Some(last);
         // Nothing can be moved out of a type that has a `Drop`, so an empty visitor takes its
         // place.
         let visitor = self.visitor.replace(Box::new(Histogram::default()));

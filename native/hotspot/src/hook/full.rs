@@ -1,4 +1,4 @@
-//! What the full collections of G1, Parallel and Serial have in common. Each reports to the heap's
+//! What the full collections of G1, Parallel, Serial and CMS have in common. Each reports to the heap's
 //! `trace_heap` at its start and its end, inside its pause.
 
 use super::cycle::{Cycle, Cycles};
@@ -19,6 +19,8 @@ pub(super) struct Report {
     pub(super) is_start: bool,
     /// The vtable of the tracer, which tells the kind of collection.
     pub(super) tracer: Address,
+    /// The tracer itself.
+    pub(super) record: Address,
 }
 
 impl Report {
@@ -27,12 +29,16 @@ impl Report {
         patches: &'p mut Patches,
         heap: &str,
     ) -> Result<&'p mut Patch, Unsupported> {
-        patches.slot(vm, (heap, &["CollectedHeap"]), ("trace_heap", "N6GCWhen4TypeEPK8GCTracer"))
+        let parameters = match vm.facts.threads_know_their_collection() {
+            true => "N6GCWhen4TypeEPK8GCTracer",
+            false => "N6GCWhen4TypeEP8GCTracer",
+        };
+        patches.slot(vm, (heap, &["CollectedHeap"]), ("trace_heap", parameters))
     }
 
     pub(super) fn of([_, when, tracer, _]: Arguments) -> Report {
         // SAFETY: a tracer starts with its vtable.
-        Report { is_start: when.0 as u32 == 0, tracer: unsafe { tracer.follow(0) } }
+        Report { is_start: when.0 as u32 == 0, tracer: unsafe { tracer.follow(0) }, record: tracer }
     }
 }
 
@@ -74,18 +80,16 @@ impl Full {
             return;
         }
         if report.is_start {
-            *self.cycle.lock() = self.cycles.begin(self.cycles.causes.current());
+            let start = self.cycles.start(self.cycles.causes.current());
+            *self.cycle.lock() =
+                start.and_then(|start| self.cycles.begin_from(start, report.record));
             return;
         }
         self.was_full.store(self.cycles.pressure.is_high(), Relaxed);
         let Some(cycle) = self.cycle.lock().take().filter(Cycle::is_valid) else { return };
         let counted = match cycle.instances() {
             0 if self.leaves_dead_space => return cycle.fail(Failure::Doubt(NOT_CALLED)),
-            // What follows a humongous object in its region is padding.
-            0 => self.count(cycle, |area| match area.walk {
-                Walk::Iterate(..) if !area.permanent => Walk::First,
-                walk => walk,
-            }),
+            0 => self.count(cycle, |safepoint| self.layout.compacted(safepoint)),
             _ => Some(cycle),
         };
         counted.into_iter().for_each(Cycle::publish);
@@ -94,15 +98,16 @@ impl Full {
     /// Takes the count between marking and compaction, for a collector that `leaves_dead_space`.
     pub(super) fn count_marked(&self, walk: Walk) {
         let mut cycle = self.cycle.lock();
-        *cycle = cycle.take().filter(Cycle::is_valid).and_then(|cycle| self.count(cycle, |_| walk));
+        let areas = |safepoint: &Safepoint| {
+            let areas = self.layout.areas(safepoint, true).into_iter();
+            areas.map(|area| Area { walk, ..area }).collect()
+        };
+        *cycle = cycle.take().filter(Cycle::is_valid).and_then(|cycle| self.count(cycle, areas));
     }
 
-    fn count(&self, cycle: Cycle, walk: impl Fn(&Area) -> Walk) -> Option<Cycle> {
+    fn count(&self, cycle: Cycle, areas: impl Fn(&Safepoint) -> Vec<Area>) -> Option<Cycle> {
         let cycle = cycle.unless_full(self.was_full.load(Relaxed))?;
         // SAFETY: a full collection is one pause, and has retired the allocation buffers.
-        let safepoint = unsafe { Safepoint::assume() };
-        let mut areas = self.layout.areas(&safepoint, true);
-        areas.iter_mut().for_each(|area| area.walk = walk(area));
-        cycle.count_in_pause(&areas)
+        cycle.count_in_pause(&areas(&unsafe { Safepoint::assume() }))
     }
 }

@@ -40,7 +40,7 @@ impl Requests {
             is_cycle_ours: AtomicBool::new(false),
         });
         let [request, before, after] = [(); 3].map(|()| this.clone());
-        cause::request_as(vm, patches, ("G1CollectedHeap", this.cause), move |begins| {
+        cause::request_as(vm, patches, (("G1CollectedHeap", &[]), this.cause), move |begins| {
             request.is_asked.fetch_or(begins, SeqCst);
             if begins { request.concurrent.apply() } else { request.concurrent.restore() }
         })?;

@@ -2,7 +2,8 @@
 
 use super::pressure::Pressure;
 use crate::Unsupported;
-use crate::vm::{Function, Vm};
+use crate::address::Address;
+use crate::vm::Vm;
 use crate::window::{Interruption, Window};
 use std::time::{Duration, Instant};
 
@@ -12,8 +13,16 @@ const MARGIN: f64 = 2.0;
 
 pub(super) struct Holding {
     pub(super) window: Window,
-    current_thread: Function,
-    should_terminate: Function,
+    /// A flag that the JVM sets on its way out, before it waits for the collector's threads.
+    is_exiting: Address,
+}
+
+/// What the latest count of a cycle has shown.
+#[derive(Clone, Copy)]
+pub(super) struct LastCount {
+    pub(super) objects: u64,
+    /// From the start of its cycle.
+    pub(super) took: Duration,
 }
 
 /// What tells whether the application is about to need the collector.
@@ -29,27 +38,20 @@ impl Holding {
     pub(super) fn probe(vm: &Vm) -> Result<Holding, Unsupported> {
         Ok(Holding {
             window: Window::default(),
-            current_thread: vm.symbols.function(&["_ZN18ThreadLocalStorage6threadEv"])?,
-            should_terminate: vm
-                .symbols
-                .function(&["_ZNK18ConcurrentGCThread16should_terminateEv"])?,
+            is_exiting: vm.symbols.data(&["_ZN13WatcherThread17_should_terminateE"])?,
         })
     }
 
-    /// See [`Window::hold`]. A cycle takes about `cycle_time`.
-    ///
-    /// # Safety
-    /// This must be one of the collector's concurrent threads.
-    pub(super) unsafe fn hold(&self, number: u64, cycle_time: Duration, gauge: Gauge) {
+    /// See [`Window::hold`].
+    pub(super) fn hold(&self, number: u64, last: LastCount, gauge: Gauge) {
         let (start, mut used_at_start) = (Instant::now(), None);
-        // SAFETY: by this function's contract; it reads one flag of this thread's record.
-        let is_exiting =
-            || unsafe { self.should_terminate.call([self.current_thread.call([])]) }.0 as u8 != 0;
-        self.window.hold(number, || {
+        // SAFETY: it is a static `bool`.
+        let is_exiting = || unsafe { self.is_exiting.pointer::<u8>().read_volatile() } != 0;
+        self.window.hold((number, last.objects), || {
             let used = (gauge.used)();
             let gained = used.saturating_sub(*used_at_start.get_or_insert(used));
             let coming =
-                gained as f64 * MARGIN * cycle_time.div_duration_f64(start.elapsed()).min(1.0);
+                gained as f64 * MARGIN * last.took.div_duration_f64(start.elapsed()).min(1.0);
             let is_short = gauge.pressure.is_high()
                 || gauge.pressure.would_be_high(used + coming as usize)
                 || (gauge.is_stalled)();

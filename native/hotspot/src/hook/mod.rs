@@ -5,10 +5,12 @@
 
 mod analysis;
 mod cause;
+mod cms;
 mod cost;
 mod cycle;
 mod full;
 mod g1;
+mod g1_early;
 mod g1_fillers;
 mod g1_moves;
 mod g1_requests;
@@ -18,8 +20,10 @@ mod names;
 mod parallel;
 mod patch;
 mod pressure;
+mod sentinel;
 mod serial;
 mod shenandoah;
+mod suspendible;
 mod z_generational;
 mod z_pages;
 mod z_single;
@@ -63,6 +67,14 @@ impl Hooks {
                 Collector::G1 => g1::plan,
                 Collector::Parallel => parallel::plan,
                 Collector::Serial => serial::plan,
+                Collector::Cms => cms::plan,
+                other @ (Collector::Shenandoah | Collector::SingleZgc)
+                    if !vm.facts.has_known_concurrent_phases() =>
+                {
+                    return Err(Unsupported(format!(
+                        "{other} is hooked from JDK 17 on. Use a later JDK, or take LIVE snapshots."
+                    )));
+                }
                 Collector::Shenandoah => shenandoah::plan,
                 Collector::GenerationalZgc => z_generational::plan,
                 Collector::SingleZgc => z_single::plan,
@@ -84,6 +96,7 @@ impl Hooks {
         let mut installation = self.installation.lock();
         if let Some(patches) = installation.0.take() {
             let started = self.cycles.registry.start(&table.survey(jni));
+            let started = started.and_then(|()| self.cycles.sentinel.make(jni));
             installation.1 = started
                 .map_err(|error| Unsupported(error.to_string()))
                 .and_then(|()| patches.apply());

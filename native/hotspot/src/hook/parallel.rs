@@ -1,12 +1,14 @@
-//! Parallel's full collection.
+//! Parallel's full collection. Under `-XX:-UseParallelOldGC` it has Serial's algorithm.
 
 use super::cycle::Cycles;
 use super::full::{Full, Report};
 use super::patch::Patches;
+use super::sentinel::Sentinel;
+use super::serial::MARK_SWEEP;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::collector::{self, Walk, parallel};
-use crate::heap::Bitmap;
+use crate::heap::{Bitmap, words_of};
 use crate::vm::Vm;
 use std::sync::Arc;
 
@@ -15,8 +17,16 @@ pub(super) fn plan(
     cycles: &Arc<Cycles>,
     patches: &mut Patches,
 ) -> Result<(), Unsupported> {
-    let full = Full::new(vm, cycles, "ParallelOldTracer", parallel::probe(vm, cycles.heap)?)?;
-    if full.leaves_dead_space {
+    let is_early = vm.facts.asks_about_each_weak_reference();
+    let is_serial = is_early && !vm.flags.is_on("UseParallelOldGC");
+    let tracer = if is_serial { "SerialOldTracer" } else { "ParallelOldTracer" };
+    let full = Full::new(vm, cycles, tracer, parallel::probe(vm, cycles.heap)?)?;
+    if is_serial {
+        Sentinel::plan(vm, (cycles, &full), patches, MARK_SWEEP)?;
+    } else if is_early {
+        let marks = ("PSParallelCompact::IsAliveClosure", Walk::Marked(bitmap(vm, cycles)?));
+        Sentinel::plan(vm, (cycles, &full), patches, marks)?;
+    } else if full.leaves_dead_space {
         // The first step after marking. Soon after it the collector writes an object of its own
         // into dead space and marks it, which leaves the heap unparsable and the marks one too many.
         let (full, bitmap) = (full.clone(), bitmap(vm, cycles)?);
@@ -35,14 +45,16 @@ pub(super) fn plan(
 /// A `ParMarkBitMap` starts with the heap's range, and then the bits for the objects' starts.
 fn bitmap(vm: &Vm, cycles: &Cycles) -> Result<Bitmap, Unsupported> {
     let record = vm.symbols.data(&["_ZN17PSParallelCompact12_mark_bitmapE"])?;
-    // SAFETY: the record has at least four words, which are set at start-up.
-    let [start, heap_words, words, bits] = unsafe { record.read::<[usize; 4]>(0) };
-    let heap = collector::reserved(&vm.structs, cycles.heap)?;
-    let shift = cycles.encoding.alignment.ilog2();
-    if heap != (Address(start)..Address(start + heap_words * WORD))
-        || bits << shift != heap_words * WORD
-    {
-        return Err(Unsupported::missing("mark bitmap of a known layout"));
-    }
-    Ok(Bitmap { words: Address(words), base: heap.start, shift, paired: false })
+    let (heap, shift) =
+        (collector::reserved(&vm.structs, cycles.heap)?, cycles.encoding.alignment.ilog2());
+    // SAFETY: the record has those fields, which are set at start-up.
+    let ([start, heap_words], words) = unsafe {
+        (
+            record.read::<[usize; 2]>(0),
+            words_of(record.plus(2 * WORD), (heap.end.0 - heap.start.0) >> shift),
+        )
+    };
+    let words = words.filter(|_| heap == (Address(start)..Address(start + heap_words * WORD)));
+    let words = words.ok_or_else(|| Unsupported::missing("mark bitmap of a known layout"))?;
+    Ok(Bitmap { words, base: heap.start, shift, paired: false })
 }

@@ -17,8 +17,9 @@ type After = Box<dyn Fn(Arguments, &mut Address) + Send + Sync>;
 /// While this is false, a hook is one branch and a jump.
 pub(super) static ACTIVE: AtomicBool = AtomicBool::new(false);
 
-const ENTRIES: [extern "C" fn(Address, Address, Address, Address) -> Address; 8] = [
+const ENTRIES: [extern "C" fn(Address, Address, Address, Address) -> Address; 9] = [
     enter::<0>, enter::<1>, enter::<2>, enter::<3>, enter::<4>, enter::<5>, enter::<6>, enter::<7>,
+    enter::<8>,
 ];
 static INSTALLED: OnceLock<Vec<Patch>> = OnceLock::new();
 

@@ -33,9 +33,10 @@ impl Pressure {
                 ("GenCollectedHeap", "used")
             }
             Collector::Serial => ("SerialHeap", "used"),
+            Collector::Cms => ("GenCollectedHeap", "used"),
             Collector::SingleZgc | Collector::GenerationalZgc => (of_zgc.as_str(), "used"),
             Collector::Shenandoah => ("ShenandoahHeap", "used"),
-            Collector::Cms | Collector::Epsilon | Collector::Unknown => {
+            Collector::Epsilon | Collector::Unknown => {
                 unreachable!("{collector} has no hooks")
             }
         };

@@ -1,4 +1,5 @@
-//! Shenandoah's concurrent cycle and its full collection.
+//! Shenandoah's concurrent cycle and its full collection. In the generational mode, only a global
+//! cycle marks the whole heap.
 //!
 //! The count runs on the control thread, right after the final mark. Only that thread starts a
 //! phase, so nothing is freed or unloaded meanwhile. The application may copy objects, but the
@@ -45,11 +46,8 @@ pub(super) fn plan(
     patches: &mut Patches,
 ) -> Result<(), Unsupported> {
     // SAFETY: the heap starts with its vtable.
-    if unsafe { cycles.heap.follow(0) } != vm.symbols.vtable(HEAP)? {
-        return Err(Unsupported(
-            "Generational Shenandoah is not hooked. Remove -XX:ShenandoahGCMode=generational, or take LIVE snapshots.".into(),
-        ));
-    }
+    let is_generational = unsafe { cycles.heap.follow(0) } != vm.symbols.vtable(HEAP)?;
+    let heap = (if is_generational { "ShenandoahGenerationalHeap" } else { HEAP }, &[HEAP][..]);
     let range = collector::reserved(&vm.structs, cycles.heap)?;
     let bitmap = bitmap(vm, cycles, &range)?;
     let this = Arc::new(Shenandoah {
@@ -91,11 +89,17 @@ pub(super) fn plan(
         }
     });
     let (patch, [asking, served]) =
-        (patches.slot(vm, (HEAP, &[]), ("mem_allocate", "mPb"))?, [(); 2].map(|()| this.clone()));
+        (patches.slot(vm, heap, ("mem_allocate", "mPb"))?, [(); 2].map(|()| this.clone()));
     let large = |words: Address| usize::from(words.0 >= LARGE_WORDS);
     patch.before(move |call| _ = asking.allocating.fetch_add(large(call[1]), SeqCst));
     patch.after(move |call, _| _ = served.allocating.fetch_sub(large(call[1]), SeqCst));
-    cause::request_as(vm, patches, (HEAP, this.own_cause), |_| {})
+    if is_generational {
+        // A young cycle has the same pauses as a global one, and shows what it is only in the first.
+        let (young, method) = (this.clone(), ("set_concurrent_mark_in_progress", "b"));
+        let patch = patches.slot(vm, ("ShenandoahYoungGeneration", &[]), method)?;
+        patch.before(move |_| *young.cycle.lock() = None);
+    }
+    cause::request_as(vm, patches, (heap, this.own_cause), |_| {})
 }
 
 /// JVMTI's request counts as an explicit one, which flags can drop or turn into a full collection.
@@ -127,18 +131,16 @@ fn bitmap(vm: &Vm, cycles: &Cycles, range: &Range<Address>) -> Result<Bitmap, Un
 impl Shenandoah {
     fn begin(&self, is_concurrent: bool) {
         let cause = self.cycles.causes.current();
-        self.keeps_soft.store(is_concurrent && cause == self.own_cause, SeqCst);
+        let is_ours = is_concurrent && cause == self.own_cause;
+        self.keeps_soft.store(is_ours, SeqCst);
         let mut cycle = self.cycles.begin(cause);
-        if let Some(cycle) = cycle.as_mut().filter(|_| is_concurrent) {
+        if let Some(cycle) = cycle.as_mut().filter(|_| is_ours) {
             let (pressure, looks) = (&self.cycles.pressure, Cell::new(0));
             let is_stalled = &|| {
                 looks.set(if self.allocating.load(SeqCst) > 0 { looks.get() + 1 } else { 0 });
                 looks.get() >= STALLED_LOOKS
             };
-            // SAFETY: this is the control thread.
-            unsafe {
-                cycle.hold_at_start(Gauge { pressure, used: &|| pressure.used(), is_stalled })
-            };
+            cycle.hold_at_start(Gauge { pressure, used: &|| pressure.used(), is_stalled });
         }
         *self.cycle.lock() = cycle;
     }

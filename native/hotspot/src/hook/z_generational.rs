@@ -63,8 +63,7 @@ pub(super) fn plan(
     let patch = patches.slot(vm, ("VM_ZRelocateStartOld", base), ("doit_prologue", "v"))?;
     patch.before(move |_| {
         if let Some(cycle) = old.count(Next::OldCount, OLD) {
-            // SAFETY: this is the major driver, which is about to start relocating.
-            unsafe { old.pages.hold_and_publish(cycle, &old.cycles.pressure) };
+            old.pages.hold_and_publish(cycle, &old.cycles.pressure);
         }
     });
     Ok(())

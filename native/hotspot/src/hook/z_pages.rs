@@ -95,15 +95,10 @@ impl Pages {
     }
 
     /// Publishes the count, after it has held the cycle for a visitor that waits.
-    ///
-    /// # Safety
-    /// This must be the driver's thread, right before relocation starts.
-    pub(super) unsafe fn hold_and_publish(&self, cycle: Cycle, pressure: &Pressure) {
-        // SAFETY: by this function's contract. The allocator's function only reads.
-        unsafe {
-            let is_stalled = &|| self.is_stalled.call([self.allocator]).0 as u8 != 0;
-            cycle.hold_and_publish(Gauge { pressure, used: &|| pressure.used(), is_stalled });
-        }
+    pub(super) fn hold_and_publish(&self, cycle: Cycle, pressure: &Pressure) {
+        // SAFETY: the allocator's function only reads.
+        let is_stalled = &|| unsafe { self.is_stalled.call([self.allocator]) }.0 as u8 != 0;
+        cycle.hold_and_publish(Gauge { pressure, used: &|| pressure.used(), is_stalled });
     }
 
     /// The pages that the latest marking reached, which are those with the highest number.

@@ -97,12 +97,21 @@ pub(crate) struct Scanner<'s, V: Visitor> {
     references: Queue<V::Label>,
     /// Long arrays, each with its label and the first element that is not yet counted.
     arrays: Vec<(Object, V::Label, usize)>,
+    /// The last object that a mark has led to, which may reach into the next area.
+    last: Range<Address>,
 }
 
 impl<'s, V: Visitor> Scanner<'s, V> {
     pub(crate) fn new(heap: &'s Heap<'s>, team: &'s Team, visitor: V) -> Self {
         let reader = Reader::new(heap);
-        Scanner { reader, visitor, team, references: Queue::new(), arrays: Vec::new() }
+        Scanner {
+            reader,
+            visitor,
+            team,
+            references: Queue::new(),
+            arrays: Vec::new(),
+            last: Range::default(),
+        }
     }
 
     /// Call it only after `settle` has returned false, or references would be missing.
@@ -112,17 +121,18 @@ impl<'s, V: Visitor> Scanner<'s, V> {
 
     pub(crate) fn each_object(&mut self, area: &Area, mut each: impl FnMut(&mut Self, Object)) {
         let span = area.span.clone();
-        let mut last = Address::NULL..Address::NULL;
+
         let mut found = |address: Address| {
-            // When an evacuation fails, JDK 17's G1 leaves old marks inside the objects that stay.
-            if last.contains(&address) {
+            // CMS puts marks inside new objects. When an evacuation fails, JDK 17's G1 leaves old marks
+            // inside the objects that stay.
+            if self.last.contains(&address) {
                 return;
             }
             address.plus(PREFETCH_BYTES).prefetch();
             // SAFETY: the collector says that an object is there.
             match unsafe { self.reader.object(address) } {
                 Some(object) => {
-                    last = address..address.plus(object.bytes);
+                    self.last = address..address.plus(object.bytes);
                     each(self, object);
                 }
                 None => self.team.fail(Failure::Doubt(NO_CLASS)),
@@ -139,6 +149,11 @@ impl<'s, V: Visitor> Scanner<'s, V> {
             Walk::Parse => self.parse(vec![span], each),
             Walk::ParseMarked => self.parse(vec![span], |scanner, object| {
                 if object.has_marked_header() {
+                    each(scanner, object);
+                }
+            }),
+            Walk::ParseAged => self.parse(vec![span], |scanner, object| {
+                if object.may_have_aged() {
                     each(scanner, object);
                 }
             }),

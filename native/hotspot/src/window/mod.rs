@@ -65,6 +65,8 @@ struct State {
     is_collecting: bool,
     /// What this visit has added to the collector's pauses.
     added: Duration,
+    /// What the collector has counted last.
+    live_objects: u64,
 }
 
 /// See the module's description.
@@ -105,10 +107,15 @@ impl Window {
     /// If a visitor waits for the cycle of that number, this opens the window, and returns when it
     /// has closed. The caller's next step must be a pause, and nothing but a pause that is announced
     /// to [`Window::begin_moves`] may move or free an object until then.
-    pub(crate) fn hold(&self, number: u64, mut must_end: impl FnMut() -> Option<Interruption>) {
+    pub(crate) fn hold(
+        &self,
+        (number, live_objects): (u64, u64),
+        mut must_end: impl FnMut() -> Option<Interruption>,
+    ) {
         self.interrupt(|state| {
             if matches!(state.phase, Phase::Wanted(after) if number > after) {
                 state.phase = must_end().map_or(Phase::Open, Phase::Closed);
+                state.live_objects = live_objects;
             }
         });
         let mut last_seen = Instant::now();

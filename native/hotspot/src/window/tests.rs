@@ -9,7 +9,7 @@ fn in_window<T>(collector: impl FnOnce(&Window) + Send, visit: impl FnOnce(&mut 
     let window = &Window::default();
     thread::scope(|scope| {
         let reservation = window.reserve(|| 0);
-        scope.spawn(|| window.hold(1, || None));
+        scope.spawn(|| window.hold((1, 0), || None));
         let mut entered = reservation.enter(PATIENCE).unwrap().unwrap();
         scope.spawn(|| collector(window));
         visit(&mut entered)
@@ -63,10 +63,10 @@ fn closing_waits_for_the_visitor_and_ends_its_visit() {
 fn a_cycle_that_began_earlier_is_not_held_and_a_short_heap_is_not_either() {
     let window = Window::default();
     let reservation = window.reserve(|| 1);
-    window.hold(1, || None);
+    window.hold((1, 0), || None);
     assert!(window.is_wanted() && reservation.enter(Duration::ZERO).is_none());
 
-    window.hold(2, || Some(Interruption::Shortage));
+    window.hold((2, 0), || Some(Interruption::Shortage));
     let entered = reservation.enter(Duration::ZERO).unwrap();
     assert!(matches!(entered, Err(Failure::Interrupted(Interruption::Shortage))));
 }

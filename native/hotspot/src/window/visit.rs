@@ -75,6 +75,11 @@ impl Visit<'_> {
         self.window.waiting.load(Relaxed) > 0
     }
 
+    /// How many objects the collector has counted, right before it opened the window.
+    pub(crate) fn live_objects(&self) -> u64 {
+        self.state.live_objects
+    }
+
     /// How long the application has stood still for this visit.
     pub(crate) fn paused(&self) -> Duration {
         self.paused + self.state.added

@@ -16,7 +16,7 @@ use std::ops::RangeBounds;
 pub const TESTED_RELEASES: Releases = Releases(&[8, 11, 17, 21, 25]);
 
 /// The releases for which the unpublished layouts and the hook points of the collectors are known.
-pub const KNOWN_RELEASES: Releases = Releases(&[17, 21, 25]);
+pub const KNOWN_RELEASES: Releases = Releases(&[8, 11, 17, 21, 25]);
 
 /// What holds for one JVM.
 #[derive(Clone, Copy)]
@@ -140,7 +140,34 @@ impl Facts {
 
     /// Whether a full collection leaves dead space behind that looks like any `int[]`.
     pub fn full_collection_leaves_dead_space(self) -> bool {
-        self.jdk(17..=17) && matches!(self.collector, Parallel | Serial)
+        self.jdk(..=17) && matches!(self.collector, Parallel | Serial)
+    }
+
+    /// Whether a full collection goes through the weak JNI references on one thread, and asks a
+    /// closure about each.
+    pub fn asks_about_each_weak_reference(self) -> bool {
+        self.jdk(..=11)
+    }
+
+    /// Whether a collector's thread knows the number of its collection. Earlier only a tracer does.
+    pub fn threads_know_their_collection(self) -> bool {
+        self.jdk(9..)
+    }
+
+    /// Whether the root regions of G1's marking are just the survivor regions, and both of the
+    /// cycle's own pauses are operations of one class.
+    pub fn g1_marks_from_survivors(self) -> bool {
+        self.jdk(..=11)
+    }
+
+    /// Whether G1's full collection is that of Serial, and its cycle is reported inside a pause.
+    pub fn g1_compacts_on_one_thread(self) -> bool {
+        self.jdk(..=9)
+    }
+
+    /// Whether Serial and CMS each have a class of heap to themselves.
+    pub fn generational_heaps_have_subclasses(self) -> bool {
+        self.jdk(10..)
     }
 
     /// Whether G1 publishes the types of its regions.
@@ -163,9 +190,9 @@ impl Facts {
         self.jdk(..=17)
     }
 
-    /// Whether the padding that G1 leaves among copied objects looks like any `int[]`.
+    /// Whether the padding among G1's copies looks like any `int[]`, and may be in old root regions.
     pub fn g1_pads_with_int_arrays(self) -> bool {
-        self.jdk(..=17)
+        self.jdk(12..=17)
     }
 
     /// Whether Serial's heap inherits its methods from `GenCollectedHeap`.

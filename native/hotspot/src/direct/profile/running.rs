@@ -166,6 +166,10 @@ impl Copier {
 impl World for Running<'_, '_> {
     const IS_RUNNING: bool = true;
 
+    fn expected(&self) -> Option<u64> {
+        Some(self.visit.live_objects())
+    }
+
     /// A chunk always waits for a sweep, so that one pause serves many.
     fn open_chunk(&mut self, _: &mut Found, _: Address) {}
 

@@ -34,6 +34,12 @@ const TABLE_ELEMENTS: usize = 1 << 10;
 pub(super) trait World {
     const IS_RUNNING: bool;
 
+    /// See [`Source::expected`].
+    #[inline(always)]
+    fn expected(&self) -> Option<u64> {
+        None
+    }
+
     /// Gives `found` what the frames of a stack chunk hold.
     fn open_chunk(&mut self, found: &mut Found, chunk: Address);
 
@@ -267,6 +273,11 @@ impl<W: World> Source for Profiled<'_, W> {
     #[inline(always)]
     fn rest(&mut self, backlog: &mut Backlog) -> Result<(), Failure> {
         self.world.rest(&mut self.reached, backlog)
+    }
+
+    #[inline(always)]
+    fn expected(&self) -> Option<u64> {
+        self.world.expected()
     }
 
     #[inline(always)]

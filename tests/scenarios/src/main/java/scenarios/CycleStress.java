@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import scenarios.fixture.Churn;
+import scenarios.fixture.ThisJvm;
 
 /**
  * Counts hooked cycles amid churn for as many seconds as its argument says, while subscriptions
@@ -74,7 +75,7 @@ public final class CycleStress {
           await(
               () ->
                   new String(Files.readAllBytes(Paths.get("gc.log")), UTF_8)
-                      .contains("GC(" + last + ")"));
+                      .contains(ThisJvm.logTag(last)));
         });
     Stress.exit();
   }

@@ -21,6 +21,7 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -70,11 +71,15 @@ public final class Cycles {
   }
 
   private static void awaitLogged(CollectionInfo collection, String words) throws Exception {
-    String tag = "GC(" + collection.id() + ")";
+    String tag = ThisJvm.logTag(collection.id());
     await(
         () ->
             Files.readAllLines(Paths.get("gc.log")).stream()
-                .anyMatch(line -> line.contains(tag) && line.contains(words)));
+                .anyMatch(
+                    line ->
+                        line.contains(tag)
+                            && line.toLowerCase(Locale.ROOT)
+                                .contains(words.toLowerCase(Locale.ROOT))));
   }
 
   private static void collect() throws Exception {
@@ -87,11 +92,11 @@ public final class Cycles {
     CollectionInfo collection = collection(snapshot);
     equal("collector", collection.collector(), ThisJvm.COLLECTOR);
     equal("latest", HeapStats.latest(), Optional.of(snapshot));
-    boolean isConcurrent = ThisJvm.IS_CONCURRENT || ThisJvm.COLLECTOR.equals("G1");
+    boolean isConcurrent = ThisJvm.IS_CONCURRENT || ThisJvm.COLLECTOR.matches("G1|CMS");
     awaitLogged(
         collection,
         !isConcurrent
-            ? "Pause Full"
+            ? "Full"
             : ThisJvm.COLLECTOR.equals("ZGC") ? collection.cause() : "Concurrent");
     equal("it paused", !snapshot.pause().isZero(), !isConcurrent);
 
@@ -136,7 +141,10 @@ public final class Cycles {
         collect();
         HeapSnapshot snapshot = plain.take();
         CollectionInfo collection = collection(snapshot);
-        equal("cause", collection.cause(), "Diagnostic Command");
+        equal(
+            "cause",
+            collection.cause(),
+            ThisJvm.RELEASE == 8 ? "System.gc()" : "Diagnostic Command");
         holds(collection.id() > last, collection);
         last = collection.id();
         HeapSnapshot same = detailed.take();

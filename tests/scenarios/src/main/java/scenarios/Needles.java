@@ -215,7 +215,10 @@ public final class Needles {
     holds(recording.incidents().stream().anyMatch(it -> !it.isProvisional()), recording);
     for (Incident incident : recording.incidents()) {
       equal(incident, incident.gaps(), Collections.emptyList());
-      equal(incident, incident.profile().get().engine(), Engine.DIRECT);
+      // One that is provisional has the monitor's latest profile, which may be of a cycle.
+      Engine engine = incident.profile().get().engine();
+      boolean mayBeOfCycle = incident.isProvisional() && ThisJvm.HAS_CONCURRENT_PROFILES;
+      holds(engine == Engine.DIRECT || (mayBeOfCycle && engine == Engine.GC_HOOK), incident);
       holds(recording.profiles().contains(incident.profile().get()), incident);
       holds(kind.holders.contains(incident.growth().get().holdings().get(0).name()), incident);
       String first = incident.suspects().get(0).trace().toString();

@@ -25,11 +25,16 @@ class HookTest {
   @TestFactory
   Stream<DynamicTest> cyclesAreCountedOrRefused() {
     return Fork.each(
-        Matrix.FULL ? Matrix.all() : Matrix.collectors(),
+        Stream.concat(Matrix.FULL ? Matrix.all() : Matrix.collectors(), Matrix.serialOld()),
         jvm -> {
-          Jvm hooked = jvm.with("-Xlog:gc:gc.log", "-Xmn32m", "-XX:-ZProactive");
-          // On Shenandoah this flag would also stop the command that the scenario collects with.
-          hooked = jvm.collector().equals("Shenandoah") ? hooked : hooked.with(NO_EXPLICIT);
+          Jvm hooked = jvm.logging("gc").with("-Xmn32m");
+          hooked = jvm.collector().equals("ZGC") ? hooked.with("-XX:-ZProactive") : hooked;
+          // On Shenandoah and JDK 8 this flag would also stop the command that the scenario
+          // collects with.
+          hooked =
+              jvm.collector().equals("Shenandoah") || jvm.release() == 8
+                  ? hooked
+                  : hooked.with(NO_EXPLICIT);
           Fork.run(jvm.hasHooks() ? hooked : jvm, Cycles.class);
         });
   }
@@ -37,11 +42,17 @@ class HookTest {
   @TestFactory
   Stream<DynamicTest> cyclesAreExactUnderLoad() {
     return Stream.of(
-            underLoad(".*", "GC\\(9\\)", "-Xmn24m"),
+            underLoad(Matrix.inTurn(hooked(), 0), "GC\\(9\\)|#9: ", "-Xmn24m"),
             underLoad(
-                "G1",
+                of("CMS", 8),
+                "[Cc]oncurrent mode (failure|interrupted)",
+                "-Xms72m",
+                "-Xmx72m",
+                "-Xmn24m"),
+            underLoad(
+                of("G1", 25),
                 // The set-up takes up to 50 collections.
-                "GC\\(([5-9]\\d|\\d{3,})\\) .*overflow",
+                "(GC\\(|#)([5-9]\\d|\\d{3,})[):] .*overflow",
                 "-Dcomb=400000",
                 "-Xmn128m",
                 "-XX:ConcGCThreads=1",
@@ -49,15 +60,18 @@ class HookTest {
                 "-XX:MarkStackSizeMax=4096",
                 "-XX:+ExplicitGCInvokesConcurrent"),
             underLoad(
-                "G1",
+                of("G1", 25),
                 "exhausted|Evacuation Failure",
                 "-Xms58m",
                 "-Xmx58m",
                 "-Xmn30m",
                 "-XX:G1ReservePercent=0"),
-            underLoad("Shenandoah", "Pause Full", "-XX:-ExplicitGCInvokesConcurrent"),
             underLoad(
-                "Shenandoah",
+                Matrix.inTurn(of("Shenandoah", 25), 0),
+                "Pause Full",
+                "-XX:-ExplicitGCInvokesConcurrent"),
+            underLoad(
+                Matrix.inTurn(of("Shenandoah", 25), 0),
                 "Degenerated",
                 "-Xms64m",
                 "-Xmx64m",
@@ -68,10 +82,19 @@ class HookTest {
         .flatMap(tests -> tests);
   }
 
+  private static Stream<Jvm> hooked() {
+    return Stream.concat(Matrix.collectors(), Matrix.serialOld()).filter(Jvm::hasHooks);
+  }
+
+  /** That collector on that release, or on all if full. */
+  private static Stream<Jvm> of(String collector, int release) {
+    return Matrix.only(Matrix.collectors(), release).filter(it -> it.collector().equals(collector));
+  }
+
   @TestFactory
   Stream<DynamicTest> deadSpaceThatACollectionLeavesIsNotRead() {
     return Fork.each(
-        Matrix.collectors().filter(jvm -> jvm.hasHooks() && jvm.engine() == Engine.DIRECT),
+        Matrix.inTurn(hooked().filter(jvm -> jvm.engine() == Engine.DIRECT), 1),
         jvm ->
             Fork.run(
                 jvm.with(
@@ -85,8 +108,7 @@ class HookTest {
   @TestFactory
   Stream<DynamicTest> theEndOfAnArrayIsNotTakenForPadding() {
     return Fork.each(
-        Matrix.releases()
-            .filter(Jvm::hasHooks)
+        Matrix.only(Matrix.releases(), 8, 17, 25)
             .flatMap(jvm -> Stream.of(jvm, jvm.with("-XX:MaxTenuringThreshold=0"))),
         jvm ->
             Fork.run(
@@ -103,7 +125,7 @@ class HookTest {
   @TestFactory
   Stream<DynamicTest> aRequestDoesNotTakeACycleWhoseFirstPauseIsOver() {
     return Fork.each(
-        Matrix.releases().filter(Jvm::hasHooks),
+        Matrix.only(Matrix.releases(), 17, 25),
         jvm ->
             Fork.run(
                 jvm.with("-XX:+ExplicitGCInvokesConcurrent", "-Xmn8m", "-XX:SurvivorRatio=1"),
@@ -117,7 +139,7 @@ class HookTest {
         Matrix.collectors()
             .filter(
                 jvm ->
-                    jvm.variant().equals("Shenandoah")
+                    jvm.collector().equals("Shenandoah")
                         || (jvm.collector().equals("G1") && jvm.release() > 21))
             .flatMap(jvm -> Stream.of(jvm, jvm.with("-XX:-ExplicitGCInvokesConcurrent"))),
         jvm -> Fork.run(jvm, PinnedRegion.class));
@@ -127,24 +149,20 @@ class HookTest {
   Stream<DynamicTest> aListenerDoesNotPutOffUnloading() {
     return Fork.each(
         Matrix.only(Matrix.collectors(), 17, 25)
-            .filter(jvm -> jvm.hasHooks() && jvm.engine() == Engine.GC_HOOK),
+            .filter(jvm -> jvm.engine() == Engine.GC_HOOK)
+            // There System.gc() can return after a young cycle, with or without this library.
+            .filter(jvm -> !jvm.variant().equals("Shenandoah, generational")),
         jvm -> Fork.run(jvm.withHeap(1024).with("-XX:-ZProactive"), LateListener.class));
   }
 
   /** The log must show that the flags had their effect. A release ignores those that it lacks. */
-  private static Stream<DynamicTest> underLoad(String collectors, String logged, String... flags) {
+  private static Stream<DynamicTest> underLoad(Stream<Jvm> jvms, String logged, String... flags) {
     return Fork.each(
-        (collectors.equals(".*")
-                ? Matrix.only(Matrix.collectors(), 17, 25)
-                : Matrix.only(Matrix.collectors(), 25))
-            .filter(jvm -> jvm.hasHooks() && jvm.collector().matches(collectors))
-            .map(jvm -> jvm.with("-XX:ConcGCThreads=4").with(flags)),
+        jvms.map(jvm -> jvm.with("-XX:ConcGCThreads=4").with(flags)),
         jvm -> {
           Jvm busy =
-              jvm.with(
-                  "-XX:+IgnoreUnrecognizedVMOptions",
-                  "-XX:ParallelGCThreads=8",
-                  "-Xlog:gc,gc+marking:gc.log::filecount=0");
+              jvm.logging("gc=debug,gc+marking")
+                  .with("-XX:+IgnoreUnrecognizedVMOptions", "-XX:ParallelGCThreads=8");
           Path folder = Fork.run(busy, CycleStress.class, SECONDS);
           assertThat(
                   Pattern.compile(logged)

@@ -29,13 +29,18 @@ record Jvm(int release, String collector, List<String> flags) {
     return with("-Xms" + size + "m", "-Xmx" + size + "m");
   }
 
+  /** With the collector's log in the file {@code gc.log}. */
+  Jvm logging(String tags) {
+    return release == 8
+        ? with("-Xloggc:gc.log", "-XX:+PrintGCDetails", "-XX:+PrintGCID")
+        : with("-Xlog:" + tags + ":gc.log::filecount=0");
+  }
+
   Engine engine() {
-    if (Set.of("G1", "Parallel", "Serial").contains(collector)) {
+    if (Set.of("G1", "Parallel", "Serial", "CMS").contains(collector)) {
       return Engine.DIRECT;
     }
-    return hasHooks()
-        ? Engine.GC_HOOK
-        : collector.equals("Shenandoah") ? Engine.DIRECT : Engine.PORTABLE;
+    return hasHooks() ? Engine.GC_HOOK : Engine.PORTABLE;
   }
 
   Engine graphEngine() {
@@ -45,17 +50,18 @@ record Jvm(int release, String collector, List<String> flags) {
   }
 
   boolean hasHooks() {
-    return release >= 17 && !variant().equals("Shenandoah, generational");
+    return !(release == 11 && collector.equals("ZGC"));
   }
 
   boolean hasConcurrentProfiles() {
-    return release >= 17 && hasHooks() && collector.matches("G1|ZGC|Shenandoah");
+    return hasHooks() && collector.matches("G1|ZGC|Shenandoah");
   }
 
   String variant() {
     boolean isGenerational =
         flags.toString().matches(".*(ZGenerational|=generational).*")
             || (collector.equals("ZGC") && release > 21);
+
     return collector + (isGenerational ? ", generational" : "");
   }
 

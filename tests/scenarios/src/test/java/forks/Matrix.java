@@ -64,6 +64,13 @@ final class Matrix {
     return RELEASES.stream().flatMap(release -> collectorsOf(release).stream());
   }
 
+  /** Parallel with the other algorithm for its full collections, which only these releases have. */
+  static Stream<Jvm> serialOld() {
+    return collectors()
+        .filter(jvm -> jvm.collector().equals("Parallel") && jvm.release() <= 11)
+        .map(jvm -> jvm.with("-XX:-UseParallelOldGC"));
+  }
+
   /** Each JDK with G1. */
   static Stream<Jvm> releases() {
     return collectors().filter(jvm -> jvm.collector().equals("G1"));

@@ -17,7 +17,6 @@ public final class FullHeap {
   /** Large objects can waste half of a heap, but no allocation fails in a third of it. */
   private static final int EMPTY_PART = 3;
 
-  private static final long FIRST_DISTRUST_MILLIS = 5000;
   private static final long LONGEST_DISTRUST_MILLIS = 600_000;
 
   private final GarbageCollectorMXBean[] collectors =
@@ -32,7 +31,7 @@ public final class FullHeap {
   /** When that was, and for how long it is believed. Failures in a row double the time. */
   private long failedWhen;
 
-  private long distrust = FIRST_DISTRUST_MILLIS;
+  private long distrust = FIRST_PATIENCE_MILLIS;
 
   private long collectionsWithRoom = collections();
   private long lastCollections;
@@ -84,7 +83,7 @@ public final class FullHeap {
       return;
     }
     boolean isRepeated = now - failedWhen < 2 * distrust;
-    distrust = isRepeated ? Math.min(LONGEST_DISTRUST_MILLIS, 2 * distrust) : FIRST_DISTRUST_MILLIS;
+    distrust = isRepeated ? Math.min(LONGEST_DISTRUST_MILLIS, 2 * distrust) : FIRST_PATIENCE_MILLIS;
     failedAt = used;
     failedWhen = now;
     collectionsWithRoom = -1;

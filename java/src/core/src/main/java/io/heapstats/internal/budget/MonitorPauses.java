@@ -31,12 +31,8 @@ public final class MonitorPauses {
   /** Likewise while something grows, when more cycles are worth their cost. */
   private static final int PRESSING_DISCOUNT = 10;
 
-  /**
-   * A profile is patchy if more than one part in so many has no path, and more than these bytes.
-   */
+  /** If more than one part in so many of a profile has no path, the next is taken in a pause. */
   private static final int PATCHY_PART = 20;
-
-  private static final long FEW_BYTES = 1 << 20;
 
   public final PauseBudget budget;
 
@@ -261,8 +257,7 @@ public final class MonitorPauses {
   private boolean profileBesideCycle(Need need) {
     ProfileHistory.Entry taken =
         besideCycle(need, () -> profiles.take(Wish.MARKED, this::awaitRoom), it -> it.pauseNanos);
-    wasPatchy =
-        taken != null && taken.unplacedBytes > Math.max(FEW_BYTES, taken.totalBytes / PATCHY_PART);
+    wasPatchy = taken != null && taken.isPatchy(PATCHY_PART);
     return taken != null;
   }
 

@@ -182,11 +182,13 @@ public final class HolderRises {
 
   private static boolean stillClear(Attribution profiles, Map<Pile, Rise> rises, int since) {
     long growing = rises.keySet().stream().mapToLong(it -> it.strongGain(since)).max().orElse(0);
+    // The last step may be short, and beside its gain any ripple would seem large.
+    long noise = Math.max(Ledger.LEAST_GAIN, growing / OVERSHADOWED);
     // Before a holder was there, a difference could not tell it from the one that has made it.
     boolean wereThere = rises.keySet().stream().allMatch(it -> it.bytes(since) > 0);
     return growing > 0
         && wereThere
         && profiles.all().stream()
-            .allMatch(it -> rises.containsKey(it) || it.strongGain(since) < growing / OVERSHADOWED);
+            .allMatch(it -> rises.containsKey(it) || it.strongGain(since) < noise);
   }
 }

@@ -1,5 +1,6 @@
 package io.heapstats.internal.history;
 
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.growth.Timeline;
 import io.heapstats.internal.jni.ScopeKind;
@@ -24,6 +25,9 @@ public final class ProfileHistory {
   /** About what {@link #compare} takes of the Java heap for a moment. */
   public static final long BYTES_TO_COMPARE = 2 << 20;
 
+  /** With more than one part in so many unplaced, a profile would read as a fall and a new rise. */
+  private static final int USELESS_PART = 5;
+
   private final ProfileShelf shelf = new ProfileShelf();
   private final Timeline<Entry> entries = new Timeline<>(CAPACITY);
 
@@ -32,7 +36,7 @@ public final class ProfileHistory {
     public final long takenAtMillis;
     public final long totalBytes;
     public final long pauseNanos;
-    public final long unplacedBytes;
+    private final long unplacedBytes;
 
     /**
      * Whether it was taken beside a cycle, so that its pauses say nothing of the size of the heap.
@@ -50,6 +54,11 @@ public final class ProfileHistory {
       isConcurrent = profile.scope() == ScopeKind.MARKED;
     }
 
+    /** Whether more than one part in so many has no path, and more than a megabyte. */
+    public boolean isPatchy(int part) {
+      return unplacedBytes > Math.max(1 << 20, totalBytes / part);
+    }
+
     /** Null once the history has dropped it. */
     public @Nullable ProfileContent profile() {
       return shelf.get(number);
@@ -62,6 +71,10 @@ public final class ProfileHistory {
     long millis = System.nanoTime() / 1_000_000;
     awaitRoom.run();
     Entry entry = new Entry(number, Objects.requireNonNull(shelf.get(number)));
+    if (entry.isPatchy(USELESS_PART)) {
+      shelf.remove(number);
+      throw new Failure(Failure.Kind.LIMIT, "The heap has changed too much during a profile.");
+    }
     synchronized (this) {
       Entry dropped = entries.add(millis, entry);
       if (dropped != null) {

@@ -20,12 +20,12 @@ class FullHeapTest {
   void aFailureInAHalfFullHeapIsBelievedForATimeThatDoubles() {
     byte[] held = new byte[(int) (HeapRoom.capacity() / 2)];
     heap.allocationFailed(START);
-    assertThat(heap.isFull(START + 4000)).isTrue();
-    assertThat(heap.isFull(START + 6000)).isFalse();
+    assertThat(heap.isFull(START + 59_000)).isTrue();
+    assertThat(heap.isFull(START + 61_000)).isFalse();
 
-    heap.allocationFailed(START + 6000);
-    assertThat(heap.isFull(START + 15_000)).isTrue();
-    assertThat(heap.isFull(START + 17_000)).isFalse();
+    heap.allocationFailed(START + 61_000);
+    assertThat(heap.isFull(START + 180_000)).isTrue();
+    assertThat(heap.isFull(START + 182_000)).isFalse();
     assertThat(held).isNotEmpty();
   }
 }

@@ -1,0 +1,93 @@
+//! CMS: eden, two survivor spaces, and an old space with free chunks between its objects.
+
+use super::{Area, Areas, Unloading, Walk, serial};
+use crate::Unsupported;
+use crate::address::{Address, WORD};
+use crate::heap::{Bitmap, words_of};
+use crate::vm::{Function, Vm};
+use heapstats_jvmti::Safepoint;
+use std::ops::Range;
+
+#[derive(Clone)]
+pub(crate) struct Cms {
+    /// Eden comes first.
+    young: [Address; 3],
+    old: Address,
+    bottom: usize,
+    top: usize,
+    end: usize,
+    iterate: Function,
+    unloading: Unloading,
+    /// The record of the collector itself.
+    pub(crate) collector: Address,
+    bitmap_words: Address,
+    bitmap_shift: u32,
+}
+
+impl Cms {
+    pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Cms, Unsupported> {
+        let (structs, (young, old)) = (&vm.structs, serial::generations(vm, heap)?);
+        let old = serial::follow(vm, old, &["ConcurrentMarkSweepGeneration::_cmsSpace"])?;
+        let collector = serial::follow(vm, old, &["CompactibleFreeListSpace::_collector"])?;
+        let bitmap = collector.plus(structs.get(&["CMSCollector::_markBitMap"])?);
+        let (bits, shifter) =
+            (structs.get(&["CMSBitMap::_bm"])?, structs.get(&["CMSBitMap::_shifter"])?);
+        let heap_words = structs.get(&["CMSBitMap::_bmWordSize"])?;
+        // SAFETY: the JVM gave these offsets.
+        let (bitmap_words, shifter) = unsafe {
+            let shifter = bitmap.read::<u32>(shifter);
+            (words_of(bitmap.plus(bits), bitmap.read::<usize>(heap_words) >> shifter), shifter)
+        };
+        let bitmap_words =
+            bitmap_words.ok_or_else(|| Unsupported::missing("mark bitmap of a known layout"))?;
+        Ok(Cms {
+            young,
+            old,
+            bottom: structs.get(&["Space::_bottom"])?,
+            top: structs.get(&["ContiguousSpace::_top"])?,
+            end: structs.get(&["Space::_end"])?,
+            iterate: vm
+                .symbols
+                .function(&["_ZN24CompactibleFreeListSpace14object_iterateEP13ObjectClosure"])?,
+            unloading: Unloading::probe(vm)?,
+            collector,
+            bitmap_words,
+            bitmap_shift: WORD.ilog2() + shifter,
+        })
+    }
+
+    /// What is in use of eden and of the two survivor spaces.
+    pub(crate) fn young(&self) -> [Range<Address>; 3] {
+        // SAFETY: the JVM gave these offsets, of spaces that are never freed.
+        self.young.map(|space| unsafe { space.follow(self.bottom)..space.follow(self.top) })
+    }
+
+    pub(crate) fn old(&self) -> Range<Address> {
+        // SAFETY: as above.
+        unsafe { self.old.follow(self.bottom)..self.old.follow(self.end) }
+    }
+
+    /// The marks of the old space. An object that was allocated there during the marking has two
+    /// more, inside itself.
+    pub(crate) fn bitmap(&self) -> Bitmap {
+        Bitmap {
+            words: self.bitmap_words,
+            base: self.old().start,
+            shift: self.bitmap_shift,
+            paired: false,
+        }
+    }
+}
+
+impl Areas for Cms {
+    /// From the remark to the end of the sweep, the old space has dead objects of unloaded classes.
+    fn has_orphans(&self, safepoint: &Safepoint) -> bool {
+        self.unloading.has_any(safepoint)
+    }
+
+    fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
+        let young = self.young().into_iter().filter(|span| !span.is_empty());
+        let old = Area::new(self.old(), Walk::Iterate(self.iterate, self.old));
+        young.map(|span| Area::new(span, Walk::Parse)).chain([old]).collect()
+    }
+}

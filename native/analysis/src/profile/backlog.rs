@@ -4,6 +4,7 @@
 use super::Wanted;
 use super::label::{Label, PathId};
 use super::trie::Trie;
+use crate::Tally;
 use crate::graph::{Key, Origin};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -47,6 +48,8 @@ pub struct Backlog {
     pub(super) tables: Vec<Table>,
     /// Objects at the top of a heap in use, which get a second look if much is missing.
     pub(super) tops: Vec<Item>,
+    /// During that look, by path, its own and its other objects as they were before.
+    pub(super) earlier: Vec<[Tally; 2]>,
     /// Objects that have been claimed, in the order in which they were reached.
     queue: VecDeque<Item>,
     /// By path.
@@ -205,6 +208,15 @@ impl Backlog {
         let labels = labels.chain(self.tables.iter_mut().map(|table| &mut table.label));
         for label in labels.chain(self.keepers.values_mut()) {
             *label = label.moved_to(places[label.path() as usize]);
+        }
+
+        if !self.earlier.is_empty() {
+            let mut moved = vec![[Tally::default(); 2]; trie.nodes.len()];
+            for ([own, rest], place) in take(&mut self.earlier).into_iter().zip(&places) {
+                moved[place.path() as usize][usize::from(place.has_gap())] += own;
+                moved[place.path() as usize][1] += rest;
+            }
+            self.earlier = moved;
         }
 
         self.open_waves = self.waves.iter().map(|wave| wave.0).zip(self.past_waves..).collect();

@@ -150,6 +150,18 @@ impl Trie {
         Some(target)
     }
 
+    /// What a second look has added to a path may be a replacement for what the first had found. So
+    /// each path keeps the larger of the two. `earlier` has its own and its other objects before that.
+    pub(super) fn keep_larger_part(&mut self, earlier: &[[Tally; 2]]) {
+        for (node, earlier) in self.nodes.iter_mut().zip(earlier) {
+            for (now, &first) in [&mut node.own, &mut node.rest].into_iter().zip(earlier) {
+                let second =
+                    Tally { count: now.count - first.count, bytes: now.bytes - first.bytes };
+                *now = if second.bytes > first.bytes { second } else { first };
+            }
+        }
+    }
+
     /// Makes room by dropping light paths, whose objects then count on their nearest ancestors.
     /// `weights` has for each path what it is expected to gain, of which `busy` or more means that it
     /// is to stay. It returns what each earlier path has become.

@@ -177,8 +177,14 @@ impl<S: Source> Walk<'_, S> {
                 break;
             }
             before = counted;
-            self.backlog.tops.clone().into_iter().for_each(|item| self.backlog.push(item));
+            self.backlog.earlier = self.trie.nodes.iter().map(|it| [it.own, it.rest]).collect();
+            // One at a time, as what had to wait for the others would slip away again.
+            for position in 0..self.backlog.tops.len() {
+                self.backlog.tops.get(position).copied().inspect(|&item| self.backlog.push(item));
+                self.finish_strong()?;
+            }
             self.finish_weaker()?;
+            self.trie.keep_larger_part(&std::mem::take(&mut self.backlog.earlier));
         }
         Ok(())
     }
@@ -281,7 +287,7 @@ impl<S: Source> Walk<'_, S> {
         }
     }
 
-    /// Queues the long arrays that have replaced others since their holders were read. Each counts in
+    /// Queues the arrays that have replaced shorter ones since their holders were read. Each counts in
     /// place of the earlier one. False if there are none.
     fn reach_new_tables(&mut self) -> bool {
         let mut references = Vec::new();
@@ -290,10 +296,11 @@ impl<S: Source> Walk<'_, S> {
             let is_there = |it: &(Key, Link)| Turn::Link(it.1) == label.turn();
             for (table, _) in references.drain(..).filter(is_there) {
                 if let Some((class, now)) = self.source.table(table)
+                    && now > bytes
                     && self.source.claim(table)
                 {
                     let at = self.trie.arrive(label, class);
-                    self.trie.add(at, class, Tally { count: 0, bytes: now.saturating_sub(bytes) });
+                    self.trie.add(at, class, Tally { count: 0, bytes: now - bytes });
                     self.backlog.push((table, at));
                 }
             }

@@ -49,6 +49,11 @@ impl Source for Restless<'_> {
         Ok(())
     }
 
+    /// More than there are, so that the walk looks again.
+    fn expected(&self) -> Option<u64> {
+        Some(u64::MAX / 2)
+    }
+
     fn read(&mut self, object: Key) -> Result<Seen> {
         let mut seen = self.graph.read(self.node(object))?;
         if let Role::Entry(key) = &mut seen.role {

@@ -173,6 +173,8 @@ class LivePageTest {
   }
 
   private void whatWasAskedOfAClassIsDated() throws Exception {
+    // As long as something grows, the monitor may count the references by itself.
+    assertThat(at("#level")).hasText("STEADY");
     app.post("api/snapshot?references=true");
     app.tell("make a widget");
     press("#verdict", "Take a snapshot");

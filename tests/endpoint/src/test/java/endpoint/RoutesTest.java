@@ -122,7 +122,8 @@ class RoutesTest {
     JsonNode second = api.post("api/profile");
     String id = "?id=" + second.get("id");
     assertThat(api.get("api/profile" + id)).isEqualTo(second);
-    assertThat(second.at("/flame/bytes")).isEqualTo(second.get("totalBytes"));
+    assertThat(second.get("engine").asText()).isEqualTo("GC_HOOK");
+    assertThat(second.at("/flame/bytes").asLong()).isEqualTo(placed(second));
     assertThat(second.get("flame").findValuesAsText("name"))
         .hasSizeLessThanOrEqualTo(600)
         .contains("apps.Shop.ORDERS")
@@ -132,8 +133,7 @@ class RoutesTest {
             api.get("api/profile" + id + "&since=" + first.get("id"))
                 .at("/flame/bytesGained")
                 .asLong())
-        .isCloseTo(
-            second.get("totalBytes").asLong() - first.get("totalBytes").asLong(), within(100_000L));
+        .isCloseTo(placed(second) - placed(first), within(100_000L));
     assertThat(api.get("api/profiles").get("profiles").findValues("id"))
         .contains(first.get("id"), second.get("id"));
     assertThat(HeapProfile.read(app.download("api/download-profile" + id)).totalBytes())
@@ -142,6 +142,10 @@ class RoutesTest {
     try (InputStream in = new GZIPInputStream(Files.newInputStream(pprof))) {
       assertThat(in.readAllBytes()).asString().contains("inuse_space");
     }
+  }
+
+  private static long placed(JsonNode profile) {
+    return profile.get("totalBytes").asLong() - profile.get("unplacedBytes").asLong();
   }
 
   private static void wrongRequestsAreRefused(App app) throws Exception {

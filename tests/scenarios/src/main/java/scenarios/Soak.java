@@ -13,7 +13,6 @@ import io.heapstats.LeakTrace;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.web.DiagnosticsServer;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
@@ -28,8 +27,6 @@ import java.util.Scanner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import scenarios.fixture.Churn;
 import scenarios.fixture.Jni;
 import scenarios.fixture.ThisJvm;
@@ -74,7 +71,7 @@ public final class Soak {
     useEndpoint(page);
     Churn.start();
     daemon(() -> fillAndEmpty(Math.min(10_000, millis / 8)));
-    Thread virtual = daemon(() -> startVirtualThreads(() -> !isOver));
+    Thread virtual = daemon(() -> Churn.runVirtualThreads(() -> !isOver));
     useAllFeatures(page);
 
     check("all keep working and exact, and native memory is flat", () -> watch(millis));
@@ -175,27 +172,6 @@ public final class Soak {
       isFilled = false;
       Churn.sleepBetweenPauses(millis);
     }
-  }
-
-  static void startVirtualThreads(BooleanSupplier goesOn) throws Exception {
-    while (ThisJvm.RELEASE >= 21 && goesOn.getAsBoolean()) {
-      Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
-      List<Thread> threads = new ArrayList<>();
-      for (int i = 0; i < 200; i++) {
-        int depth = i % 20;
-        threads.add((Thread) start.invoke(null, (Runnable) () -> descend(depth, new Object())));
-      }
-      for (Thread thread : threads) {
-        thread.join();
-      }
-    }
-  }
-
-  private static int descend(int depth, Object held) {
-    if (depth == 0) {
-      LockSupport.parkNanos(50_000_000);
-    }
-    return held.hashCode() + (depth == 0 ? 0 : descend(depth - 1, new int[depth]));
   }
 
   private static void lookForHangs() throws Exception {

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import scenarios.fixture.BusyShop;
+import scenarios.fixture.Churn;
 import scenarios.fixture.Jni;
 import scenarios.fixture.ThisJvm;
 
@@ -43,7 +44,7 @@ public final class WindowStress {
     BusyShop.start(200);
     daemon(WindowStress::fillAndEmpty);
     daemon(WindowStress::pin);
-    Thread virtual = daemon(() -> Soak.startVirtualThreads(() -> System.nanoTime() < end));
+    Thread virtual = daemon(() -> Churn.runVirtualThreads(() -> System.nanoTime() < end));
     Stress.repeat(() -> profile(stock));
     Stress.repeat(() -> profile(stock));
     Stress.repeat(() -> pause(stock));

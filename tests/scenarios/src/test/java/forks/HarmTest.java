@@ -23,7 +23,8 @@ class HarmTest {
   Stream<DynamicTest> theCollectorTreatsTheLoadAsWithoutAMonitor() {
     Stream<Jvm> g1 =
         Matrix.releases()
-            .filter(Jvm::hasHooks)
+            // Earlier releases do not resize the heap in a cycle.
+            .filter(jvm -> jvm.release() >= 17)
             .map(jvm -> jvm.with("-XX:MinHeapSize=8m", "-XX:-G1PeriodicGCInvokesConcurrent"));
     Stream<Jvm> z = Matrix.collectors().filter(jvm -> jvm.variant().equals("ZGC, generational"));
     return Fork.each(

@@ -36,6 +36,12 @@ final class Workers implements Executor, AutoCloseable {
   /** The threads that wait for their client, each with the time of its last progress. */
   private final Map<Thread, Long> waiting = new HashMap<>();
 
+  /**
+   * The time by which patience runs out. It stands still while the JVM does, or a long pause would
+   * be taken for a stall of every client.
+   */
+  private long clock;
+
   private final Thread watchdog = Daemons.create("heapstats-web-watchdog", this::watch, null);
 
   Workers() {
@@ -58,7 +64,7 @@ final class Workers implements Executor, AutoCloseable {
 
   /** Starts this thread's time anew. */
   synchronized void progress() {
-    waiting.put(Thread.currentThread(), System.nanoTime());
+    waiting.put(Thread.currentThread(), clock);
     notifyAll();
   }
 
@@ -80,7 +86,9 @@ final class Workers implements Executor, AutoCloseable {
   private synchronized void watch() {
     while (!pool.isShutdown()) {
       try {
+        long start = System.nanoTime();
         wait(waiting.isEmpty() ? 0 : LOOK_MILLIS);
+        clock += Math.min(System.nanoTime() - start, TimeUnit.MILLISECONDS.toNanos(LOOK_MILLIS));
         interruptStalled();
       } catch (InterruptedException | OutOfMemoryError closedOrFull) {
         // The loop sees which it was.
@@ -90,10 +98,10 @@ final class Workers implements Executor, AutoCloseable {
 
   private void interruptStalled() {
     long patience = pool.getQueue().isEmpty() ? PATIENCE : BUSY_PATIENCE;
-    long now = System.nanoTime();
+
     waiting.forEach(
         (thread, since) -> {
-          if (now - since > patience) {
+          if (clock - since > patience) {
             thread.interrupt();
           }
         });

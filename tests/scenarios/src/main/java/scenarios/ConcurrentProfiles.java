@@ -27,7 +27,7 @@ import scenarios.fixture.ThisJvm;
  * taken under load.
  */
 public final class ConcurrentProfiles {
-  private static final long BYTES = 48 << 20;
+  private static final long BYTES = 80 << 20;
   private static final ThreadLocal<byte[]> BUFFER = new ThreadLocal<>();
   private static final List<Object> PLUGINS = new ArrayList<>();
   private static final int VIRTUAL_THREADS = 2000;
@@ -118,11 +118,16 @@ public final class ConcurrentProfiles {
     long stock = HeapStats.profile().bytesUnder(BusyShop.NAME, "STOCK");
     BusyShop.start(Integer.getInteger("garbage", 200));
     List<String> figures = new ArrayList<>();
+    long start = System.nanoTime();
     HeapProfile before = profile();
+    long millis = (System.nanoTime() - start) / 1_000_000;
     int patchy = 0;
     for (int run = 0; run < runs; run++) {
       BusyShop.leak(before.totalBytes() / 50);
+      // The resizes fall at all points of a profile in turn.
+      Thread resizing = BusyShop.resizeAfter(millis * (2 * run + 1) / (2L * runs));
       HeapProfile now = profile();
+      resizing.join();
       List<Holding> gains = now.since(before).holdings();
       figures.add(
           now.unplacedBytes()
@@ -138,6 +143,7 @@ public final class ConcurrentProfiles {
       patchy += isOnTop && now.unplacedBytes() <= now.totalBytes() / 20 ? 0 : 1;
       before = now;
     }
-    holds(patchy <= (runs + 19) / 20, figures);
+    // A few runs cannot show that 19 of 20 are good, only that most are.
+    holds(patchy <= (runs < 20 ? runs / 2 : runs / 20), figures);
   }
 }

@@ -44,6 +44,7 @@ public final class WindowStress {
     BusyShop.start(200);
     daemon(WindowStress::fillAndEmpty);
     daemon(WindowStress::pin);
+    Stress.repeat(() -> BusyShop.resizeAfter(700).join());
     Thread virtual = daemon(() -> Churn.runVirtualThreads(() -> System.nanoTime() < end));
     Stress.repeat(() -> profile(stock));
     Stress.repeat(() -> profile(stock));

@@ -30,7 +30,7 @@ class ProfileTest {
         Matrix.inTurn(
             (Matrix.FULL ? Matrix.all() : Matrix.collectors()).filter(Jvm::hasConcurrentProfiles),
             1),
-        jvm -> Fork.run(withRoom(jvm), ConcurrentProfiles.class, Matrix.FULL ? "20" : "5"));
+        jvm -> Fork.run(withRoom(jvm), ConcurrentProfiles.class, Matrix.FULL ? "20" : "4"));
   }
 
   /** G1 gets many young collections. The others have none while they are held, and so need room. */

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | what a heap must offer | `source` |
 //! | the order in which objects are reached, which decides who gets a shared one | `walk`, `backlog` |
+//! | what a running application has moved meanwhile | `second_look` |
 //! | the paths so far, folded and bounded | `trie`, `label` |
 //! | counting on several threads | `counter` |
 //! | the objects whose paths the caller wants to know | `wanted` |
@@ -16,6 +17,7 @@ mod backlog;
 mod counter;
 mod label;
 mod naming;
+mod second_look;
 mod source;
 mod tree;
 mod trie;

@@ -11,15 +11,9 @@
 //! 3. A loader that no field leads to is reached from an instance of one of its classes.
 //! 4. The same follows for frames, the JVM's own roots, soft references and finalizers, in turn.
 //!
-//! Where the application runs meanwhile, a map may move its entries to a new table and leave the walk
-//! with an empty one. So each step above ends with a second look at the holders of long arrays.
-//!
-//! Likewise a queue's consumer may unlink the very node that the walk has got to. So if much is
-//! missing in the end, the walk looks again at the objects of its first step.
-//!
 //! A class's static fields hang from its loader, whichever path has led to the `Class` object.
 
-use super::backlog::{Backlog, Item, Table};
+use super::backlog::{Backlog, Item};
 use super::label::{Label, Turn};
 use super::naming::{KeyField, Traced};
 use super::trie::Trie;
@@ -37,11 +31,6 @@ const BYTES_PER_PATH: usize = 112;
 const BYTES_PER_ITEM: usize = 48;
 /// One step of the walk adds fewer paths than this.
 const PATHS_PER_STEP: usize = 4;
-/// So many objects of each path are noted for another look, which they get up to so often, as long
-/// as more than one object in so many is missing.
-const TOPS_PER_PATH: u64 = 8;
-const LOOKS: usize = 3;
-const MISSING_PART: u64 = 32;
 
 /// The limits of one walk.
 #[derive(Clone, Copy, Debug)]
@@ -76,11 +65,11 @@ impl Bounds {
     }
 }
 
-struct Walk<'w, S> {
-    source: &'w mut S,
-    bounds: Bounds,
-    trie: Trie,
-    backlog: Backlog,
+pub(super) struct Walk<'w, S> {
+    pub(super) source: &'w mut S,
+    pub(super) bounds: Bounds,
+    pub(super) trie: Trie,
+    pub(super) backlog: Backlog,
     origins: Vec<Origin>,
     /// Threads whose names differ only in their digits share their origins.
     positions: FxHashMap<Origin, u32>,
@@ -165,30 +154,6 @@ impl<S: Source> Walk<'_, S> {
         })
     }
 
-    /// Follows what the objects at the top have come to hold since they were read.
-    fn look_again(&mut self) -> Result<(), S::Error> {
-        let Some(expected) = self.source.expected() else { return Ok(()) };
-        let (mut before, slack) = (0, expected / MISSING_PART);
-        for _ in 0..LOOKS {
-            let counted =
-                self.trie.nodes.iter().map(|it| it.own.count + it.rest.count).sum::<u64>();
-            // What another look has not found is garbage that the collector has taken for live.
-            if counted + slack >= expected || counted <= before + slack / MISSING_PART {
-                break;
-            }
-            before = counted;
-            self.backlog.earlier = self.trie.nodes.iter().map(|it| [it.own, it.rest]).collect();
-            // One at a time, as what had to wait for the others would slip away again.
-            for position in 0..self.backlog.tops.len() {
-                self.backlog.tops.get(position).copied().inspect(|&item| self.backlog.push(item));
-                self.finish_strong()?;
-            }
-            self.finish_weaker()?;
-            self.trie.keep_larger_part(&std::mem::take(&mut self.backlog.earlier));
-        }
-        Ok(())
-    }
-
     /// The roots of those kinds, each with the position of its origin among the backlog's.
     fn roots_of(&self, kinds: &[RootKind]) -> Vec<(usize, Key)> {
         let all = self.backlog.roots.iter().enumerate();
@@ -256,7 +221,7 @@ impl<S: Source> Walk<'_, S> {
     }
 
     /// Follows all that has been reached, apart from soft and final references.
-    fn finish_strong(&mut self) -> Result<(), S::Error> {
+    pub(super) fn finish_strong(&mut self) -> Result<(), S::Error> {
         loop {
             self.drain()?;
             if self.backlog.start_wave() {
@@ -268,7 +233,7 @@ impl<S: Source> Walk<'_, S> {
     }
 
     /// Follows all that is left of what has been reached.
-    fn finish_weaker(&mut self) -> Result<(), S::Error> {
+    pub(super) fn finish_weaker(&mut self) -> Result<(), S::Error> {
         loop {
             self.finish_strong()?;
             let late = self.source.late_roots();
@@ -285,27 +250,6 @@ impl<S: Source> Walk<'_, S> {
                 return Ok(());
             }
         }
-    }
-
-    /// Queues the arrays that have replaced shorter ones since their holders were read. Each counts in
-    /// place of the earlier one. False if there are none.
-    fn reach_new_tables(&mut self) -> bool {
-        let mut references = Vec::new();
-        for Table { holder, label, bytes } in std::mem::take(&mut self.backlog.tables) {
-            self.source.references(holder, &mut references);
-            let is_there = |it: &(Key, Link)| Turn::Link(it.1) == label.turn();
-            for (table, _) in references.drain(..).filter(is_there) {
-                if let Some((class, now)) = self.source.table(table)
-                    && now > bytes
-                    && self.source.claim(table)
-                {
-                    let at = self.trie.arrive(label, class);
-                    self.trie.add(at, class, Tally { count: 0, bytes: now - bytes });
-                    self.backlog.push((table, at));
-                }
-            }
-        }
-        self.backlog.len() > 0
     }
 
     /// Queues the loaders that only `Class` objects have led to. False if there are none.
@@ -407,15 +351,7 @@ impl<S: Source> Walk<'_, S> {
         let wanted = self.backlog.wanted.position(object);
         self.backlog.found.extend(wanted.map(|position| (position, at)));
         self.visited += 1;
-        let is_early =
-            self.trie.nodes[at.path() as usize].own.count <= TOPS_PER_PATH && !at.has_gap();
-        if self.source.expected().is_some()
-            && seen.slots > 0
-            && (is_early || matches!(seen.role, Role::Mirror(_)))
-            && self.backlog.tops.len() < self.bounds.items
-        {
-            self.backlog.tops.push((object, at));
-        }
+        self.note_top((object, at), seen);
         at
     }
 
@@ -462,15 +398,6 @@ impl<S: Source> Walk<'_, S> {
             }
         }
         self.references = references;
-    }
-
-    fn note_table(&mut self, holder: Key, target: Key, label: Label) {
-        if label.turn() != Turn::Link(Link::ELEMENT)
-            && self.backlog.tables.len() < self.bounds.wide
-            && let Some((_, bytes)) = self.source.table(target)
-        {
-            self.backlog.tables.push(Table { holder, label, bytes });
-        }
     }
 
     fn place_keeper(&mut self, keeper: Key, at: Label) {

@@ -178,8 +178,7 @@ impl Roots {
         further.into_inner()
     }
 
-    /// The objects of a `ClassLoaderData`. The JVM lets any thread read them, at any time, from JDK 11
-    /// on. On JDK 8 only the VM thread may.
+    /// The objects of a `ClassLoaderData`. Any thread may read them, as a concurrent marking does.
     ///
     /// # Safety
     /// The loader data must exist, and its objects must stay where they are.

@@ -6,7 +6,8 @@
 //! CMS's thread still has the heap's lock, and so before anything more can be promoted.
 
 use super::cause;
-use super::cycle::{Cycle, Cycles, Start, View};
+use super::cycle::{Cycle, View};
+use super::cycles::{Cycles, Start};
 use super::full::{Full, Report};
 use super::patch::Patches;
 use super::suspendible::Suspendible;

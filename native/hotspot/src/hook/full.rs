@@ -1,7 +1,8 @@
 //! What the full collections of G1, Parallel, Serial and CMS have in common. Each reports to the heap's
 //! `trace_heap` at its start and its end, inside its pause.
 
-use super::cycle::{Cycle, Cycles};
+use super::cycle::Cycle;
+use super::cycles::Cycles;
 use super::patch::{Arguments, Patch, Patches};
 use crate::address::Address;
 use crate::collector::{Area, Areas, Walk};

@@ -5,7 +5,8 @@
 //! cleanup pause. Both counts run on G1's own marking threads. `g1_early` has the hooks by which JDK 8
 //! and 11 get to those two points.
 
-use super::cycle::{Cycle, Cycles, Start, View};
+use super::cycle::{Cycle, View};
+use super::cycles::{Cycles, Start};
 use super::full::{Full, Report};
 use super::g1_early;
 use super::g1_fillers::Fillers;

@@ -1,7 +1,7 @@
 //! The hooks by which G1 on JDK 8 and 11 gets to its root regions and to its finished marks.
 
 use super::cause;
-use super::cycle::Cycles;
+use super::cycles::Cycles;
 use super::g1::Concurrent;
 use super::patch::Patches;
 use crate::Unsupported;

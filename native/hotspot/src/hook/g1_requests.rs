@@ -5,7 +5,7 @@
 //! earned. A cycle of ours would take that away, and young collections would come more often.
 
 use super::cause;
-use super::cycle::Cycles;
+use super::cycles::Cycles;
 use super::patch::Patches;
 use crate::Unsupported;
 use crate::vm::{Override, Vm};

@@ -5,6 +5,7 @@ use crate::Unsupported;
 use crate::address::Address;
 use crate::vm::Vm;
 use crate::window::{Interruption, Window};
+use heapstats_jvmti::facts::Collector;
 use std::time::{Duration, Instant};
 
 /// The collector is let go while there is room for so many times what the application would allocate
@@ -36,6 +37,13 @@ pub(super) struct Gauge<'g> {
 
 impl Holding {
     pub(super) fn probe(vm: &Vm) -> Result<Holding, Unsupported> {
+        if let other @ (Collector::Parallel | Collector::Serial | Collector::Cms) =
+            vm.facts.collector
+        {
+            return Err(Unsupported(format!(
+                "On {other} a profile needs a pause. Use SnapshotOptions.live(), or G1."
+            )));
+        }
         Ok(Holding {
             window: Window::default(),
             is_exiting: vm.symbols.data(&["_ZN13WatcherThread17_should_terminateE"])?,

@@ -8,6 +8,7 @@ mod cause;
 mod cms;
 mod cost;
 mod cycle;
+mod cycles;
 mod full;
 mod g1;
 mod g1_early;
@@ -29,13 +30,13 @@ mod z_pages;
 mod z_single;
 
 pub use analysis::Analysis;
-pub use cycle::{Demand, Outcome};
+pub use cycles::{Demand, Outcome};
 pub use marked::Marked;
 
 use crate::Unsupported;
 use crate::vm::Vm;
 use crate::window::{Reservation, Window};
-use cycle::Cycles;
+use cycles::Cycles;
 use heapstats_jvmti::facts::{Collector, KNOWN_RELEASES, Release};
 use heapstats_jvmti::{ClassTable, Jvmti};
 use jni::JNIEnv;

@@ -1,6 +1,6 @@
 //! Parallel's full collection. Under `-XX:-UseParallelOldGC` it has Serial's algorithm.
 
-use super::cycle::Cycles;
+use super::cycles::Cycles;
 use super::full::{Full, Report};
 use super::patch::Patches;
 use super::sentinel::Sentinel;

@@ -5,7 +5,7 @@
 //! only afterwards do they ask about weak JNI references. So one object exists for nothing but to be
 //! asked about.
 
-use super::cycle::Cycles;
+use super::cycles::Cycles;
 use super::full::Full;
 use super::patch::Patches;
 use crate::Unsupported;

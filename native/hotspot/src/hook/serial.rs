@@ -1,6 +1,6 @@
 //! Serial's full collection.
 
-use super::cycle::Cycles;
+use super::cycles::Cycles;
 use super::full::{Full, Report};
 use super::patch::Patches;
 use super::sentinel::Sentinel;

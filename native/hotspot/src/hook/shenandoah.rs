@@ -6,7 +6,8 @@
 //! marked copy stays readable.
 
 use super::cause;
-use super::cycle::{Cycle, Cycles, View};
+use super::cycle::{Cycle, View};
+use super::cycles::Cycles;
 use super::holding::Gauge;
 use super::patch::Patches;
 use crate::Unsupported;

@@ -2,7 +2,8 @@
 //! is counted when its marking ends, and the old one before its relocation starts. What is promoted
 //! in between lands on new pages, which have no marks.
 
-use super::cycle::{Cycle, Cycles};
+use super::cycle::Cycle;
+use super::cycles::Cycles;
 use super::patch::Patches;
 use super::z_pages::Pages;
 use crate::Unsupported;

@@ -1,7 +1,8 @@
 //! ZGC with one generation. The count runs on the driver's thread before relocation starts, when
 //! every reference in a marked object has been healed.
 
-use super::cycle::{Cycle, Cycles};
+use super::cycle::Cycle;
+use super::cycles::Cycles;
 use super::patch::Patches;
 use super::z_pages::Pages;
 use crate::Unsupported;

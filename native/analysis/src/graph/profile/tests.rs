@@ -86,7 +86,8 @@ proptest! {
         .map(|traced| traced.unwrap().into_profile(&classes, |_| Vec::new(), ALL_PATHS));
 
         prop_assert_eq!(restless.placed(), graph.total());
-        prop_assert!(restless.paths_of_wanted.iter().map(Option::is_some).eq(still.paths_of_wanted.iter().map(Option::is_some)));
+        let found = |it: &Profile| Vec::from_iter(it.paths_of_wanted.iter().map(Option::is_some));
+        prop_assert_eq!(found(&restless), found(&still));
     }
 
     #[test]

@@ -40,7 +40,7 @@ public final class Bench {
       for (String collector : collectors.split(",", -1)) {
         for (String heap : heaps.split(",", -1)) {
           List<String> jvm = command(java, jdk, collector, heap);
-          for (String row : rows(jvm, jdk, heap, kinds)) {
+          for (String row : rows(jvm, heap, kinds)) {
             System.out.println(String.join(" | ", "| " + jdk, collector, heap, row) + " |");
           }
         }
@@ -48,8 +48,7 @@ public final class Bench {
     }
   }
 
-  private static List<String> rows(List<String> jvm, String jdk, String heap, String kinds)
-      throws Exception {
+  private static List<String> rows(List<String> jvm, String heap, String kinds) throws Exception {
     switch (heap) {
       case "classes":
         return loading(jvm);
@@ -60,7 +59,7 @@ public final class Bench {
       case "recording":
         return fork(jvm, LongRecording.class, System.getProperty("cli"));
       default:
-        return pauses(jvm, jdk, heap, kinds);
+        return pauses(jvm, heap, kinds);
     }
   }
 
@@ -84,8 +83,7 @@ public final class Bench {
     return command;
   }
 
-  private static List<String> pauses(List<String> jvm, String jdk, String heap, String kinds)
-      throws Exception {
+  private static List<String> pauses(List<String> jvm, String heap, String kinds) throws Exception {
     List<String> rows = new ArrayList<>();
     if (kinds.contains("graphs")) {
       rows.addAll(fork(jvm, GraphPauses.class, heap));
@@ -93,12 +91,15 @@ public final class Bench {
     if (kinds.contains("profiles")) {
       rows.addAll(fork(jvm, ProfilePauses.class, heap));
     }
-    if (!kinds.contains("snapshots")) {
+    if (kinds.contains("snapshots")) {
+      rows.addAll(fork(jvm, Pauses.class, heap));
+    } else if (kinds.contains("cycles")) {
+      rows.addAll(fork(jvm, Pauses.class, heap, "hooks"));
+    } else {
       return rows;
     }
-    rows.addAll(fork(jvm, Pauses.class, heap));
-    if (jvm.contains("-XX:+UseG1GC") && Integer.parseInt(jdk) >= 17) {
-      // G1 runs a concurrent cycle on request only under this flag.
+    if (jvm.contains("-XX:+UseG1GC") || jvm.contains("-XX:+UseConcMarkSweepGC")) {
+      // These run a concurrent cycle on request only under this flag.
       jvm.add("-XX:+ExplicitGCInvokesConcurrent");
       rows.addAll(fork(jvm, Pauses.class, heap, "concurrent"));
     }

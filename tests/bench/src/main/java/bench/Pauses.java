@@ -25,7 +25,8 @@ public final class Pauses {
   public static void main(String[] args) throws Exception {
     heap = Heaps.build(args[0]);
     SnapshotOptions marked = SnapshotOptions.marked();
-    if (args.length > 1) {
+    boolean wantsWalks = args.length == 1;
+    if (!wantsWalks && args[1].equals("concurrent")) {
       Hooked.compare(TICKER, "concurrent cycle", marked);
       return;
     }
@@ -37,14 +38,16 @@ public final class Pauses {
         Floor.ofReading(first.totalBytes()));
     boolean isHooked = HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE);
     List<SnapshotOptions> live = new ArrayList<>();
-    if (first.engine() != Engine.GC_HOOK) {
+    if (wantsWalks && first.engine() != Engine.GC_HOOK) {
       compare(Arrays.asList(SnapshotOptions.all()), "-all");
       live.addAll(Arrays.asList(SnapshotOptions.live(), SnapshotOptions.live().withReferences()));
     }
     if (isHooked && !first.jvm().collector().matches("Parallel|Serial")) {
       live.add(marked);
     }
-    compare(live);
+    if (!live.isEmpty()) {
+      compare(live);
+    }
     if (isHooked) {
       String cycle = first.engine() == Engine.GC_HOOK ? "concurrent cycle" : "full collection";
       Hooked.compare(TICKER, cycle, marked, marked.withReferences());

@@ -62,7 +62,7 @@ pub(crate) fn profile(
         Err(Error::Walk(Failure::Interrupted(reason))) if reason != Interruption::Exit => {
             attempt()?
         }
-        Err(Error::Jvmti(heapstats_jvmti::Error::Unnamed(_))) => attempt()?,
+
         Err(error) => return Err(error),
     };
     Ok((best, paused))
@@ -99,20 +99,19 @@ fn attempt(
         let wanted = samples.insert(visit.meanwhile(|| Samples::hold(jni))?).objects();
         copier.profile_during(visit, (runtime.table, jni), (&canary, &wanted), limits)
     };
-    let (((traced, ids), pause), count) =
-        in_window(hooks, || ask(runtime, hooks, vm, request), trace)?;
-    *paused += pause;
-    pauses::add(pause);
+    let name = |(survey, paths, pause)| {
+        *paused += pause;
+        pauses::add(pause);
+        Ok(profiles::name(survey, paths, limit)?.ok_or(heapstats_jvmti::Error::Unnamed(1))?)
+    };
+    let (mut profile, count) = in_window(hooks, || ask(runtime, hooks, vm, request), trace, name)?;
 
-    let survey = runtime.table.survey(jni);
     let canary = runtime.engines.probed_hooks().map_err(Error::NoHooks)?.1;
-    let live = count.with(&survey, canary, |_, counts| {
+    let live = count.with(&runtime.table.survey(jni), canary, |_, counts| {
         let mut live = Tally::default();
         counts.classes.iter().for_each(|row| live += row.tally);
         live
     })?;
-    let named = profiles::name(survey, (traced, ids), limit)?;
-    let mut profile = named.ok_or(heapstats_jvmti::Error::Unnamed(1))?;
     let placed = profile.placed();
     profile.unplaced = Tally {
         count: live.count.saturating_sub(placed.count),
@@ -122,12 +121,14 @@ fn attempt(
     Ok(Concurrent { profile, sites })
 }
 
-/// Runs `trace` in the window of a cycle that `ask` brings about, and gives that cycle's count too.
-fn in_window<T>(
+/// Runs `trace` in the window of a cycle that `ask` brings about, and `finish` once the cycle
+/// has been let go. It gives that cycle's count too.
+fn in_window<T, F>(
     hooks: &Hooks,
     ask: impl FnOnce() -> Result<Arc<Shared>> + Send,
     trace: impl FnOnce(Visit) -> std::result::Result<T, Failure>,
-) -> Result<(T, Arc<Shared>)> {
+    finish: impl FnOnce(T) -> Result<F>,
+) -> Result<(F, Arc<Shared>)> {
     thread::scope(|scope| {
         let reservation = hooks.reserve_window().map_err(Error::NoHooks)?;
         let asking = thread::Builder::new().spawn_scoped(scope, ask).map_err(Error::Io)?;
@@ -142,11 +143,13 @@ fn in_window<T>(
             }
         };
         drop(reservation);
-        let count = asking.join().unwrap_or_else(|panic| resume_unwind(panic));
-        match traced {
-            Ok(traced) => Ok((traced, count?)),
-            Err(failure @ Failure::Interrupted(_)) => Err(count.err().unwrap_or(failure.into())),
-            Err(failure) => Err(failure.into()),
+        let finished = traced.map_err(Error::from).and_then(finish);
+        match (finished, asking.join().unwrap_or_else(|panic| resume_unwind(panic))) {
+            // Why there was no cycle says more than that there was no window.
+            (Ok(_) | Err(Error::Walk(Failure::Interrupted(_))), Err(error)) | (Err(error), _) => {
+                Err(error)
+            }
+            (Ok(finished), Ok(count)) => Ok((finished, count)),
         }
     })
 }

@@ -101,16 +101,16 @@ impl Visit<'_> {
     }
 
     /// As `rest`, and meanwhile stops the world for `work`, which runs on the VM thread.
-    pub(crate) fn pause<'j, H: Send, T: Send>(
+    pub(crate) fn pause<H: Send, T: Send>(
         &mut self,
-        survey: impl FnOnce() -> Survey<'j>,
+        survey: &Survey,
         (held, relocate): (&mut H, impl Fn(&mut H, &Moves) + Sync),
         work: impl FnOnce(&mut H, &Safepoint) -> T + Send,
     ) -> Result<T, Failure> {
         let window = self.window;
         // A collector that is let go during this pause must wait for its end, to begin its own.
         let (result, pause) = self.away(held, relocate, |held| {
-            survey().pause(|safepoint| window.is_open().then(|| work(&mut held.lock(), safepoint)))
+            survey.pause(|safepoint| window.is_open().then(|| work(&mut held.lock(), safepoint)))
         })??;
         self.paused += pause;
         result.ok_or(Failure::Interrupted(Interruption::Impatience))

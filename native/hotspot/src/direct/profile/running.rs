@@ -26,7 +26,7 @@ use heapstats_analysis::graph::{Key, Link};
 use heapstats_analysis::profile::{
     self, Backlog, Bounds, ClassTraits, Counter, Label, Swept, Wanted, relocate,
 };
-use heapstats_jvmti::{ClassTable, Safepoint, Weak};
+use heapstats_jvmti::{ClassTable, Safepoint, Survey, Weak};
 use jni::JNIEnv;
 use jni::objects::GlobalRef;
 use rustc_hash::FxHashSet;
@@ -74,14 +74,15 @@ impl TraceCanary {
 }
 
 impl Copier {
-    /// As `profile`, during a `visit`. The time is that of all its pauses together.
-    pub fn profile_during(
+    /// As `profile`, during a `visit`. The time is that of all its pauses together. The cycle may
+    /// unload classes of the paths, which can be named only as long as the survey lasts.
+    pub fn profile_during<'j>(
         &self,
         mut visit: Visit,
-        (table, jni): (&ClassTable, JNIEnv),
+        (table, jni): (&'j ClassTable, JNIEnv<'j>),
         (canary, wanted): (&TraceCanary, &[&Weak]),
         limits: Limits,
-    ) -> Result<(Paths, Duration), Failure> {
+    ) -> Result<(Survey<'j>, Paths, Duration), Failure> {
         let mut world = Running { direct: &self.direct, visit: &mut visit, table, jni };
         let Start { heap, areas, traits, found, wanted } =
             self.start(&mut world, wanted, limits)?;
@@ -102,9 +103,9 @@ impl Copier {
                 Ok::<_, Failure>(self.direct.ids.of_classes(table, &heap, &met))
             }
         };
-        let ids =
-            visit.pause(|| table.survey(jni), (&mut reached, Reached::relocate), finish)??;
-        Ok(((traced, ids), visit.paused()))
+        let survey = visit.away(&mut reached, Reached::relocate, |_| table.survey(jni))?;
+        let ids = visit.pause(&survey, (&mut reached, Reached::relocate), finish)??;
+        Ok((survey, (traced, ids), visit.paused()))
     }
 
     /// Reads the roots and lists the classes, in one pause.
@@ -209,7 +210,9 @@ impl World for Running<'_, '_> {
                 let (direct, table, jni) = (self.direct, self.table, self.jni);
                 let open =
                     |sweep: &mut Sweep, safepoint: &Safepoint| sweep.open_chunks(direct, safepoint);
-                self.visit.pause(|| table.survey(jni), (sweep, Sweep::relocate), open)?;
+                let survey = self.visit.away(sweep, Sweep::relocate, |_| table.survey(jni))?;
+                self.visit.pause(&survey, (sweep, Sweep::relocate), open)?;
+                drop(survey);
                 self.visit.away(sweep, Sweep::relocate, |_| std::thread::sleep(CHUNK_PAUSE))?;
             }
         }

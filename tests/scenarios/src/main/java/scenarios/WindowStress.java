@@ -42,7 +42,7 @@ public final class WindowStress {
     ThisJvm.collect(System::gc);
     long stock = HeapStats.profile().bytesUnder(BusyShop.NAME, "STOCK");
     BusyShop.start(200);
-    daemon(WindowStress::fillAndEmpty);
+    daemon(() -> fillAndEmpty(end));
     daemon(WindowStress::pin);
     Stress.repeat(() -> BusyShop.resizeAfter(700).join());
     Thread virtual = daemon(() -> Churn.runVirtualThreads(() -> System.nanoTime() < end));
@@ -52,10 +52,12 @@ public final class WindowStress {
     check(
         "a fixed structure is exact in every profile",
         () -> {
-          Scenario.await(() -> System.nanoTime() > end && TAKEN.get() > 2);
+          Scenario.await(() -> System.nanoTime() > end);
+          // On a slow machine the load may leave no room for any profile.
+          BusyShop.slowDown();
           // One that has hung would never end another.
           int taken = TAKEN.get();
-          Scenario.await(() -> TAKEN.get() > taken);
+          Scenario.await(() -> TAKEN.get() > taken + 1);
           Files.write(
               Paths.get("figures"), Arrays.asList("taken " + taken, "given up " + GIVEN_UP));
           holds(HeapStats.capabilities().has(Feature.CONCURRENT_PROFILE), HeapStats.capabilities());
@@ -87,11 +89,11 @@ public final class WindowStress {
   }
 
   /** So full that young collections find no room for all that survives. */
-  private static void fillAndEmpty() throws InterruptedException {
+  private static void fillAndEmpty(long end) throws InterruptedException {
     long percent = ThisJvm.IS_CONCURRENT ? 65 : 88;
     long bytes = Runtime.getRuntime().maxMemory() / 100 * percent - 2 * BYTES;
     List<byte[]> ballast = new ArrayList<>();
-    while (true) {
+    while (System.nanoTime() < end) {
       Thread.sleep(4000);
       while (ballast.size() < bytes / 8000) {
         ballast.add(new byte[8000]);

@@ -161,7 +161,7 @@ class HookTest {
         jvms.map(jvm -> jvm.with("-XX:ConcGCThreads=4").with(flags)),
         jvm -> {
           Jvm busy =
-              jvm.logging("gc=debug,gc+marking")
+              jvm.logging(jvm.collector().equals("CMS") ? "gc=debug" : "gc,gc+marking")
                   .with("-XX:+IgnoreUnrecognizedVMOptions", "-XX:ParallelGCThreads=8");
           Path folder = Fork.run(busy, CycleStress.class, SECONDS);
           assertThat(

@@ -74,7 +74,11 @@ class SoakTest {
     return Fork.each(
         Matrix.inTurn(jvms.stream(), 0)
             .map(jvm -> jvms.indexOf(jvm) % 2 == 1 ? verifying(jvm) : jvm),
-        jvm -> Fork.run(jvm, WindowStress.class, "" + seconds));
+        jvm ->
+            Fork.run(
+                jvm.collector().equals("G1") ? jvm : jvm.withHeap(1024),
+                WindowStress.class,
+                "" + seconds));
   }
 
   private static Jvm verifying(Jvm plain) {

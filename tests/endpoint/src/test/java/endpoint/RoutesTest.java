@@ -7,6 +7,7 @@ import apps.Shop;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.heapstats.HeapProfile;
 import io.heapstats.HeapSnapshot;
+import io.heapstats.Holding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -123,29 +124,31 @@ class RoutesTest {
     String id = "?id=" + second.get("id");
     assertThat(api.get("api/profile" + id)).isEqualTo(second);
     assertThat(second.get("engine").asText()).isEqualTo("GC_HOOK");
-    assertThat(second.at("/flame/bytes").asLong()).isEqualTo(placed(second));
+    assertThat(second.at("/flame/bytes").asLong())
+        .isEqualTo(second.get("totalBytes").asLong() - second.get("unplacedBytes").asLong());
     assertThat(second.get("flame").findValuesAsText("name"))
         .hasSizeLessThanOrEqualTo(600)
         .contains("apps.Shop.ORDERS")
         .doesNotContain("java.util.HashMap.table");
     assertThat(second.get("holdings").findValuesAsText("name")).contains("evil." + Shop.HOSTILE);
+    HeapProfile earlier =
+        HeapProfile.read(app.download("api/download-profile?id=" + first.get("id")));
+    HeapProfile later = HeapProfile.read(app.download("api/download-profile" + id));
     assertThat(
             api.get("api/profile" + id + "&since=" + first.get("id"))
                 .at("/flame/bytesGained")
                 .asLong())
-        .isCloseTo(placed(second) - placed(first), within(100_000L));
+        // The flame also has the lightest roots, which are no holdings.
+        .isCloseTo(
+            later.since(earlier).holdings().stream().mapToLong(Holding::bytes).sum(),
+            within(100_000L));
     assertThat(api.get("api/profiles").get("profiles").findValues("id"))
         .contains(first.get("id"), second.get("id"));
-    assertThat(HeapProfile.read(app.download("api/download-profile" + id)).totalBytes())
-        .isEqualTo(second.get("totalBytes").asLong());
+    assertThat(later.totalBytes()).isEqualTo(second.get("totalBytes").asLong());
     Path pprof = app.download("api/download-profile" + id + "&format=pprof");
     try (InputStream in = new GZIPInputStream(Files.newInputStream(pprof))) {
       assertThat(in.readAllBytes()).asString().contains("inuse_space");
     }
-  }
-
-  private static long placed(JsonNode profile) {
-    return profile.get("totalBytes").asLong() - profile.get("unplacedBytes").asLong();
   }
 
   private static void wrongRequestsAreRefused(App app) throws Exception {

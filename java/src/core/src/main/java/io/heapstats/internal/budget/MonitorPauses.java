@@ -60,6 +60,7 @@ public final class MonitorPauses {
   private @Nullable Graph graph;
   private boolean hasGraphFailed;
   private boolean wasPatchy;
+  private boolean isHurried;
 
   /** How long the last snapshot has waited for room, which is no part of its cost. */
   private long waited;
@@ -82,12 +83,21 @@ public final class MonitorPauses {
   /** Has collections give snapshots or not, as their budget allows now. Call it often. */
   public void adjustFeed() {
     if (!feed.isAffordable()) {
-      settle(false);
-      feed.close();
+      closeFeed();
     } else if (!feed.isOpen()) {
       feed.open();
       settle(true);
     }
+  }
+
+  private void closeFeed() {
+    settle(false);
+    feed.close();
+  }
+
+  /** The monitor is being closed, and must not wait for a cycle any more. */
+  public void hurry() {
+    isHurried = true;
   }
 
   /** The monitor has taken this snapshot from a collection that it has not asked for. */
@@ -237,7 +247,7 @@ public final class MonitorPauses {
 
   /** Takes a profile and keeps it. False if the budget does not allow it, or it fails. */
   public boolean profile(Need need) {
-    if (!requests || core.whyNotConcurrentProfile().isPresent()) {
+    if (!requests || isHurried || core.whyNotConcurrentProfile().isPresent()) {
       return profileInPause(need);
     }
     // A cycle that is held frees its memory later, which a crowded heap is better spared.
@@ -255,6 +265,8 @@ public final class MonitorPauses {
   }
 
   private boolean profileBesideCycle(Need need) {
+    // Or the profile's own cycle would give a snapshot, which could call for the next profile.
+    closeFeed();
     ProfileHistory.Entry taken =
         besideCycle(need, () -> profiles.take(Wish.MARKED, this::awaitRoom), it -> it.pauseNanos);
     wasPatchy = taken != null && taken.isPatchy(PATCHY_PART);

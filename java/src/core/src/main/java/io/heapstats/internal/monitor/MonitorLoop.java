@@ -110,6 +110,7 @@ final class MonitorLoop {
 
   /** Takes what collections have given meanwhile, and records the last figures. */
   private void finish() {
+    pauses.hurry();
     try {
       for (int i = 0; i < LAST_CYCLES && !room.isFull(); i++) {
         if (!pauses.await(0)) {

@@ -9,23 +9,30 @@ class FullHeapTest {
 
   private final FullHeap heap = new FullHeap();
 
+  /** As in an application that is busy, and whose collections never rest for long. */
+  private boolean isFull(long now) {
+    System.gc();
+    return heap.isFull(now);
+  }
+
   @Test
   void aFailureThatIsNoticedAfterTheHeapHasEmptiedIsNoLimit() {
     System.gc();
     heap.allocationFailed(START);
-    assertThat(heap.isFull(START)).isFalse();
+    assertThat(isFull(START)).isFalse();
   }
 
   @Test
   void aFailureInAHalfFullHeapIsBelievedForATimeThatDoubles() {
     byte[] held = new byte[(int) (HeapRoom.capacity() / 2)];
+    System.gc();
     heap.allocationFailed(START);
-    assertThat(heap.isFull(START + 59_000)).isTrue();
-    assertThat(heap.isFull(START + 61_000)).isFalse();
+    assertThat(isFull(START + 59_000)).isTrue();
+    assertThat(isFull(START + 61_000)).isFalse();
 
     heap.allocationFailed(START + 61_000);
-    assertThat(heap.isFull(START + 180_000)).isTrue();
-    assertThat(heap.isFull(START + 182_000)).isFalse();
+    assertThat(isFull(START + 180_000)).isTrue();
+    assertThat(isFull(START + 182_000)).isFalse();
     assertThat(held).isNotEmpty();
   }
 }

@@ -175,6 +175,12 @@ public final class Creep {
         for (long i = 0; i < MAX / TICKS / kind.bytes && tick < 0.8 * TICKS; i++) {
           kind.leak.run();
         }
+        // An array that is about to double beyond the heap waits likewise, as no alert could
+        // follow.
+        for (int wait = 0; JOURNAL.length() > MAX / 4 && alerts.isEmpty(); wait++) {
+          holds(wait < 600, "no alert before the last doubling, with " + monitor.growing());
+          Thread.sleep(100);
+        }
         holds(tick < 2 * TICKS, "no alert, with " + monitor.growing());
         Thread.sleep(10);
       }

@@ -158,7 +158,8 @@ class AgentTest {
 
   @Test
   void twoJvmsShareAFolderAndAKillLosesNoWholeFrame(@TempDir Path folder) throws Exception {
-    Jvm recording = PLAIN.with("-javaagent:" + JAR + "=record.to=" + folder);
+    // The default budget would take minutes to allow so many snapshots.
+    Jvm recording = PLAIN.with("-javaagent:" + JAR + "=record.to=" + folder + ",pause.budget=10%");
     int seen;
     try (Fork one = started(recording, "collect");
         Fork two = started(recording, "collect")) {

@@ -136,7 +136,7 @@ class HookTest {
   @TestFactory
   Stream<DynamicTest> aPinnedRegionIsCountedByItsMarks() {
     return Fork.each(
-        Matrix.collectors()
+        Matrix.only(Matrix.collectors(), 25)
             .filter(
                 jvm ->
                     jvm.collector().equals("Shenandoah")

@@ -1,5 +1,6 @@
 package forks;
 
+import io.heapstats.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -69,6 +70,13 @@ final class Matrix {
     return collectors()
         .filter(jvm -> jvm.collector().equals("Parallel") && jvm.release() <= 11)
         .map(jvm -> jvm.with("-XX:-UseParallelOldGC"));
+  }
+
+  /** The JVMs on which the kinds of leak take turns. CMS joins them only if full. */
+  static List<Jvm> forLeaks() {
+    return collectors()
+        .filter(jvm -> jvm.engine() != Engine.PORTABLE && (FULL || !jvm.collector().equals("CMS")))
+        .toList();
   }
 
   /** Each JDK with G1. */

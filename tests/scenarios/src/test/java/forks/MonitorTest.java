@@ -30,7 +30,7 @@ class MonitorTest {
   /** Unless long, the kinds take turns on the JVMs that have the fast engines. */
   @TestFactory
   Stream<DynamicTest> eachLeakIsNamedInTime() {
-    List<Jvm> jvms = Matrix.collectors().filter(jvm -> jvm.engine() != Engine.PORTABLE).toList();
+    List<Jvm> jvms = Matrix.forLeaks();
     List<Creep.Kind> kinds = List.of(Creep.Kind.values());
     return kinds.stream()
         .flatMap(

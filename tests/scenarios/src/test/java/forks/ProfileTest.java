@@ -1,6 +1,5 @@
 package forks;
 
-import io.heapstats.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -14,7 +13,11 @@ import scenarios.Profiles;
 class ProfileTest {
   /** With 4 % of the heap for native memory, as in a container that has little to spare. */
   private static Jvm cramped(Jvm jvm) {
-    return jvm.withHeap(256).with("-Dheapstats.memory.budget=10m");
+    Jvm sized = jvm.withHeap(256).with("-Dheapstats.memory.budget=10m");
+    // By default JDK 17's Shenandoah runs five collections for each of the last objects that fit.
+    return jvm.collector().equals("Shenandoah") && jvm.release() == 17
+        ? sized.with("-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahFullGCThreshold=1")
+        : sized;
   }
 
   @TestFactory
@@ -41,7 +44,7 @@ class ProfileTest {
   /** Unless full, two thirds of the kinds take turns on the JVMs that have the direct engine. */
   @TestFactory
   Stream<DynamicTest> theFieldThatGrowsIsNamedWithNoGraph() {
-    List<Jvm> jvms = Matrix.collectors().filter(jvm -> jvm.engine() != Engine.PORTABLE).toList();
+    List<Jvm> jvms = Matrix.forLeaks();
     List<Needles.Kind> kinds = List.of(Needles.Kind.values());
     return Stream.of(Matrix.inTurn(kinds.stream(), 1), Matrix.inTurn(kinds.stream(), 2))
         .flatMap(some -> some)

@@ -208,7 +208,10 @@ public final class MonitorPauses {
         0,
         need,
         work,
-        it -> pauseNanos.applyAsLong(it) + (System.nanoTime() - start - waited) / discount,
+        // Without the cap, a large heap would get a look only every few minutes.
+        it ->
+            pauseNanos.applyAsLong(it)
+                + Math.min(longest, (System.nanoTime() - start - waited) / discount),
         spent -> spent / discount);
   }
 

@@ -16,6 +16,9 @@ pub(crate) struct Cms {
     bottom: usize,
     top: usize,
     end: usize,
+    compaction_top: usize,
+    /// No chunk of the old space is smaller, whatever its object.
+    least_chunk_bytes: usize,
     iterate: Function,
     unloading: Unloading,
     /// The record of the collector itself.
@@ -49,6 +52,8 @@ impl Cms {
             iterate: vm
                 .symbols
                 .function(&["_ZN24CompactibleFreeListSpace14object_iterateEP13ObjectClosure"])?,
+            compaction_top: structs.get(&["CompactibleSpace::_compaction_top"])?,
+            least_chunk_bytes: vm.symbols.pointers(&["MinChunkSize"])?[0].0 * WORD,
             unloading: Unloading::probe(vm)?,
             collector,
             bitmap_words,
@@ -83,6 +88,16 @@ impl Areas for Cms {
     /// From the remark to the end of the sweep, the old space has dead objects of unloaded classes.
     fn has_orphans(&self, safepoint: &Safepoint) -> bool {
         self.unloading.has_any(safepoint)
+    }
+
+    /// The old space then has no free chunk below its last object, and needs no iterator.
+    fn compacted(&self, safepoint: &Safepoint) -> Vec<Area> {
+        // SAFETY: the JVM gave this offset.
+        let old = self.old().start..unsafe { self.old.follow(self.compaction_top) };
+        let mut areas = self.areas(safepoint, true);
+        areas.pop();
+        areas.push(Area::new(old, Walk::ParseChunks(self.least_chunk_bytes)));
+        areas
     }
 
     fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {

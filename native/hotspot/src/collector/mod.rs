@@ -56,6 +56,8 @@ pub(crate) enum Walk {
     ParseMarked,
     /// As `Parse`, in a survivor space. Copying has aged each object, so what has no age is padding.
     ParseAged,
+    /// As `Parse`, where each object takes at least so many bytes.
+    ParseChunks(usize),
     /// The area has only one object, at its start.
     First,
     /// Only the marked objects can be read, as dead ones may be of unloaded classes.

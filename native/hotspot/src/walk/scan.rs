@@ -157,6 +157,7 @@ impl<'s, V: Visitor> Scanner<'s, V> {
                     each(scanner, object);
                 }
             }),
+            Walk::ParseChunks(least) => self.parse_chunks(span, least, each),
             Walk::Skip => {}
         }
     }
@@ -171,6 +172,26 @@ impl<'s, V: Visitor> Scanner<'s, V> {
                 return self.team.fail(Failure::Doubt(doubt));
             }
             lanes.retain(|lane| !lane.is_empty());
+        }
+    }
+
+    fn parse_chunks(
+        &mut self,
+        mut lane: Range<Address>,
+        least: usize,
+        mut each: impl FnMut(&mut Self, Object),
+    ) {
+        for steps in 0usize.. {
+            if lane.is_empty() || (steps.is_multiple_of(ROUNDS_PER_LOOK) && !self.team.goes_on()) {
+                return;
+            }
+            // SAFETY: the lane is a part of an area, and is not empty.
+            let object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS);
+            let chunk = |it: Object| Object { bytes: it.bytes.max(least), ..it };
+            match object.and_then(|it| step(&mut lane, &chunk(it)).map(|()| it)) {
+                Ok(object) => each(self, object),
+                Err(doubt) => return self.team.fail(Failure::Doubt(doubt)),
+            }
         }
     }
 

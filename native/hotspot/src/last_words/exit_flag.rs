@@ -4,11 +4,14 @@
 use super::{EXIT, EXIT_STATUS};
 use crate::address::Address;
 use crate::vm::Flags;
+use parking_lot::Mutex;
 use std::io::Write;
 use std::sync::atomic::AtomicBool;
 
 /// Tools read this in place of the flag, and so go on showing what the JVM was started with.
 static AS_GIVEN: AtomicBool = AtomicBool::new(true);
+
+static EXITING: Mutex<()> = Mutex::new(());
 
 /// Dropping it gives the flag back.
 pub struct ExitFlag {
@@ -33,8 +36,10 @@ impl ExitFlag {
         Some(ExitFlag { value, entry, is_displayed, to_stderr })
     }
 
-    /// Ends the process as the JVM would have, with its line and its status.
+    /// Ends the process as the JVM would have, with its line and its status. If several threads have
+    /// run out together, one does it and the others wait for the end.
     pub fn exit(&self, words: &str) -> ! {
+        let _alone = EXITING.lock();
         let line = format!("Terminating due to java.lang.OutOfMemoryError: {words}\n");
         let _ = match (self.is_displayed, self.to_stderr) {
             (false, _) => Ok(()),

@@ -50,6 +50,11 @@ impl Loader {
         Loader::new(Id::BOOTSTRAP, "", "bootstrap", None)
     }
 
+    /// As it was once, with so many classes that were loaded and so many that had been unloaded.
+    pub fn as_of(self, first_seen: SystemTime, [loaded, unloaded]: [u64; 2]) -> Self {
+        Loader { first_seen, loaded: loaded.into(), unloaded: unloaded.into(), ..self }
+    }
+
     /// Its label if it has one, else the name that it was created with, else nothing.
     pub fn name(&self) -> Arc<str> {
         self.name.lock().clone()

@@ -157,3 +157,106 @@ pub const NATIVE_OWNERS: &[&str] = &[
     "jdk.internal.foreign.ImplicitSession",
     "jdk.internal.foreign.ConfinedSession",
 ];
+
+/// The collections whose entries can be counted from their references, and that take room for more than they have.
+pub const RESIZABLE_COLLECTIONS: &[&str] = &[
+    "java.util.ArrayList",
+    "java.util.LinkedList",
+    "java.util.Vector",
+    "java.util.Stack",
+    "java.util.ArrayDeque",
+    "java.util.PriorityQueue",
+    "java.util.HashMap",
+    "java.util.LinkedHashMap",
+    "java.util.TreeMap",
+    "java.util.IdentityHashMap",
+    "java.util.WeakHashMap",
+    "java.util.Hashtable",
+    "java.util.HashSet",
+    "java.util.LinkedHashSet",
+    "java.util.TreeSet",
+    "java.util.concurrent.ConcurrentHashMap",
+    "java.util.concurrent.CopyOnWriteArrayList",
+];
+
+/// The classes that box a number of two bytes.
+pub const BOXES_OF_2: &[&str] = &["java.lang.Short", "java.lang.Character"];
+
+/// The classes that box a number of four bytes.
+pub const BOXES_OF_4: &[&str] = &["java.lang.Integer", "java.lang.Float"];
+
+/// The classes that box a number of eight bytes.
+pub const BOXES_OF_8: &[&str] = &["java.lang.Long", "java.lang.Double"];
+
+/// How the classes begin that keep the boxes of small numbers for all to share.
+pub const BOX_CACHE_PREFIXES: &[&str] = &[
+    "java.lang.Byte$",
+    "java.lang.Short$",
+    "java.lang.Character$CharacterCache",
+    "java.lang.Integer$",
+    "java.lang.Long$",
+];
+
+/// The classes from which the maps of the JDK inherit. A heap dump does not say which classes implement an interface.
+pub const MAP_BASES: &[&str] = &[
+    "java.util.AbstractMap",
+    "java.util.Dictionary",
+    "java.util.Collections$SynchronizedMap",
+    "java.util.Collections$UnmodifiableMap",
+    "java.util.Collections$CheckedMap",
+];
+
+/// Likewise for its other collections.
+pub const COLLECTION_BASES: &[&str] = &[
+    "java.util.AbstractCollection",
+    "java.util.Collections$SynchronizedCollection",
+    "java.util.Collections$UnmodifiableCollection",
+    "java.util.Collections$CheckedCollection",
+    "java.util.concurrent.CopyOnWriteArrayList",
+    "java.util.concurrent.ConcurrentHashMap$CollectionView",
+];
+
+/// Likewise for the entries of its maps.
+pub const ENTRY_BASES: &[&str] = &[
+    "java.util.HashMap$Node",
+    "java.util.HashMap$Entry",
+    "java.util.TreeMap$Entry",
+    "java.util.Hashtable$Entry",
+    "java.util.WeakHashMap$Entry",
+    "java.util.AbstractMap$SimpleEntry",
+    "java.util.AbstractMap$SimpleImmutableEntry",
+    "java.util.KeyValueHolder",
+    "java.util.concurrent.ConcurrentHashMap$Node",
+];
+
+/// The classes whose instances may be alive with no path in a heap dump, which lacks the fields of Class objects.
+pub const HELD_UNSEEN: &[&str] = &["java.lang.ClassValue$ClassValueMap", "java.lang.VirtualThread"];
+
+/// The classes whose instances are larger than their fields, as the JVM adds fields or padding to them.
+pub const PADDED_CLASSES: &[&str] = &[
+    "java.lang.Class",
+    "java.lang.ClassLoader",
+    "java.lang.Thread",
+    "java.lang.Module",
+    "java.lang.InternalError",
+    "java.lang.StackFrameInfo",
+    "java.lang.invoke.MemberName",
+    "java.lang.invoke.ResolvedMethodName",
+    "java.lang.invoke.CallSite",
+    "java.lang.invoke.MethodHandleNatives$CallSiteContext",
+    "jdk.internal.vm.Continuation",
+    "java.util.concurrent.atomic.Striped64$Cell",
+    "java.util.concurrent.ConcurrentHashMap$CounterCell",
+    "java.util.concurrent.ForkJoinPool",
+    "java.util.concurrent.ForkJoinPool$WorkQueue",
+];
+
+/// The classes whose static fields tell the layout of objects.
+pub const UNSAFE_CLASSES: &[&str] = &["jdk.internal.misc.Unsafe", "sun.misc.Unsafe"];
+
+/// The static fields that have the version of the JDK.
+pub const VERSION_FIELDS: &[&str] = &[
+    "java.lang.VersionProps.VERSION",
+    "java.lang.VersionProps.java_version",
+    "sun.misc.Version.java_version",
+];

@@ -10,6 +10,7 @@ mod class;
 pub mod graph;
 mod histogram;
 pub mod jdk;
+mod layout;
 pub mod profile;
 mod references;
 mod snapshot;
@@ -19,6 +20,7 @@ mod visitor;
 
 pub use class::{Class, Hierarchy, Id, Loader};
 pub use histogram::Histogram;
+pub use layout::Layout;
 pub use references::{References, TooManyPairs};
 pub use snapshot::{ClassCount, Collection, Counts, Engine, Jvm, ReferenceCount, Scope, Snapshot};
 pub use stack::{Frames, Site, ThreadStack};

@@ -24,6 +24,8 @@ pub enum Engine {
     Direct,
     /// By reading the marks of the collector, from inside its cycle.
     GcHook,
+    /// From a heap dump that the JVM has written.
+    HeapDump,
 }
 
 /// The instances of one class.

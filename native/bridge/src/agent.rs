@@ -98,8 +98,12 @@ fn logged(work: impl FnOnce() -> Result<()>) -> jint {
 fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
     let version = heapstats_jvmti::frame(jni, || Ok(version(jni)))?;
     let _ = jni.exception_clear();
-    let startup =
-        Startup { java_version: version?, log_level: LevelFilter::Warn, log_file: String::new() };
+    let startup = Startup {
+        java_version: version?,
+        log_level: LevelFilter::Warn,
+        log_file: String::new(),
+        tmpdir: std::env::temp_dir(),
+    };
     Runtime::start(jni, startup)?;
     let runtime = Runtime::get()?;
     // An agent may be attached to a heap that has no room left for the self-checks.
@@ -108,7 +112,12 @@ fn arm(jni: JNIEnv, folder: &Path) -> Result<()> {
         runtime.choose_for_exhaustion(jni, &Wish { engine: Some(Engine::Portable), ..WISH })
     })?;
     // It has no setting for a limit, and must not delete what a monitor with a high one has written.
-    let id = recorders::open(jni, (folder.into(), u64::MAX), request, true)?;
+    let id = recorders::open(
+        jni,
+        recorders::Plan { folder: folder.into(), limit: u64::MAX, saves_graphs: false },
+        request,
+        true,
+    )?;
     recorders::get(id.0 as i64).write(Writer::open).map_err(|error| {
         let _ = recorders::close(id);
         Error::Stated(FailureKind::IO, format!("Cannot write to {folder:?}: {error}."))

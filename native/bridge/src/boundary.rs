@@ -65,6 +65,15 @@ impl Error {
     }
 }
 
+impl From<heapstats_files::Error> for Error {
+    fn from(error: heapstats_files::Error) -> Self {
+        match error {
+            heapstats_files::Error::NoMemory(error) => error.into(),
+            unreadable => Error::Stated(FailureKind::IO, unreadable.to_string()),
+        }
+    }
+}
+
 impl From<jni::errors::Error> for Error {
     fn from(error: jni::errors::Error) -> Self {
         Error::Jvmti(error.into())

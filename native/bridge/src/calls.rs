@@ -6,12 +6,15 @@ use crate::generated::io::heapstats::internal::calls as schema;
 use crate::memory::Container;
 use crate::snapshots::Options;
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
-use heapstats_analysis::graph::Target;
+use heapstats_analysis::graph::{Grouping, Listing, Node, Target};
 use heapstats_analysis::{Engine, Id, Scope, Tally};
+use heapstats_hotspot::Depth;
 use jni::JNIEnv;
 use jni::objects::JObject;
 use log::LevelFilter;
-use schema::{EngineName, LogLevel, TargetKind, WantedScope};
+use schema::{DepthName, EngineName, GroupingName, ListKind, LogLevel, TargetKind, WantedScope};
+use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use schema::{EngineSetting, FailureKind, ObjectState};
@@ -25,6 +28,7 @@ pub(crate) struct Startup {
     pub(crate) log_level: LevelFilter,
     /// Empty for stderr.
     pub(crate) log_file: String,
+    pub(crate) tmpdir: PathBuf,
 }
 
 pub(crate) fn startup(jni: &JNIEnv, table: JObject) -> Result<Startup> {
@@ -42,6 +46,7 @@ pub(crate) fn startup(jni: &JNIEnv, table: JObject) -> Result<Startup> {
         java_version: row.java_version().into(),
         log_level,
         log_file: row.log_file().into(),
+        tmpdir: row.tmpdir().into(),
     })
 }
 
@@ -74,14 +79,50 @@ pub(crate) fn wish(jni: &JNIEnv, request: JObject) -> Result<Wish> {
 
 pub(crate) fn target(jni: &JNIEnv, table: JObject) -> Result<Target> {
     let bytes = jni.convert_byte_array(*table)?;
-    let row = flatbuffers::root::<schema::Target>(&bytes).expect(VALID);
+    Ok(target_of(flatbuffers::root::<schema::Target>(&bytes).expect(VALID)))
+}
+
+fn target_of(row: schema::Target) -> Target {
     let id = Id(row.number() as u64);
-    Ok(match row.kind() {
+    match row.kind() {
         TargetKind::TRACKED => Target::Tracked(row.number() as usize),
         TargetKind::LOADER => Target::Loader(id),
         TargetKind::INSTANCES => Target::Instances(id),
-        _ => Target::Subtypes(id),
-    })
+        TargetKind::SUBTYPES => Target::Subtypes(id),
+        _ => Target::Named(row.name().unwrap_or_default().into(), id),
+    }
+}
+
+/// A list, and the positions in it that are wanted.
+pub(crate) fn listing(jni: &JNIEnv, table: JObject) -> Result<(Listing, Range<usize>)> {
+    let bytes = jni.convert_byte_array(*table)?;
+    let row = flatbuffers::root::<schema::ListPage>(&bytes).expect(VALID);
+    let (node, start) = (row.object() as Node, row.start() as usize);
+    let listing = match row.kind() {
+        ListKind::ONE => Listing::One(node),
+        ListKind::DOMINATED => Listing::Dominated(node),
+        ListKind::REFERENCES => Listing::References(node),
+        ListKind::REFERRERS => Listing::Referrers(node),
+        _ => Listing::Instances(target_of(row.target().expect(VALID))),
+    };
+    Ok((listing, start..start + row.count() as usize))
+}
+
+pub(crate) fn depth(code: i32) -> Depth {
+    match DepthName(code as u8) {
+        DepthName::STRUCTURE => Depth::Structure,
+        DepthName::HASHES => Depth::Hashes,
+        _ => Depth::Keys,
+    }
+}
+
+pub(crate) fn grouping(code: i32) -> Grouping {
+    match GroupingName(code as u8) {
+        GroupingName::CLASS => Grouping::Class,
+        GroupingName::PACKAGE => Grouping::Package,
+        GroupingName::LOADER => Grouping::Loader,
+        _ => Grouping::Thread,
+    }
 }
 
 pub(crate) fn started<'j>(
@@ -106,11 +147,8 @@ pub(crate) fn census_totals<'j>(
     pause: Duration,
     engine: Engine,
 ) -> Result<JObject<'j>> {
-    let engine = match engine {
-        Engine::Portable => EngineName::PORTABLE,
-        Engine::Direct => EngineName::DIRECT,
-        Engine::GcHook => EngineName::GC_HOOK,
-    };
+    // A census is a walk.
+    let engine = if engine == Engine::Portable { EngineName::PORTABLE } else { EngineName::DIRECT };
     let fields = schema::CensusTotalsArgs {
         untracked: untracked as i64,
         pause_nanos: pause.as_nanos() as i64,

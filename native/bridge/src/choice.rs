@@ -51,7 +51,7 @@ impl Wish {
         })
     }
 
-    fn on(&self, route: Route) -> Request {
+    pub(crate) fn on(&self, route: Route) -> Request {
         let Wish { threads, memory, deadline, cycle_deadline, .. } = *self;
         Request { route, threads, memory, deadline, cycle_deadline }
     }

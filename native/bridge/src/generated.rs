@@ -414,14 +414,15 @@ impl flatbuffers::SimpleToVerifyInSlice for EngineSetting {}
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_TARGET_KIND: u8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
-pub const ENUM_MAX_TARGET_KIND: u8 = 3;
+pub const ENUM_MAX_TARGET_KIND: u8 = 4;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 #[allow(non_camel_case_types)]
-pub const ENUM_VALUES_TARGET_KIND: [TargetKind; 4] = [
+pub const ENUM_VALUES_TARGET_KIND: [TargetKind; 5] = [
   TargetKind::TRACKED,
   TargetKind::LOADER,
   TargetKind::INSTANCES,
   TargetKind::SUBTYPES,
+  TargetKind::NAMED,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
@@ -433,14 +434,16 @@ impl TargetKind {
   pub const LOADER: Self = Self(1);
   pub const INSTANCES: Self = Self(2);
   pub const SUBTYPES: Self = Self(3);
+  pub const NAMED: Self = Self(4);
 
   pub const ENUM_MIN: u8 = 0;
-  pub const ENUM_MAX: u8 = 3;
+  pub const ENUM_MAX: u8 = 4;
   pub const ENUM_VALUES: &'static [Self] = &[
     Self::TRACKED,
     Self::LOADER,
     Self::INSTANCES,
     Self::SUBTYPES,
+    Self::NAMED,
   ];
   /// Returns the variant's name or "" if unknown.
   pub fn variant_name(self) -> Option<&'static str> {
@@ -449,6 +452,7 @@ impl TargetKind {
       Self::LOADER => Some("LOADER"),
       Self::INSTANCES => Some("INSTANCES"),
       Self::SUBTYPES => Some("SUBTYPES"),
+      Self::NAMED => Some("NAMED"),
       _ => None,
     }
   }
@@ -504,6 +508,286 @@ impl<'a> flatbuffers::Verifiable for TargetKind {
 }
 
 impl flatbuffers::SimpleToVerifyInSlice for TargetKind {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_DEPTH_NAME: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_DEPTH_NAME: u8 = 2;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_DEPTH_NAME: [DepthName; 3] = [
+  DepthName::STRUCTURE,
+  DepthName::HASHES,
+  DepthName::KEYS,
+];
+
+/// How much a graph learns of what is in its objects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct DepthName(pub u8);
+#[allow(non_upper_case_globals)]
+impl DepthName {
+  pub const STRUCTURE: Self = Self(0);
+  pub const HASHES: Self = Self(1);
+  pub const KEYS: Self = Self(2);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 2;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::STRUCTURE,
+    Self::HASHES,
+    Self::KEYS,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::STRUCTURE => Some("STRUCTURE"),
+      Self::HASHES => Some("HASHES"),
+      Self::KEYS => Some("KEYS"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for DepthName {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for DepthName {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for DepthName {
+    type Output = DepthName;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for DepthName {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for DepthName {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for DepthName {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_LIST_KIND: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_LIST_KIND: u8 = 4;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_LIST_KIND: [ListKind; 5] = [
+  ListKind::ONE,
+  ListKind::DOMINATED,
+  ListKind::INSTANCES,
+  ListKind::REFERENCES,
+  ListKind::REFERRERS,
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct ListKind(pub u8);
+#[allow(non_upper_case_globals)]
+impl ListKind {
+  pub const ONE: Self = Self(0);
+  pub const DOMINATED: Self = Self(1);
+  pub const INSTANCES: Self = Self(2);
+  pub const REFERENCES: Self = Self(3);
+  pub const REFERRERS: Self = Self(4);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 4;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::ONE,
+    Self::DOMINATED,
+    Self::INSTANCES,
+    Self::REFERENCES,
+    Self::REFERRERS,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::ONE => Some("ONE"),
+      Self::DOMINATED => Some("DOMINATED"),
+      Self::INSTANCES => Some("INSTANCES"),
+      Self::REFERENCES => Some("REFERENCES"),
+      Self::REFERRERS => Some("REFERRERS"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for ListKind {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for ListKind {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for ListKind {
+    type Output = ListKind;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for ListKind {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for ListKind {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for ListKind {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_GROUPING_NAME: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_GROUPING_NAME: u8 = 3;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_GROUPING_NAME: [GroupingName; 4] = [
+  GroupingName::CLASS,
+  GroupingName::PACKAGE,
+  GroupingName::LOADER,
+  GroupingName::THREAD,
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct GroupingName(pub u8);
+#[allow(non_upper_case_globals)]
+impl GroupingName {
+  pub const CLASS: Self = Self(0);
+  pub const PACKAGE: Self = Self(1);
+  pub const LOADER: Self = Self(2);
+  pub const THREAD: Self = Self(3);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 3;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::CLASS,
+    Self::PACKAGE,
+    Self::LOADER,
+    Self::THREAD,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::CLASS => Some("CLASS"),
+      Self::PACKAGE => Some("PACKAGE"),
+      Self::LOADER => Some("LOADER"),
+      Self::THREAD => Some("THREAD"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for GroupingName {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for GroupingName {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for GroupingName {
+    type Output = GroupingName;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for GroupingName {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for GroupingName {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for GroupingName {}
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_OBJECT_STATE: i8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
@@ -719,6 +1003,7 @@ impl<'a> Startup<'a> {
   pub const VT_JAVA_VERSION: flatbuffers::VOffsetT = 4;
   pub const VT_LOG_LEVEL: flatbuffers::VOffsetT = 6;
   pub const VT_LOG_FILE: flatbuffers::VOffsetT = 8;
+  pub const VT_TMPDIR: flatbuffers::VOffsetT = 10;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -730,6 +1015,7 @@ impl<'a> Startup<'a> {
     args: &'args StartupArgs<'args>
   ) -> flatbuffers::WIPOffset<Startup<'bldr>> {
     let mut builder = StartupBuilder::new(_fbb);
+    if let Some(x) = args.tmpdir { builder.add_tmpdir(x); }
     if let Some(x) = args.log_file { builder.add_log_file(x); }
     if let Some(x) = args.java_version { builder.add_java_version(x); }
     builder.add_log_level(args.log_level);
@@ -759,6 +1045,13 @@ impl<'a> Startup<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(Startup::VT_LOG_FILE, None).unwrap()}
   }
+  #[inline]
+  pub fn tmpdir(&self) -> &'a str {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(Startup::VT_TMPDIR, None).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for Startup<'_> {
@@ -771,6 +1064,7 @@ impl flatbuffers::Verifiable for Startup<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<&str>>("java_version", Self::VT_JAVA_VERSION, true)?
      .visit_field::<LogLevel>("log_level", Self::VT_LOG_LEVEL, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<&str>>("log_file", Self::VT_LOG_FILE, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("tmpdir", Self::VT_TMPDIR, true)?
      .finish();
     Ok(())
   }
@@ -779,6 +1073,7 @@ pub struct StartupArgs<'a> {
     pub java_version: Option<flatbuffers::WIPOffset<&'a str>>,
     pub log_level: LogLevel,
     pub log_file: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub tmpdir: Option<flatbuffers::WIPOffset<&'a str>>,
 }
 impl<'a> Default for StartupArgs<'a> {
   #[inline]
@@ -787,6 +1082,7 @@ impl<'a> Default for StartupArgs<'a> {
       java_version: None, // required field
       log_level: LogLevel::OFF,
       log_file: None, // required field
+      tmpdir: None, // required field
     }
   }
 }
@@ -809,6 +1105,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> StartupBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Startup::VT_LOG_FILE, log_file);
   }
   #[inline]
+  pub fn add_tmpdir(&mut self, tmpdir: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Startup::VT_TMPDIR, tmpdir);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> StartupBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     StartupBuilder {
@@ -821,6 +1121,7 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> StartupBuilder<'a, 'b, A> {
     let o = self.fbb_.end_table(self.start_);
     self.fbb_.required(o, Startup::VT_JAVA_VERSION,"java_version");
     self.fbb_.required(o, Startup::VT_LOG_FILE,"log_file");
+    self.fbb_.required(o, Startup::VT_TMPDIR,"tmpdir");
     flatbuffers::WIPOffset::new(o.value())
   }
 }
@@ -831,6 +1132,7 @@ impl core::fmt::Debug for Startup<'_> {
       ds.field("java_version", &self.java_version());
       ds.field("log_level", &self.log_level());
       ds.field("log_file", &self.log_file());
+      ds.field("tmpdir", &self.tmpdir());
       ds.finish()
   }
 }
@@ -1205,6 +1507,7 @@ impl<'a> flatbuffers::Follow<'a> for Target<'a> {
 impl<'a> Target<'a> {
   pub const VT_KIND: flatbuffers::VOffsetT = 4;
   pub const VT_NUMBER: flatbuffers::VOffsetT = 6;
+  pub const VT_NAME: flatbuffers::VOffsetT = 8;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -1213,10 +1516,11 @@ impl<'a> Target<'a> {
   #[allow(unused_mut)]
   pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
     _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
-    args: &'args TargetArgs
+    args: &'args TargetArgs<'args>
   ) -> flatbuffers::WIPOffset<Target<'bldr>> {
     let mut builder = TargetBuilder::new(_fbb);
     builder.add_number(args.number);
+    if let Some(x) = args.name { builder.add_name(x); }
     builder.add_kind(args.kind);
     builder.finish()
   }
@@ -1237,6 +1541,14 @@ impl<'a> Target<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(Target::VT_NUMBER, Some(0)).unwrap()}
   }
+  /// For NAMED, as Class.getName() gives it. The number then picks one class of that name, if any has it.
+  #[inline]
+  pub fn name(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(Target::VT_NAME, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Target<'_> {
@@ -1248,20 +1560,23 @@ impl flatbuffers::Verifiable for Target<'_> {
     v.visit_table(pos)?
      .visit_field::<TargetKind>("kind", Self::VT_KIND, false)?
      .visit_field::<i64>("number", Self::VT_NUMBER, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, false)?
      .finish();
     Ok(())
   }
 }
-pub struct TargetArgs {
+pub struct TargetArgs<'a> {
     pub kind: TargetKind,
     pub number: i64,
+    pub name: Option<flatbuffers::WIPOffset<&'a str>>,
 }
-impl<'a> Default for TargetArgs {
+impl<'a> Default for TargetArgs<'a> {
   #[inline]
   fn default() -> Self {
     TargetArgs {
       kind: TargetKind::TRACKED,
       number: 0,
+      name: None,
     }
   }
 }
@@ -1278,6 +1593,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> TargetBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_number(&mut self, number: i64) {
     self.fbb_.push_slot::<i64>(Target::VT_NUMBER, number, 0);
+  }
+  #[inline]
+  pub fn add_name(&mut self, name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Target::VT_NAME, name);
   }
   #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> TargetBuilder<'a, 'b, A> {
@@ -1299,6 +1618,174 @@ impl core::fmt::Debug for Target<'_> {
     let mut ds = f.debug_struct("Target");
       ds.field("kind", &self.kind());
       ds.field("number", &self.number());
+      ds.field("name", &self.name());
+      ds.finish()
+  }
+}
+pub enum ListPageOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// A page of a list of objects.
+pub struct ListPage<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for ListPage<'a> {
+  type Inner = ListPage<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> ListPage<'a> {
+  pub const VT_KIND: flatbuffers::VOffsetT = 4;
+  pub const VT_OBJECT: flatbuffers::VOffsetT = 6;
+  pub const VT_TARGET: flatbuffers::VOffsetT = 8;
+  pub const VT_START: flatbuffers::VOffsetT = 10;
+  pub const VT_COUNT: flatbuffers::VOffsetT = 12;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    ListPage { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args ListPageArgs<'args>
+  ) -> flatbuffers::WIPOffset<ListPage<'bldr>> {
+    let mut builder = ListPageBuilder::new(_fbb);
+    builder.add_start(args.start);
+    builder.add_object(args.object);
+    builder.add_count(args.count);
+    if let Some(x) = args.target { builder.add_target(x); }
+    builder.add_kind(args.kind);
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn kind(&self) -> ListKind {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<ListKind>(ListPage::VT_KIND, Some(ListKind::ONE)).unwrap()}
+  }
+  /// The object that the list is of, or for INSTANCES the target.
+  #[inline]
+  pub fn object(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(ListPage::VT_OBJECT, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn target(&self) -> Option<Target<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Target>>(ListPage::VT_TARGET, None)}
+  }
+  #[inline]
+  pub fn start(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(ListPage::VT_START, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn count(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(ListPage::VT_COUNT, Some(0)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for ListPage<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<ListKind>("kind", Self::VT_KIND, false)?
+     .visit_field::<i64>("object", Self::VT_OBJECT, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Target>>("target", Self::VT_TARGET, false)?
+     .visit_field::<i64>("start", Self::VT_START, false)?
+     .visit_field::<i32>("count", Self::VT_COUNT, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct ListPageArgs<'a> {
+    pub kind: ListKind,
+    pub object: i64,
+    pub target: Option<flatbuffers::WIPOffset<Target<'a>>>,
+    pub start: i64,
+    pub count: i32,
+}
+impl<'a> Default for ListPageArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    ListPageArgs {
+      kind: ListKind::ONE,
+      object: 0,
+      target: None,
+      start: 0,
+      count: 0,
+    }
+  }
+}
+
+pub struct ListPageBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> ListPageBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_kind(&mut self, kind: ListKind) {
+    self.fbb_.push_slot::<ListKind>(ListPage::VT_KIND, kind, ListKind::ONE);
+  }
+  #[inline]
+  pub fn add_object(&mut self, object: i64) {
+    self.fbb_.push_slot::<i64>(ListPage::VT_OBJECT, object, 0);
+  }
+  #[inline]
+  pub fn add_target(&mut self, target: flatbuffers::WIPOffset<Target<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Target>>(ListPage::VT_TARGET, target);
+  }
+  #[inline]
+  pub fn add_start(&mut self, start: i64) {
+    self.fbb_.push_slot::<i64>(ListPage::VT_START, start, 0);
+  }
+  #[inline]
+  pub fn add_count(&mut self, count: i32) {
+    self.fbb_.push_slot::<i32>(ListPage::VT_COUNT, count, 0);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> ListPageBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    ListPageBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<ListPage<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for ListPage<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("ListPage");
+      ds.field("kind", &self.kind());
+      ds.field("object", &self.object());
+      ds.field("target", &self.target());
+      ds.field("start", &self.start());
+      ds.field("count", &self.count());
       ds.finish()
   }
 }

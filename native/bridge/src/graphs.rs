@@ -1,125 +1,36 @@
-//! Takes heap graphs, and keeps those that Java has open.
+//! The heap graphs that Java has open.
 
 use crate::boundary::{self, Error, Result};
+use crate::calls::FailureKind;
+use crate::copying::{Copied, Copying, Wanted};
 use crate::engines::Request;
 use crate::owned::Owned;
 use crate::runtime::Runtime;
-use crate::{objects, pauses};
-use heapstats_analysis::graph::{Graph, Ignored, Stream};
-use heapstats_analysis::{Engine, Id};
-use heapstats_format::encode_graph;
-use heapstats_hotspot::Copier;
-use heapstats_jvmti::{FieldNumbering, Tracked, portable};
+use heapstats_analysis::graph::{Graph, Ignored, NoMemory, Space};
+use heapstats_analysis::profile::Bounds;
+use heapstats_analysis::{Scope, Snapshot};
+use heapstats_files::{Dump, Provenance, Scratch};
+use heapstats_format::{
+    Encoded, Taking, encode_findings, encode_graph, encode_profile, encode_snapshot,
+};
+use heapstats_hotspot::{Depth, Limits};
 use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
-
-/// The heap is copied again, up to this often, if a class was unloaded before it could be named.
-pub(crate) const COPIES: u32 = 4;
 
 pub(crate) static GRAPHS: Owned<Open> = Owned::new();
-
-/// The objects that a graph is to know again.
-#[derive(Clone, Copy)]
-pub(crate) enum Wanted<'w> {
-    OfTracker(Id),
-    These(&'w [&'w Tracked]),
-}
 
 /// A graph that Java has open.
 pub(crate) struct Open {
     pub(crate) graph: Graph,
-    pub(crate) engine: Engine,
-    ignored: Mutex<Arc<Ignored>>,
-}
-
-/// Takes a graph that lives until it is closed or `owner` is collected, and returns its id and its
-/// totals, encoded.
-pub(crate) fn open<'j>(
-    runtime: &Runtime,
-    jni: JNIEnv<'j>,
-    owner: JObject<'j>,
-    tracker: Option<Id>,
-    request: &Request,
-) -> Result<JObject<'j>> {
-    GRAPHS.sweep(jni);
-    let wanted = tracker.map_or(Wanted::These(&[]), Wanted::OfTracker);
-    let (open, pause) = Open::take(runtime, jni, wanted, request)?;
-    let id = runtime.table.fresh_id();
-    let facts = boundary::bytes(&jni, &encode_graph(id, &open.graph, open.engine, pause))?;
-    GRAPHS.insert(jni, id, owner, open)?;
-    GRAPHS.watch(jni.get_java_vm()?);
-    Ok(facts)
-}
-
-fn copy(
-    runtime: &Runtime,
-    jni: JNIEnv,
-    wanted: Wanted,
-    request: &Request,
-) -> Result<(Graph, Engine, Duration)> {
-    let (mut paused, expected) = (Duration::ZERO, expected_size(runtime));
-    for _ in 0..COPIES {
-        let survey = runtime.table.survey(jni);
-        let copy = |wanted: &[&Tracked]| {
-            runtime.engines.copier.walk(
-                request,
-                |copier, limits| copier.copy(&survey, wanted, expected, limits),
-                |deadline| {
-                    portable::copy(
-                        &survey,
-                        wanted,
-                        deadline,
-                        request.limits().memory,
-                        runtime.tagging(),
-                    )
-                },
-            )
-        };
-        let ((log, pause), engine) = match wanted {
-            Wanted::OfTracker(id) => {
-                objects::with_objects(id, |objects| copy(&Vec::from_iter(&*objects)))
-            }
-            Wanted::These(objects) => copy(objects),
-        }?;
-        paused += pause;
-        pauses::add(pause);
-        remember_size(runtime, &log.streams);
-        let ids: Vec<_> = log.classes.iter().map(|class| class.id).collect();
-        if let Some(classes) = survey.resolve(&ids)? {
-            let loaders = runtime.table.loaders();
-            let numbering = match engine {
-                Engine::Portable => FieldNumbering::ByIndex,
-                Engine::Direct | Engine::GcHook => FieldNumbering::ById(Copier::link),
-            };
-            let fields = survey.field_catalog(&classes, numbering);
-            // Building takes long and needs no JVM, so other walks need not wait for it.
-            drop(survey);
-            return Ok((Graph::build(log, classes, &loaders, &fields)?, engine, paused));
-        }
-    }
-    Err(Error::Jvmti(heapstats_jvmti::Error::Unnamed(COPIES)))
-}
-
-/// How many objects and references the next graph will probably have. Before the first graph only
-/// the objects have been counted, and each of them has at least one reference to it.
-fn expected_size(runtime: &Runtime) -> (u64, u64) {
-    let objects = runtime.live_objects.load(Relaxed);
-    (objects, runtime.live_references.load(Relaxed).max(objects))
-}
-
-/// Whether the next graph will probably be within its budget of memory.
-pub(crate) fn may_fit(runtime: &Runtime, request: &Request) -> bool {
-    let (objects, references) = expected_size(runtime);
-    Graph::bytes_for(objects, references) <= request.limits().memory as u64
-}
-
-fn remember_size(runtime: &Runtime, streams: &[Stream]) {
-    runtime.live_objects.store(streams.iter().map(|it| it.objects).sum(), Relaxed);
-    runtime.live_references.store(streams.iter().map(|it| it.references).sum(), Relaxed);
+    pub(crate) provenance: Provenance,
+    /// The file that it has been read from, if that has contents.
+    pub(crate) dump: Option<Arc<Dump>>,
+    /// What its analyses may use.
+    pub(crate) space: Space,
+    pub(crate) limits: Limits,
+    pub(crate) ignored: Mutex<Arc<Ignored>>,
 }
 
 impl Open {
@@ -127,11 +38,86 @@ impl Open {
         runtime: &Runtime,
         jni: JNIEnv,
         wanted: Wanted,
+        depth: Depth,
         request: &Request,
-    ) -> Result<(Open, Duration)> {
-        let (graph, engine, pause) = copy(runtime, jni, wanted, request)?;
-        log::debug!("A graph on {engine:?} paused for {pause:?}.");
-        Ok((Open { graph, engine, ignored: Mutex::default() }, pause))
+    ) -> Result<Open> {
+        let (copying, limits) =
+            (Copying { runtime, jni, request, wanted, depth }, request.limits());
+        let Copied { log, classes, loaders, fields, provenance } =
+            Copying::until_named(|paused| copying.attempt(None, paused))?;
+        if depth == Depth::Keys && log.excerpts.is_none() {
+            let why = "Only the DIRECT engine can read keys. HeapStats.capabilities() says why it is off.";
+            return Err(Error::Stated(FailureKind::UNSUPPORTED, why.into()));
+        }
+        let graph = Graph::build(log, classes, &loaders, &fields)?;
+        let memory = limits.memory.saturating_sub(graph.own_bytes());
+        let space = Scratch::new(vec![runtime.tmpdir.clone()], memory).space();
+        Ok(Open { graph, provenance, dump: None, space, limits, ignored: Mutex::default() })
+    }
+
+    /// Keeps it until it is closed or `owner` is collected, and returns its id and its totals, encoded.
+    pub(crate) fn hand_over<'j>(
+        self,
+        runtime: &Runtime,
+        jni: JNIEnv<'j>,
+        owner: JObject<'j>,
+    ) -> Result<JObject<'j>> {
+        let (id, can_compare) =
+            (runtime.table.fresh_id(), self.dump.is_some() || self.graph.has_compared_arrays());
+        let facts =
+            encode_graph(id, &self.graph, &self.taking(), &self.provenance.warnings, can_compare);
+        let facts = boundary::bytes(&jni, &facts)?;
+        GRAPHS.insert(jni, id, owner, self)?;
+        GRAPHS.watch(jni.get_java_vm()?);
+        Ok(facts)
+    }
+
+    fn taking(&self) -> Taking<'_> {
+        let Provenance { ref jvm, engine, taken_at, pause, .. } = self.provenance;
+        Taking { engine, at: taken_at, pause, jvm }
+    }
+
+    /// Runs an analysis, from disk as far as memory is short.
+    pub(crate) fn ask<'g, T>(
+        &'g self,
+        question: impl FnOnce(&'g Graph) -> std::result::Result<T, NoMemory>,
+    ) -> Result<T> {
+        Ok(self.space.enter(|| question(&self.graph))?)
+    }
+
+    pub(crate) fn snapshot(&self) -> Encoded {
+        let Taking { engine, at: taken_at, pause, jvm } = self.taking();
+        let (classes, loaders) = (&self.graph.counts().classes, self.graph.loaders());
+        let (scope, collection, references) = (Scope::Live, None, None);
+        encode_snapshot(&Snapshot {
+            scope,
+            engine,
+            taken_at,
+            pause,
+            jvm,
+            collection,
+            classes,
+            references,
+            loaders,
+        })
+    }
+
+    /// With at most that many paths.
+    pub(crate) fn profile(&self, paths: usize) -> Result<Encoded> {
+        let profile = self.ask(|graph| graph.profile(Bounds::within(self.limits.memory), paths))?;
+        Ok(encode_profile(&profile, &[], &self.taking()))
+    }
+
+    /// Finds out which arrays are equal, if its file can tell.
+    pub(crate) fn compare_arrays(&self) -> Result<()> {
+        let compare =
+            |dump: &Arc<Dump>| dump.compare_arrays(&self.graph, &self.space, self.limits.threads);
+        Ok(self.dump.as_ref().map_or(Ok(()), compare)?)
+    }
+
+    pub(crate) fn waste(&self) -> Result<Encoded> {
+        self.compare_arrays()?;
+        Ok(encode_findings(&self.ask(|graph| graph.waste(self.provenance.layout))?))
     }
 
     pub(crate) fn bytes(&self) -> u64 {

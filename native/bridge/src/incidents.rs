@@ -1,18 +1,22 @@
 //! Reports on a JVM in trouble. On exhaustion it writes the report itself, with no Java heap.
 
 use crate::boundary::Result;
+use crate::copying::{self, Wanted};
 use crate::engines::Request;
-use crate::graphs::{self, Open, Wanted};
+use crate::graph_files;
+use crate::graphs::Open;
 use crate::profiles::{self, Taken};
-use crate::recorders::{self, Profiles};
+use crate::recorders::{self, Profiles, Recorder};
 use crate::runtime::Runtime;
 use crate::snapshots::{self, Options};
 use heapstats_analysis::Scope;
 use heapstats_format::{Encoded, Incident, encode_findings, encode_incident};
+use heapstats_hotspot::Depth;
 use heapstats_jvmti::exhaustion::{self, Exhaustion, Resource};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
 /// A collector that has no room left may finish no cycle.
@@ -20,6 +24,10 @@ const CYCLE_DEADLINE: Duration = Duration::from_secs(8);
 
 /// An incident's profile takes about 100 bytes of the recording for each path.
 pub(crate) const PROFILE_PATHS: usize = 2048;
+
+/// More than a graph file usually takes.
+const GRAPH_BYTES_PER_OBJECT: u64 = 8;
+const GRAPH_INDEX_BYTES: u64 = 2 << 20;
 
 /// The incident of the latest exhaustion: whole, and with no more than its words and its time.
 static LATEST: Mutex<Option<[Arc<Encoded>; 2]>> = Mutex::new(None);
@@ -83,14 +91,38 @@ pub(crate) fn report(jni: JNIEnv, error: &Exhaustion) {
     let third = append(&incident);
 
     // A graph adds what each holder retains. The profile has named them, so it can be done without.
-    let take = || Open::take(runtime, jni, Wanted::These(&[]), request).ok().map(|it| it.0);
-    let graph = graph.or_else(|| graphs::may_fit(runtime, request).then(take)?);
+    let take = || Open::take(runtime, jni, Wanted::These(&[]), Depth::Structure, request).ok();
+    let graph = graph.or_else(|| copying::may_fit(runtime, request).then(take)?);
     incident.suspects =
         graph.and_then(|open| Some((encode_findings(&open.graph.suspects().ok()?), open.bytes())));
-    let last = incident.suspects.is_some().then(|| append(&incident));
+    let mut last = incident.suspects.is_some().then(|| append(&incident));
+    if recorder.saves_graphs {
+        match save_graph(runtime, jni, &recorder, request) {
+            Ok(name) => incident.graph_file = name,
+            Err(error) => incident.gaps.push(format!(
+                "No graph file was saved: {}.",
+                error.to_string().trim_end_matches('.')
+            )),
+        }
+        last = Some(append(&incident));
+    }
     let whole = last.into_iter().fold(third, Result::or);
     log_outcome(&description, whole, first.or(second).is_ok());
     remember(incident);
+}
+
+/// Saves a graph beside the recording's files, and returns its name.
+fn save_graph(
+    runtime: &Runtime,
+    jni: JNIEnv,
+    recorder: &Recorder,
+    request: &Request,
+) -> Result<Option<String>> {
+    let expected = GRAPH_INDEX_BYTES + GRAPH_BYTES_PER_OBJECT * runtime.live_objects.load(Relaxed);
+    let (path, most_bytes) = recorder.write(|to| to.place_for_graph(expected))?;
+    graph_files::save(runtime, jni, (&path, most_bytes), request)
+        .inspect_err(|_| _ = jni.exception_clear())?;
+    Ok(path.file_name().map(|name| name.to_string_lossy().into()))
 }
 
 /// Writes what is known of an exhaustion on a thread that may neither wait nor call the JVM.
@@ -178,6 +210,7 @@ impl Runtime {
             suspects: None,
             profile: profiles.latest.clone(),
             earlier_profile: profiles.before_latest.clone(),
+            graph_file: None,
         }
     }
 }

@@ -8,6 +8,7 @@ mod boundary;
 mod calls;
 mod choice;
 mod classes;
+mod copying;
 mod cycles;
 mod engines;
 mod entry;
@@ -15,6 +16,7 @@ mod exhaustion;
 #[allow(warnings, unsafe_op_in_unsafe_fn, clippy::all, clippy::undocumented_unsafe_blocks)]
 #[rustfmt::skip]
 mod generated;
+mod graph_files;
 mod graphs;
 mod heap_pages;
 mod histories;

@@ -1,8 +1,9 @@
 //! Takes profiles, and keeps those of a monitor outside the Java heap.
 
 use crate::boundary::{Error, Result};
+use crate::copying::{COPIES, Wanted};
 use crate::engines::{Request, Route};
-use crate::graphs::{COPIES, Open, Wanted};
+use crate::graphs::Open;
 use crate::owned::Owned;
 use crate::pauses;
 use crate::runtime::Runtime;
@@ -11,7 +12,7 @@ use heapstats_analysis::graph::FieldSource;
 use heapstats_analysis::profile::{Bounds, Profile};
 use heapstats_analysis::{ClassIndex, Engine};
 use heapstats_format::{Encoded, Taking, encode_profile};
-use heapstats_hotspot::{Copier, Paths};
+use heapstats_hotspot::{Copier, Depth, Paths};
 use heapstats_jvmti::allocations::Samples;
 use heapstats_jvmti::{FieldNumbering, Survey, Tracked};
 use jni::JNIEnv;
@@ -74,7 +75,7 @@ pub(crate) fn take(
         Some((profile, pause)) => (profile, pause, None),
         None => by_graph(runtime, jni, request, &samples, limit)?,
     };
-    let engine = graph.as_ref().map_or(Engine::Direct, |open| open.engine);
+    let engine = graph.as_ref().map_or(Engine::Direct, |open| open.provenance.engine);
     log::debug!("A profile on {engine:?} paused for {pause:?}.");
     let sites = samples.sites_by_path(&profile.paths_of_wanted);
     drop(samples);
@@ -137,16 +138,16 @@ fn by_graph(
     drop(survey);
     let copied = outcome.map_err(Error::from).and_then(|()| {
         let wanted: Vec<&Tracked> = tracked.iter().flatten().collect();
-        Open::take(runtime, jni, Wanted::These(&wanted), request)
+        Open::take(runtime, jni, Wanted::These(&wanted), Depth::Structure, request)
     });
     let is_tracked = Vec::from_iter(tracked.iter().map(Option::is_some));
     let survey = runtime.table.survey(jni);
     tracked.into_iter().flatten().try_for_each(|object| survey.untrack(object))?;
     drop(survey);
 
-    let (open, pause) = copied?;
+    let open = copied?;
     let mut profile = open.graph.profile(Bounds::within(request.limits().memory), limit)?;
     let mut paths = std::mem::take(&mut profile.paths_of_wanted).into_iter();
     profile.paths_of_wanted = is_tracked.into_iter().map(|it| it.then(|| paths.next()?)?).collect();
-    Ok((profile, pause, Some(open)))
+    Ok((profile, open.provenance.pause, Some(open)))
 }

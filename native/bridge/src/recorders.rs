@@ -38,6 +38,15 @@ pub(crate) struct Recorder {
     /// How the report of an exhaustion is to look at the heap.
     pub(crate) request: Request,
     pub(crate) profiles: Mutex<Profiles>,
+    pub(crate) saves_graphs: bool,
+}
+
+/// What is to be recorded, and where.
+pub(crate) struct Plan {
+    pub(crate) folder: PathBuf,
+    pub(crate) limit: u64,
+    /// Whether the incident of an exhaustion gets a graph file.
+    pub(crate) saves_graphs: bool,
 }
 
 /// The profiles of a monitor's that its incidents get.
@@ -51,7 +60,7 @@ pub(crate) struct Profiles {
 }
 
 impl Recorder {
-    pub(crate) fn write(&self, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
+    pub(crate) fn write<T>(&self, write: impl FnOnce(&mut Writer) -> io::Result<T>) -> Result<T> {
         write(&mut self.writer.lock()).map_err(Error::Io)
     }
 
@@ -72,7 +81,7 @@ pub(crate) fn offer_baseline(paths: usize, profile: Option<Arc<Encoded>>) {
 /// From now on an exhaustion is recorded in `folder`. It makes no file yet.
 pub(crate) fn open(
     jni: JNIEnv,
-    (folder, limit): (PathBuf, u64),
+    Plan { folder, limit, saves_graphs }: Plan,
     request: Request,
     may_hook: bool,
 ) -> Result<Id> {
@@ -83,7 +92,8 @@ pub(crate) fn open(
         std::process::id()
     });
     let (id, writer) = (runtime.table.fresh_id(), Writer::new(folder, runtime.jvm.clone(), limit));
-    let recorder = Recorder { writer: Mutex::new(writer), request, profiles: Mutex::default() };
+    let recorder =
+        Recorder { writer: Mutex::new(writer), request, profiles: Mutex::default(), saves_graphs };
     RECORDERS.lock().insert(id, Arc::new(recorder));
     Ok(id)
 }

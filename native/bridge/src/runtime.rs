@@ -14,6 +14,7 @@ use heapstats_jvmti::{ClassTable, FailPoint};
 use jni::JNIEnv;
 use parking_lot::Mutex;
 use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::time::SystemTime;
@@ -26,6 +27,8 @@ pub(crate) struct Runtime {
     pub(crate) identity: Option<Identity>,
     pub(crate) jvm: Jvm,
     pub(crate) facts: Facts,
+    /// Where a graph works when memory is short.
+    pub(crate) tmpdir: PathBuf,
     pub(crate) engines: Engines,
     /// How many objects the last count or graph has found; 0 before that.
     pub(crate) live_objects: AtomicU64,
@@ -69,7 +72,9 @@ impl Runtime {
             run_id: format!("{:016x}", RandomState::new().hash_one(SystemTime::now())),
             version: startup.java_version,
             collector: facts.collector.to_string(),
-            layout: identity.as_ref().map_or("unknown", |identity| &identity.layout).into(),
+            layout: identity
+                .as_ref()
+                .map_or("unknown".into(), |identity| identity.layout.to_string()),
         };
         log::info!("Started on JDK {} with {}; {}.", jvm.version, jvm.collector, jvm.layout);
         RUNTIME.get_or_init(|| Runtime {
@@ -77,6 +82,7 @@ impl Runtime {
             identity,
             jvm,
             facts,
+            tmpdir: startup.tmpdir,
             engines: Engines::default(),
             live_objects: AtomicU64::new(0),
             live_references: AtomicU64::new(0),

@@ -27,7 +27,12 @@ pub(crate) fn by_trace(runtime: &Runtime, jni: JNIEnv, request: &Request) -> Res
 pub(crate) fn in_graph(runtime: &Runtime, open: &Open) -> Result<Encoded> {
     let counts = open.graph.strongly_held().map_err(Error::from)?;
     let strong_bytes: u64 = counts.classes.iter().map(|row| row.tally.bytes).sum();
-    Ok(digest(runtime, &counts, open.bytes() - strong_bytes, (open.engine, Duration::ZERO)))
+    Ok(digest(
+        runtime,
+        &counts,
+        open.bytes() - strong_bytes,
+        (open.provenance.engine, Duration::ZERO),
+    ))
 }
 
 /// It is no true `LIVE` snapshot, so it never becomes the latest one.

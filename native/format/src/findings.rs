@@ -1,29 +1,12 @@
 //! What a heap graph answers.
 
 use crate::class_list::Rows;
-use crate::message::engine;
+
 use crate::{Encoded, schema};
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
-use heapstats_analysis::graph::{Field, Finding, Graph, Group, Hop, RootKind, Via};
-use heapstats_analysis::{Class, Engine, Id, Tally};
+use heapstats_analysis::graph::{Field, Finding, Group, Hop, RootKind, Via, WasteKind};
+use heapstats_analysis::{Class, Loader, Tally};
 use std::sync::Arc;
-use std::time::Duration;
-
-/// Encodes what is known of a graph without any analysis.
-pub fn encode_graph(id: Id, graph: &Graph, taken_by: Engine, pause: Duration) -> Encoded {
-    let (mut out, total) = (FlatBufferBuilder::new(), graph.total());
-    let threads: Vec<_> = graph.threads().map(|name| out.create_string(name)).collect();
-    let args = schema::GraphFactsArgs {
-        id: id.0 as i64,
-        engine: engine(taken_by),
-        pause_nanos: pause.as_nanos() as i64,
-        total_instances: total.count as i64,
-        total_bytes: total.bytes as i64,
-        threads: Some(out.create_vector(&threads)),
-    };
-    let graph = Some(schema::GraphFacts::create(&mut out, &args));
-    Encoded::finish(out, &schema::MessageArgs { graph, ..Default::default() })
-}
 
 /// Encodes `findings` in their order.
 pub fn encode_findings(findings: &[Finding]) -> Encoded {
@@ -36,20 +19,31 @@ pub fn encode_groups(groups: &[Group]) -> Encoded {
 }
 
 fn encode(findings: &[Finding], groups: &[Group]) -> Encoded {
-    let mut writer = Writer { out: FlatBufferBuilder::new(), rows: Rows::default() };
+    let mut writer = Writer::default();
     let traces: Vec<_> = findings.iter().map(|finding| writer.finding(finding)).collect();
     let groups: Vec<_> = groups.iter().map(|group| writer.group(group)).collect();
-    let Writer { mut out, rows } = writer;
     let args = schema::FindingsArgs {
-        class_list: Some(rows.write(&mut out)),
-        traces: Some(out.create_vector(&traces)),
-        groups: (!groups.is_empty()).then(|| out.create_vector(&groups)),
+        traces: Some(writer.out.create_vector(&traces)),
+        groups: (!groups.is_empty()).then(|| writer.out.create_vector(&groups)),
+        ..Default::default()
     };
-    let findings = Some(schema::Findings::create(&mut out, &args));
-    Encoded::finish(out, &schema::MessageArgs { findings, ..Default::default() })
+    writer.finish(args)
+}
+
+fn waste_kind(kind: WasteKind) -> schema::WasteKind {
+    match kind {
+        WasteKind::EmptyCollections => schema::WasteKind::EMPTY_COLLECTIONS,
+        WasteKind::TinyCollections => schema::WasteKind::TINY_COLLECTIONS,
+        WasteKind::OversizedCollections => schema::WasteKind::OVERSIZED_COLLECTIONS,
+        WasteKind::BoxedNumbers => schema::WasteKind::BOXED_NUMBERS,
+        WasteKind::ZeroArrays => schema::WasteKind::ZERO_ARRAYS,
+        WasteKind::DuplicateStrings => schema::WasteKind::DUPLICATE_STRINGS,
+        WasteKind::DuplicateArrays => schema::WasteKind::DUPLICATE_ARRAYS,
+    }
 }
 
 /// Writes the parts of paths, and lists the classes that they name.
+#[derive(Default)]
 pub(crate) struct Writer<'f> {
     pub(crate) out: FlatBufferBuilder<'static>,
     pub(crate) rows: Rows<'f>,
@@ -69,6 +63,20 @@ pub(crate) fn root_kind(kind: RootKind) -> schema::RootKind {
 }
 
 impl<'f> Writer<'f> {
+    /// The message of those findings, with the classes that they name.
+    pub(crate) fn finish(self, args: schema::FindingsArgs<'static>) -> Encoded {
+        let Writer { mut out, rows } = self;
+        let traces = args.traces.or_else(|| Some(out.create_vector::<WIPOffset<_>>(&[])));
+        let args = schema::FindingsArgs { class_list: Some(rows.write(&mut out)), traces, ..args };
+        let findings = Some(schema::Findings::create(&mut out, &args));
+        Encoded::finish(out, &schema::MessageArgs { findings, ..Default::default() })
+    }
+
+    pub(crate) fn loader(&mut self, loader: &'f Loader) -> i32 {
+        self.rows.add_loader(loader);
+        self.rows.position(loader.id)
+    }
+
     pub(crate) fn class(&mut self, class: Option<&'f Arc<Class>>) -> i32 {
         class.map_or(-1, |class| {
             self.rows.add_class(class, Tally::default());
@@ -84,7 +92,7 @@ impl<'f> Writer<'f> {
 
     fn finding(
         &mut self,
-        Finding { target, trace, pile }: &'f Finding,
+        Finding { target, trace, pile, waste }: &'f Finding,
     ) -> WIPOffset<schema::TraceRow<'static>> {
         let hops: Vec<_> = trace.hops.iter().map(|hop| self.hop(hop)).collect();
         let content = |(class, tally): &'f (Arc<Class>, Tally)| {
@@ -107,6 +115,7 @@ impl<'f> Writer<'f> {
             threads: pile.as_ref().map_or(0, |it| it.threads as i64),
             is_sharer: pile.as_ref().is_some_and(|it| it.is_sharer),
             has_more_holders: pile.as_ref().is_some_and(|it| it.has_more_holders),
+            waste: waste.map(waste_kind).unwrap_or_default(),
         };
         schema::TraceRow::create(out, &args)
     }
@@ -128,7 +137,7 @@ impl<'f> Writer<'f> {
         }
     }
 
-    fn hop(&mut self, hop: &'f Hop) -> WIPOffset<schema::HopRow<'static>> {
+    pub(crate) fn hop(&mut self, hop: &'f Hop) -> WIPOffset<schema::HopRow<'static>> {
         let (via, field) = self.via(&hop.via);
         let key = hop.key.as_ref().map(|key| {
             let (type_, field) =
@@ -143,16 +152,15 @@ impl<'f> Writer<'f> {
             field,
             type_: self.class(hop.class.as_ref()),
             mirrored: self.class(hop.mirrored.as_ref()),
-            loader: hop.loader.as_ref().map_or(-1, |loader| {
-                self.rows.add_loader(loader);
-                self.rows.position(loader.id)
-            }),
+            loader: hop.loader.as_ref().map_or(-1, |loader| self.loader(loader)),
             repeats: hop.repeats as i64,
             key,
             is_inside: hop.is_inside,
             is_inner: false,
             edge_from: hop.edge.from as i64,
             edge_to: hop.edge.to.into(),
+            map_key: hop.map_key.as_ref().map(|text| self.out.create_string(text)),
+            name: hop.name.as_ref().map(|text| self.out.create_string(text)),
         };
         schema::HopRow::create(&mut self.out, &args)
     }

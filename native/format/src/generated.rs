@@ -134,13 +134,14 @@ impl flatbuffers::SimpleToVerifyInSlice for Scope {}
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_ENGINE: u8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
-pub const ENUM_MAX_ENGINE: u8 = 2;
+pub const ENUM_MAX_ENGINE: u8 = 3;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 #[allow(non_camel_case_types)]
-pub const ENUM_VALUES_ENGINE: [Engine; 3] = [
+pub const ENUM_VALUES_ENGINE: [Engine; 4] = [
   Engine::PORTABLE,
   Engine::DIRECT,
   Engine::GC_HOOK,
+  Engine::HEAP_DUMP,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
@@ -151,13 +152,15 @@ impl Engine {
   pub const PORTABLE: Self = Self(0);
   pub const DIRECT: Self = Self(1);
   pub const GC_HOOK: Self = Self(2);
+  pub const HEAP_DUMP: Self = Self(3);
 
   pub const ENUM_MIN: u8 = 0;
-  pub const ENUM_MAX: u8 = 2;
+  pub const ENUM_MAX: u8 = 3;
   pub const ENUM_VALUES: &'static [Self] = &[
     Self::PORTABLE,
     Self::DIRECT,
     Self::GC_HOOK,
+    Self::HEAP_DUMP,
   ];
   /// Returns the variant's name or "" if unknown.
   pub fn variant_name(self) -> Option<&'static str> {
@@ -165,6 +168,7 @@ impl Engine {
       Self::PORTABLE => Some("PORTABLE"),
       Self::DIRECT => Some("DIRECT"),
       Self::GC_HOOK => Some("GC_HOOK"),
+      Self::HEAP_DUMP => Some("HEAP_DUMP"),
       _ => None,
     }
   }
@@ -443,6 +447,111 @@ impl<'a> flatbuffers::Verifiable for Via {
 }
 
 impl flatbuffers::SimpleToVerifyInSlice for Via {}
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MIN_WASTE_KIND: u8 = 0;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+pub const ENUM_MAX_WASTE_KIND: u8 = 6;
+#[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
+#[allow(non_camel_case_types)]
+pub const ENUM_VALUES_WASTE_KIND: [WasteKind; 7] = [
+  WasteKind::EMPTY_COLLECTIONS,
+  WasteKind::TINY_COLLECTIONS,
+  WasteKind::OVERSIZED_COLLECTIONS,
+  WasteKind::BOXED_NUMBERS,
+  WasteKind::ZERO_ARRAYS,
+  WasteKind::DUPLICATE_STRINGS,
+  WasteKind::DUPLICATE_ARRAYS,
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(transparent)]
+pub struct WasteKind(pub u8);
+#[allow(non_upper_case_globals)]
+impl WasteKind {
+  pub const EMPTY_COLLECTIONS: Self = Self(0);
+  pub const TINY_COLLECTIONS: Self = Self(1);
+  pub const OVERSIZED_COLLECTIONS: Self = Self(2);
+  pub const BOXED_NUMBERS: Self = Self(3);
+  pub const ZERO_ARRAYS: Self = Self(4);
+  pub const DUPLICATE_STRINGS: Self = Self(5);
+  pub const DUPLICATE_ARRAYS: Self = Self(6);
+
+  pub const ENUM_MIN: u8 = 0;
+  pub const ENUM_MAX: u8 = 6;
+  pub const ENUM_VALUES: &'static [Self] = &[
+    Self::EMPTY_COLLECTIONS,
+    Self::TINY_COLLECTIONS,
+    Self::OVERSIZED_COLLECTIONS,
+    Self::BOXED_NUMBERS,
+    Self::ZERO_ARRAYS,
+    Self::DUPLICATE_STRINGS,
+    Self::DUPLICATE_ARRAYS,
+  ];
+  /// Returns the variant's name or "" if unknown.
+  pub fn variant_name(self) -> Option<&'static str> {
+    match self {
+      Self::EMPTY_COLLECTIONS => Some("EMPTY_COLLECTIONS"),
+      Self::TINY_COLLECTIONS => Some("TINY_COLLECTIONS"),
+      Self::OVERSIZED_COLLECTIONS => Some("OVERSIZED_COLLECTIONS"),
+      Self::BOXED_NUMBERS => Some("BOXED_NUMBERS"),
+      Self::ZERO_ARRAYS => Some("ZERO_ARRAYS"),
+      Self::DUPLICATE_STRINGS => Some("DUPLICATE_STRINGS"),
+      Self::DUPLICATE_ARRAYS => Some("DUPLICATE_ARRAYS"),
+      _ => None,
+    }
+  }
+}
+impl core::fmt::Debug for WasteKind {
+  fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+    if let Some(name) = self.variant_name() {
+      f.write_str(name)
+    } else {
+      f.write_fmt(format_args!("<UNKNOWN {:?}>", self.0))
+    }
+  }
+}
+impl<'a> flatbuffers::Follow<'a> for WasteKind {
+  type Inner = Self;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    let b = flatbuffers::read_scalar_at::<u8>(buf, loc);
+    Self(b)
+  }
+}
+
+impl flatbuffers::Push for WasteKind {
+    type Output = WasteKind;
+    #[inline]
+    unsafe fn push(&self, dst: &mut [u8], _written_len: usize) {
+        flatbuffers::emplace_scalar::<u8>(dst, self.0);
+    }
+}
+
+impl flatbuffers::EndianScalar for WasteKind {
+  type Scalar = u8;
+  #[inline]
+  fn to_little_endian(self) -> u8 {
+    self.0.to_le()
+  }
+  #[inline]
+  #[allow(clippy::wrong_self_convention)]
+  fn from_little_endian(v: u8) -> Self {
+    let b = u8::from_le(v);
+    Self(b)
+  }
+}
+
+impl<'a> flatbuffers::Verifiable for WasteKind {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    u8::run_verifier(v, pos)
+  }
+}
+
+impl flatbuffers::SimpleToVerifyInSlice for WasteKind {}
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
 pub const ENUM_MIN_RUN_STATE: u8 = 0;
 #[deprecated(since = "2.0.0", note = "Use associated constants instead. This will no longer be generated in 2021.")]
@@ -2932,6 +3041,8 @@ impl<'a> HopRow<'a> {
   pub const VT_IS_INNER: flatbuffers::VOffsetT = 20;
   pub const VT_EDGE_FROM: flatbuffers::VOffsetT = 22;
   pub const VT_EDGE_TO: flatbuffers::VOffsetT = 24;
+  pub const VT_MAP_KEY: flatbuffers::VOffsetT = 26;
+  pub const VT_NAME: flatbuffers::VOffsetT = 28;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -2946,6 +3057,8 @@ impl<'a> HopRow<'a> {
     builder.add_edge_to(args.edge_to);
     builder.add_edge_from(args.edge_from);
     builder.add_repeats(args.repeats);
+    if let Some(x) = args.name { builder.add_name(x); }
+    if let Some(x) = args.map_key { builder.add_map_key(x); }
     if let Some(x) = args.key { builder.add_key(x); }
     builder.add_loader(args.loader);
     builder.add_mirrored(args.mirrored);
@@ -3040,6 +3153,21 @@ impl<'a> HopRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(HopRow::VT_EDGE_TO, Some(0)).unwrap()}
   }
+  /// Only a graph that has been asked to show keys sets these two, and no file has them.
+  #[inline]
+  pub fn map_key(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(HopRow::VT_MAP_KEY, None)}
+  }
+  #[inline]
+  pub fn name(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(HopRow::VT_NAME, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for HopRow<'_> {
@@ -3060,6 +3188,8 @@ impl flatbuffers::Verifiable for HopRow<'_> {
      .visit_field::<bool>("is_inner", Self::VT_IS_INNER, false)?
      .visit_field::<i64>("edge_from", Self::VT_EDGE_FROM, false)?
      .visit_field::<i64>("edge_to", Self::VT_EDGE_TO, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("map_key", Self::VT_MAP_KEY, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, false)?
      .finish();
     Ok(())
   }
@@ -3076,6 +3206,8 @@ pub struct HopRowArgs<'a> {
     pub is_inner: bool,
     pub edge_from: i64,
     pub edge_to: i64,
+    pub map_key: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub name: Option<flatbuffers::WIPOffset<&'a str>>,
 }
 impl<'a> Default for HopRowArgs<'a> {
   #[inline]
@@ -3092,6 +3224,8 @@ impl<'a> Default for HopRowArgs<'a> {
       is_inner: false,
       edge_from: 0,
       edge_to: 0,
+      map_key: None,
+      name: None,
     }
   }
 }
@@ -3146,6 +3280,14 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> HopRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<i64>(HopRow::VT_EDGE_TO, edge_to, 0);
   }
   #[inline]
+  pub fn add_map_key(&mut self, map_key: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(HopRow::VT_MAP_KEY, map_key);
+  }
+  #[inline]
+  pub fn add_name(&mut self, name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(HopRow::VT_NAME, name);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> HopRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     HopRowBuilder {
@@ -3174,6 +3316,8 @@ impl core::fmt::Debug for HopRow<'_> {
       ds.field("is_inner", &self.is_inner());
       ds.field("edge_from", &self.edge_from());
       ds.field("edge_to", &self.edge_to());
+      ds.field("map_key", &self.map_key());
+      ds.field("name", &self.name());
       ds.finish()
   }
 }
@@ -3207,6 +3351,7 @@ impl<'a> TraceRow<'a> {
   pub const VT_IS_SHARER: flatbuffers::VOffsetT = 26;
   pub const VT_HAS_MORE_HOLDERS: flatbuffers::VOffsetT = 28;
   pub const VT_THREADS: flatbuffers::VOffsetT = 30;
+  pub const VT_WASTE: flatbuffers::VOffsetT = 32;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -3229,6 +3374,7 @@ impl<'a> TraceRow<'a> {
     if let Some(x) = args.method { builder.add_method(x); }
     if let Some(x) = args.thread { builder.add_thread(x); }
     builder.add_target(args.target);
+    builder.add_waste(args.waste);
     builder.add_has_more_holders(args.has_more_holders);
     builder.add_is_sharer(args.is_sharer);
     builder.add_root(args.root);
@@ -3342,6 +3488,14 @@ impl<'a> TraceRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(TraceRow::VT_THREADS, Some(0)).unwrap()}
   }
+  /// In a list of waste, its kind. The bytes to gain are in retained_bytes.
+  #[inline]
+  pub fn waste(&self) -> WasteKind {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<WasteKind>(TraceRow::VT_WASTE, Some(WasteKind::EMPTY_COLLECTIONS)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for TraceRow<'_> {
@@ -3365,6 +3519,7 @@ impl flatbuffers::Verifiable for TraceRow<'_> {
      .visit_field::<bool>("is_sharer", Self::VT_IS_SHARER, false)?
      .visit_field::<bool>("has_more_holders", Self::VT_HAS_MORE_HOLDERS, false)?
      .visit_field::<i64>("threads", Self::VT_THREADS, false)?
+     .visit_field::<WasteKind>("waste", Self::VT_WASTE, false)?
      .finish();
     Ok(())
   }
@@ -3384,6 +3539,7 @@ pub struct TraceRowArgs<'a> {
     pub is_sharer: bool,
     pub has_more_holders: bool,
     pub threads: i64,
+    pub waste: WasteKind,
 }
 impl<'a> Default for TraceRowArgs<'a> {
   #[inline]
@@ -3403,6 +3559,7 @@ impl<'a> Default for TraceRowArgs<'a> {
       is_sharer: false,
       has_more_holders: false,
       threads: 0,
+      waste: WasteKind::EMPTY_COLLECTIONS,
     }
   }
 }
@@ -3469,6 +3626,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> TraceRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<i64>(TraceRow::VT_THREADS, threads, 0);
   }
   #[inline]
+  pub fn add_waste(&mut self, waste: WasteKind) {
+    self.fbb_.push_slot::<WasteKind>(TraceRow::VT_WASTE, waste, WasteKind::EMPTY_COLLECTIONS);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> TraceRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     TraceRowBuilder {
@@ -3501,6 +3662,342 @@ impl core::fmt::Debug for TraceRow<'_> {
       ds.field("is_sharer", &self.is_sharer());
       ds.field("has_more_holders", &self.has_more_holders());
       ds.field("threads", &self.threads());
+      ds.field("waste", &self.waste());
+      ds.finish()
+  }
+}
+pub enum ObjectRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// One object of an open graph. Its number is the hop's edge_to.
+pub struct ObjectRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for ObjectRow<'a> {
+  type Inner = ObjectRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> ObjectRow<'a> {
+  pub const VT_HOP: flatbuffers::VOffsetT = 4;
+  pub const VT_BYTES: flatbuffers::VOffsetT = 6;
+  pub const VT_RETAINED_BYTES: flatbuffers::VOffsetT = 8;
+  pub const VT_DOMINATED: flatbuffers::VOffsetT = 10;
+  pub const VT_ORIGIN: flatbuffers::VOffsetT = 12;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    ObjectRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args ObjectRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<ObjectRow<'bldr>> {
+    let mut builder = ObjectRowBuilder::new(_fbb);
+    builder.add_dominated(args.dominated);
+    builder.add_retained_bytes(args.retained_bytes);
+    builder.add_bytes(args.bytes);
+    if let Some(x) = args.origin { builder.add_origin(x); }
+    if let Some(x) = args.hop { builder.add_hop(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn hop(&self) -> HopRow<'a> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<HopRow>>(ObjectRow::VT_HOP, None).unwrap()}
+  }
+  #[inline]
+  pub fn bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(ObjectRow::VT_BYTES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn retained_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(ObjectRow::VT_RETAINED_BYTES, Some(0)).unwrap()}
+  }
+  /// How many objects it dominates directly.
+  #[inline]
+  pub fn dominated(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(ObjectRow::VT_DOMINATED, Some(0)).unwrap()}
+  }
+  /// Set if it is a root.
+  #[inline]
+  pub fn origin(&self) -> Option<OriginRow<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<OriginRow>>(ObjectRow::VT_ORIGIN, None)}
+  }
+}
+
+impl flatbuffers::Verifiable for ObjectRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<HopRow>>("hop", Self::VT_HOP, true)?
+     .visit_field::<i64>("bytes", Self::VT_BYTES, false)?
+     .visit_field::<i64>("retained_bytes", Self::VT_RETAINED_BYTES, false)?
+     .visit_field::<i64>("dominated", Self::VT_DOMINATED, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<OriginRow>>("origin", Self::VT_ORIGIN, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct ObjectRowArgs<'a> {
+    pub hop: Option<flatbuffers::WIPOffset<HopRow<'a>>>,
+    pub bytes: i64,
+    pub retained_bytes: i64,
+    pub dominated: i64,
+    pub origin: Option<flatbuffers::WIPOffset<OriginRow<'a>>>,
+}
+impl<'a> Default for ObjectRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    ObjectRowArgs {
+      hop: None, // required field
+      bytes: 0,
+      retained_bytes: 0,
+      dominated: 0,
+      origin: None,
+    }
+  }
+}
+
+pub struct ObjectRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> ObjectRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_hop(&mut self, hop: flatbuffers::WIPOffset<HopRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<HopRow>>(ObjectRow::VT_HOP, hop);
+  }
+  #[inline]
+  pub fn add_bytes(&mut self, bytes: i64) {
+    self.fbb_.push_slot::<i64>(ObjectRow::VT_BYTES, bytes, 0);
+  }
+  #[inline]
+  pub fn add_retained_bytes(&mut self, retained_bytes: i64) {
+    self.fbb_.push_slot::<i64>(ObjectRow::VT_RETAINED_BYTES, retained_bytes, 0);
+  }
+  #[inline]
+  pub fn add_dominated(&mut self, dominated: i64) {
+    self.fbb_.push_slot::<i64>(ObjectRow::VT_DOMINATED, dominated, 0);
+  }
+  #[inline]
+  pub fn add_origin(&mut self, origin: flatbuffers::WIPOffset<OriginRow<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<OriginRow>>(ObjectRow::VT_ORIGIN, origin);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> ObjectRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    ObjectRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<ObjectRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    self.fbb_.required(o, ObjectRow::VT_HOP,"hop");
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for ObjectRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("ObjectRow");
+      ds.field("hop", &self.hop());
+      ds.field("bytes", &self.bytes());
+      ds.field("retained_bytes", &self.retained_bytes());
+      ds.field("dominated", &self.dominated());
+      ds.field("origin", &self.origin());
+      ds.finish()
+  }
+}
+pub enum TotalRowOffset {}
+#[derive(Copy, Clone, PartialEq)]
+
+/// The objects of one loader, or else of the class, package or thread of that name.
+pub struct TotalRow<'a> {
+  pub _tab: flatbuffers::Table<'a>,
+}
+
+impl<'a> flatbuffers::Follow<'a> for TotalRow<'a> {
+  type Inner = TotalRow<'a>;
+  #[inline]
+  unsafe fn follow(buf: &'a [u8], loc: usize) -> Self::Inner {
+    Self { _tab: flatbuffers::Table::new(buf, loc) }
+  }
+}
+
+impl<'a> TotalRow<'a> {
+  pub const VT_NAME: flatbuffers::VOffsetT = 4;
+  pub const VT_LOADER: flatbuffers::VOffsetT = 6;
+  pub const VT_INSTANCES: flatbuffers::VOffsetT = 8;
+  pub const VT_BYTES: flatbuffers::VOffsetT = 10;
+  pub const VT_RETAINED_BYTES: flatbuffers::VOffsetT = 12;
+
+  #[inline]
+  pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
+    TotalRow { _tab: table }
+  }
+  #[allow(unused_mut)]
+  pub fn create<'bldr: 'args, 'args: 'mut_bldr, 'mut_bldr, A: flatbuffers::Allocator + 'bldr>(
+    _fbb: &'mut_bldr mut flatbuffers::FlatBufferBuilder<'bldr, A>,
+    args: &'args TotalRowArgs<'args>
+  ) -> flatbuffers::WIPOffset<TotalRow<'bldr>> {
+    let mut builder = TotalRowBuilder::new(_fbb);
+    builder.add_retained_bytes(args.retained_bytes);
+    builder.add_bytes(args.bytes);
+    builder.add_instances(args.instances);
+    builder.add_loader(args.loader);
+    if let Some(x) = args.name { builder.add_name(x); }
+    builder.finish()
+  }
+
+
+  #[inline]
+  pub fn name(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(TotalRow::VT_NAME, None)}
+  }
+  #[inline]
+  pub fn loader(&self) -> i32 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i32>(TotalRow::VT_LOADER, Some(-1)).unwrap()}
+  }
+  #[inline]
+  pub fn instances(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TotalRow::VT_INSTANCES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TotalRow::VT_BYTES, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn retained_bytes(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(TotalRow::VT_RETAINED_BYTES, Some(0)).unwrap()}
+  }
+}
+
+impl flatbuffers::Verifiable for TotalRow<'_> {
+  #[inline]
+  fn run_verifier(
+    v: &mut flatbuffers::Verifier, pos: usize
+  ) -> Result<(), flatbuffers::InvalidFlatbuffer> {
+    use self::flatbuffers::Verifiable;
+    v.visit_table(pos)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("name", Self::VT_NAME, false)?
+     .visit_field::<i32>("loader", Self::VT_LOADER, false)?
+     .visit_field::<i64>("instances", Self::VT_INSTANCES, false)?
+     .visit_field::<i64>("bytes", Self::VT_BYTES, false)?
+     .visit_field::<i64>("retained_bytes", Self::VT_RETAINED_BYTES, false)?
+     .finish();
+    Ok(())
+  }
+}
+pub struct TotalRowArgs<'a> {
+    pub name: Option<flatbuffers::WIPOffset<&'a str>>,
+    pub loader: i32,
+    pub instances: i64,
+    pub bytes: i64,
+    pub retained_bytes: i64,
+}
+impl<'a> Default for TotalRowArgs<'a> {
+  #[inline]
+  fn default() -> Self {
+    TotalRowArgs {
+      name: None,
+      loader: -1,
+      instances: 0,
+      bytes: 0,
+      retained_bytes: 0,
+    }
+  }
+}
+
+pub struct TotalRowBuilder<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> {
+  fbb_: &'b mut flatbuffers::FlatBufferBuilder<'a, A>,
+  start_: flatbuffers::WIPOffset<flatbuffers::TableUnfinishedWIPOffset>,
+}
+impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> TotalRowBuilder<'a, 'b, A> {
+  #[inline]
+  pub fn add_name(&mut self, name: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(TotalRow::VT_NAME, name);
+  }
+  #[inline]
+  pub fn add_loader(&mut self, loader: i32) {
+    self.fbb_.push_slot::<i32>(TotalRow::VT_LOADER, loader, -1);
+  }
+  #[inline]
+  pub fn add_instances(&mut self, instances: i64) {
+    self.fbb_.push_slot::<i64>(TotalRow::VT_INSTANCES, instances, 0);
+  }
+  #[inline]
+  pub fn add_bytes(&mut self, bytes: i64) {
+    self.fbb_.push_slot::<i64>(TotalRow::VT_BYTES, bytes, 0);
+  }
+  #[inline]
+  pub fn add_retained_bytes(&mut self, retained_bytes: i64) {
+    self.fbb_.push_slot::<i64>(TotalRow::VT_RETAINED_BYTES, retained_bytes, 0);
+  }
+  #[inline]
+  pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> TotalRowBuilder<'a, 'b, A> {
+    let start = _fbb.start_table();
+    TotalRowBuilder {
+      fbb_: _fbb,
+      start_: start,
+    }
+  }
+  #[inline]
+  pub fn finish(self) -> flatbuffers::WIPOffset<TotalRow<'a>> {
+    let o = self.fbb_.end_table(self.start_);
+    flatbuffers::WIPOffset::new(o.value())
+  }
+}
+
+impl core::fmt::Debug for TotalRow<'_> {
+  fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+    let mut ds = f.debug_struct("TotalRow");
+      ds.field("name", &self.name());
+      ds.field("loader", &self.loader());
+      ds.field("instances", &self.instances());
+      ds.field("bytes", &self.bytes());
+      ds.field("retained_bytes", &self.retained_bytes());
       ds.finish()
   }
 }
@@ -3523,6 +4020,9 @@ impl<'a> Findings<'a> {
   pub const VT_CLASS_LIST: flatbuffers::VOffsetT = 4;
   pub const VT_TRACES: flatbuffers::VOffsetT = 6;
   pub const VT_GROUPS: flatbuffers::VOffsetT = 8;
+  pub const VT_OBJECTS: flatbuffers::VOffsetT = 10;
+  pub const VT_LIST_LENGTH: flatbuffers::VOffsetT = 12;
+  pub const VT_TOTALS: flatbuffers::VOffsetT = 14;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -3534,6 +4034,9 @@ impl<'a> Findings<'a> {
     args: &'args FindingsArgs<'args>
   ) -> flatbuffers::WIPOffset<Findings<'bldr>> {
     let mut builder = FindingsBuilder::new(_fbb);
+    builder.add_list_length(args.list_length);
+    if let Some(x) = args.totals { builder.add_totals(x); }
+    if let Some(x) = args.objects { builder.add_objects(x); }
     if let Some(x) = args.groups { builder.add_groups(x); }
     if let Some(x) = args.traces { builder.add_traces(x); }
     if let Some(x) = args.class_list { builder.add_class_list(x); }
@@ -3562,6 +4065,28 @@ impl<'a> Findings<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, GroupRow>>>(Findings::VT_GROUPS, None)}
   }
+  /// A page of a list, and the length of that whole list.
+  #[inline]
+  pub fn objects(&self) -> Option<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<ObjectRow<'a>>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<ObjectRow>>>>(Findings::VT_OBJECTS, None)}
+  }
+  #[inline]
+  pub fn list_length(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(Findings::VT_LIST_LENGTH, Some(0)).unwrap()}
+  }
+  #[inline]
+  pub fn totals(&self) -> Option<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TotalRow<'a>>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TotalRow>>>>(Findings::VT_TOTALS, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for Findings<'_> {
@@ -3574,6 +4099,9 @@ impl flatbuffers::Verifiable for Findings<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<ClassList>>("class_list", Self::VT_CLASS_LIST, true)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<TraceRow>>>>("traces", Self::VT_TRACES, true)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, GroupRow>>>("groups", Self::VT_GROUPS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<ObjectRow>>>>("objects", Self::VT_OBJECTS, false)?
+     .visit_field::<i64>("list_length", Self::VT_LIST_LENGTH, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<TotalRow>>>>("totals", Self::VT_TOTALS, false)?
      .finish();
     Ok(())
   }
@@ -3582,6 +4110,9 @@ pub struct FindingsArgs<'a> {
     pub class_list: Option<flatbuffers::WIPOffset<ClassList<'a>>>,
     pub traces: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TraceRow<'a>>>>>,
     pub groups: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, GroupRow>>>,
+    pub objects: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<ObjectRow<'a>>>>>,
+    pub list_length: i64,
+    pub totals: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<TotalRow<'a>>>>>,
 }
 impl<'a> Default for FindingsArgs<'a> {
   #[inline]
@@ -3590,6 +4121,9 @@ impl<'a> Default for FindingsArgs<'a> {
       class_list: None, // required field
       traces: None, // required field
       groups: None,
+      objects: None,
+      list_length: 0,
+      totals: None,
     }
   }
 }
@@ -3610,6 +4144,18 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> FindingsBuilder<'a, 'b, A> {
   #[inline]
   pub fn add_groups(&mut self, groups: flatbuffers::WIPOffset<flatbuffers::Vector<'b , GroupRow>>) {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Findings::VT_GROUPS, groups);
+  }
+  #[inline]
+  pub fn add_objects(&mut self, objects: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<ObjectRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Findings::VT_OBJECTS, objects);
+  }
+  #[inline]
+  pub fn add_list_length(&mut self, list_length: i64) {
+    self.fbb_.push_slot::<i64>(Findings::VT_LIST_LENGTH, list_length, 0);
+  }
+  #[inline]
+  pub fn add_totals(&mut self, totals: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<TotalRow<'b >>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Findings::VT_TOTALS, totals);
   }
   #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> FindingsBuilder<'a, 'b, A> {
@@ -3634,6 +4180,9 @@ impl core::fmt::Debug for Findings<'_> {
       ds.field("class_list", &self.class_list());
       ds.field("traces", &self.traces());
       ds.field("groups", &self.groups());
+      ds.field("objects", &self.objects());
+      ds.field("list_length", &self.list_length());
+      ds.field("totals", &self.totals());
       ds.finish()
   }
 }
@@ -3659,6 +4208,10 @@ impl<'a> GraphFacts<'a> {
   pub const VT_TOTAL_INSTANCES: flatbuffers::VOffsetT = 10;
   pub const VT_TOTAL_BYTES: flatbuffers::VOffsetT = 12;
   pub const VT_THREADS: flatbuffers::VOffsetT = 14;
+  pub const VT_JVM: flatbuffers::VOffsetT = 16;
+  pub const VT_TAKEN_AT_MILLIS: flatbuffers::VOffsetT = 18;
+  pub const VT_WARNINGS: flatbuffers::VOffsetT = 20;
+  pub const VT_CAN_COMPARE_ARRAYS: flatbuffers::VOffsetT = 22;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -3670,11 +4223,15 @@ impl<'a> GraphFacts<'a> {
     args: &'args GraphFactsArgs<'args>
   ) -> flatbuffers::WIPOffset<GraphFacts<'bldr>> {
     let mut builder = GraphFactsBuilder::new(_fbb);
+    builder.add_taken_at_millis(args.taken_at_millis);
     builder.add_total_bytes(args.total_bytes);
     builder.add_total_instances(args.total_instances);
     builder.add_pause_nanos(args.pause_nanos);
     builder.add_id(args.id);
+    if let Some(x) = args.warnings { builder.add_warnings(x); }
+    if let Some(x) = args.jvm { builder.add_jvm(x); }
     if let Some(x) = args.threads { builder.add_threads(x); }
+    builder.add_can_compare_arrays(args.can_compare_arrays);
     builder.add_engine(args.engine);
     builder.finish()
   }
@@ -3722,6 +4279,36 @@ impl<'a> GraphFacts<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(GraphFacts::VT_THREADS, None).unwrap()}
   }
+  #[inline]
+  pub fn jvm(&self) -> Option<Jvm<'a>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<Jvm>>(GraphFacts::VT_JVM, None)}
+  }
+  #[inline]
+  pub fn taken_at_millis(&self) -> i64 {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<i64>(GraphFacts::VT_TAKEN_AT_MILLIS, Some(0)).unwrap()}
+  }
+  /// What it lacks of its heap.
+  #[inline]
+  pub fn warnings(&self) -> Option<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>(GraphFacts::VT_WARNINGS, None)}
+  }
+  /// Whether it knows which arrays are equal, or can find that out.
+  #[inline]
+  pub fn can_compare_arrays(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(GraphFacts::VT_CAN_COMPARE_ARRAYS, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for GraphFacts<'_> {
@@ -3737,6 +4324,10 @@ impl flatbuffers::Verifiable for GraphFacts<'_> {
      .visit_field::<i64>("total_instances", Self::VT_TOTAL_INSTANCES, false)?
      .visit_field::<i64>("total_bytes", Self::VT_TOTAL_BYTES, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("threads", Self::VT_THREADS, true)?
+     .visit_field::<flatbuffers::ForwardsUOffset<Jvm>>("jvm", Self::VT_JVM, false)?
+     .visit_field::<i64>("taken_at_millis", Self::VT_TAKEN_AT_MILLIS, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("warnings", Self::VT_WARNINGS, false)?
+     .visit_field::<bool>("can_compare_arrays", Self::VT_CAN_COMPARE_ARRAYS, false)?
      .finish();
     Ok(())
   }
@@ -3748,6 +4339,10 @@ pub struct GraphFactsArgs<'a> {
     pub total_instances: i64,
     pub total_bytes: i64,
     pub threads: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+    pub jvm: Option<flatbuffers::WIPOffset<Jvm<'a>>>,
+    pub taken_at_millis: i64,
+    pub warnings: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
+    pub can_compare_arrays: bool,
 }
 impl<'a> Default for GraphFactsArgs<'a> {
   #[inline]
@@ -3759,6 +4354,10 @@ impl<'a> Default for GraphFactsArgs<'a> {
       total_instances: 0,
       total_bytes: 0,
       threads: None, // required field
+      jvm: None,
+      taken_at_millis: 0,
+      warnings: None,
+      can_compare_arrays: false,
     }
   }
 }
@@ -3793,6 +4392,22 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> GraphFactsBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(GraphFacts::VT_THREADS, threads);
   }
   #[inline]
+  pub fn add_jvm(&mut self, jvm: flatbuffers::WIPOffset<Jvm<'b >>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<Jvm>>(GraphFacts::VT_JVM, jvm);
+  }
+  #[inline]
+  pub fn add_taken_at_millis(&mut self, taken_at_millis: i64) {
+    self.fbb_.push_slot::<i64>(GraphFacts::VT_TAKEN_AT_MILLIS, taken_at_millis, 0);
+  }
+  #[inline]
+  pub fn add_warnings(&mut self, warnings: flatbuffers::WIPOffset<flatbuffers::Vector<'b , flatbuffers::ForwardsUOffset<&'b  str>>>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(GraphFacts::VT_WARNINGS, warnings);
+  }
+  #[inline]
+  pub fn add_can_compare_arrays(&mut self, can_compare_arrays: bool) {
+    self.fbb_.push_slot::<bool>(GraphFacts::VT_CAN_COMPARE_ARRAYS, can_compare_arrays, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> GraphFactsBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     GraphFactsBuilder {
@@ -3817,6 +4432,10 @@ impl core::fmt::Debug for GraphFacts<'_> {
       ds.field("total_instances", &self.total_instances());
       ds.field("total_bytes", &self.total_bytes());
       ds.field("threads", &self.threads());
+      ds.field("jvm", &self.jvm());
+      ds.field("taken_at_millis", &self.taken_at_millis());
+      ds.field("warnings", &self.warnings());
+      ds.field("can_compare_arrays", &self.can_compare_arrays());
       ds.finish()
   }
 }
@@ -4836,6 +5455,7 @@ impl<'a> IncidentRow<'a> {
   pub const VT_GRAPH_BYTES: flatbuffers::VOffsetT = 24;
   pub const VT_PROFILE: flatbuffers::VOffsetT = 26;
   pub const VT_EARLIER_PROFILE: flatbuffers::VOffsetT = 28;
+  pub const VT_GRAPH_FILE: flatbuffers::VOffsetT = 30;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -4849,6 +5469,7 @@ impl<'a> IncidentRow<'a> {
     let mut builder = IncidentRowBuilder::new(_fbb);
     builder.add_graph_bytes(args.graph_bytes);
     builder.add_at_millis(args.at_millis);
+    if let Some(x) = args.graph_file { builder.add_graph_file(x); }
     if let Some(x) = args.earlier_profile { builder.add_earlier_profile(x); }
     if let Some(x) = args.profile { builder.add_profile(x); }
     if let Some(x) = args.suspects { builder.add_suspects(x); }
@@ -4960,6 +5581,14 @@ impl<'a> IncidentRow<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, u8>>>(IncidentRow::VT_EARLIER_PROFILE, None)}
   }
+  /// The name of the graph file that has been saved beside the recording's files.
+  #[inline]
+  pub fn graph_file(&self) -> Option<&'a str> {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<&str>>(IncidentRow::VT_GRAPH_FILE, None)}
+  }
 }
 
 impl flatbuffers::Verifiable for IncidentRow<'_> {
@@ -4982,6 +5611,7 @@ impl flatbuffers::Verifiable for IncidentRow<'_> {
      .visit_field::<i64>("graph_bytes", Self::VT_GRAPH_BYTES, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("profile", Self::VT_PROFILE, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, u8>>>("earlier_profile", Self::VT_EARLIER_PROFILE, false)?
+     .visit_field::<flatbuffers::ForwardsUOffset<&str>>("graph_file", Self::VT_GRAPH_FILE, false)?
      .finish();
     Ok(())
   }
@@ -5000,6 +5630,7 @@ pub struct IncidentRowArgs<'a> {
     pub graph_bytes: i64,
     pub profile: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
     pub earlier_profile: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, u8>>>,
+    pub graph_file: Option<flatbuffers::WIPOffset<&'a str>>,
 }
 impl<'a> Default for IncidentRowArgs<'a> {
   #[inline]
@@ -5018,6 +5649,7 @@ impl<'a> Default for IncidentRowArgs<'a> {
       graph_bytes: 0,
       profile: None,
       earlier_profile: None,
+      graph_file: None,
     }
   }
 }
@@ -5080,6 +5712,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> IncidentRowBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_EARLIER_PROFILE, earlier_profile);
   }
   #[inline]
+  pub fn add_graph_file(&mut self, graph_file: flatbuffers::WIPOffset<&'b  str>) {
+    self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(IncidentRow::VT_GRAPH_FILE, graph_file);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> IncidentRowBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     IncidentRowBuilder {
@@ -5116,6 +5752,7 @@ impl core::fmt::Debug for IncidentRow<'_> {
       ds.field("graph_bytes", &self.graph_bytes());
       ds.field("profile", &self.profile());
       ds.field("earlier_profile", &self.earlier_profile());
+      ds.field("graph_file", &self.graph_file());
       ds.finish()
   }
 }

@@ -24,6 +24,7 @@ pub struct Incident<'a> {
     pub suspects: Option<(Encoded, u64)>,
     pub profile: Option<Arc<Encoded>>,
     pub earlier_profile: Option<Arc<Encoded>>,
+    pub graph_file: Option<String>,
 }
 
 /// Encodes an incident.
@@ -52,6 +53,7 @@ pub fn encode_incident(incident: &Incident) -> Encoded {
         graph_bytes: incident.suspects.as_ref().map_or(0, |it| it.1 as i64),
         profile: incident.profile.as_ref().map(|it| out.create_vector(it.bytes())),
         earlier_profile: incident.earlier_profile.as_ref().map(|it| out.create_vector(it.bytes())),
+        graph_file: incident.graph_file.as_ref().map(|name| out.create_string(name)),
     };
     let incident = Some(schema::IncidentRow::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { incident, ..Default::default() })

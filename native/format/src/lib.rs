@@ -7,6 +7,7 @@ mod findings;
 #[allow(warnings, unsafe_op_in_unsafe_fn, clippy::all, clippy::undocumented_unsafe_blocks)]
 #[rustfmt::skip]
 mod generated;
+mod graph;
 mod incident;
 mod message;
 mod packed;
@@ -15,8 +16,9 @@ mod run;
 mod sites;
 
 pub use digest::encode_digest;
-pub use findings::{encode_findings, encode_graph, encode_groups};
+pub use findings::{encode_findings, encode_groups};
 use generated::io::heapstats::internal::schema;
+pub use graph::{encode_graph, encode_page, encode_totals};
 pub use incident::{Evidence, Incident, encode_incident, evidence_in};
 pub use message::{Encoded, FILE_HEADER, encode_classes, encode_snapshot, frame};
 pub use packed::{Packed, Packer};

@@ -106,6 +106,7 @@ pub(crate) fn engine(engine: Engine) -> schema::Engine {
         Engine::Portable => schema::Engine::PORTABLE,
         Engine::Direct => schema::Engine::DIRECT,
         Engine::GcHook => schema::Engine::GC_HOOK,
+        Engine::HeapDump => schema::Engine::HEAP_DUMP,
     }
 }
 

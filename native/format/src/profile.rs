@@ -1,6 +1,6 @@
 //! The objects of a heap by the paths that have reached them.
 
-use crate::class_list::{Rows, epoch_millis};
+use crate::class_list::epoch_millis;
 use crate::findings::{Writer, root_kind};
 use crate::message::{engine, write_jvm};
 use crate::sites::write_sites;
@@ -12,7 +12,7 @@ use heapstats_analysis::{Engine, Jvm, Site};
 use rustc_hash::FxHashMap;
 use std::time::{Duration, SystemTime};
 
-/// How a profile was taken.
+/// How a profile or a graph was taken.
 #[allow(missing_docs)]
 pub struct Taking<'a> {
     pub engine: Engine,
@@ -42,7 +42,7 @@ impl<T> Table<T> {
 
 /// Encodes a profile of the live objects. Each of the `sites` has a position in its paths.
 pub fn encode_profile(profile: &Profile, sites: &[Site], taking: &Taking) -> Encoded {
-    let mut writer = Writer { out: FlatBufferBuilder::new(), rows: Rows::default() };
+    let mut writer = Writer::default();
     let steps = profile.paths[1..].iter().map(|path| &profile.steps[path.step as usize]);
     for class in steps.filter_map(|step| step.class.as_ref()) {
         writer.rows.add_class(class, profile.tallies[&class.id]);
@@ -73,7 +73,7 @@ pub fn encode_profile(profile: &Profile, sites: &[Site], taking: &Taking) -> Enc
     let args = schema::ProfileArgs {
         scope: match taking.engine {
             Engine::GcHook => schema::Scope::MARKED,
-            Engine::Direct | Engine::Portable => schema::Scope::LIVE,
+            Engine::Direct | Engine::Portable | Engine::HeapDump => schema::Scope::LIVE,
         },
         engine: engine(taking.engine),
         taken_at_millis: epoch_millis(taking.at),
@@ -109,7 +109,7 @@ fn hop<'p>(writer: &mut Writer<'p>, step: &'p Step) -> WIPOffset<schema::HopRow<
     schema::HopRow::create(&mut writer.out, &args)
 }
 
-fn origin(
+pub(crate) fn origin(
     out: &mut FlatBufferBuilder<'static>,
     origin: &Origin,
 ) -> WIPOffset<schema::OriginRow<'static>> {

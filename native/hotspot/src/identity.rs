@@ -2,6 +2,7 @@
 
 use crate::address::{Address, WORD};
 use crate::vm::{Flags, Library, Structs, Symbols, jni_reference, text};
+use heapstats_analysis::Layout;
 use heapstats_jvmti::facts::{Collector, Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Jvmti, Weak};
 use std::ops::Range;
@@ -11,8 +12,8 @@ use std::sync::atomic::AtomicU32;
 pub struct Identity {
     /// What follows from its release and its collector.
     pub facts: Facts,
-    /// The settings that decide object sizes, in words.
-    pub layout: String,
+    /// The settings that decide object sizes.
+    pub layout: Layout,
     /// Whether JVMTI's request for a collection has no effect.
     pub ignores_forced_collections: bool,
     library: Library,
@@ -38,10 +39,11 @@ impl Identity {
         };
         let reference = if flags.is_on("UseCompressedOops") { 4 } else { 8 };
         let alignment = flags.number("ObjectAlignmentInBytes")?;
-        let layout =
-            format!("{header}-byte headers, {reference}-byte references, aligned to {alignment}");
         let array_classes = std::sync::OnceLock::new();
         let facts = Facts { release, collector: flags.collector() };
+        let array_header =
+            if header == 16 && facts.starts_elements_at_a_word() { 24 } else { header + 4 };
+        let layout = Layout { header, array_header, reference, alignment: alignment as u64 };
         let ignores_forced_collections =
             facts.forced_collection_counts_as_explicit() && flags.is_on("DisableExplicitGC");
         Some(Identity { facts, layout, ignores_forced_collections, library, array_classes })

@@ -26,7 +26,7 @@ mod vm;
 mod walk;
 mod window;
 
-pub use direct::{Canaries, Copier, Direct, Paths, TraceCanary};
+pub use direct::{Canaries, Copier, Depth, Direct, Order, Paths, TraceCanary};
 pub use failure::{Failure, Unsupported};
 pub use hook::{Analysis, Demand, Hooks, Marked, Outcome};
 pub use identity::Identity;

@@ -1,5 +1,6 @@
-//! Keeps the recordings of a folder under a limit. It deletes plain history first and incidents
-//! last, the oldest of each first, and never a file that somebody is writing.
+//! Keeps the recordings of a folder under a limit. It deletes plain history first, then graphs and
+//! provisional incidents, and other incidents last. It takes the oldest of each first, and never a
+//! file that somebody is writing.
 
 use crate::lock;
 use heapstats_format::{Evidence, FILE_HEADER, evidence_in};
@@ -12,6 +13,9 @@ use std::time::{Duration, SystemTime};
 /// Where locks do not work, a file that was written so recently counts as open. A monitor writes at
 /// least once a minute.
 const RECENT: Duration = Duration::from_secs(600);
+
+pub(crate) const GRAPH_ENDING: &str = ".heapgraph";
+const DRAFT_ENDING: &str = ".part";
 
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
@@ -31,9 +35,16 @@ pub(crate) fn file_name(run_id: &str, number: u32) -> String {
     format!("heapstats-{run_id}-{number:06}.heapstats")
 }
 
+/// The name of a graph file, or of its draft, without its ending.
+fn stem_of_graph(name: &str) -> Option<&str> {
+    let (stem, rest) = name.split_once(GRAPH_ENDING)?;
+    (rest.is_empty() || rest.ends_with(DRAFT_ENDING)).then_some(stem)
+}
+
 /// No file with another name is ever deleted.
 fn is_recording(name: &str) -> bool {
-    let parts = name.strip_prefix("heapstats-").and_then(|rest| rest.strip_suffix(".heapstats"));
+    let stem = name.strip_suffix(".heapstats").or_else(|| stem_of_graph(name));
+    let parts = stem.and_then(|stem| stem.strip_prefix("heapstats-"));
     parts.and_then(|parts| parts.split_once('-')).is_some_and(|(run, number)| {
         let number = number.strip_prefix("agent-").unwrap_or(number);
         run.len() == 16 && u64::from_str_radix(run, 16).is_ok() && number.parse::<u64>().is_ok()
@@ -59,9 +70,24 @@ impl Folder {
 
     /// Deletes files until `bytes` more stay within `limit`, as far as it can.
     pub(crate) fn make_room(&mut self, bytes: u64, limit: u64) -> io::Result<()> {
+        self.make_room_up_to(Evidence::Incident, bytes, limit)
+    }
+
+    /// Likewise at the cost of no incident. It tells how much room there is then.
+    pub(crate) fn make_room_for_graph(&mut self, bytes: u64, limit: u64) -> io::Result<u64> {
+        self.make_room_up_to(Evidence::Provisional, bytes, limit)?;
+        Ok(limit.saturating_sub(self.entries()?.iter().map(|entry| entry.length).sum()))
+    }
+
+    fn make_room_up_to(
+        &mut self,
+        most_precious: Evidence,
+        bytes: u64,
+        limit: u64,
+    ) -> io::Result<()> {
         let entries = self.entries()?;
         let total = entries.iter().map(|entry| entry.length).sum::<u64>();
-        self.delete(entries, (total + bytes).saturating_sub(limit), Evidence::Incident);
+        self.delete(entries, (total + bytes).saturating_sub(limit), most_precious);
         Ok(())
     }
 
@@ -91,6 +117,9 @@ impl Folder {
     }
 
     fn evidence(&mut self, path: &Path) -> Evidence {
+        if path.file_name().and_then(|name| stem_of_graph(name.to_str()?)).is_some() {
+            return Evidence::Provisional;
+        }
         // What cannot be read might be anything.
         let read = || most_evidence(path).unwrap_or(Evidence::Incident);
         *self.known.entry(path.into()).or_insert_with(read)
@@ -100,6 +129,9 @@ impl Folder {
 impl Entry {
     fn is_open(&self) -> bool {
         let is_recent = || self.modified.elapsed().map_or(true, |age| age < RECENT);
+        if self.path.to_string_lossy().ends_with(DRAFT_ENDING) {
+            return is_recent();
+        }
         let is_locked = File::open(&self.path).and_then(|file| lock::is_held(&file));
         // A writer locks a new file before it writes anything.
         self.length <= FILE_HEADER.len() as u64 || is_locked.unwrap_or_else(|_| is_recent())

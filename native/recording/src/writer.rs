@@ -1,6 +1,6 @@
 //! Appends one run's frames to files of its own. Each file can be read alone.
 
-use crate::folder::{Folder, file_name};
+use crate::folder::{Folder, GRAPH_ENDING, file_name};
 use crate::lock;
 use heapstats_analysis::Jvm;
 use heapstats_format::{FILE_HEADER, Packed, RunState, encode_run, frame};
@@ -129,6 +129,22 @@ impl Writer {
             }
             written => written,
         }
+    }
+
+    /// Makes room for a graph file of about `bytes`. It returns a new path for that, and how long the
+    /// file may get, which is at most half of the limit.
+    pub fn place_for_graph(&mut self, bytes: u64) -> io::Result<(PathBuf, u64)> {
+        // A graph that is far too large is not worth anybody's history.
+        let wanted = if bytes / 2 > self.limit / 2 { 0 } else { bytes.min(self.limit / 2) };
+        let room = self.folder.make_room_for_graph(wanted, self.limit)?;
+        let path = |number| {
+            self.folder
+                .path
+                .join(file_name(&self.jvm.run_id, number))
+                .with_extension(&GRAPH_ENDING[1..])
+        };
+        let path = (1..).map(path).find(|path| !path.exists()).expect("a free number");
+        Ok((path, room.min(self.limit / 2)))
     }
 
     fn present(&mut self) -> io::Result<&mut Present> {

@@ -4,6 +4,7 @@ import { canGet, get } from "./api.js";
 import { attempt, byId, element, folded, note, say } from "./dom.js";
 import { alertedHolderView } from "./events.js";
 import { bytes, count, loaderName, printable, when } from "./format.js";
+import { instancesLink } from "./objects.js";
 import { pausingButton } from "./pausing.js";
 import { table } from "./table.js";
 
@@ -34,7 +35,7 @@ function openClass(type) {
   openClassId = type.id;
   say("class-name", printable(type.displayName));
   say("class-loader", `Loader: ${loaderName(type.loader)}`);
-  ["class-found", "paths", "references"].forEach((id) => byId(id).replaceChildren());
+  ["class-instances", "class-found", "paths", "references"].forEach((id) => byId(id).replaceChildren());
   if (!dialog.open) {
     dialog.showModal();
   }
@@ -53,6 +54,8 @@ async function fillClass(type) {
     return;
   }
   const again = () => fillClass(type);
+  const instances = status.explorer ? instancesLink(type.displayName, "Explore its instances") : "";
+  byId("class-instances").replaceChildren(...(typeof instances === "string" ? [] : [instances]));
   const found = [
     ...growths.flatMap(growthViews),
     ...alerts

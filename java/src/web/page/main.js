@@ -4,6 +4,7 @@ import { earlierRun, get, isReport, unpackAnswers } from "./api.js";
 import { noteParts, noteRestart, noteStatus, watchConnection } from "./connection.js";
 import { byId, messageOf, redraw } from "./dom.js";
 import { showAlertedHolders, showEvents, showUnloaded } from "./events.js";
+import { listenToExplorer, showExplorer } from "./explorer.js";
 import { paintFlame } from "./flame.js";
 import { paintTreemap, showHolders } from "./holders.js";
 import { listenToLoaderSearch } from "./loaders.js";
@@ -33,6 +34,9 @@ function showActions({ expectedPauseMillis }) {
     }),
     ...pausingButton("Find the holders", "graph", "suspects", () => refresh()),
   ]);
+  redraw("explorer-actions", expectedPauseMillis === null, () =>
+    pausingButton("Take a graph to explore", "graph", "graph", () => refresh()),
+  );
 }
 
 /** Nothing of the JVM before may stay, as the ids of its classes mean others now. */
@@ -85,6 +89,7 @@ async function refreshParts(status, wanted, wantedProfile) {
     await offerProfiles(series, wantedProfile);
   });
   await part("the graph", status.graphTakenAt, async () => showHolders(status.hasGraph ? await get("suspects") : null));
+  await part("the objects", [status.runId, status.explorer?.id], () => showExplorer(status));
   await part("the unloads", status.latest, async () => showUnloaded(await get("unloaded"), status.live));
   await part("the snapshots", wanted ? undefined : status.latest, async () => {
     const history = await get("history");
@@ -141,4 +146,5 @@ offerSaving();
 listenToPickers();
 listenToProfilePickers();
 listenToLoaderSearch();
+listenToExplorer();
 start().catch((failure) => noteStatus(messageOf(failure)));

@@ -92,6 +92,30 @@ interface Point {
   bytes: number[];
 }
 
+interface GraphFacts {
+  id: number;
+  earlier: number | null;
+  totalInstances: number;
+  totalBytes: number;
+  idleMillis: number | null;
+  warnings: string[];
+}
+interface GraphObject {
+  id: number;
+  className: string;
+  words: string;
+  via: string | null;
+  bytes: number;
+  retainedBytes: number;
+  dominated: number;
+}
+interface Total {
+  name: string;
+  instances: number;
+  bytes: number;
+  retainedBytes: number;
+}
+
 interface Answers {
   status: {
     live: boolean;
@@ -102,6 +126,7 @@ interface Answers {
     maxHeapBytes: number;
     hasGraph: boolean;
     graphTakenAt: string | null;
+    explorer: GraphFacts | null;
     hasReferences: boolean;
     tracedClasses: number[];
     tracedLoaders: number[];
@@ -169,6 +194,11 @@ interface Answers {
       bytes: number;
     }[];
   };
+  objects: { length: number; objects: GraphObject[] };
+  object: { object: GraphObject; trace: Trace };
+  "instance-paths": Answers["paths"];
+  totals: { omitted: number; totals: Total[] };
+  waste: { gap: string | null; waste: { headline: string; advice: string; trace: Trace }[] };
   unloaded: { classes: Class[] };
   alerts: { alerts: Alert[]; incidents: Happening[] };
 }

@@ -3,16 +3,19 @@
 //! Objects are numbered in the order in which the engine met them. Each is then near its holder, so
 //! the passes, and every search after them, go through memory mostly in order.
 
+use super::contents::Excerpts;
+use super::copies::Copies;
+use super::explorer::Index;
 use super::fields::{FieldTable, Renumbering};
 use super::memory::{Array, Result, TryPush};
 use super::numbering::{Keys, Numbering};
 use super::objects::Objects;
-use super::pending::Pending;
+use super::pathless::{Kept, Reach};
 use super::stream::Entry;
 use super::{FieldSource, Graph, GraphLog, Key, Link, Node, RootKind, Stream, Type, has_prefix};
-use crate::{Class, Id, Loader, jdk};
+use crate::{Class, Id, Loader, Tally, jdk};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A block of a stream, with how many of its words are written.
 type Block = (Array<u64>, usize);
@@ -75,13 +78,48 @@ impl Graph {
     pub const MAX_COUNT: u64 = u32::MAX as u64 - 8;
 
     /// `classes` are the records of the log's classes. The graph copies what it needs of
-    /// `fields`.
+    /// `fields`. An object with no path to it gets a root of unknown kind.
     pub fn build(
-        mut log: GraphLog,
+        log: GraphLog,
         classes: Vec<Option<Arc<Class>>>,
         loaders: &[Arc<Loader>],
         fields: &dyn FieldSource,
     ) -> Result<Graph> {
+        let (mut graph, mut reach) = Graph::assemble(log, classes, loaders, fields)?;
+        graph.root_the_rest(&mut reach)?;
+        graph.sort_roots();
+        Ok(graph)
+    }
+
+    /// As `build`, for a log that has dead objects too. It drops those with no path to them, unless
+    /// the log `is_partial` and may lack that path. The instances of the classes that pass
+    /// `is_held_unseen` are alive in any case.
+    pub fn build_without_garbage(
+        log: GraphLog,
+        (classes, loaders): (Vec<Option<Arc<Class>>>, &[Arc<Loader>]),
+        fields: &dyn FieldSource,
+        is_held_unseen: impl Fn(&Class) -> bool,
+        is_partial: bool,
+    ) -> Result<(Graph, Kept, Tally)> {
+        let (mut graph, mut reach) = Graph::assemble(log, classes, loaders, fields)?;
+        let mut unseen = Vec::new();
+        graph.instances(is_held_unseen).try_for_each(|node| unseen.try_push(node))?;
+        graph.root_unreached(&mut reach, unseen, RootKind::Jvm)?;
+        if is_partial {
+            graph.root_the_rest(&mut reach)?;
+        }
+        let (all, kept) = (graph.total(), graph.keep_reached(reach)?);
+        graph.sort_roots();
+        let left = graph.total();
+        Ok((graph, kept, Tally { count: all.count - left.count, bytes: all.bytes - left.bytes }))
+    }
+
+    fn assemble(
+        mut log: GraphLog,
+        classes: Vec<Option<Arc<Class>>>,
+        loaders: &[Arc<Loader>],
+        fields: &dyn FieldSource,
+    ) -> Result<(Graph, Reach)> {
         let count = 1 + log.streams.iter().map(|it| it.objects as usize).sum::<usize>();
         let blocks: Vec<_> = log.streams.drain(..).flat_map(Stream::into_blocks).collect();
         let (mut objects, mut first) = (Objects::new(count)?, Array::touched(count + 2)?);
@@ -103,23 +141,38 @@ impl Graph {
             mirrors: FxHashMap::default(),
             loaders: log.loaders.iter().filter_map(loader).collect(),
             wanted: log.wanted.iter().map(|key| key.and_then(node)).collect(),
+            copies: OnceLock::new(),
+            contents: None,
+            index: Index::default(),
         };
         let mirrors = log.classes.iter().map(|class| class.mirror.and_then(node));
         graph.add_types(classes.into_iter().zip(mirrors));
         let finalizable = graph.add_references(blocks, &numbering, fields)?;
+        if let Some(hashes) = log.hashes {
+            graph.copies = Copies::of(&graph, hashes, node)?.into();
+        }
+        if let Some(excerpts) = log.excerpts {
+            graph.show_keys(Arc::new(Excerpts::new(excerpts, count, node)?));
+        }
         drop(numbering);
-        graph.root_the_rest(finalizable)?;
-        // The oldest class comes first, so that an object which many classes share has the same
-        // path in every graph.
-        let mut roots = std::mem::take(&mut graph.roots);
-        roots.sort_by_cached_key(|&(root, origin)| {
-            (graph.origin(origin).kind, graph.mirrored(root).map(|class| class.id))
-        });
-        graph.roots = roots;
-        Ok(graph)
+        // A finalizer counts as a holder only of what nothing else holds. If it held every
+        // finalizable object, none of them would count towards the retained size of its real owner.
+        let mut reach = graph.reach_from_roots()?;
+        graph.root_unreached(&mut reach, finalizable, RootKind::Finalizer)?;
+        Ok((graph, reach))
     }
 
-    fn add_origin(&mut self, kind: RootKind) -> u32 {
+    fn sort_roots(&mut self) {
+        // The oldest class comes first, so that an object which many classes share has the same
+        // path in every graph.
+        let mut roots = std::mem::take(&mut self.roots);
+        roots.sort_by_cached_key(|&(root, origin)| {
+            (self.origin(origin).kind, self.mirrored(root).map(|class| class.id))
+        });
+        self.roots = roots;
+    }
+
+    pub(super) fn add_origin(&mut self, kind: RootKind) -> u32 {
         self.origins.push(kind.into());
         self.origins.len() as u32 - 1
     }
@@ -167,7 +220,8 @@ impl Graph {
                             let edge = first[node as usize + 1] as usize;
                             first[node as usize + 1] += 1;
                             let link = renumbering.link(node, kind, link);
-                            (targets[edge], links[edge]) = (target.unwrap_or(node), link);
+                            (targets[edge], links[edge]) =
+                                target.map_or((node, Link::LOST), |it| (it, link));
                         }
                     },
                 }
@@ -175,42 +229,5 @@ impl Graph {
         }
         self.referents.sort_unstable();
         Ok(finalizable)
-    }
-
-    /// Adds roots until every object is reachable. A finalizer counts as a holder only of what
-    /// nothing else holds. If it held every finalizable object, none of them would count towards
-    /// the retained size of its real owner.
-    fn root_the_rest(&mut self, finalizable: Vec<Node>) -> Result<()> {
-        let mut reached = Array::<u8>::touched(self.objects.len())?;
-        let (reached, pending) = (&mut *reached, &mut Pending::new(self.objects.len())?);
-        for &(root, _) in &self.roots {
-            reached[root as usize] = 1;
-            pending.add(root);
-        }
-        self.reach(reached, pending);
-        let [finalizer, unknown] =
-            [RootKind::Finalizer, RootKind::Unknown].map(|kind| self.add_origin(kind));
-        let finalizable = finalizable.into_iter().map(|node| (node, finalizer));
-        finalizable.chain(self.nodes().map(|node| (node, unknown))).try_for_each(
-            |(root, origin)| {
-                if std::mem::replace(&mut reached[root as usize], 1) == 1 {
-                    return Ok(());
-                }
-                pending.add(root);
-                self.reach(reached, pending);
-                self.roots.try_push((root, origin))
-            },
-        )
-    }
-
-    #[inline(never)]
-    fn reach(&self, reached: &mut [u8], pending: &mut Pending) {
-        pending.drain(|pending, node| {
-            for (held, _) in self.held(node) {
-                if std::mem::replace(&mut reached[held as usize], 1) == 0 {
-                    pending.add(held);
-                }
-            }
-        });
     }
 }

@@ -1,6 +1,7 @@
 //! All that an engine writes down while the world stands still.
 
-use super::{Key, Stream};
+use super::stream::Entry;
+use super::{Graph, Key, LoggedExcerpts, Stream};
 use crate::Id;
 use std::sync::Arc;
 
@@ -69,9 +70,33 @@ pub struct GraphLog {
     pub origins: Vec<Origin>,
     /// The objects that the caller asked about, unless they are gone.
     pub wanted: Vec<Option<Key>>,
+    /// If the engine has compared the primitive arrays, their [`Stream::hash`]es.
+    pub hashes: Option<Vec<Stream>>,
+    /// If the caller wants to see keys and names, what the engine has copied for that.
+    pub excerpts: Option<LoggedExcerpts>,
 }
 
 impl GraphLog {
+    /// Whether a graph can be built from it. An engine's log needs no such check, but a file's does.
+    pub fn is_consistent(&self) -> bool {
+        let mut has_object = false;
+        let mut is_right = |&word: &u64| match Entry::of(word) {
+            Entry::Object { key, class, .. } => {
+                has_object = true;
+                key < self.keys && (class as usize) < self.classes.len()
+            }
+            Entry::Size(words) => has_object && words > 0,
+            Entry::Resumed(_) | Entry::Reference(..) => true,
+        };
+        let count = |count: fn(&Stream) -> u64| self.streams.iter().map(count).sum::<u64>();
+        self.keys <= Stream::MAX_KEYS
+            && self.classes.len() < Stream::MAX_CLASSES
+            && (1..=Graph::MAX_COUNT).contains(&count(|it| it.objects))
+            && count(|it| it.references) <= Graph::MAX_COUNT
+            && self.roots.iter().all(|&(_, origin)| (origin as usize) < self.origins.len())
+            && self.streams.iter().all(|it| it.each_piece(|words| words.iter().all(&mut is_right)))
+    }
+
     /// Adds an origin, and returns its position.
     pub fn origin(&mut self, origin: Origin) -> u32 {
         self.origins.push(origin);

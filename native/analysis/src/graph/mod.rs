@@ -3,15 +3,24 @@
 //! | step | module |
 //! |---|---|
 //! | an engine writes down what it meets, in any order | `log`, `stream` |
-//! | that becomes arrays, indexed by object | `build`, `numbering`, `objects`, `fields` |
-//! | what only these objects keep alive | `retained`, `strong`, `soft`, `pending`, `dominators`, `weights`, `groups` |
+//! | that becomes arrays, indexed by object | `build`, `numbering`, `objects`, `fields`, `pathless` |
+//! | they are in memory, or on disk if that is short | `memory`, `space` |
+//! | a log on its way to a file | `unbuild`, `packing` |
+//! | the little that is known of what is in the objects | `copies`, `contents` |
+//! | what only these objects keep alive | `retained`, `counts`, `soft`, `pending`, `dominators`, `weights`, `groups` |
 //! | the best path to each object, and which paths are alike | `search`, `shapes` |
-//! | the answers | `holders`, `cuts`, `merged`, `suspects`, `growth`, each as a `trace` |
+//! | which objects are collections, and which are their pieces | `parts` |
+//! | the answers | `holders`, `cuts`, `merged`, `suspects`, `growth`, `waste`, each as a `trace` |
+//! | single objects, and totals, each within a moment | `explorer` |
 //! | the questions, in the terms of a caller | `queries`, `profile` |
 
 mod build;
+mod contents;
+mod copies;
+mod counts;
 mod cuts;
 mod dominators;
+mod explorer;
 mod fields;
 #[cfg(test)]
 mod fixture;
@@ -23,6 +32,9 @@ mod memory;
 mod merged;
 mod numbering;
 mod objects;
+mod packing;
+mod parts;
+mod pathless;
 mod pending;
 mod profile;
 mod queries;
@@ -30,30 +42,39 @@ mod retained;
 mod search;
 mod shapes;
 mod soft;
+mod space;
 mod stream;
-mod strong;
 mod suspects;
 mod trace;
+mod unbuild;
+mod waste;
 mod weights;
 
+pub use contents::{Contents, EXCERPT_BYTES, LoggedExcerpts, NUMBER_FIELDS, NumberField, Texts};
+pub use copies::{PartialHash, hash_of};
 pub use cuts::Edge;
+pub use explorer::{Grouping, Listed, Listing, Page, Subject, Total};
 pub use fields::{Field, FieldSource};
 pub use groups::Group;
 pub use growth::Footprint;
 pub use log::{GraphLog, LoggedClass, Origin, RootKind};
 pub use memory::NoMemory;
+pub use packing::{Packer, unpack};
+pub use pathless::Kept;
 pub use queries::{Finding, Target};
 pub use search::Ignored;
+pub use space::Space;
 pub use stream::{Key, Link, Reserve, Stream};
 pub use suspects::Pile;
 pub use trace::{Hop, Trace, Via, WeakKey};
+pub use waste::WasteKind;
 
 use crate::{Class, Id, Loader, Tally};
 use fields::FieldTable;
 use memory::Array;
 use objects::Objects;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// An object's number in one graph. 0 is no object, and stands for all roots together.
 pub type Node = u32;
@@ -80,6 +101,10 @@ pub struct Graph {
     loaders: FxHashMap<Node, Arc<Loader>>,
     /// The objects that the caller asked about, where they were reached.
     wanted: Vec<Option<Node>>,
+    copies: OnceLock<copies::Copies>,
+    /// Only a graph that shows keys has them.
+    contents: Option<Arc<dyn Contents>>,
+    index: explorer::Index,
 }
 
 /// Whether `name` begins with one of `prefixes`.
@@ -102,6 +127,11 @@ impl Graph {
     /// The most native memory that a graph of this size takes, with any analysis.
     pub fn bytes_for(objects: u64, references: u64) -> u64 {
         40 * objects + 14 * references
+    }
+
+    /// The native memory that it takes before any analysis.
+    pub fn own_bytes(&self) -> usize {
+        8 * self.objects.len() + 6 * self.targets.len()
     }
 
     /// All its objects.
@@ -129,8 +159,10 @@ impl Graph {
 
     /// The instances of the classes that pass `test`.
     pub fn instances(&self, test: impl Fn(&Class) -> bool) -> impl Iterator<Item = Node> + Clone {
-        let passed: Arc<[bool]> =
-            self.types.iter().map(|kind| kind.class.as_deref().is_some_and(&test)).collect();
+        self.of_types(self.types.iter().map(|it| it.class.as_deref().is_some_and(&test)).collect())
+    }
+
+    fn of_types(&self, passed: Arc<[bool]>) -> impl Iterator<Item = Node> + Clone {
         self.nodes().filter(move |&node| passed[self.objects.kind(node) as usize])
     }
 

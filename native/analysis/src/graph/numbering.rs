@@ -22,7 +22,7 @@ fn place(key: Key) -> (usize, u32) {
 impl Keys {
     pub(super) fn below(limit: Key) -> Result<Keys> {
         let pages = place(limit).0 / CELLS_PER_PAGE + 1;
-        Ok(Keys { cells: Array::sparse(pages * CELLS_PER_PAGE)?, used_pages: vec![false; pages] })
+        Ok(Keys { cells: Array::vast(pages * CELLS_PER_PAGE)?, used_pages: vec![false; pages] })
     }
 
     #[inline(always)]

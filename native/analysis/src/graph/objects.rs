@@ -13,16 +13,31 @@ pub(super) struct Objects {
     /// By node, its words above its kind.
     packed: Array<u32>,
     long: FxHashMap<Node, u32>,
+    count: usize,
 }
 
 impl Objects {
     pub(super) fn new(count: usize) -> Result<Objects> {
-        Ok(Objects { packed: Array::dense(count)?, long: FxHashMap::default() })
+        Ok(Objects { packed: Array::dense(count)?, long: FxHashMap::default(), count })
     }
 
     /// Node 0 counts too.
     pub(super) fn len(&self) -> usize {
-        self.packed.len()
+        self.count
+    }
+
+    /// Keeps the objects that have a `new` node, which is never higher than their old one.
+    pub(super) fn renumber(&mut self, new: impl Fn(Node) -> Option<Node>) {
+        let mut last = 0;
+        for old in 1..self.count {
+            if let Some(node) = new(old as Node) {
+                last = node as usize;
+                self.packed[last] = self.packed[old];
+            }
+        }
+        self.count = last + 1;
+        self.long =
+            self.long.iter().filter_map(|(&old, &words)| Some((new(old)?, words))).collect();
     }
 
     #[inline(always)]

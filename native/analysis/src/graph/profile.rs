@@ -21,7 +21,7 @@ impl Graph {
     /// Its objects by path, with at most `limit` paths. The objects that the graph was asked about
     /// are the wanted ones.
     pub fn profile(&self, bounds: Bounds, limit: usize) -> Result<Profile> {
-        let classes = Vec::from_iter(self.types.iter().map(|kind| kind.class.clone()));
+        let classes = self.classes();
         let wanted = Vec::from_iter(self.wanted.iter().map(|node| node.map(Key::from)));
         let traced = profile::trace(&mut Marked::of(self)?, Wanted::new(&wanted), bounds)?;
         let fields = |class: ClassIndex| {

@@ -1,16 +1,18 @@
 //! The questions that a caller asks of a graph, in the caller's terms: ids and tracked objects.
 
 use super::memory::Result;
-use super::{Graph, Ignored, Node, Pile, Trace};
+use super::{Graph, Ignored, Node, Pile, Trace, WasteKind};
 use crate::{Class, Id, Tally};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// All holders of one object cost a few searches of the heap. When more objects than this are to be
 /// explained, each gets only its best path.
 const MAX_THOROUGH: usize = 32;
 
 /// What a question is about.
-#[derive(Clone, Copy)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Target {
     /// The object at this position among those that were tracked when the graph was taken.
     Tracked(usize),
@@ -20,6 +22,9 @@ pub enum Target {
     Instances(Id),
     /// The instances of the class with this id, and of its subtypes.
     Subtypes(Id),
+    /// The instances of the classes of this name, or of their subtypes if they can have none of
+    /// their own. If one of them has this id, it alone is meant.
+    Named(String, Id),
 }
 
 /// One trace of an answer.
@@ -30,12 +35,20 @@ pub struct Finding {
     pub trace: Trace,
     /// Set if it is a suspect, or a further holder of one.
     pub pile: Option<Pile>,
+    /// Set if the objects at its end could be done without.
+    pub waste: Option<WasteKind>,
 }
 
 impl From<Trace> for Finding {
     fn from(trace: Trace) -> Finding {
-        Finding { target: 0, trace, pile: None }
+        Finding { target: 0, trace, pile: None, waste: None }
     }
+}
+
+/// People write a nested class with a dot too.
+fn is_name_of(name: &str, class: &Class) -> bool {
+    let is_alike = |(typed, own)| typed == own || (typed, own) == (b'.', b'$');
+    name.len() == class.name.len() && name.bytes().zip(class.name.bytes()).all(is_alike)
 }
 
 fn findings(traces: Vec<Trace>) -> Vec<Finding> {
@@ -43,9 +56,34 @@ fn findings(traces: Vec<Trace>) -> Vec<Finding> {
 }
 
 impl Graph {
-    fn instances_of(&self, id: Id, with_subtypes: bool) -> impl Iterator<Item = Node> + Clone {
-        let extends = move |class: &Class| class.ancestors().iter().any(|it| it.id == id);
-        self.instances(move |class| class.id == id || (with_subtypes && extends(class)))
+    /// By type, whether its instances are the `target`.
+    pub(super) fn types_of(&self, target: &Target) -> Arc<[bool]> {
+        let classes = || self.types.iter().map(|kind| kind.class.as_ref());
+        // The value says whether its subtypes are meant too.
+        let meant: FxHashMap<Id, bool> = match *target {
+            Target::Instances(id) => FxHashMap::from_iter([(id, false)]),
+            Target::Subtypes(id) => FxHashMap::from_iter([(id, true)]),
+            Target::Named(ref name, id) => {
+                let named = classes().flatten().filter(|class| is_name_of(name, class));
+                let named: FxHashMap<_, _> =
+                    named.map(|it| (it.id, !it.is_array() && !it.is_concrete())).collect();
+                named.get(&id).map_or(named.clone(), |&its| FxHashMap::from_iter([(id, its)]))
+            }
+            Target::Tracked(_) | Target::Loader(_) => FxHashMap::default(),
+        };
+        let has_subtypes = meant.values().any(|&it| it);
+        let extends =
+            |class: &Class| class.ancestors().iter().any(|it| meant.get(&it.id) == Some(&true));
+        let is_meant =
+            |class: &Arc<Class>| meant.contains_key(&class.id) || (has_subtypes && extends(class));
+        classes().map(|class| class.is_some_and(is_meant)).collect()
+    }
+
+    pub(super) fn instances_of(
+        &self,
+        target: &Target,
+    ) -> impl Iterator<Item = Node> + Clone + use<'_> {
+        self.of_types(self.types_of(target))
     }
 
     /// The objects among the first `count` tracked ones that were reached.
@@ -58,8 +96,7 @@ impl Graph {
         match target {
             Target::Tracked(index) => self.tally(self.wanted[index].into_iter()),
             Target::Loader(id) => self.tally(self.loader(id).into_iter()),
-            Target::Instances(id) => self.tally(self.instances_of(id, false)),
-            Target::Subtypes(id) => self.tally(self.instances_of(id, true)),
+            _ => self.tally(self.instances_of(&target)),
         }
     }
 
@@ -71,8 +108,7 @@ impl Graph {
                 let family = self.loader(id).into_iter().flat_map(|it| self.with_its_classes(it));
                 self.retained_bytes(family)
             }
-            Target::Instances(id) => self.retained_bytes(self.instances_of(id, false)),
-            Target::Subtypes(id) => self.retained_bytes(self.instances_of(id, true)),
+            _ => self.retained_bytes(self.instances_of(&target)),
         }
     }
 
@@ -83,8 +119,7 @@ impl Graph {
         let traces = match target {
             Target::Tracked(index) => holders(self.wanted[index]),
             Target::Loader(id) => holders(self.loader(id)),
-            Target::Instances(id) => self.paths(self.instances_of(id, false), ignored),
-            Target::Subtypes(id) => self.paths(self.instances_of(id, true), ignored),
+            _ => self.paths(self.instances_of(&target), ignored),
         };
         traces.map(findings)
     }
@@ -157,7 +192,7 @@ mod tests {
     fn a_loader_that_was_not_reached_has_no_paths_and_retains_nothing() {
         let (graph, gone) = (orders(1).graph(), Target::Loader(Id(99)));
 
-        assert!(graph.paths_to(gone, &Ignored::default()).unwrap().is_empty());
+        assert!(graph.paths_to(gone.clone(), &Ignored::default()).unwrap().is_empty());
         assert_eq!(graph.retained_by(gone).unwrap(), 0);
     }
 

@@ -5,20 +5,44 @@ use super::pending::Pending;
 use super::soft::SoftlyHeld;
 use super::{Graph, Link, Node};
 
-/// A label is 0, a group's number from 1, or this.
-const SHARED: u8 = 0x7f;
-/// In the label of a member, which no other group can claim.
-const MEMBER: u8 = 0x80;
-pub(super) const MAX_GROUPS: usize = SHARED as usize - 1;
+pub(super) const MAX_GROUPS: usize = <u8 as Label>::SHARED as usize - 1;
+
+/// Says which group keeps an object alive. It is 0, a group's number from 1, or `SHARED`.
+pub(super) trait Label: bytemuck::Pod + Into<u32> {
+    /// In the label of a member, which no other group can claim.
+    const MEMBER: u32 = 1 << (8 * size_of::<Self>() - 1);
+    const SHARED: u32 = Self::MEMBER - 1;
+
+    fn of(number: u32) -> Self;
+
+    /// `None` unless one group alone keeps the object alive.
+    #[inline(always)]
+    fn group(self) -> Option<usize> {
+        let number = self.into() & !Self::MEMBER;
+        (number != 0 && number != Self::SHARED).then(|| number as usize - 1)
+    }
+}
+
+impl Label for u8 {
+    fn of(number: u32) -> u8 {
+        number as u8
+    }
+}
+
+impl Label for u32 {
+    fn of(number: u32) -> u32 {
+        number
+    }
+}
 
 /// A label changes at most twice.
 #[inline(always)]
-fn offer(labels: &mut [u8], pending: &mut Pending, node: Node, offered: u8) {
-    labels[node as usize] = match labels[node as usize] {
+fn offer<L: Label>(labels: &mut [L], pending: &mut Pending, node: Node, offered: u32) {
+    labels[node as usize] = L::of(match labels[node as usize].into() {
         0 => offered,
-        label if label >= SHARED || label == offered => return,
-        _ => SHARED,
-    };
+        label if label >= L::SHARED || label == offered => return,
+        _ => L::SHARED,
+    });
     pending.add(node);
 }
 
@@ -50,26 +74,42 @@ impl Graph {
         members: impl Iterator<Item = (Node, usize)>,
         holds: impl Fn(Node, Link, Node) -> bool,
     ) -> Result<[u64; MAX_GROUPS]> {
-        let mut labels = Array::<u8>::touched(self.objects.len())?;
-        let labels = &mut *labels;
-        let pending = &mut Pending::new(self.objects.len())?;
+        let (labels, mut bytes) = (self.labels::<u8>(members, |_| None, holds)?, [0; MAX_GROUPS]);
+        for node in self.nodes() {
+            labels[node as usize].group().inspect(|&group| bytes[group] += self.bytes(node));
+        }
+        Ok(bytes)
+    }
+
+    /// By node, which group keeps it alive. A group has its `members`, and the roots whose origins
+    /// `group_of_origin` gives to it.
+    pub(super) fn labels<L: Label>(
+        &self,
+        members: impl Iterator<Item = (Node, usize)>,
+        group_of_origin: impl Fn(u32) -> Option<usize>,
+        holds: impl Fn(Node, Link, Node) -> bool,
+    ) -> Result<Array<L>> {
+        let mut all = Array::<L>::touched(self.objects.len())?;
+        let (labels, pending) = (&mut *all, &mut Pending::new(self.objects.len())?);
         for (node, group) in members {
-            labels[node as usize] = MEMBER | (group as u8 + 1);
+            labels[node as usize] = L::of(L::MEMBER | (group as u32 + 1));
             pending.add(node);
         }
-        self.roots.iter().for_each(|&(root, _)| offer(labels, pending, root, SHARED));
+        for &(root, origin) in &self.roots {
+            offer(
+                labels,
+                pending,
+                root,
+                group_of_origin(origin).map_or(L::SHARED, |it| it as u32 + 1),
+            );
+        }
         pending.drain(|pending, node| {
-            let label = labels[node as usize] & !MEMBER;
+            let label = labels[node as usize].into() & !L::MEMBER;
             for (held, _) in self.held(node).filter(|&(held, link)| holds(node, link, held)) {
                 offer(labels, pending, held, label);
             }
         });
-
-        let mut bytes = [0; SHARED as usize + 1];
-        for node in self.nodes() {
-            bytes[usize::from(labels[node as usize] & !MEMBER)] += self.bytes(node);
-        }
-        Ok(std::array::from_fn(|group| bytes[group + 1]))
+        Ok(all)
     }
 }
 

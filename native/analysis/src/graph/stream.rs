@@ -2,6 +2,7 @@
 
 use super::WORD;
 use super::memory::{Array, Result};
+use super::space::Space;
 use crate::ClassIndex;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -9,10 +10,10 @@ use std::sync::Arc;
 /// An engine's name for an object, below [`Stream::MAX_KEYS`]. Keys may have gaps.
 pub type Key = u64;
 
-const KEY_BITS: u32 = 38;
+pub(super) const KEY_BITS: u32 = 38;
 pub(super) const CLASS_BITS: u32 = 20;
 const SIZE_SHIFT: u32 = KEY_BITS + CLASS_BITS;
-const IS_HEADER: u64 = 1 << 63;
+pub(super) const IS_HEADER: u64 = 1 << 63;
 /// A header with this size starts no object. More references of an earlier object follow it.
 const RESUMED: u64 = 0;
 /// A header with this size is of an object whose size does not fit, and follows in a word of its
@@ -21,6 +22,12 @@ const LARGE: u64 = 31;
 
 /// A stream grows by 4 MB at a time.
 const BLOCK_WORDS: usize = 1 << 19;
+
+/// A stream with a sink has one block of this length, which stays in the processor's cache.
+pub(super) const SPILLED_WORDS: usize = 1 << 15;
+
+/// Takes a stream's words as they come. False if it takes no more.
+type Sink = Box<dyn FnMut(&[u64]) -> bool + Send>;
 
 /// How one object holds another: by a field, or as one of the constants says.
 ///
@@ -45,6 +52,10 @@ impl Link {
     const SIZE: Link = Link(u16::MAX - 6);
     /// A field that has no name, such as one past the last number.
     pub(super) const UNNAMED: Link = Link(u16::MAX - 7);
+
+    /// In a graph, a reference to an object that the log did not have. No log has the link of
+    /// which this takes the number.
+    pub(super) const LOST: Link = Link::SIZE;
 
     /// The field of that number.
     #[inline(always)]
@@ -73,7 +84,9 @@ impl Reserve {
 
     fn take(&self) -> Result<Array<u64>> {
         let block = self.0.lock().pop();
-        block.map_or_else(|| Array::sparse(BLOCK_WORDS), Ok)
+        // A space is entered only outside of pauses.
+        let new = if Space::current().is_some() { Array::dense } else { Array::sparse };
+        block.map_or_else(|| new(BLOCK_WORDS), Ok)
     }
 }
 
@@ -85,6 +98,7 @@ pub struct Stream {
     used: usize,
     full: Vec<Array<u64>>,
     reserve: Reserve,
+    sink: Option<Sink>,
     is_lost: bool,
     /// How many objects it was given.
     pub objects: u64,
@@ -113,6 +127,60 @@ impl Stream {
     /// A stream that uses up `reserve` before it asks the system.
     pub fn drawing_on(reserve: Reserve) -> Stream {
         Stream { reserve, ..Stream::default() }
+    }
+
+    /// A stream that keeps nothing, but hands its words to `sink`. The last come with `flush`.
+    pub fn spilling_to(sink: impl FnMut(&[u64]) -> bool + Send + 'static) -> Stream {
+        let block = Array::sparse(SPILLED_WORDS).ok();
+        Stream { is_lost: block.is_none(), block, sink: Some(Box::new(sink)), ..Stream::default() }
+    }
+
+    /// Whether it has a sink.
+    pub fn spills(&self) -> bool {
+        self.sink.is_some()
+    }
+
+    /// Gives its sink, if it has one, the words that this has not had.
+    pub fn flush(&mut self) {
+        if let (Some(sink), Some(block)) = (&mut self.sink, &self.block)
+            && !sink(&block[..std::mem::take(&mut self.used)])
+        {
+            self.lose();
+        }
+    }
+
+    /// Gives `each` the words that it has kept, in pieces as a sink would get them.
+    pub fn each_piece(&self, each: impl FnMut(&[u64]) -> bool) -> bool {
+        let last = self.block.iter().map(|block| &block[..self.used]);
+        let blocks = self.full.iter().map(|block| &block[..]).chain(last);
+        blocks.flat_map(|words| words.chunks(SPILLED_WORDS)).all(each)
+    }
+
+    /// Appends words that another stream has handed out.
+    pub fn extend(&mut self, words: &[u64]) {
+        for &word in words {
+            let entry = Entry::of(word);
+            self.objects += u64::from(matches!(entry, Entry::Object { .. }));
+            self.references += u64::from(matches!(entry, Entry::Reference(..)));
+            self.push(word);
+        }
+    }
+
+    /// In a stream of hashes, that of the elements of a primitive array.
+    #[inline(always)]
+    pub fn hash(&mut self, array: Key, hash: u64) {
+        self.resume(array);
+        self.push(hash);
+    }
+
+    /// In a stream of excerpts, some bytes of an object.
+    pub fn excerpt(&mut self, object: Key, bytes: &[u8]) {
+        self.push((bytes.len() as u64) << KEY_BITS | object);
+        for part in bytes.chunks(size_of::<u64>()) {
+            let mut word = [0; size_of::<u64>()];
+            word[..part.len()].copy_from_slice(part);
+            self.push(u64::from_ne_bytes(word));
+        }
     }
 
     /// Each object must be given once, to any stream.
@@ -170,7 +238,11 @@ impl Stream {
     #[cold]
     #[inline(never)]
     fn push_on_new_block(&mut self, word: u64) {
+        self.flush();
         self.used = 1;
+        if let Some(block) = self.block.as_mut().filter(|_| self.sink.is_some()) {
+            return block[0] = word;
+        }
         match (!self.is_lost).then(|| self.reserve.take()) {
             Some(Ok(mut block)) => {
                 block[0] = word;
@@ -179,6 +251,16 @@ impl Stream {
             Some(Err(_)) => self.lose(),
             None => {}
         }
+    }
+
+    /// How many words it has kept.
+    pub fn words(&self) -> usize {
+        self.full.len() * BLOCK_WORDS + self.block.as_ref().map_or(0, |_| self.used)
+    }
+
+    /// Its words. It frees each block that has been read.
+    pub(super) fn into_words(self) -> impl Iterator<Item = u64> {
+        self.into_blocks().flat_map(|(block, used)| (0..used).map(move |at| block[at]))
     }
 
     /// Its blocks, each with how many of its words are written.

@@ -62,6 +62,10 @@ pub struct Hop {
     pub key: Option<WeakKey>,
     /// Whether it is the target, or part of what has to go with the target.
     pub is_inside: bool,
+    /// If the graph shows keys, the one under which a map has the object.
+    pub map_key: Option<Box<str>>,
+    /// If the graph shows keys, the object's own name.
+    pub name: Option<Box<str>>,
 }
 
 /// A path that stands for all that are like it.
@@ -89,6 +93,41 @@ struct Run {
     holder: Option<Holder>,
     node: Node,
     repeats: u64,
+}
+
+impl Graph {
+    /// How `holder` has a reference with that link.
+    pub(super) fn via(&self, holder: Node, link: Link) -> Via {
+        match link {
+            Link::ELEMENT => Via::Element,
+            Link::CLASS => Via::Class,
+            Link::SOFT => Via::Soft,
+            _ => self.field(holder, link).cloned().map_or(Via::Jvm, Via::Field),
+        }
+    }
+
+    /// The hop to `node`, as far as it does not depend on the rest of a path. A gap has no holder.
+    pub(super) fn hop(&self, holder: Option<Holder>, node: Node) -> Hop {
+        let (via, map_key) = match holder {
+            None => (Via::Gap, None),
+            Some(Holder::Root(_)) => (Via::Root, None),
+            Some(Holder::Object(parent, link)) => {
+                (self.via(parent, link), self.texts().and_then(|it| it.map_key(parent, link)))
+            }
+        };
+        Hop {
+            via,
+            edge: Edge::new(holder, node),
+            class: self.kind(node).class.clone(),
+            mirrored: self.mirrored(node).cloned(),
+            loader: self.loaders.get(&node).cloned(),
+            repeats: 1,
+            key: None,
+            is_inside: false,
+            map_key,
+            name: self.texts().and_then(|texts| texts.name(node)),
+        }
+    }
 }
 
 impl Tracer<'_> {
@@ -138,26 +177,22 @@ impl Tracer<'_> {
     }
 
     fn hop(&self, Run { holder, node, repeats }: Run) -> Hop {
-        let graph = self.graph;
-        let via = match holder {
-            None => Via::Gap,
-            Some(Holder::Root(_)) => Via::Root,
-            Some(Holder::Object(_, Link::ELEMENT)) => Via::Element,
-            Some(Holder::Object(_, Link::CLASS)) => Via::Class,
-            Some(Holder::Object(_, Link::SOFT)) => Via::Soft,
-            Some(Holder::Object(parent, link)) => {
-                graph.field(parent, link).cloned().map_or(Via::Jvm, Via::Field)
-            }
+        let (graph, hop) = (self.graph, self.graph.hop(holder, node));
+        let paired_key = || {
+            let (texts, Holder::Object(array, Link::ELEMENT)) = graph.texts().zip(holder)? else {
+                return None;
+            };
+            let Holder::Object(map, _) = self.tree.holder(array)? else { return None };
+            jdk::PAIRED_MAPS
+                .contains(&graph.class_name(map))
+                .then(|| texts.paired_key(array, node))?
         };
         Hop {
-            via,
-            edge: Edge::new(holder, node),
-            class: graph.kind(node).class.clone(),
-            mirrored: graph.mirrored(node).cloned(),
-            loader: graph.loaders.get(&node).cloned(),
             repeats,
             key: self.weakly_held(node).map(|key| self.key(key)),
             is_inside: self.tree.is_inside(node),
+            map_key: hop.map_key.or_else(paired_key),
+            ..hop
         }
     }
 

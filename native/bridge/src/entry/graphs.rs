@@ -4,11 +4,12 @@
 mod methods {
     use crate::boundary::{self, guard};
     use crate::choice::Walk;
-    use crate::graphs::{self, GRAPHS};
+    use crate::copying::Wanted;
+    use crate::graphs::{GRAPHS, Open};
     use crate::runtime::Runtime;
     use crate::{calls, entry};
     use heapstats_analysis::Id;
-    use heapstats_analysis::graph::{Edge, Finding, Ignored, Node};
+    use heapstats_analysis::graph::{Edge, Finding, Graph, Ignored, Node};
     use heapstats_format::{encode_findings, encode_groups};
     use robusta_jni::jni::JNIEnv;
     use robusta_jni::jni::objects::JObject;
@@ -22,18 +23,20 @@ mod methods {
             env: &JNIEnv<'env>,
             owner: JObject<'env>,
             tracker: i64,
+            depth: i32,
             request: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
                 let request = runtime.choose_for_walk(*env, &wish, Walk::Graph)?;
-                graphs::open(
-                    runtime,
-                    *env,
-                    owner,
-                    (tracker != 0).then_some(Id(tracker as u64)),
-                    &request,
-                )
+                let wanted = if tracker == 0 {
+                    Wanted::These(&[])
+                } else {
+                    Wanted::OfTracker(Id(tracker as u64))
+                };
+                GRAPHS.sweep(*env);
+                Open::take(runtime, *env, wanted, calls::depth(depth), &request)?
+                    .hand_over(runtime, *env, owner)
             })
         }
 
@@ -80,7 +83,8 @@ mod methods {
             target: JObject<'env>,
         ) -> i64 {
             guard(env, 0, || {
-                Ok(GRAPHS.get(graph).graph.retained_by(calls::target(env, target)?)? as i64)
+                let target = calls::target(env, target)?;
+                Ok(GRAPHS.get(graph).ask(|graph| graph.retained_by(target))? as i64)
             })
         }
 
@@ -102,8 +106,8 @@ mod methods {
             target: JObject<'env>,
         ) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                let open = GRAPHS.get(graph);
-                let paths = open.graph.paths_to(calls::target(env, target)?, &open.ignored())?;
+                let (open, target) = (GRAPHS.get(graph), calls::target(env, target)?);
+                let paths = open.ask(|graph| graph.paths_to(target, &open.ignored()))?;
                 boundary::bytes(env, &encode_findings(&paths))
             })
         }
@@ -118,11 +122,9 @@ mod methods {
             guard(env, JObject::null(), || {
                 let (open, cuts) = (GRAPHS.get(graph), boundary::numbers(env, cuts)?);
                 let cuts = cuts.chunks(2).map(|it| Edge { from: it[0] as u64, to: it[1] as Node });
-                let traces = open.graph.holders_without(
-                    object as Node,
-                    &Vec::from_iter(cuts),
-                    &open.ignored(),
-                )?;
+                let cuts = Vec::from_iter(cuts);
+                let traces = open
+                    .ask(|graph| graph.holders_without(object as Node, &cuts, &open.ignored()))?;
                 let findings = Vec::from_iter(traces.into_iter().map(Finding::from));
                 boundary::bytes(env, &encode_findings(&findings))
             })
@@ -145,14 +147,14 @@ mod methods {
         #[call_type(unchecked)]
         pub extern "jni" fn suspects<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                boundary::bytes(env, &encode_findings(&GRAPHS.get(graph).graph.suspects()?))
+                boundary::bytes(env, &encode_findings(&GRAPHS.get(graph).ask(Graph::suspects)?))
             })
         }
 
         #[call_type(unchecked)]
         pub extern "jni" fn groups<'env>(env: &JNIEnv<'env>, graph: i64) -> JObject<'env> {
             guard(env, JObject::null(), || {
-                boundary::bytes(env, &encode_groups(&GRAPHS.get(graph).graph.groups()?))
+                boundary::bytes(env, &encode_groups(&GRAPHS.get(graph).ask(Graph::groups)?))
             })
         }
 

@@ -4,6 +4,8 @@
 #![allow(missing_docs, clippy::too_many_arguments, clippy::needless_lifetimes)]
 
 mod classes;
+mod explorer;
+mod graph_files;
 mod graphs;
 mod histories;
 mod monitor;

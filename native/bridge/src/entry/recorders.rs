@@ -23,13 +23,15 @@ mod methods {
             env: &JNIEnv<'env>,
             folder: JObject<'env>,
             limit: i64,
+            saves_graphs: bool,
             request: JObject<'env>,
         ) -> i64 {
             guard(env, 0, || {
                 let (runtime, wish) = (Runtime::get()?, calls::wish(env, request)?);
                 let request = runtime.choose_for_exhaustion(*env, &wish)?;
-                let place = (boundary::text(env, folder)?.into(), limit as u64);
-                Ok(recorders::open(*env, place, request, wish.may_hook())?.0 as i64)
+                let folder = boundary::text(env, folder)?.into();
+                let plan = recorders::Plan { folder, limit: limit as u64, saves_graphs };
+                Ok(recorders::open(*env, plan, request, wish.may_hook())?.0 as i64)
             })
         }
 

@@ -1,5 +1,6 @@
 //! The graph: a trace that writes down each object and reference.
 
+use super::contents::{self, Depth, Reader, Reading};
 use super::frontier::Listener;
 use super::marks::Marks;
 use super::pause::Pause;
@@ -13,7 +14,9 @@ use crate::heap::{Heap, Kind, Object, link_at};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
-use heapstats_analysis::graph::{Graph, GraphLog, Key, Link, LoggedClass, Origin, Reserve, Stream};
+use heapstats_analysis::graph::{
+    Graph, GraphLog, Key, Link, LoggedClass, LoggedExcerpts, Origin, Reserve, Stream,
+};
 use heapstats_analysis::{ClassIndex, Counts, Scope};
 use heapstats_jvmti::facts::Release;
 use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
@@ -25,12 +28,23 @@ const USUAL_OBJECT_BYTES: u64 = 40;
 /// A static field's id points at a `JNIid`, which has the field's offset after two pointers.
 const STATIC_OFFSET: usize = 16;
 /// An instance field's id is its offset, above this many bits of flags.
-const INSTANCE_SHIFT: u32 = 2;
+pub(super) const INSTANCE_SHIFT: u32 = 2;
 
 /// The direct engine for graphs and profiles, proved on this JVM. It runs on more collectors than [`Direct`].
 pub struct Copier {
     pub(super) direct: Direct,
     pub(super) names: RootNames,
+}
+
+/// What a copy is to have, and where it goes.
+#[derive(Clone, Copy)]
+pub struct Order<'o> {
+    /// How much of the objects' contents.
+    pub depth: Depth,
+    /// About how many objects and references there are. Memory for them is readied beforehand.
+    pub expected: (u64, u64),
+    /// If it is set, it makes the streams, and those keep nothing in memory.
+    pub spilling: Option<&'o (dyn Fn() -> Stream + Sync)>,
 }
 
 /// An object's key is its place in the heap.
@@ -53,8 +67,9 @@ impl Keys {
 
 /// Writes one thread's part of the log. Past the budget it only counts, so that the refusal can say
 /// what is needed.
-struct Scribe<'s> {
+struct Scribe<'s, R> {
     stream: Stream,
+    reading: R,
     keys: Keys,
     loaders: Vec<Address>,
     /// The roots and their origins. Only the VM thread hears of any.
@@ -65,7 +80,7 @@ struct Scribe<'s> {
     budget: u64,
 }
 
-impl Listener<()> for Scribe<'_> {
+impl<R: Reading> Listener<()> for Scribe<'_, R> {
     fn origin(&mut self, origin: Origin) -> u32 {
         self.log.origin(origin)
     }
@@ -77,6 +92,7 @@ impl Listener<()> for Scribe<'_> {
     #[inline(always)]
     fn object(&mut self, offset: usize, object: &Object, (): ()) {
         self.stream.object(self.keys.at(offset), object.shape.index(), object.bytes as u64);
+        self.reading.object(self.keys.at(offset), object);
     }
 
     fn special(&mut self, heap: &Heap, object: &Object) {
@@ -96,10 +112,15 @@ impl Listener<()> for Scribe<'_> {
     }
 
     fn look_around(&mut self) {
-        let more = Graph::bytes_for(self.stream.objects, self.stream.references) - self.share;
+        if self.stream.spills() {
+            return;
+        }
+        let Stream { objects, references, .. } = self.stream;
+        let more = Graph::bytes_for(objects, references) + self.reading.bytes() - self.share;
         self.share += more;
         if self.needed.fetch_add(more, Relaxed) + more > self.budget {
             self.stream.lose();
+            self.reading.streams().into_iter().flatten().for_each(Stream::lose);
         }
     }
 }
@@ -146,24 +167,38 @@ impl Copier {
         Ok((counts, soft_bytes.into_inner(), pause))
     }
 
-    /// Records what is reachable, and says how long the application stood still for it. It readies
-    /// memory for that many `objects` and `references` beforehand.
+    /// Records what is reachable, and says how long the application stood still for it. A stream
+    /// that spills may have been lost, and only whoever has made it knows why.
     pub fn copy(
         &self,
         survey: &Survey,
         wanted: &[&Tracked],
-        (objects, references): (u64, u64),
+        Order { depth, expected: (objects, references), spilling }: Order,
         limits: Limits,
     ) -> Result<(GraphLog, Duration), Failure> {
-        let fits = Graph::bytes_for(objects, references) <= limits.memory as u64;
-        let reserve = &Reserve::new(if fits { objects + references } else { 0 });
+        let fits =
+            spilling.is_none() && Graph::bytes_for(objects, references) <= limits.memory as u64;
+        let reserve = Reserve::new(if fits { objects + references } else { 0 });
+        let in_memory = || Stream::drawing_on(reserve.clone());
+        let streams = (spilling.unwrap_or(&in_memory), limits.memory);
+        let offsets = (depth == Depth::Keys).then(|| contents::offsets(survey));
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();
         self.direct.pause(survey, Scope::Live, limits, |pause| {
-            let log = self.record(pause, witnesses, &slots, reserve, limits.memory);
+            let log = if depth == Depth::Structure {
+                self.record(pause, witnesses, &slots, streams, || ())
+            } else {
+                let is_excerpted = contents::excerpted_classes(pause.heap, depth);
+                let heap = pause.heap;
+                self.record(pause, witnesses, &slots, streams, || Reader::new(heap, &is_excerpted))
+            };
+            let log = log.map(|(log, streams)| GraphLog {
+                excerpts: offsets.map(|offsets| LoggedExcerpts { streams, offsets }),
+                ..log
+            });
             log.map_err(|failure| match failure {
-                Failure::Budget(budget) => {
+                Failure::Budget(budget) if spilling.is_none() => {
                     let objects = pause.heap.used.bytes as u64 / USUAL_OBJECT_BYTES;
                     Error::GraphBudget { needed: Graph::bytes_for(objects, objects), budget }.into()
                 }
@@ -172,14 +207,15 @@ impl Copier {
         })
     }
 
-    fn record(
+    /// It returns the streams of excerpts beside the log.
+    fn record<R: Reading>(
         &self,
         pause: &Pause,
         witnesses: Witnesses,
         wanted: &[Address],
-        reserve: &Reserve,
-        budget: usize,
-    ) -> Result<GraphLog, Failure> {
+        (stream, budget): (&(dyn Fn() -> Stream + Sync), usize),
+        reading: impl Fn() -> R + Sync,
+    ) -> Result<(GraphLog, Vec<Stream>), Failure> {
         let heap = pause.heap;
         let keys = Keys { start: heap.used.start, shift: heap.encoding.min_object_bytes.ilog2() };
         if keys.at(heap.used.extent()) > Stream::MAX_KEYS
@@ -188,17 +224,15 @@ impl Copier {
             return Err(Failure::GraphSize);
         }
         let needed = &AtomicU64::new(0);
-        let scribe = || {
-            let (stream, loaders) = (Stream::drawing_on(reserve.clone()), Vec::new());
-            Scribe {
-                stream,
-                keys,
-                loaders,
-                log: GraphLog::default(),
-                needed,
-                share: 0,
-                budget: budget as u64,
-            }
+        let scribe = || Scribe {
+            stream: stream(),
+            reading: reading(),
+            keys,
+            loaders: Vec::new(),
+            log: GraphLog::default(),
+            needed,
+            share: 0,
+            budget: budget as u64,
         };
         let (mut scribes, marks) = trace::listen(pause, witnesses, &self.names, scribe)?;
         let mut log = std::mem::take(&mut scribes[0].log);
@@ -207,7 +241,11 @@ impl Copier {
         if counts.sum::<u64>() > Graph::MAX_COUNT {
             return Err(Failure::GraphSize);
         }
-        if scribes.iter().any(|scribe| scribe.stream.is_lost()) {
+        let read = scribes.iter_mut().filter_map(|scribe| scribe.reading.streams());
+        let (hashes, excerpts): (Vec<_>, Vec<_>) =
+            read.map(|both| both.map(std::mem::take).into()).unzip();
+        let mut kept = scribes.iter().map(|it| &it.stream).chain(&hashes).chain(&excerpts);
+        if kept.any(|stream| stream.is_lost() && !stream.spills()) {
             return Err(Error::GraphBudget { needed: needed.load(Relaxed), budget }.into());
         }
         let loaders = scribes.iter().flat_map(|scribe| &scribe.loaders);
@@ -218,7 +256,8 @@ impl Copier {
         // SAFETY: these are the slots of weak references.
         let referent = |&slot: &Address| unsafe { pause.referent(slot) }.map(|it| keys.of(it));
         log.wanted = wanted.iter().map(referent).collect();
-        Ok(log)
+        log.hashes = Some(hashes).filter(|hashes| !hashes.is_empty());
+        Ok((log, excerpts))
     }
 }
 

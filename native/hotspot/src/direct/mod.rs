@@ -4,6 +4,7 @@
 //! the graph is a `copy` made during such a trace, and a `profile` is one in a fixed order.
 
 mod canaries;
+mod contents;
 mod copy;
 mod frontier;
 mod marks;
@@ -20,7 +21,8 @@ mod tracer;
 mod witness;
 
 pub use canaries::Canaries;
-pub use copy::Copier;
+pub use contents::Depth;
+pub use copy::{Copier, Order};
 pub use profile::{Paths, TraceCanary};
 
 use crate::collector::HeapAccess;

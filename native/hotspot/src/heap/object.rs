@@ -30,6 +30,11 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    #[inline(always)]
+    pub(crate) fn is_primitive_array(&self) -> bool {
+        self.shape.kind == Kind::Plain && self.shape.element_bytes != 0
+    }
+
     /// False if it has never been copied by a young collection, and nobody has locked it.
     #[inline(always)]
     pub(crate) fn may_have_aged(&self) -> bool {
@@ -66,6 +71,23 @@ impl<'s> Heap<'s> {
     pub(crate) fn length(&self, array: &Object) -> usize {
         // SAFETY: a shape's length is inside its objects.
         (unsafe { array.address.read::<u32>(array.shape.length_offset.into()) }) as usize
+    }
+
+    /// The elements of a primitive array, and all of any other object.
+    #[inline(always)]
+    pub(crate) fn contents(&self, object: &Object) -> Option<&[u8]> {
+        let (start, length) = match object.is_primitive_array() {
+            true => (
+                object.shape.base_bytes as usize,
+                self.length(object) * usize::from(object.shape.element_bytes),
+            ),
+            false => (0, object.bytes),
+        };
+        // SAFETY: the heap holds it, and nothing moves in a pause. Native code may go on writing to
+        // an array that it has pinned, but any bytes are as good as any other to those who ask.
+        self.holds(object).then(|| unsafe {
+            std::slice::from_raw_parts(object.address.plus(start).pointer(), length)
+        })
     }
 
     /// Gives `each` the `elements` of an array of references that the heap `holds`: whether there is

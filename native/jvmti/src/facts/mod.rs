@@ -170,6 +170,11 @@ impl Facts {
         self.jdk(10..)
     }
 
+    /// Whether an array's elements start at a multiple of eight bytes, whatever their size.
+    pub fn starts_elements_at_a_word(self) -> bool {
+        self.jdk(..23)
+    }
+
     /// Whether G1 publishes the types of its regions.
     pub fn g1_publishes_region_types(self) -> bool {
         self.jdk(9..)

@@ -37,6 +37,8 @@ module io.heapstats {
       io.heapstats.web;
   exports io.heapstats.internal.snapshot to
       io.heapstats.web;
+  exports io.heapstats.internal.trace to
+      io.heapstats.web;
   exports io.heapstats.internal.text to
       io.heapstats.web,
       io.heapstats.micrometer;

@@ -1,7 +1,7 @@
 //! Counts what some collections have in them, and finds one entry that stands for all.
 
-use super::parts::{Part, Parts, Role};
 use crate::graph::memory::{Array, Result, TryPush};
+use crate::graph::parts::{Part, Parts, Role};
 use crate::graph::search::Tree;
 use crate::graph::{Graph, Link, Node, has_prefix};
 use crate::jdk;

@@ -5,7 +5,7 @@
 //!
 //! | step | module |
 //! |---|---|
-//! | the heavy paths, grouped by their fields | `routes`, `parts` |
+//! | the heavy paths, grouped by their fields | `routes` |
 //! | the step of each at which the objects multiply | `places` |
 //! | how many entries are there, and of what | `entries` |
 //! | the path to one of them | `example` |
@@ -13,16 +13,16 @@
 
 mod entries;
 mod example;
-mod parts;
+
 mod places;
 mod routes;
 mod sharing;
 
 use super::memory::{Array, Result};
+use super::parts::Parts;
 use super::soft::SoftlyHeld;
 use super::{Finding, Graph, Ignored, Node};
 use crate::{Class, Tally};
-use parts::Parts;
 use places::Places;
 use routes::Routes;
 use std::cmp::Reverse;
@@ -119,7 +119,7 @@ impl Survey<'_> {
     fn finish(&self, mut suspects: Vec<Suspect>) -> Result<Vec<Finding>> {
         let (graph, kinds) = (self.graph, self.graph.types.len());
         // For each label and each name of a class, the count of the objects and their bytes.
-        let mut contents = Array::<[u64; 2]>::sparse((SHARE as usize + 1) * kinds)?;
+        let mut contents = Array::<[u64; 2]>::vast((SHARE as usize + 1) * kinds)?;
         for node in graph.nodes().filter(|&node| self.labels[node as usize] != 0) {
             let at =
                 usize::from(self.labels[node as usize]) * kinds + graph.kind(node).name as usize;

@@ -4,8 +4,8 @@
 //! route is opened, and its objects' references are followed, only once those objects weigh enough
 //! together. So an application's countless light paths cost nothing.
 
-use super::parts::{Part, Parts};
 use crate::graph::memory::{Array, Result, TryPush};
+use crate::graph::parts::{Part, Parts};
 use crate::graph::search::{Holder, Tree};
 use crate::graph::weights::Weights;
 use crate::graph::{Graph, Link, Node, RootKind};

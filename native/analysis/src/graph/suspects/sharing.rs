@@ -1,10 +1,10 @@
 //! Finds the further holders of a pile that its own holder does not keep alive alone.
 
-use super::parts::Part;
 use super::places::Places;
 use super::routes::Routes;
 use super::{Survey, Suspect};
 use crate::graph::memory::Result;
+use crate::graph::parts::Part;
 use crate::graph::soft::SoftlyHeld;
 use crate::graph::{Finding, Ignored, Node, RootKind};
 use std::sync::Arc;

@@ -88,6 +88,10 @@ public final class Bench {
     if (kinds.contains("graphs")) {
       rows.addAll(fork(jvm, GraphPauses.class, heap));
     }
+    if (kinds.contains("files")) {
+      rows.addAll(
+          fork(jvm, GraphFiles.class, heap, System.getProperty("cli"), System.getProperty("peer")));
+    }
     if (kinds.contains("profiles")) {
       rows.addAll(fork(jvm, ProfilePauses.class, heap));
     }

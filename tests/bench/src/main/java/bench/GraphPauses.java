@@ -79,7 +79,7 @@ public final class GraphPauses {
   }
 
   /** What {@code GC.heap_dump} runs. */
-  private static Object dump(Path file) throws IOException {
+  static Object dump(Path file) throws IOException {
     ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
         .dumpHeap(file.toString(), true);
     return file;

@@ -1,5 +1,6 @@
 package endpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -11,6 +12,7 @@ import io.heapstats.Holding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -111,11 +113,37 @@ class RoutesTest {
     assertThat(api.get("api/suspects").get("tree").findValuesAsText("name"))
         .contains("evil." + Shop.HOSTILE);
     profilesAreAsDescribed(app, api);
+    aGraphIsAsDescribed(app, api);
     assertThat(api.get("api/status").get("limitations")).as("it has a monitor").isEmpty();
     assertThat(api.get("api/capabilities").findValuesAsText("on")).containsOnly("true");
     api.get("api/growth");
     api.get("api/alerts");
     assertThat(api.unused()).isEmpty();
+  }
+
+  private static void aGraphIsAsDescribed(App app, OpenApi api) throws Exception {
+    assertRefused(app.send("GET", "api/objects"), 404, "no graph to explore yet");
+    JsonNode graph = api.post("api/graph");
+    assertThat(api.get("api/graph"))
+        .isEqualTo(graph)
+        .isEqualTo(api.get("api/status").get("explorer"));
+    String type = "class=" + URLEncoder.encode("evil." + Shop.HOSTILE, UTF_8);
+    JsonNode instances = api.get("api/objects?limit=2&start=5&" + type);
+    assertThat(instances.get("length").asLong()).isEqualTo(200_000);
+    String object = "object=" + instances.at("/objects/1/id");
+    assertThat(api.get("api/object?" + object).at("/trace/root").asText()).contains("<img src=x");
+    assertThat(api.get("api/objects?list=referrers&" + object).at("/objects/0/via").asText())
+        .isEqualTo("element");
+    assertThat(api.get("api/instance-paths?" + type).at("/traces/0/count").asLong())
+        .isEqualTo(200_000);
+    assertThat(api.get("api/totals?by=thread").at("/totals/0/name").asText())
+        .isEqualTo(Shop.HOSTILE);
+    assertThat(api.get("api/waste").get("gap").isNull()).isTrue();
+    assertRefused(app.send("GET", "api/object?object=999999999999"), 404, "no such object");
+    assertRefused(
+        app.send("GET", "api/objects?list=referrers&object=999999999999"), 404, "no such object");
+    assertRefused(app.send("GET", "api/objects?graph=1"), 404, "newer graph");
+    assertRefused(app.send("GET", "api/totals?changes=true"), 404, "no earlier graph");
   }
 
   private static void profilesAreAsDescribed(App app, OpenApi api) throws Exception {

@@ -2,6 +2,7 @@ package forks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heapstats.HeapGraph;
 import io.heapstats.Incident;
 import io.heapstats.Recording;
 import io.heapstats.RunEnd;
@@ -110,6 +111,25 @@ class DeathTest {
           assertThat(fork.read("hs_err_pid" + fork.process.pid() + ".log"))
               .contains("OutOfMemory encountered: Java heap space");
         });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"256m, true", "64k, false"})
+  void anIncidentHasItsGraphIfThatFitsTheLimit(String limit, boolean fits) throws Exception {
+    Jvm jvm =
+        PLAIN.with(EXIT, "-Dheapstats.record.graph=true", "-Dheapstats.record.limit=" + limit);
+    Path folder = died(jvm, Way.SUDDEN, 3).folder;
+    Incident incident = MonitorTest.lastIncident(folder);
+    Path recording = folder.resolve("recording");
+    if (fits) {
+      try (HeapGraph graph =
+          HeapGraph.read(recording.resolve(incident.graphFile().orElseThrow()))) {
+        assertThat(graph.suspects().get(0).trace().field()).hasValue("scenarios.Death.HOARD");
+      }
+    } else {
+      assertThat(incident.gaps().toString()).contains("heapstats.record.limit");
+      assertThat(recording).isDirectoryNotContaining("glob:**.heapgraph*");
+    }
   }
 
   @Test

@@ -9,5 +9,8 @@ public enum Engine {
   DIRECT,
 
   /** By reading what the collector has just marked, from inside its own cycle. */
-  GC_HOOK
+  GC_HOOK,
+
+  /** From a heap dump that a JVM has written, by {@link HeapGraph#read}. It cannot be asked for. */
+  HEAP_DUMP
 }

@@ -201,6 +201,14 @@ public final class HeapMonitor implements AutoCloseable {
       return set("allocation.sites", Boolean.toString(sample));
     }
 
+    /**
+     * Whether the incident of an {@code OutOfMemoryError} also saves the heap's graph, for {@link
+     * HeapGraph#read}. It is off by default, and the file takes at most half of the record limit.
+     */
+    public Builder recordGraph(boolean save) {
+      return set("record.graph", Boolean.toString(save));
+    }
+
     private Builder time(String name, Duration time) {
       return set(name, time.toMillis() + "ms");
     }

@@ -6,12 +6,17 @@ import io.heapstats.internal.events.CollectionSource;
 import io.heapstats.internal.events.Listener;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.graph.GraphFiles;
 import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Depth;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.NativeProfile;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.snapshot.SnapshotContent;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -149,6 +154,34 @@ public final class HeapStats {
     try {
       Graph graph = Graph.take(Wish.DEFAULT);
       return new HeapGraph(graph);
+    } catch (Failure failure) {
+      throw HeapStatsException.of(failure);
+    }
+  }
+
+  /**
+   * As {@link #graph()}, but its traces and objects show the keys of maps and the strings in fields
+   * that are called {@code name}. Those are the application's data, and may be secret. It copies
+   * the beginning of every string, so it takes more memory and a longer pause.
+   *
+   * @throws HeapStatsException also on {@link Engine#PORTABLE}, which cannot read them
+   */
+  public static HeapGraph graphWithKeys() {
+    return new HeapGraph(translating(() -> Graph.take(Depth.KEYS)));
+  }
+
+  /**
+   * Writes the graph of all reachable objects to a file while it traces them, for {@link
+   * HeapGraph#read}. It needs no memory for each object, except on {@link Engine#PORTABLE}. The
+   * file has no contents of objects, and replaces an old file in one step or not at all.
+   *
+   * @return how long the application stood still
+   * @throws IOException if the file cannot be written
+   * @throws HeapStatsException if the library cannot run here, or the walk passes a limit
+   */
+  public static Duration saveGraph(Path file) throws IOException {
+    try {
+      return Duration.ofNanos(GraphFiles.save(file));
     } catch (Failure failure) {
       throw HeapStatsException.of(failure);
     }

@@ -48,6 +48,7 @@ public final class Incident {
   private final String description;
   private final List<String> gaps;
   private final List<String> flags;
+  private final @Nullable String graphFile;
   private final List<ThreadStack> threads;
   private final @Nullable HeapSnapshot snapshot;
   private final @Nullable HeapProfile profile;
@@ -67,6 +68,10 @@ public final class Incident {
     isProvisional = row.isProvisional();
     description = Text.printableLines(row.description());
     gaps = texts.list(row.gapsLength(), row::gaps);
+    graphFile =
+        Optional.ofNullable(row.graphFile())
+            .filter(it -> it.matches("[\\w-]+\\.heapgraph"))
+            .orElse(null);
     flags = texts.list(row.flagsLength(), row::flags);
     threads = Messages.list(row.threadsLength(), i -> thread(row.threads(i), texts));
     snapshot =
@@ -129,6 +134,15 @@ public final class Incident {
     return gaps;
   }
 
+  /**
+   * The name of the file in the recording's folder that has the heap's graph, if the monitor was
+   * set to {@linkplain HeapMonitor.Builder#recordGraph save one}. It may have been deleted since,
+   * to keep the folder within its limit.
+   */
+  public Optional<String> graphFile() {
+    return Optional.ofNullable(graphFile);
+  }
+
   /** The JVM's options. Those of system properties and agents have no values. */
   public List<String> flags() {
     return flags;
@@ -184,6 +198,7 @@ public final class Incident {
             "%s%s incident at %s, on %s", isProvisional ? "Provisional " : "", kind, time, jvm));
     text.add(description);
     gaps.forEach(gap -> text.add(Text.printable(gap)));
+    graphFile().ifPresent(it -> text.add("Its graph has been saved as " + it + "."));
     suspicion().paragraphs().forEach(text::add);
     snapshot().ifPresent(it -> text.add("At " + it.takenAt() + ", " + it));
     for (List<ThreadStack> alike :

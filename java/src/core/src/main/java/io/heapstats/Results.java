@@ -2,12 +2,14 @@ package io.heapstats;
 
 import io.heapstats.internal.alert.RaisedAlert;
 import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.graph.Explorer;
 import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.growth.Growing;
 import io.heapstats.internal.profile.Pile;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.snapshot.HeapClass;
 import io.heapstats.internal.snapshot.SnapshotContent;
+import io.heapstats.internal.trace.Trace;
 import java.util.List;
 
 /**
@@ -44,6 +46,14 @@ public final class Results {
 
   public static HeapGraph of(Graph graph) {
     return new HeapGraph(graph);
+  }
+
+  public static Explorer explorerOf(HeapGraph graph) {
+    return graph.explorer;
+  }
+
+  public static LeakTrace of(Trace trace) {
+    return new LeakTrace(trace);
   }
 
   public static Growth of(Growing growth) {

@@ -48,7 +48,11 @@ public final class SnapshotOptions {
 
   /** Uses just this engine. If it cannot run, the snapshot throws and does not fall back. */
   public SnapshotOptions withEngine(Engine engine) {
-    return new SnapshotOptions(scope, references, Objects.requireNonNull(engine, "engine"));
+    if (Objects.requireNonNull(engine, "engine") == Engine.HEAP_DUMP) {
+      throw new IllegalArgumentException(
+          "HEAP_DUMP is no engine for this JVM. To read a dump, use HeapGraph.read.");
+    }
+    return new SnapshotOptions(scope, references, engine);
   }
 
   Wish wish() {

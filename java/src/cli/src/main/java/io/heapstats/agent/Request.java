@@ -5,18 +5,13 @@ import io.heapstats.Feature;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
-import io.heapstats.Results;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.internal.budget.HeapRoom;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.SnapshotFile;
-import io.heapstats.internal.graph.Graph;
-import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.monitor.MonitorThread;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.text.Text;
-import io.heapstats.internal.trace.Suspect;
-import io.heapstats.internal.trace.Suspects;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,6 +59,10 @@ public final class Request {
     return folder.resolve("profile");
   }
 
+  public Path graph() {
+    return folder.resolve("graph");
+  }
+
   public static Properties read(Path file) throws IOException {
     Properties properties = new Properties();
     try (InputStream in = Files.newInputStream(file)) {
@@ -78,24 +77,24 @@ public final class Request {
     }
   }
 
-  /** An answer has {@code error}, or else rows of cells, each under the key {@code row.column}. */
+  /** An answer has {@code error}, or else it is a {@link Reply}. */
   void serve() throws IOException {
-    Properties answer = new Properties();
+    Reply answer = new Reply();
     try {
       serve(read(question()), answer);
     } catch (HeapStatsException | Failure e) {
-      answer.setProperty("error", String.valueOf(e.getMessage()));
+      answer.put("error", String.valueOf(e.getMessage()));
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
-      answer.setProperty("error", e.toString());
+      answer.put("error", e.toString());
     }
     try {
-      write(answer(), answer);
+      write(answer(), answer.cells);
     } catch (NoSuchFileException commandWasEnded) {
       // It has taken its folder along, and nobody waits for the answer.
     }
   }
 
-  private void serve(Properties question, Properties answer) throws IOException {
+  private void serve(Properties question, Reply answer) throws IOException {
     String argument = question.getProperty("argument", "");
     switch (question.getProperty("command", "")) {
       case "snapshot":
@@ -107,10 +106,16 @@ public final class Request {
             .writeTo(snapshot());
         break;
       case "profile":
-        answer.setProperty("note", writeProfile());
+        answer.put("note", writeProfile());
         break;
       case "leaks":
-        leaksOrProfile(answer);
+        leaksOrProfile(GraphQuestion.parse(argument), answer);
+        break;
+      case "explore":
+        GraphQuestion.parse(argument).askThisJvm(answer);
+        break;
+      case "graph":
+        answer.put("pause", Text.millis(HeapStats.saveGraph(graph())));
         break;
       case "doctor":
         capabilities(answer);
@@ -144,13 +149,13 @@ public final class Request {
             "Its heap is nearly full, so the profile has only the %,d heaviest paths.", paths);
   }
 
-  private void leaksOrProfile(Properties answer) throws IOException {
-    answer.setProperty("monitor", String.join("\n\n", MonitorThread.briefings()));
+  private void leaksOrProfile(GraphQuestion question, Reply answer) throws IOException {
+    answer.put("monitor", String.join("\n\n", MonitorThread.briefings()));
     try {
-      leaks(answer);
+      question.askThisJvm(answer);
     } catch (Failure refusal) {
       try {
-        answer.setProperty("note", (refusal.getMessage() + " " + writeProfile()).trim());
+        answer.put("note", (refusal.getMessage() + " " + writeProfile()).trim());
       } catch (Failure e) {
         throw new HeapStatsException(
             refusal.getMessage() + " A profile has failed too: " + e.getMessage(), e);
@@ -158,36 +163,16 @@ public final class Request {
     }
   }
 
-  private static void leaks(Properties answer) {
-    try (Graph graph = Graph.take(Wish.DEFAULT)) {
-      Suspects suspects = graph.suspects();
-      for (int i = 0; i < suspects.list.size(); i++) {
-        Suspect suspect = suspects.list.get(i);
-        row(answer, i, Long.toString(suspect.trace.retainedBytes), suspects.textOf(suspect));
-      }
-      answer.setProperty("verdict", suspects.verdict());
-      answer.setProperty("remainder", suspects.remainder());
-      answer.setProperty("note", Results.of(graph).toString());
-    }
-  }
-
-  public static void capabilities(Properties answer) {
+  public static void capabilities(Reply answer) {
     Capabilities capabilities = HeapStats.capabilities();
-    int row = 0;
     for (Feature feature : Feature.values()) {
       String state = capabilities.has(feature) ? "on" : "off";
-      row(answer, row++, feature.name(), state, capabilities.whyNot(feature).orElse(""));
+      answer.addRow(feature.name(), state, capabilities.whyNot(feature).orElse(""));
     }
-    answer.setProperty(
+    answer.put(
         "note",
         Text.format(
             "%s %s", System.getProperty("java.vm.name"), System.getProperty("java.version")));
-  }
-
-  private static void row(Properties answer, int row, String... cells) {
-    for (int column = 0; column < cells.length; column++) {
-      answer.setProperty(row + "." + column, cells[column]);
-    }
   }
 
   private void watch(Map<String, String> settings) {

@@ -54,7 +54,8 @@ final class DiffCommand implements Callable<Integer> {
   @Parameters(
       index = "0",
       paramLabel = "A",
-      description = "A snapshot, a profile, a recording, or the text of a histogram.")
+      description =
+          "A snapshot, a profile, a graph, a heap dump, a recording, or the text of a histogram.")
   Path first;
 
   @Parameters(

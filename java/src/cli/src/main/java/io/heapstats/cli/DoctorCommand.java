@@ -1,8 +1,8 @@
 package io.heapstats.cli;
 
+import io.heapstats.agent.Reply;
 import io.heapstats.agent.Request;
 import java.io.IOException;
-import java.util.Properties;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,22 +27,22 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Target.Answer answer = pid == null ? ofThisJvm() : of(pid);
+    Reply answer = pid == null ? ofThisJvm() : of(pid);
     Report report = new Report("features", "feature", "state", "reason");
-    answer.rows.forEach(row -> report.add(row.toArray()));
-    report.headline = answer.note;
-    report.facts.put("jvm", answer.note);
+    answer.rows().forEach(row -> report.add(row.toArray()));
+    report.headline = answer.note();
+    report.facts.put("jvm", answer.note());
     output.print(report);
-    return answer.rows.get(0).get(1).equals("on") ? 0 : Main.FAILED;
+    return answer.rows().get(0).get(1).equals("on") ? 0 : Main.FAILED;
   }
 
-  private static Target.Answer ofThisJvm() {
-    Properties cells = new Properties();
-    Request.capabilities(cells);
-    return new Target.Answer(cells);
+  private static Reply ofThisJvm() {
+    Reply reply = new Reply();
+    Request.capabilities(reply);
+    return reply;
   }
 
-  private Target.Answer of(long process) throws IOException {
+  private Reply of(long process) throws IOException {
     try (Target target = new Target(main.jar, process)) {
       return target.ask("doctor", "");
     }

@@ -47,8 +47,8 @@ class GrowthCommand implements Callable<Integer> {
       arity = "1..*",
       paramLabel = "FILE",
       description =
-          "A recording; or at least three profiles, snapshots or texts of histograms, oldest"
-              + " first.")
+          "A recording; or at least three profiles, snapshots, graphs, heap dumps or texts of"
+              + " histograms, oldest first.")
   List<Path> files;
 
   @Option(

@@ -3,12 +3,14 @@ package io.heapstats.cli;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.heapstats.Figure;
+import io.heapstats.HeapGraph;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.Incident;
 import io.heapstats.JvmInfo;
 import io.heapstats.Recording;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.format.SnapshotFile;
+import io.heapstats.internal.graph.GraphFiles;
 import io.heapstats.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +38,9 @@ final class Inputs {
 
   /** Each run that has histograms or profiles, oldest first. There is at least one. */
   static List<Run> runs(Path path, Output output) throws IOException {
-    if (!isRecording(path)) {
+    if (GraphFiles.isOne(path)) {
+      return Collections.singletonList(ofGraph(path, output));
+    } else if (!isRecording(path)) {
       return Messages.map(
           HistogramText.read(path, output::note),
           series -> new Run(path, series, Collections.emptyList(), null));
@@ -69,6 +73,17 @@ final class Inputs {
     return runs;
   }
 
+  private static Run ofGraph(Path path, Output output) throws IOException {
+    try (HeapGraph graph = Heap.read(path, false, output::note)) {
+      output.note(graph.toString());
+      return new Run(
+          path,
+          Collections.singletonList(Histogram.of(graph.snapshot())),
+          Collections.singletonList(graph.profile()),
+          null);
+    }
+  }
+
   /** The run that began last. */
   static Run lastRun(Path path, Output output) throws IOException {
     List<Run> runs = runs(path, output);
@@ -80,7 +95,7 @@ final class Inputs {
   }
 
   /** A pipe is taken for text, as it can be read only once. */
-  private static boolean isRecording(Path path) throws IOException {
+  static boolean isRecording(Path path) throws IOException {
     if (!Files.isRegularFile(path)) {
       return Files.isDirectory(path);
     }

@@ -30,6 +30,9 @@ import picocli.CommandLine.ScopeType;
       SnapshotCommand.class,
       ProfileCommand.class,
       LeaksCommand.class,
+      GraphCommand.class,
+      ExploreCommand.class,
+      WasteCommand.class,
       WatchCommand.class,
       AttachCommand.class,
       TopCommand.class,
@@ -54,6 +57,7 @@ import picocli.CommandLine.ScopeType;
       "  heapstats ps",
       "  heapstats profile 4711",
       "  heapstats leaks 4711",
+      "  heapstats leaks java_pid4711.hprof",
       "  heapstats growth /var/log/heapstats",
       "",
       "Here heapstats stands for java -jar heapstats-cli.jar."

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 enum OutputFile {
   REPORT("report", "(?is)<!doctype html>.*<html [^>]*data-answers=\".*"),
   RESULT("snapshot or profile", "(?s)HEAPSTAT.*"),
+  GRAPH("graph file", "(?s)HEAPGRPH.*"),
   PPROF("profile for pprof", "(?s)\\x1f\\x8b.*");
 
   private static final int START_BYTES = 256;

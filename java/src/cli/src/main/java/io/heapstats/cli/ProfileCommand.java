@@ -1,6 +1,7 @@
 package io.heapstats.cli;
 
 import io.heapstats.HeapProfile;
+import io.heapstats.agent.Reply;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -54,9 +55,9 @@ final class ProfileCommand implements Callable<Integer> {
     HeapProfile profile;
     try (Target target = new Target(main.jar, pid)) {
       output.note("Profiling the heap of JVM " + pid + " ...");
-      Target.Answer answer = target.ask("profile", "");
-      if (!answer.note.isEmpty()) {
-        output.note(answer.note);
+      Reply answer = target.ask("profile", "");
+      if (!answer.note().isEmpty()) {
+        output.note(answer.note());
       }
       profile = HeapProfile.read(target.request.profile());
     }

@@ -2,6 +2,8 @@ package io.heapstats.cli;
 
 import io.heapstats.Engine;
 import io.heapstats.Scope;
+import io.heapstats.agent.Reply;
+import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +43,31 @@ final class Report {
 
   Report(String name, String... columns) {
     this.name = name;
-    this.columns = Arrays.asList(columns);
+    this.columns = new ArrayList<>(Arrays.asList(columns));
+  }
+
+  /** With the rows of a graph's reply, whose first so many cells are numbers. */
+  static Report of(Reply reply, int numbers, String name, String... columns) {
+    Report report = new Report(name, columns);
+    for (List<String> row : reply.rows()) {
+      report.rows.add(
+          Messages.list(row.size(), i -> i < numbers ? Long.valueOf(row.get(i)) : row.get(i)));
+    }
+    report.facts.put("warnings", reply.text("warnings"));
+    if (!reply.text("length").isEmpty()) {
+      report.omitted =
+          (int)
+              Math.min(
+                  Integer.MAX_VALUE, Long.parseLong(reply.text("length")) - report.rows.size());
+    }
+    return report;
+  }
+
+  /** Takes a column out. */
+  void remove(String column) {
+    int position = columns.indexOf(column);
+    columns.remove(position);
+    rows.replaceAll(row -> Messages.list(row.size() - 1, i -> row.get(i < position ? i : i + 1)));
   }
 
   void add(Object... cells) {

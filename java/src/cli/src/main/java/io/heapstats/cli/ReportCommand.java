@@ -3,6 +3,7 @@ package io.heapstats.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.heapstats.web.internal.Routes;
+import io.heapstats.web.internal.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +15,9 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "report",
-    description = "Writes the page of a recording as one HTML file, which needs no server.",
+    description =
+        "Writes the page of a recording, a graph or a heap dump as one HTML file, which needs no"
+            + " server.",
     footer = {"  heapstats report /var/log/heapstats -o leak.html"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ReportCommand implements Callable<Integer> {
@@ -34,8 +37,9 @@ final class ReportCommand implements Callable<Integer> {
           "The report would replace a recording. Give -o a name that ends in .html.");
     }
     OutputFile.REPORT.requireReplaceable(file);
-    try (Progress progress = new Progress(run.path, run::note)) {
-      Files.write(file, new Routes(run.read()).report().getBytes(UTF_8));
+    try (Source source = run.read();
+        Progress progress = new Progress(run.path, run::note)) {
+      Files.write(file, new Routes(source).report().getBytes(UTF_8));
     }
     run.note("The report is in " + file + ".");
     return 0;

@@ -21,7 +21,7 @@ final class Run {
   final List<Histogram> histograms;
   final List<HeapProfile> profiles;
 
-  /** Null for text, and for several files. */
+  /** Null for text, for a graph, and for several files. */
   final @Nullable Recording recording;
 
   Run(

@@ -3,6 +3,7 @@ package io.heapstats.cli;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.heapstats.agent.Agent;
+import io.heapstats.agent.Reply;
 import io.heapstats.agent.Request;
 import io.heapstats.internal.text.Text;
 import java.io.IOException;
@@ -12,8 +13,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Properties;
 
 /** A running JVM, which is given this jar as an agent and asked one thing. */
@@ -82,7 +81,7 @@ final class Target implements AutoCloseable {
   }
 
   /** Returns once the agent has answered. */
-  Answer ask(String command, String argument) throws IOException {
+  Reply ask(String command, String argument) throws IOException {
     Properties question = new Properties();
     question.setProperty("command", command);
     question.setProperty("argument", argument);
@@ -102,7 +101,7 @@ final class Target implements AutoCloseable {
     if (answer.containsKey("error")) {
       throw new IOException("JVM " + jvm.pid + " says: " + answer.getProperty("error"));
     }
-    return new Answer(answer);
+    return new Reply(answer);
   }
 
   private boolean showTheWay() throws IOException {
@@ -172,30 +171,5 @@ final class Target implements AutoCloseable {
     removeFiles();
     folder.close();
     tmp.close();
-  }
-
-  /** See {@link Request}. */
-  static final class Answer {
-    final String note;
-    final List<List<String>> rows = new ArrayList<>();
-
-    private final Properties cells;
-
-    Answer(Properties cells) {
-      this.cells = cells;
-      note = cells.getProperty("note", "");
-      while (cells.containsKey(rows.size() + ".0")) {
-        List<String> row = new ArrayList<>();
-        while (cells.containsKey(rows.size() + "." + row.size())) {
-          row.add(cells.getProperty(rows.size() + "." + row.size()));
-        }
-        rows.add(row);
-      }
-    }
-
-    /** Empty if the agent has not given it. */
-    String text(String name) {
-      return cells.getProperty(name, "");
-    }
   }
 }

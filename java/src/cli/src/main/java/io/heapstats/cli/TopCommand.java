@@ -23,7 +23,8 @@ final class TopCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILE",
       description =
-          "A snapshot, a profile, a recording, or the text of a histogram, also inside a log.")
+          "A snapshot, a profile, a graph, a heap dump, a recording, or the text of a histogram,"
+              + " also inside a log.")
   Path file;
 
   @Mixin Rows rows;

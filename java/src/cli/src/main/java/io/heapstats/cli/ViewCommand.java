@@ -2,8 +2,8 @@ package io.heapstats.cli;
 
 import io.heapstats.HeapStatsException;
 import io.heapstats.web.internal.JdkServer;
-import io.heapstats.web.internal.RecordedSource;
 import io.heapstats.web.internal.ServerSettings;
+import io.heapstats.web.internal.Source;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Collections;
@@ -15,8 +15,12 @@ import picocli.CommandLine.ParameterException;
 
 @Command(
     name = "view",
-    description = "Serves the page of a recording on loopback, until it is ended.",
-    footer = {"  heapstats view /var/log/heapstats"})
+    description =
+        "Serves the page of a recording, a graph or a heap dump on loopback, until it is ended.",
+    footer = {
+      "  heapstats view /var/log/heapstats",
+      "  heapstats view today.hprof --since yesterday.heapgraph"
+    })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ViewCommand implements Callable<Integer> {
   private static final int MAX_PORT = 65_535;
@@ -43,10 +47,7 @@ final class ViewCommand implements Callable<Integer> {
   }
 
   private JdkServer serve() throws IOException {
-    RecordedSource source;
-    try (Progress progress = new Progress(run.path, run::note)) {
-      source = run.read();
-    }
+    Source source = run.read();
     try {
       return new JdkServer(
           new ServerSettings(Collections.singletonMap("heapstats.web.port", "" + port)::get),

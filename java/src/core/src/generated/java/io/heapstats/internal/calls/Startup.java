@@ -36,26 +36,33 @@ public final class Startup extends Table {
   public String logFile() { int o = __offset(8); return o != 0 ? __string(o + bb_pos) : null; }
   public ByteBuffer logFileAsByteBuffer() { return __vector_as_bytebuffer(8, 1); }
   public ByteBuffer logFileInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 8, 1); }
+  public String tmpdir() { int o = __offset(10); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer tmpdirAsByteBuffer() { return __vector_as_bytebuffer(10, 1); }
+  public ByteBuffer tmpdirInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 10, 1); }
 
   public static int createStartup(FlatBufferBuilder builder,
       int javaVersionOffset,
       int logLevel,
-      int logFileOffset) {
-    builder.startTable(3);
+      int logFileOffset,
+      int tmpdirOffset) {
+    builder.startTable(4);
+    Startup.addTmpdir(builder, tmpdirOffset);
     Startup.addLogFile(builder, logFileOffset);
     Startup.addJavaVersion(builder, javaVersionOffset);
     Startup.addLogLevel(builder, logLevel);
     return Startup.endStartup(builder);
   }
 
-  public static void startStartup(FlatBufferBuilder builder) { builder.startTable(3); }
+  public static void startStartup(FlatBufferBuilder builder) { builder.startTable(4); }
   public static void addJavaVersion(FlatBufferBuilder builder, int javaVersionOffset) { builder.addOffset(0, javaVersionOffset, 0); }
   public static void addLogLevel(FlatBufferBuilder builder, int logLevel) { builder.addByte(1, (byte) logLevel, (byte) 0); }
   public static void addLogFile(FlatBufferBuilder builder, int logFileOffset) { builder.addOffset(2, logFileOffset, 0); }
+  public static void addTmpdir(FlatBufferBuilder builder, int tmpdirOffset) { builder.addOffset(3, tmpdirOffset, 0); }
   public static int endStartup(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // java_version
     builder.required(o, 8);  // log_file
+    builder.required(o, 10);  // tmpdir
     return o;
   }
 

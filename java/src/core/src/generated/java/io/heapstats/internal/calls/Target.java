@@ -34,19 +34,28 @@ public final class Target extends Table {
    * A position in the graph's tracker for TRACKED, and otherwise the id of a loader or class.
    */
   public long number() { int o = __offset(6); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * For NAMED, as Class.getName() gives it. The number then picks one class of that name, if any has it.
+   */
+  public String name() { int o = __offset(8); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer nameAsByteBuffer() { return __vector_as_bytebuffer(8, 1); }
+  public ByteBuffer nameInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 8, 1); }
 
   public static int createTarget(FlatBufferBuilder builder,
       int kind,
-      long number) {
-    builder.startTable(2);
+      long number,
+      int nameOffset) {
+    builder.startTable(3);
     Target.addNumber(builder, number);
+    Target.addName(builder, nameOffset);
     Target.addKind(builder, kind);
     return Target.endTarget(builder);
   }
 
-  public static void startTarget(FlatBufferBuilder builder) { builder.startTable(2); }
+  public static void startTarget(FlatBufferBuilder builder) { builder.startTable(3); }
   public static void addKind(FlatBufferBuilder builder, int kind) { builder.addByte(0, (byte) kind, (byte) 0); }
   public static void addNumber(FlatBufferBuilder builder, long number) { builder.addLong(1, number, 0L); }
+  public static void addName(FlatBufferBuilder builder, int nameOffset) { builder.addOffset(2, nameOffset, 0); }
   public static int endTarget(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

@@ -9,8 +9,9 @@ public final class TargetKind {
   public static final int LOADER = 1;
   public static final int INSTANCES = 2;
   public static final int SUBTYPES = 3;
+  public static final int NAMED = 4;
 
-  public static final String[] names = { "TRACKED", "LOADER", "INSTANCES", "SUBTYPES", };
+  public static final String[] names = { "TRACKED", "LOADER", "INSTANCES", "SUBTYPES", "NAMED", };
 
   public static String name(int e) { return names[e]; }
 }

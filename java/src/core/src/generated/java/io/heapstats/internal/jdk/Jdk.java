@@ -129,4 +129,40 @@ public final class Jdk {
 
   /** The classes whose instances own memory outside the heap. A class that is nested in one may own it in its place. */
   public static final List<String> NATIVE_OWNERS = Arrays.asList("java.util.zip.Deflater", "java.util.zip.Inflater", "java.util.zip.ZipFile", "jdk.internal.foreign.SharedSession", "jdk.internal.foreign.ImplicitSession", "jdk.internal.foreign.ConfinedSession");
+
+  /** The collections whose entries can be counted from their references, and that take room for more than they have. */
+  public static final List<String> RESIZABLE_COLLECTIONS = Arrays.asList("java.util.ArrayList", "java.util.LinkedList", "java.util.Vector", "java.util.Stack", "java.util.ArrayDeque", "java.util.PriorityQueue", "java.util.HashMap", "java.util.LinkedHashMap", "java.util.TreeMap", "java.util.IdentityHashMap", "java.util.WeakHashMap", "java.util.Hashtable", "java.util.HashSet", "java.util.LinkedHashSet", "java.util.TreeSet", "java.util.concurrent.ConcurrentHashMap", "java.util.concurrent.CopyOnWriteArrayList");
+
+  /** The classes that box a number of two bytes. */
+  public static final List<String> BOXES_OF_2 = Arrays.asList("java.lang.Short", "java.lang.Character");
+
+  /** The classes that box a number of four bytes. */
+  public static final List<String> BOXES_OF_4 = Arrays.asList("java.lang.Integer", "java.lang.Float");
+
+  /** The classes that box a number of eight bytes. */
+  public static final List<String> BOXES_OF_8 = Arrays.asList("java.lang.Long", "java.lang.Double");
+
+  /** How the classes begin that keep the boxes of small numbers for all to share. */
+  public static final List<String> BOX_CACHE_PREFIXES = Arrays.asList("java.lang.Byte$", "java.lang.Short$", "java.lang.Character$CharacterCache", "java.lang.Integer$", "java.lang.Long$");
+
+  /** The classes from which the maps of the JDK inherit. A heap dump does not say which classes implement an interface. */
+  public static final List<String> MAP_BASES = Arrays.asList("java.util.AbstractMap", "java.util.Dictionary", "java.util.Collections$SynchronizedMap", "java.util.Collections$UnmodifiableMap", "java.util.Collections$CheckedMap");
+
+  /** Likewise for its other collections. */
+  public static final List<String> COLLECTION_BASES = Arrays.asList("java.util.AbstractCollection", "java.util.Collections$SynchronizedCollection", "java.util.Collections$UnmodifiableCollection", "java.util.Collections$CheckedCollection", "java.util.concurrent.CopyOnWriteArrayList", "java.util.concurrent.ConcurrentHashMap$CollectionView");
+
+  /** Likewise for the entries of its maps. */
+  public static final List<String> ENTRY_BASES = Arrays.asList("java.util.HashMap$Node", "java.util.HashMap$Entry", "java.util.TreeMap$Entry", "java.util.Hashtable$Entry", "java.util.WeakHashMap$Entry", "java.util.AbstractMap$SimpleEntry", "java.util.AbstractMap$SimpleImmutableEntry", "java.util.KeyValueHolder", "java.util.concurrent.ConcurrentHashMap$Node");
+
+  /** The classes whose instances may be alive with no path in a heap dump, which lacks the fields of Class objects. */
+  public static final List<String> HELD_UNSEEN = Arrays.asList("java.lang.ClassValue$ClassValueMap", "java.lang.VirtualThread");
+
+  /** The classes whose instances are larger than their fields, as the JVM adds fields or padding to them. */
+  public static final List<String> PADDED_CLASSES = Arrays.asList("java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread", "java.lang.Module", "java.lang.InternalError", "java.lang.StackFrameInfo", "java.lang.invoke.MemberName", "java.lang.invoke.ResolvedMethodName", "java.lang.invoke.CallSite", "java.lang.invoke.MethodHandleNatives$CallSiteContext", "jdk.internal.vm.Continuation", "java.util.concurrent.atomic.Striped64$Cell", "java.util.concurrent.ConcurrentHashMap$CounterCell", "java.util.concurrent.ForkJoinPool", "java.util.concurrent.ForkJoinPool$WorkQueue");
+
+  /** The classes whose static fields tell the layout of objects. */
+  public static final List<String> UNSAFE_CLASSES = Arrays.asList("jdk.internal.misc.Unsafe", "sun.misc.Unsafe");
+
+  /** The static fields that have the version of the JDK. */
+  public static final List<String> VERSION_FIELDS = Arrays.asList("java.lang.VersionProps.VERSION", "java.lang.VersionProps.java_version", "sun.misc.Version.java_version");
 }

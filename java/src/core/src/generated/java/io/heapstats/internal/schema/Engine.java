@@ -8,8 +8,9 @@ public final class Engine {
   public static final int PORTABLE = 0;
   public static final int DIRECT = 1;
   public static final int GC_HOOK = 2;
+  public static final int HEAP_DUMP = 3;
 
-  public static final String[] names = { "PORTABLE", "DIRECT", "GC_HOOK", };
+  public static final String[] names = { "PORTABLE", "DIRECT", "GC_HOOK", "HEAP_DUMP", };
 
   public static String name(int e) { return names[e]; }
 }

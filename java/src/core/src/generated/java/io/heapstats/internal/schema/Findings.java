@@ -38,25 +38,52 @@ public final class Findings extends Table {
   public int groupsLength() { int o = __offset(8); return o != 0 ? __vector_len(o) : 0; }
   public io.heapstats.internal.schema.GroupRow.Vector groupsVector() { return groupsVector(new io.heapstats.internal.schema.GroupRow.Vector()); }
   public io.heapstats.internal.schema.GroupRow.Vector groupsVector(io.heapstats.internal.schema.GroupRow.Vector obj) { int o = __offset(8); return o != 0 ? obj.__assign(__vector(o), 32, bb) : null; }
+  /**
+   * A page of a list, and the length of that whole list.
+   */
+  public io.heapstats.internal.schema.ObjectRow objects(int j) { return objects(new io.heapstats.internal.schema.ObjectRow(), j); }
+  public io.heapstats.internal.schema.ObjectRow objects(io.heapstats.internal.schema.ObjectRow obj, int j) { int o = __offset(10); return o != 0 ? obj.__assign(__indirect(__vector(o) + j * 4), bb) : null; }
+  public int objectsLength() { int o = __offset(10); return o != 0 ? __vector_len(o) : 0; }
+  public io.heapstats.internal.schema.ObjectRow.Vector objectsVector() { return objectsVector(new io.heapstats.internal.schema.ObjectRow.Vector()); }
+  public io.heapstats.internal.schema.ObjectRow.Vector objectsVector(io.heapstats.internal.schema.ObjectRow.Vector obj) { int o = __offset(10); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  public long listLength() { int o = __offset(12); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  public io.heapstats.internal.schema.TotalRow totals(int j) { return totals(new io.heapstats.internal.schema.TotalRow(), j); }
+  public io.heapstats.internal.schema.TotalRow totals(io.heapstats.internal.schema.TotalRow obj, int j) { int o = __offset(14); return o != 0 ? obj.__assign(__indirect(__vector(o) + j * 4), bb) : null; }
+  public int totalsLength() { int o = __offset(14); return o != 0 ? __vector_len(o) : 0; }
+  public io.heapstats.internal.schema.TotalRow.Vector totalsVector() { return totalsVector(new io.heapstats.internal.schema.TotalRow.Vector()); }
+  public io.heapstats.internal.schema.TotalRow.Vector totalsVector(io.heapstats.internal.schema.TotalRow.Vector obj) { int o = __offset(14); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
 
   public static int createFindings(FlatBufferBuilder builder,
       int classListOffset,
       int tracesOffset,
-      int groupsOffset) {
-    builder.startTable(3);
+      int groupsOffset,
+      int objectsOffset,
+      long listLength,
+      int totalsOffset) {
+    builder.startTable(6);
+    Findings.addListLength(builder, listLength);
+    Findings.addTotals(builder, totalsOffset);
+    Findings.addObjects(builder, objectsOffset);
     Findings.addGroups(builder, groupsOffset);
     Findings.addTraces(builder, tracesOffset);
     Findings.addClassList(builder, classListOffset);
     return Findings.endFindings(builder);
   }
 
-  public static void startFindings(FlatBufferBuilder builder) { builder.startTable(3); }
+  public static void startFindings(FlatBufferBuilder builder) { builder.startTable(6); }
   public static void addClassList(FlatBufferBuilder builder, int classListOffset) { builder.addOffset(0, classListOffset, 0); }
   public static void addTraces(FlatBufferBuilder builder, int tracesOffset) { builder.addOffset(1, tracesOffset, 0); }
   public static int createTracesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startTracesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
   public static void addGroups(FlatBufferBuilder builder, int groupsOffset) { builder.addOffset(2, groupsOffset, 0); }
   public static void startGroupsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(32, numElems, 8); }
+  public static void addObjects(FlatBufferBuilder builder, int objectsOffset) { builder.addOffset(3, objectsOffset, 0); }
+  public static int createObjectsVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
+  public static void startObjectsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addListLength(FlatBufferBuilder builder, long listLength) { builder.addLong(4, listLength, 0L); }
+  public static void addTotals(FlatBufferBuilder builder, int totalsOffset) { builder.addOffset(5, totalsOffset, 0); }
+  public static int createTotalsVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
+  public static void startTotalsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
   public static int endFindings(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // class_list

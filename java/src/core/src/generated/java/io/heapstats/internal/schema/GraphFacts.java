@@ -35,6 +35,20 @@ public final class GraphFacts extends Table {
   public int threadsLength() { int o = __offset(14); return o != 0 ? __vector_len(o) : 0; }
   public StringVector threadsVector() { return threadsVector(new StringVector()); }
   public StringVector threadsVector(StringVector obj) { int o = __offset(14); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  public io.heapstats.internal.schema.Jvm jvm() { return jvm(new io.heapstats.internal.schema.Jvm()); }
+  public io.heapstats.internal.schema.Jvm jvm(io.heapstats.internal.schema.Jvm obj) { int o = __offset(16); return o != 0 ? obj.__assign(__indirect(o + bb_pos), bb) : null; }
+  public long takenAtMillis() { int o = __offset(18); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * What it lacks of its heap.
+   */
+  public String warnings(int j) { int o = __offset(20); return o != 0 ? __string(__vector(o) + j * 4) : null; }
+  public int warningsLength() { int o = __offset(20); return o != 0 ? __vector_len(o) : 0; }
+  public StringVector warningsVector() { return warningsVector(new StringVector()); }
+  public StringVector warningsVector(StringVector obj) { int o = __offset(20); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  /**
+   * Whether it knows which arrays are equal, or can find that out.
+   */
+  public boolean canCompareArrays() { int o = __offset(22); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
 
   public static int createGraphFacts(FlatBufferBuilder builder,
       long id,
@@ -42,18 +56,26 @@ public final class GraphFacts extends Table {
       long pauseNanos,
       long totalInstances,
       long totalBytes,
-      int threadsOffset) {
-    builder.startTable(6);
+      int threadsOffset,
+      int jvmOffset,
+      long takenAtMillis,
+      int warningsOffset,
+      boolean canCompareArrays) {
+    builder.startTable(10);
+    GraphFacts.addTakenAtMillis(builder, takenAtMillis);
     GraphFacts.addTotalBytes(builder, totalBytes);
     GraphFacts.addTotalInstances(builder, totalInstances);
     GraphFacts.addPauseNanos(builder, pauseNanos);
     GraphFacts.addId(builder, id);
+    GraphFacts.addWarnings(builder, warningsOffset);
+    GraphFacts.addJvm(builder, jvmOffset);
     GraphFacts.addThreads(builder, threadsOffset);
+    GraphFacts.addCanCompareArrays(builder, canCompareArrays);
     GraphFacts.addEngine(builder, engine);
     return GraphFacts.endGraphFacts(builder);
   }
 
-  public static void startGraphFacts(FlatBufferBuilder builder) { builder.startTable(6); }
+  public static void startGraphFacts(FlatBufferBuilder builder) { builder.startTable(10); }
   public static void addId(FlatBufferBuilder builder, long id) { builder.addLong(0, id, 0L); }
   public static void addEngine(FlatBufferBuilder builder, int engine) { builder.addByte(1, (byte) engine, (byte) 0); }
   public static void addPauseNanos(FlatBufferBuilder builder, long pauseNanos) { builder.addLong(2, pauseNanos, 0L); }
@@ -62,6 +84,12 @@ public final class GraphFacts extends Table {
   public static void addThreads(FlatBufferBuilder builder, int threadsOffset) { builder.addOffset(5, threadsOffset, 0); }
   public static int createThreadsVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startThreadsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addJvm(FlatBufferBuilder builder, int jvmOffset) { builder.addOffset(6, jvmOffset, 0); }
+  public static void addTakenAtMillis(FlatBufferBuilder builder, long takenAtMillis) { builder.addLong(7, takenAtMillis, 0L); }
+  public static void addWarnings(FlatBufferBuilder builder, int warningsOffset) { builder.addOffset(8, warningsOffset, 0); }
+  public static int createWarningsVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
+  public static void startWarningsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addCanCompareArrays(FlatBufferBuilder builder, boolean canCompareArrays) { builder.addBoolean(9, canCompareArrays, false); }
   public static int endGraphFacts(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 14);  // threads

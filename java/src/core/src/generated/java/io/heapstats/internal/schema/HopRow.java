@@ -54,6 +54,15 @@ public final class HopRow extends Table {
    */
   public long edgeFrom() { int o = __offset(22); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
   public long edgeTo() { int o = __offset(24); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * Only a graph that has been asked to show keys sets these two, and no file has them.
+   */
+  public String mapKey() { int o = __offset(26); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer mapKeyAsByteBuffer() { return __vector_as_bytebuffer(26, 1); }
+  public ByteBuffer mapKeyInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 26, 1); }
+  public String name() { int o = __offset(28); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer nameAsByteBuffer() { return __vector_as_bytebuffer(28, 1); }
+  public ByteBuffer nameInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 28, 1); }
 
   public static int createHopRow(FlatBufferBuilder builder,
       int via,
@@ -66,11 +75,15 @@ public final class HopRow extends Table {
       boolean isInside,
       boolean isInner,
       long edgeFrom,
-      long edgeTo) {
-    builder.startTable(11);
+      long edgeTo,
+      int mapKeyOffset,
+      int nameOffset) {
+    builder.startTable(13);
     HopRow.addEdgeTo(builder, edgeTo);
     HopRow.addEdgeFrom(builder, edgeFrom);
     HopRow.addRepeats(builder, repeats);
+    HopRow.addName(builder, nameOffset);
+    HopRow.addMapKey(builder, mapKeyOffset);
     HopRow.addKey(builder, keyOffset);
     HopRow.addLoader(builder, loader);
     HopRow.addMirrored(builder, mirrored);
@@ -82,7 +95,7 @@ public final class HopRow extends Table {
     return HopRow.endHopRow(builder);
   }
 
-  public static void startHopRow(FlatBufferBuilder builder) { builder.startTable(11); }
+  public static void startHopRow(FlatBufferBuilder builder) { builder.startTable(13); }
   public static void addVia(FlatBufferBuilder builder, int via) { builder.addByte(0, (byte) via, (byte) 0); }
   public static void addField(FlatBufferBuilder builder, int fieldOffset) { builder.addOffset(1, fieldOffset, 0); }
   public static void addType(FlatBufferBuilder builder, int type) { builder.addInt(2, type, -1); }
@@ -94,6 +107,8 @@ public final class HopRow extends Table {
   public static void addIsInner(FlatBufferBuilder builder, boolean isInner) { builder.addBoolean(8, isInner, false); }
   public static void addEdgeFrom(FlatBufferBuilder builder, long edgeFrom) { builder.addLong(9, edgeFrom, 0L); }
   public static void addEdgeTo(FlatBufferBuilder builder, long edgeTo) { builder.addLong(10, edgeTo, 0L); }
+  public static void addMapKey(FlatBufferBuilder builder, int mapKeyOffset) { builder.addOffset(11, mapKeyOffset, 0); }
+  public static void addName(FlatBufferBuilder builder, int nameOffset) { builder.addOffset(12, nameOffset, 0); }
   public static int endHopRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

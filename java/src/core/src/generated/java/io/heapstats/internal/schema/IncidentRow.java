@@ -92,6 +92,12 @@ public final class IncidentRow extends Table {
   public ByteVector earlierProfileVector(ByteVector obj) { int o = __offset(28); return o != 0 ? obj.__assign(__vector(o), bb) : null; }
   public ByteBuffer earlierProfileAsByteBuffer() { return __vector_as_bytebuffer(28, 1); }
   public ByteBuffer earlierProfileInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 28, 1); }
+  /**
+   * The name of the graph file that has been saved beside the recording's files.
+   */
+  public String graphFile() { int o = __offset(30); return o != 0 ? __string(o + bb_pos) : null; }
+  public ByteBuffer graphFileAsByteBuffer() { return __vector_as_bytebuffer(30, 1); }
+  public ByteBuffer graphFileInByteBuffer(ByteBuffer _bb) { return __vector_in_bytebuffer(_bb, 30, 1); }
 
   public static int createIncidentRow(FlatBufferBuilder builder,
       int jvmOffset,
@@ -106,10 +112,12 @@ public final class IncidentRow extends Table {
       int suspectsOffset,
       long graphBytes,
       int profileOffset,
-      int earlierProfileOffset) {
-    builder.startTable(13);
+      int earlierProfileOffset,
+      int graphFileOffset) {
+    builder.startTable(14);
     IncidentRow.addGraphBytes(builder, graphBytes);
     IncidentRow.addAtMillis(builder, atMillis);
+    IncidentRow.addGraphFile(builder, graphFileOffset);
     IncidentRow.addEarlierProfile(builder, earlierProfileOffset);
     IncidentRow.addProfile(builder, profileOffset);
     IncidentRow.addSuspects(builder, suspectsOffset);
@@ -124,7 +132,7 @@ public final class IncidentRow extends Table {
     return IncidentRow.endIncidentRow(builder);
   }
 
-  public static void startIncidentRow(FlatBufferBuilder builder) { builder.startTable(13); }
+  public static void startIncidentRow(FlatBufferBuilder builder) { builder.startTable(14); }
   public static void addJvm(FlatBufferBuilder builder, int jvmOffset) { builder.addOffset(0, jvmOffset, 0); }
   public static void addAtMillis(FlatBufferBuilder builder, long atMillis) { builder.addLong(1, atMillis, 0L); }
   public static void addKind(FlatBufferBuilder builder, int kindOffset) { builder.addOffset(2, kindOffset, 0); }
@@ -156,6 +164,7 @@ public final class IncidentRow extends Table {
   public static int createEarlierProfileVector(FlatBufferBuilder builder, byte[] data) { return builder.createByteVector(data); }
   public static int createEarlierProfileVector(FlatBufferBuilder builder, ByteBuffer data) { return builder.createByteVector(data); }
   public static void startEarlierProfileVector(FlatBufferBuilder builder, int numElems) { builder.startVector(1, numElems, 1); }
+  public static void addGraphFile(FlatBufferBuilder builder, int graphFileOffset) { builder.addOffset(13, graphFileOffset, 0); }
   public static int endIncidentRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 4);  // jvm

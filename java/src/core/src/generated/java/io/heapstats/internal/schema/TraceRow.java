@@ -74,6 +74,10 @@ public final class TraceRow extends Table {
    * If it is threads or their local variables, how many threads have such a name.
    */
   public long threads() { int o = __offset(30); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * In a list of waste, its kind. The bytes to gain are in retained_bytes.
+   */
+  public int waste() { int o = __offset(32); return o != 0 ? bb.get(o + bb_pos) & 0xFF : 0; }
 
   public static int createTraceRow(FlatBufferBuilder builder,
       int target,
@@ -89,8 +93,9 @@ public final class TraceRow extends Table {
       long entries,
       boolean isSharer,
       boolean hasMoreHolders,
-      long threads) {
-    builder.startTable(14);
+      long threads,
+      int waste) {
+    builder.startTable(15);
     TraceRow.addThreads(builder, threads);
     TraceRow.addEntries(builder, entries);
     TraceRow.addRetainedBytes(builder, retainedBytes);
@@ -102,13 +107,14 @@ public final class TraceRow extends Table {
     TraceRow.addMethod(builder, methodOffset);
     TraceRow.addThread(builder, threadOffset);
     TraceRow.addTarget(builder, target);
+    TraceRow.addWaste(builder, waste);
     TraceRow.addHasMoreHolders(builder, hasMoreHolders);
     TraceRow.addIsSharer(builder, isSharer);
     TraceRow.addRoot(builder, root);
     return TraceRow.endTraceRow(builder);
   }
 
-  public static void startTraceRow(FlatBufferBuilder builder) { builder.startTable(14); }
+  public static void startTraceRow(FlatBufferBuilder builder) { builder.startTable(15); }
   public static void addTarget(FlatBufferBuilder builder, int target) { builder.addInt(0, target, 0); }
   public static void addRoot(FlatBufferBuilder builder, int root) { builder.addByte(1, (byte) root, (byte) 0); }
   public static void addThread(FlatBufferBuilder builder, int threadOffset) { builder.addOffset(2, threadOffset, 0); }
@@ -126,6 +132,7 @@ public final class TraceRow extends Table {
   public static void addIsSharer(FlatBufferBuilder builder, boolean isSharer) { builder.addBoolean(11, isSharer, false); }
   public static void addHasMoreHolders(FlatBufferBuilder builder, boolean hasMoreHolders) { builder.addBoolean(12, hasMoreHolders, false); }
   public static void addThreads(FlatBufferBuilder builder, long threads) { builder.addLong(13, threads, 0L); }
+  public static void addWaste(FlatBufferBuilder builder, int waste) { builder.addByte(14, (byte) waste, (byte) 0); }
   public static int endTraceRow(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 12);  // hops

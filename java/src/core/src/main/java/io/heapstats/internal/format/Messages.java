@@ -54,15 +54,24 @@ public final class Messages {
 
   /** An unmodifiable list that decodes each element on access. */
   public static <S, T> List<T> view(List<S> sources, Function<S, T> decode) {
+    return view(sources.size(), index -> decode.apply(sources.get(index)));
+  }
+
+  /** Likewise for the elements of a vector. */
+  public static <T> List<T> view(int length, IntFunction<T> element) {
     return new AbstractList<T>() {
       @Override
       public T get(int index) {
-        return decode.apply(sources.get(index));
+        if (index < 0 || index >= length) {
+          throw new IndexOutOfBoundsException(
+              "There is no element " + index + " among " + length + ".");
+        }
+        return element.apply(index);
       }
 
       @Override
       public int size() {
-        return sources.size();
+        return length;
       }
     };
   }

@@ -7,15 +7,20 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.heapstats.internal.text.Text;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.zip.CRC32;
@@ -33,6 +38,9 @@ public final class SnapshotFile {
   /** A million classes take about 150 MB. */
   static final int MAX_MESSAGE_BYTES = 256 << 20;
 
+  /** Each write waits for the disk. */
+  private static final int COPIED_AT_ONCE = 256 << 10;
+
   private SnapshotFile() {}
 
   public static void write(Path file, byte[] message) throws IOException {
@@ -44,6 +52,12 @@ public final class SnapshotFile {
 
   /** Makes {@code parts} the content of {@code file}, in one step or not at all. */
   public static void replace(Path file, byte[]... parts) throws IOException {
+    List<InputStream> all = Messages.list(parts.length, i -> new ByteArrayInputStream(parts[i]));
+    replace(file, new SequenceInputStream(Collections.enumeration(all)));
+  }
+
+  /** The file that a write to {@code file} replaces. It throws if none can be written there. */
+  public static Path requirePlace(Path file) throws IOException {
     Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
     if (Files.exists(target) && !Files.isRegularFile(target)) {
       throw new IOException("Cannot write " + file + ": it is a folder or a device, not a file.");
@@ -51,12 +65,19 @@ public final class SnapshotFile {
     if (!Files.isDirectory(target.resolveSibling("."))) {
       throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
     }
+    return target;
+  }
+
+  /** Makes the rest of {@code content} that of {@code file}, in one step or not at all. */
+  public static void replace(Path file, InputStream content) throws IOException {
+    Path target = requirePlace(file);
     long unique = ThreadLocalRandom.current().nextLong();
     Path draft = target.resolveSibling(Text.format(".heapstats-%016x.tmp", unique));
     try {
       try (OutputStream out = Files.newOutputStream(draft, CREATE_NEW, WRITE, SYNC)) {
-        for (byte[] part : parts) {
-          out.write(part);
+        byte[] buffer = new byte[COPIED_AT_ONCE];
+        for (int length = content.read(buffer); length >= 0; length = content.read(buffer)) {
+          out.write(buffer, 0, length);
         }
       }
       Files.move(draft, target, ATOMIC_MOVE);
@@ -124,7 +145,13 @@ public final class SnapshotFile {
     byte[] magic = new byte[Math.min(size, MAGIC.length)];
     head.get(magic);
     if (!Arrays.equals(magic, Arrays.copyOf(MAGIC, magic.length))) {
-      throw unreadable(file, "it is not a HeapStats file");
+      boolean isGraph = new String(magic, US_ASCII).matches("HEAPGRPH|JAVA PRO");
+      throw unreadable(
+          file,
+          isGraph
+              ? "it is a graph or a heap dump. Open it with HeapGraph.read, or give it to leaks,"
+                  + " explore or view"
+              : "it is not a HeapStats file");
     }
     long version = size < LENGTH_AT ? VERSION : Integer.toUnsignedLong(head.getInt(VERSION_AT));
     if (version > VERSION) {

@@ -3,13 +3,17 @@ package io.heapstats.internal.graph;
 import io.heapstats.internal.calls.Tally;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Depth;
 import io.heapstats.internal.jni.EngineKind;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.NativeGraph;
+import io.heapstats.internal.jni.NativeGraphFile;
 import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.schema.Engine;
 import io.heapstats.internal.schema.GraphFacts;
+import io.heapstats.internal.schema.Jvm;
+import io.heapstats.internal.text.Text;
 import io.heapstats.internal.trace.Findings;
 import io.heapstats.internal.trace.Suspects;
 import io.heapstats.internal.trace.Trace;
@@ -20,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,24 +38,40 @@ public final class Graph implements AutoCloseable {
           + " and method handles are bound to.";
 
   private final GraphFacts facts;
+  private final boolean isFromFile;
 
   /** The position in the tracker of the object that the graph was taken for; -1 if it is gone. */
   private int subject = -1;
 
   private boolean closed;
 
-  private Graph(long tracker, Wish wish) {
-    facts = Messages.of(NativeGraph.open(this, tracker, Core.start().request(wish))).graph();
+  private Graph(long tracker, Wish wish, Depth depth) {
+    facts =
+        Messages.of(NativeGraph.open(this, tracker, depth.code(), Core.start().request(wish)))
+            .graph();
+    isFromFile = false;
+  }
+
+  /** {@link GraphFiles#read} words its failures. */
+  Graph(String path, boolean showsKeys) {
+    long[] request = Core.start().request(Wish.DEFAULT);
+    facts = Messages.of(NativeGraphFile.read(this, path, showsKeys, request)).graph();
+    isFromFile = true;
   }
 
   /** Copies the heap now, in one pause. */
   public static Graph take(Wish wish) {
-    return new Graph(0, wish);
+    return new Graph(0, wish, Depth.STRUCTURE);
+  }
+
+  /** Likewise, with so much of the objects' contents. */
+  public static Graph take(Depth depth) {
+    return new Graph(0, Wish.DEFAULT, depth);
   }
 
   /** A graph that knows the objects of that tracker again, for {@link #explain}. */
   public static Graph ofTracker(long tracker) {
-    return new Graph(tracker, Wish.DEFAULT);
+    return new Graph(tracker, Wish.DEFAULT, Depth.STRUCTURE);
   }
 
   /**
@@ -113,6 +134,38 @@ public final class Graph implements AutoCloseable {
     return facts.pauseNanos();
   }
 
+  public long takenAtMillis() {
+    return facts.takenAtMillis();
+  }
+
+  public Jvm jvm() {
+    return facts.jvm();
+  }
+
+  public boolean isFromFile() {
+    return isFromFile;
+  }
+
+  /** Whether its classes and loaders have the ids that this JVM gives them. */
+  public boolean isOfThisRun() {
+    return Core.isRun(facts.jvm().runId());
+  }
+
+  /** What it lacks of its heap. */
+  public List<String> warnings() {
+    return Messages.list(facts.warningsLength(), i -> Text.printable(facts.warnings(i)));
+  }
+
+  /** Whether it knows which arrays are equal, or can find that out with no pause. */
+  public boolean canCompareArrays() {
+    return facts.canCompareArrays();
+  }
+
+  /** Makes a native call with its id. */
+  public synchronized <T> T ask(LongFunction<T> question) {
+    return question.apply(id());
+  }
+
   /** What the engine that copied it cannot see; empty if it sees all that the collector does. */
   public Optional<String> blindSpots() {
     return engine() == EngineKind.PORTABLE ? Optional.of(BLIND_SPOTS) : Optional.empty();
@@ -120,7 +173,7 @@ public final class Graph implements AutoCloseable {
 
   /** Where memory piles up. */
   public synchronized Suspects suspects() {
-    return findings(NativeGraph.suspects(id())).suspects(totalBytes(), true);
+    return findings(NativeGraph.suspects(id())).suspects(totalBytes(), !isFromFile);
   }
 
   /** A message whose findings are the groups of the dominator tree. */
@@ -183,7 +236,7 @@ public final class Graph implements AutoCloseable {
     return findings(NativeGraph.holdersWithout(id(), object, cuts));
   }
 
-  private Findings findings(byte[] message) {
+  Findings findings(byte[] message) {
     return new Findings(message, blindSpots().orElse(""));
   }
 

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.heapstats.internal.calls.EngineName;
 import io.heapstats.internal.calls.EngineSetting;
+import io.heapstats.internal.calls.ListKind;
+import io.heapstats.internal.calls.ListPage;
 import io.heapstats.internal.calls.LogLevel;
 import io.heapstats.internal.calls.Request;
 import io.heapstats.internal.calls.Startup;
@@ -27,9 +29,12 @@ final class Calls {
   static byte[] startup(Settings settings) {
     FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
     int version = out.createString(System.getProperty("java.version"));
+    int tmpdir = out.createString(UTF_8.encode(settings.tmpdir));
     int logFile = out.createString(UTF_8.encode(settings.logFile));
     return finish(
-        out, Startup.createStartup(out, version, code(LogLevel.names, settings.logLevel), logFile));
+        out,
+        Startup.createStartup(
+            out, version, code(LogLevel.names, settings.logLevel), logFile, tmpdir));
   }
 
   /**
@@ -65,12 +70,23 @@ final class Calls {
 
   static byte[] target(Subjects subjects) {
     FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
-    return finish(
-        out, Target.createTarget(out, code(TargetKind.names, subjects.kind), subjects.number));
+    return finish(out, target(out, subjects));
+  }
+
+  private static int target(FlatBufferBuilder out, Subjects subjects) {
+    int name = out.createString(UTF_8.encode(subjects.name));
+    return Target.createTarget(out, code(TargetKind.names, subjects.kind), subjects.number, name);
+  }
+
+  static byte[] listing(Listing listing, long start, int count) {
+    FlatBufferBuilder out = new FlatBufferBuilder(BYTES);
+    int target = listing.instances == null ? 0 : target(out, listing.instances);
+    int kind = code(ListKind.names, listing.kind);
+    return finish(out, ListPage.createListPage(out, kind, listing.object, target, start, count));
   }
 
   /** The number of the schema's constant that has the same name. */
-  private static int code(String[] names, Enum<?> constant) {
+  static int code(String[] names, Enum<?> constant) {
     return Arrays.asList(names).indexOf(constant.name());
   }
 

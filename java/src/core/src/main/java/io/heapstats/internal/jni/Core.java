@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** This copy of the jar's hold on the native core. */
@@ -92,6 +93,11 @@ public final class Core {
 
   public String runId() {
     return runId;
+  }
+
+  /** How long the endpoint keeps a graph that nobody asks about. */
+  public long graphIdleMillis() {
+    return TimeUnit.NANOSECONDS.toMillis(settings.graphIdleNanos);
   }
 
   /** Whether the collector can mark the whole heap while the application runs. */

@@ -4,5 +4,6 @@ package io.heapstats.internal.jni;
 public enum EngineKind {
   PORTABLE,
   DIRECT,
-  GC_HOOK
+  GC_HOOK,
+  HEAP_DUMP
 }

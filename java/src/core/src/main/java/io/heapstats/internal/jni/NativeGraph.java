@@ -8,8 +8,9 @@ public final class NativeGraph {
    * Opens a graph that lasts until it is closed or {@code owner} is collected.
    *
    * @param tracker whose objects the graph is to know again; 0 for none
+   * @param depth from {@link Depth#code}
    */
-  public static native byte[] open(Object owner, long tracker, long[] request);
+  public static native byte[] open(Object owner, long tracker, int depth, long[] request);
 
   public static native void close(long graph);
 

@@ -12,7 +12,7 @@ public final class NativeRecorder {
    *
    * @param request how the report of an exhaustion is to look at the heap
    */
-  public static native long open(String folder, long limit, long[] request);
+  public static native long open(String folder, long limit, boolean savesGraphs, long[] request);
 
   /** Why a flag may end the JVM before an exhaustion has its incident; null if none can. */
   public static native @Nullable String whyTooLate();

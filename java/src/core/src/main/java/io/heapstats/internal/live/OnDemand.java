@@ -8,6 +8,7 @@ import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.graph.Graph;
 import io.heapstats.internal.growth.Timeline;
 import io.heapstats.internal.jni.Core;
+import io.heapstats.internal.jni.Depth;
 import io.heapstats.internal.jni.ScopeKind;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.monitor.Monitor;
@@ -194,6 +195,34 @@ public final class OnDemand {
     synchronized (askedProfiles) {
       return askedProfiles.entries();
     }
+  }
+
+  /**
+   * Gives {@code keep} a new graph that has compared its arrays, to close when it likes. Before the
+   * pause it runs {@code makeRoom}, unless the budget allows none.
+   *
+   * @param key equal for those who can share the graph
+   */
+  void explore(Object key, Runnable makeRoom, Consumer<Graph> keep) {
+    Supplier<Graph> take =
+        () -> {
+          makeRoom.run();
+          return Graph.take(Depth.HASHES);
+        };
+    share(
+        key,
+        Object.class,
+        () -> {
+          Graph graph = spend(take, Graph::pauseNanos);
+          graphs.learn(graph.pauseNanos(), graph.totalBytes(), System.nanoTime());
+          try {
+            keep.accept(graph);
+          } catch (RuntimeException | Error e) {
+            graph.close();
+            throw e;
+          }
+          return key;
+        });
   }
 
   /**

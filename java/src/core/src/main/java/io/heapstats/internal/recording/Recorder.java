@@ -36,7 +36,12 @@ public final class Recorder {
     name = Text.printable(settings.recordTo);
     if (!name.isEmpty()) {
       String folder = path(settings.recordTo).toString();
-      id = NativeRecorder.open(folder, settings.recordLimit, Core.start().request(Wish.DEFAULT));
+      id =
+          NativeRecorder.open(
+              folder,
+              settings.recordLimit,
+              settings.recordGraph,
+              Core.start().request(Wish.DEFAULT));
       // It makes the first file. It also links that call, which a full heap has no room for.
       setBlindness(null);
     }

@@ -15,6 +15,7 @@ public final class MonitorSettings {
           Arrays.asList(
               "record.to",
               "record.limit",
+              "record.graph",
               "interval",
               "pause.budget",
               "pause.limit",
@@ -32,6 +33,7 @@ public final class MonitorSettings {
   public final String recordTo;
 
   public final long recordLimit;
+  public final boolean recordGraph;
   public final long intervalMillis;
   public final double pauseBudget;
   public final long pauseLimitNanos;
@@ -51,6 +53,7 @@ public final class MonitorSettings {
     if (recordLimit < LEAST_RECORD_LIMIT) {
       throw reader.refused("record.limit", "at least 64k");
     }
+    recordGraph = reader.flag("record.graph", false);
     intervalMillis = TimeUnit.NANOSECONDS.toMillis(reader.time("interval", 300));
     pauseBudget = reader.percent("pause.budget", 1);
     pauseLimitNanos = reader.time("pause.limit", 1);

@@ -15,6 +15,7 @@ public final class Settings {
               "memory.budget",
               "pause.deadline",
               "cycle.deadline",
+              "graph.idle",
               "tmpdir",
               "log.level",
               "log.file"));
@@ -51,6 +52,7 @@ public final class Settings {
 
   public final long pauseDeadlineNanos;
   public final long cycleDeadlineNanos;
+  public final long graphIdleNanos;
   public final String tmpdir;
 
   public final Verbosity logLevel;
@@ -66,6 +68,7 @@ public final class Settings {
     memoryBudget = reader.bytes("memory.budget", 0);
     pauseDeadlineNanos = reader.time("pause.deadline", 30);
     cycleDeadlineNanos = reader.time("cycle.deadline", 120);
+    graphIdleNanos = reader.time("graph.idle", 300);
     tmpdir = reader.text("tmpdir", String.valueOf(source.get("java.io.tmpdir")));
     logLevel = reader.oneOf("log.level", Verbosity.WARN);
     logFile = reader.text("log.file", "");

@@ -30,9 +30,14 @@ public final class HeapLoader {
     return Objects.hash(id, className);
   }
 
+  /** What it is called in any run. */
+  public String withoutId() {
+    return Text.printable(
+        name.isEmpty() ? className.substring(className.lastIndexOf('.') + 1) : name);
+  }
+
   @Override
   public String toString() {
-    String shown = name.isEmpty() ? className.substring(className.lastIndexOf('.') + 1) : name;
-    return Text.printable(id == 0 ? shown : shown + " #" + id);
+    return id == 0 ? withoutId() : withoutId() + " #" + id;
   }
 }

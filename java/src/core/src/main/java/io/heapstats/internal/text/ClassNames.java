@@ -83,6 +83,22 @@ public final class ClassNames {
     return display.toString();
   }
 
+  /** The other way round from {@link #display}. */
+  public static String binary(String displayName) {
+    StringBuilder dimensions = new StringBuilder();
+    int end = displayName.length();
+    for (; displayName.startsWith("[]", end - 2); end -= 2) {
+      dimensions.append('[');
+    }
+    String element = displayName.substring(0, end);
+    int primitive = Arrays.asList(PRIMITIVES).indexOf(element);
+    if (dimensions.length() == 0) {
+      return element;
+    }
+    return dimensions
+        + (primitive < 0 ? "L" + element + ";" : "" + PRIMITIVE_CODES.charAt(primitive));
+  }
+
   /** A display name without the parts that are generated anew in each run. */
   public static String stable(String displayName) {
     return GENERATED.matcher(displayName).replaceAll("");

@@ -79,6 +79,21 @@ public final class Findings {
     return Collections.unmodifiableList(traces);
   }
 
+  /** The path to one object. */
+  public Trace pathToOne() {
+    Found found = all.get(0);
+    String retained = Text.bytes(found.row.retainedBytes());
+    return merged(found.path.end().what() + " retains " + retained + ":", all).neutral();
+  }
+
+  /** Most bytes to gain first, without the library's own. */
+  public List<Saving> savings() {
+    return all.stream()
+        .filter(it -> !OwnObjects.areBehind(it.path))
+        .map(Saving::new)
+        .collect(toList());
+  }
+
   /** The paths that have grown in {@code runs}. */
   public List<Trace> growth(long runs) {
     List<Trace> traces = new ArrayList<>();

@@ -51,7 +51,12 @@ public final class Hop {
   /** The numbers by which an open graph knows this reference. */
   final long edgeFrom;
 
-  final long edgeTo;
+  public final long edgeTo;
+
+  /** If the graph shows keys, that of the map's entry which has the object, and its own name. */
+  public final @Nullable String mapKey;
+
+  public final @Nullable String ownName;
 
   /** A graph knows the referent of each weak reference, and a profile does not. */
   public Hop(HopRow row, Rows rows, boolean isOfGraph) {
@@ -75,6 +80,8 @@ public final class Hop {
     isInner = row.isInner();
     edgeFrom = row.edgeFrom();
     edgeTo = row.edgeTo();
+    mapKey = row.mapKey();
+    ownName = row.name();
   }
 
   private static String className(Rows rows, int position) {
@@ -117,6 +124,17 @@ public final class Hop {
       return type + label + " #" + loader.id;
     }
     return isLambda() ? "a lambda in " + type.replace(LAMBDA, "") : type;
+  }
+
+  /** The object's key and name as far as the graph shows them, each after a comma. */
+  public String labels() {
+    return (mapKey == null ? "" : ", key \"" + mapKey + "\"")
+        + (ownName == null ? "" : ", name \"" + ownName + "\"");
+  }
+
+  /** The reference, in words, where the hop before is not known. */
+  public String how() {
+    return via == Via.JVM ? "a link of the JVM's" : how(this);
   }
 
   /** The reference, in words. {@code from} is the hop before. */

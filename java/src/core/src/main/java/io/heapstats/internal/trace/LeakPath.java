@@ -53,6 +53,22 @@ public final class LeakPath {
     }
   }
 
+  /**
+   * The same path with no diagnosis, and with the step marked that has the hop at that position.
+   */
+  LeakPath(LeakPath path, int hop) {
+    root = path.root;
+    hops = path.hops;
+    steps = path.steps;
+    cause = null;
+    pile = null;
+    leak =
+        IntStream.range(0, steps.size())
+            .filter(i -> steps.get(i).hops.contains(hops.get(hop)))
+            .findFirst()
+            .orElse(ROOT);
+  }
+
   /** The steps with nothing folded but the links of a list. */
   public List<Step> rawSteps() {
     return Folding.raw(hops);

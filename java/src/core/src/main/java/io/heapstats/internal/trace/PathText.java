@@ -36,7 +36,8 @@ final class PathText {
       boolean isNearAnEnd = i < plumbing + STEPS_AT_AN_END || i >= steps.size() - STEPS_AT_AN_END;
       boolean isLong = steps.size() - plumbing > 2 * STEPS_AT_AN_END + 1;
       boolean isPlumbing = i < plumbing && (i > 0 || !steps.get(0).end().isStatic);
-      if (isPlumbing || (isLong && !isNearAnEnd && Math.abs(i - marked) > 1)) {
+      boolean isFolded = isPlumbing || (isLong && !isNearAnEnd && Math.abs(i - marked) > 1);
+      if (isFolded && steps.get(i).labels().isEmpty()) {
         hidden.add(steps.get(i));
         continue;
       }

@@ -3,6 +3,7 @@ package io.heapstats.internal.trace;
 import io.heapstats.internal.schema.Via;
 import io.heapstats.internal.text.Text;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** One or more hops that a person would name together, such as the way to a map's value. */
 public final class Step {
@@ -55,6 +56,11 @@ public final class Step {
     return end().via == Via.CLASS || end().via == Via.LOADER || end().loader != null;
   }
 
+  /** Empty unless the graph shows keys. The entry that has a key may come before the last hop. */
+  String labels() {
+    return hops.stream().map(Hop::labels).distinct().collect(Collectors.joining());
+  }
+
   Hop end() {
     return hops.get(hops.size() - 1);
   }
@@ -64,6 +70,6 @@ public final class Step {
     boolean isRepeated =
         hops.size() == 1 && kind == Kind.PLAIN && end().repeats > 1 && end().via != Via.GAP;
     String times = isRepeated ? ", " + Text.count(end().repeats, "time") : "";
-    return Text.printable(via + times + ": " + end().what());
+    return Text.printable(via + times + ": " + end().what() + labels());
   }
 }

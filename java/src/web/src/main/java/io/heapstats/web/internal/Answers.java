@@ -38,6 +38,7 @@ final class Answers {
 
   final Source source;
   final ProfileAnswers profiles = new ProfileAnswers(this);
+  final ExplorerAnswers explorer = new ExplorerAnswers(this);
   private final Series series;
 
   /** Clients that fetch one snapshot together share its JSON. */
@@ -71,6 +72,8 @@ final class Answers {
             source.holdings().isPresent(),
             "graphTakenAt",
             source.holdings().map(it -> it.takenAt).orElse(null),
+            "explorer",
+            explorer.facts(),
             "hasReferences",
             source.withReferences().isPresent(),
             "tracedClasses",
@@ -253,6 +256,11 @@ final class Answers {
   }
 
   Refusal missing(String what) {
-    return new Refusal(404, what + (source.isLive() ? " yet." : " in this recording."));
+    return new Refusal(
+        404,
+        what
+            + (source.isLive()
+                ? " yet."
+                : source instanceof GraphSource ? " in this file." : " in this recording."));
   }
 }

@@ -34,7 +34,7 @@ final class Holdings {
   final List<String> gaps;
 
   Holdings(HeapGraph graph) {
-    takenAt = Instant.now();
+    takenAt = graph.takenAt();
     suspects = graph.suspects();
     gainers = Collections.emptyList();
     tree = graph.retainedTree();

@@ -47,6 +47,11 @@ final class KeptProfile {
         asked.takenAtMillis, asked.totalBytes, AskedProfile.PATHS, asked::content);
   }
 
+  /** One that is on no application's heap. */
+  static KeptProfile of(long id, HeapProfile profile) {
+    return new KeptProfile(id, profile.totalBytes(), 0, () -> Results.contentOf(profile));
+  }
+
   /** None of them stays decoded. */
   static List<KeptProfile> of(List<HeapProfile> recorded) {
     return Messages.list(

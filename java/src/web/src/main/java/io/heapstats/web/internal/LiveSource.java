@@ -17,6 +17,8 @@ import io.heapstats.internal.history.History;
 import io.heapstats.internal.jni.Core;
 import io.heapstats.internal.jni.Native;
 import io.heapstats.internal.jni.ScopeKind;
+import io.heapstats.internal.live.Exploration;
+import io.heapstats.internal.live.KeptGraph;
 import io.heapstats.internal.live.OnDemand;
 import io.heapstats.internal.monitor.Monitor;
 import io.heapstats.internal.monitor.RunningMonitors;
@@ -37,6 +39,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** This JVM: what the running monitor has found, and what was asked for here. */
@@ -48,6 +51,7 @@ public final class LiveSource extends Source {
   private final Deque<ClassInfo> unloaded = new ArrayDeque<>();
   private final Map<Long, Traced> paths = new LinkedHashMap<>();
   private final List<String> failures = new ArrayList<>();
+  private final KeptGraph kept = new KeptGraph();
   private final LatestExhaustion exhaustion = new LatestExhaustion();
 
   /** Null if the library cannot run. */
@@ -147,11 +151,6 @@ public final class LiveSource extends Source {
   }
 
   @Override
-  long ownBytes() {
-    return 0;
-  }
-
-  @Override
   long maxHeap() {
     return Runtime.getRuntime().maxMemory();
   }
@@ -224,6 +223,22 @@ public final class LiveSource extends Source {
   }
 
   @Override
+  Optional<Exploration> exploration() {
+    return kept.peek();
+  }
+
+  @Override
+  <T> Optional<T> explore(Function<Exploration, T> question) {
+    return kept.use(question);
+  }
+
+  @Override
+  void takeGraph() {
+    kept.renew();
+    kept.use(it -> holdings = new Holdings(Results.of(it.explorer.graph)));
+  }
+
+  @Override
   void findSuspects(List<ClassInfo> classes) {
     OnDemand.get()
         .ask(
@@ -262,6 +277,7 @@ public final class LiveSource extends Source {
 
   @Override
   public synchronized void close() {
+    kept.close();
     if (unloadQueue != 0) {
       Native.closeQueue(unloadQueue);
     }

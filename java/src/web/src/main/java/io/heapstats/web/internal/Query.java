@@ -1,6 +1,9 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.Scope;
+import io.heapstats.internal.jni.Grouping;
+import io.heapstats.internal.jni.Listing;
+import io.heapstats.internal.jni.Subjects;
 import java.io.UnsupportedEncodingException;
 import java.net.URLDecoder;
 import java.util.Arrays;
@@ -76,6 +79,47 @@ final class Query {
 
   Scope scope() {
     return Scope.valueOf(oneOf("scope", "live", "all", "marked").toUpperCase(Locale.ROOT));
+  }
+
+  /** It must be there. */
+  String name(String name) {
+    if (text(name).trim().isEmpty()) {
+      throw refused(name, "a name");
+    }
+    return text(name);
+  }
+
+  @Nullable Long graph() {
+    return optionalNumber("graph");
+  }
+
+  long start() {
+    return values.containsKey("start") ? number("start") : 0;
+  }
+
+  /** The object that a {@link #listing} is about; 0 for none. */
+  long subject() {
+    return values.containsKey("object") ? number("object") : 0;
+  }
+
+  Listing listing() {
+    String list = oneOf("list", "retained", "references", "referrers");
+    if (values.containsKey("class")
+        && (values.containsKey("object") || values.containsKey("list"))) {
+      throw new Refusal(400, "Give class, or object and list, and not both.");
+    } else if (values.containsKey("class")) {
+      return Listing.of(Subjects.named(name("class"), 0));
+    } else if (list.equals("retained")) {
+      return Listing.of(Listing.Kind.DOMINATED, subject());
+    } else if (subject() == 0) {
+      throw refused("object", "the id of one");
+    }
+    return Listing.of(Listing.Kind.valueOf(list.toUpperCase(Locale.ROOT)), subject());
+  }
+
+  Grouping grouping() {
+    return Grouping.valueOf(
+        oneOf("by", "class", "package", "loader", "thread").toUpperCase(Locale.ROOT));
   }
 
   boolean isPprof() {

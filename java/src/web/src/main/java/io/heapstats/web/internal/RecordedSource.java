@@ -1,7 +1,6 @@
 package io.heapstats.web.internal;
 
 import io.heapstats.Alert;
-import io.heapstats.ClassInfo;
 import io.heapstats.ClassStats;
 import io.heapstats.Figure;
 import io.heapstats.HeapSnapshot;
@@ -12,7 +11,6 @@ import io.heapstats.Recording;
 import io.heapstats.Results;
 import io.heapstats.RunEnd;
 import io.heapstats.internal.format.Messages;
-import io.heapstats.internal.growth.Growing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -115,11 +113,6 @@ public final class RecordedSource extends Source {
   }
 
   @Override
-  Optional<List<Growing>> growing() {
-    return Optional.empty();
-  }
-
-  @Override
   int snapshotCount() {
     return recording.snapshots().isEmpty() ? moments.size() : recording.snapshots().size();
   }
@@ -187,11 +180,6 @@ public final class RecordedSource extends Source {
   }
 
   @Override
-  List<ClassInfo> unloaded() {
-    return Collections.emptyList();
-  }
-
-  @Override
   Optional<Holdings> holdings() {
     // The look of an error goes before any that was taken in case of one.
     return incidents.stream()
@@ -223,10 +211,5 @@ public final class RecordedSource extends Source {
   @Override
   List<String> limitations() {
     return recording.warnings();
-  }
-
-  @Override
-  boolean isLive() {
-    return false;
   }
 }

@@ -6,6 +6,10 @@ import io.heapstats.ClassStats;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.ReferenceStats;
 import io.heapstats.internal.failure.Failure;
+import io.heapstats.internal.graph.GraphObject;
+import io.heapstats.internal.jni.Grouping;
+import io.heapstats.internal.jni.Listing;
+import io.heapstats.internal.live.Exploration;
 import io.heapstats.internal.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,13 +17,17 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +43,11 @@ final class Report {
 
   /** Those that have their references. */
   private static final int CLASSES = 100;
+
+  /** So many objects of a graph can be opened, and each of their lists has so many. */
+  private static final int OBJECTS = 200;
+
+  private static final int LISTED = 25;
 
   private static final int ROWS = 500;
   private static final int LOADERS = 10_000;
@@ -84,7 +97,7 @@ final class Report {
         .collect(Collectors.toList());
   }
 
-  private void addAll() throws IOException {
+  private void addAll() {
     add("status", answers::status);
     add("history", answers::history);
     add("growth", answers::growth);
@@ -101,12 +114,62 @@ final class Report {
     } catch (Failure | Refusal noRoomOrJustThinned) {
       leftOut.add("the tables of some snapshots, which could not be read");
     }
+    try {
+      answers.source.explore(it -> it).ifPresent(this::addExplorer);
+    } catch (IllegalStateException justFreed) {
+      leftOut.add("a part of the graph, which has been freed");
+    }
     add(
         "saved",
         () -> Json.bytes(Json.object("at", Instant.now(), "leftOut", new ArrayList<>(leftOut))));
   }
 
-  private void addProfiles() throws IOException {
+  /** The routes are just as the page asks for them. */
+  private void addExplorer(Exploration exploration) {
+    ExplorerAnswers explorer = answers.explorer;
+    long id = exploration.id();
+    add("waste?graph=" + id, () -> explorer.waste(id));
+    for (Grouping by : Grouping.values()) {
+      for (boolean isChange : new boolean[] {false, true}) {
+        String route =
+            Text.format(
+                "totals?graph=%d&by=%s&changes=%b",
+                id, by.name().toLowerCase(Locale.ROOT), isChange);
+        add(route, () -> explorer.totals(id, by, isChange, "", ROWS));
+      }
+    }
+    Queue<GraphObject> largest =
+        new PriorityQueue<>(Comparator.comparingLong(it -> -it.retainedBytes));
+    long object = 0;
+    for (int opened = 0; opened < OBJECTS; opened++) {
+      long subject = object;
+      for (String list :
+          subject == 0
+              ? new String[] {"retained"}
+              : new String[] {"retained", "references", "referrers"}) {
+        Listing listing =
+            new Query("list=" + list + "&object=" + subject, Arrays.asList("list", "object"))
+                .listing();
+        String route =
+            Text.format(
+                "objects?graph=%d&list=%s&object=%d&start=0&limit=%d", id, list, subject, LISTED);
+        add(route, () -> explorer.objects(id, subject, listing, 0, LISTED));
+      }
+      add("object?graph=" + id + "&object=" + subject, () -> explorer.one(id, subject));
+      largest.addAll(
+          exploration.explorer.page(Listing.of(Listing.Kind.DOMINATED, subject), 0, LISTED)
+              .objects);
+      if (largest.isEmpty()) {
+        break;
+      }
+      object = largest.remove().id;
+    }
+    leftOut.add(
+        Text.format(
+            "the instances of classes, and all but the %d largest objects of the graph", OBJECTS));
+  }
+
+  private void addProfiles() {
     List<KeptProfile> all = KeptProfile.held(answers.source.profiles());
     add("profiles", () -> answers.profiles.series(all));
     List<KeptProfile> profiles = Moment.spread(all, PROFILES);
@@ -120,7 +183,7 @@ final class Report {
     }
   }
 
-  private void addSnapshots() throws IOException {
+  private void addSnapshots() {
     // The paths that somebody has asked for need no room, so they go first.
     for (Map.Entry<Long, Traced> it : answers.source.paths().entrySet()) {
       add(
@@ -148,7 +211,7 @@ final class Report {
     }
   }
 
-  private void addReferences(HeapSnapshot referring) throws IOException {
+  private void addReferences(HeapSnapshot referring) {
     List<ReferenceStats> references = referring.references();
     for (ClassStats row : Json.first(CLASSES, referring.classes())) {
       long id = row.info().id();
@@ -161,15 +224,19 @@ final class Report {
     }
   }
 
-  private void add(String route, Supplier<byte[]> answer) throws IOException {
+  private void add(String route, Supplier<byte[]> answer) {
     byte[] json;
     try {
       json = answer.get();
     } catch (Refusal thereIsNone) {
       return;
     }
-    out.write((prefix + route + " ").getBytes(UTF_8));
-    out.write(json);
-    out.write('\n');
+    try {
+      out.write((prefix + route + " ").getBytes(UTF_8));
+      out.write(json);
+      out.write('\n');
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
   }
 }

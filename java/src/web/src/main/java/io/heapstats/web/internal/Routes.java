@@ -109,6 +109,53 @@ public final class Routes {
         },
         "class",
         "loader");
+    addExplorer(source, answers.explorer);
+  }
+
+  private void addExplorer(Source source, ExplorerAnswers explorer) {
+    get("api/graph", query -> explorer.graph());
+    post(
+        "api/graph",
+        query -> {
+          source.takeGraph();
+          return explorer.graph();
+        });
+    get(
+        "api/objects",
+        query ->
+            explorer.objects(
+                query.graph(), query.subject(), query.listing(), query.start(), query.limit()),
+        "graph",
+        "list",
+        "object",
+        "class",
+        "start",
+        "limit");
+    get(
+        "api/object",
+        query -> explorer.one(query.graph(), query.number("object")),
+        "graph",
+        "object");
+    get(
+        "api/instance-paths",
+        query -> explorer.paths(query.graph(), query.name("class")),
+        "graph",
+        "class");
+    get(
+        "api/totals",
+        query ->
+            explorer.totals(
+                query.graph(),
+                query.grouping(),
+                query.flag("changes"),
+                query.text("search"),
+                query.limit()),
+        "graph",
+        "by",
+        "changes",
+        "search",
+        "limit");
+    get("api/waste", query -> explorer.waste(query.graph()), "graph");
   }
 
   private void get(String path, Function<Query, byte[]> json, String... parameters) {

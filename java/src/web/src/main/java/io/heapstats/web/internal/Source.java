@@ -6,13 +6,19 @@ import io.heapstats.HeapSnapshot;
 import io.heapstats.LoaderInfo;
 import io.heapstats.Scope;
 import io.heapstats.internal.growth.Growing;
+import io.heapstats.internal.live.Exploration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What the page is about: this JVM, or a recording. No method pauses, but those that say so. */
+/**
+ * What the page is about: this JVM, a recording or a graph. No method pauses, but those that say
+ * so.
+ */
 public abstract class Source implements AutoCloseable {
   Source() {}
 
@@ -20,7 +26,9 @@ public abstract class Source implements AutoCloseable {
   abstract List<Moment> moments();
 
   /** The latest snapshot that has references. */
-  abstract Optional<Moment> withReferences();
+  Optional<Moment> withReferences() {
+    return Optional.empty();
+  }
 
   /** Oldest first, and few enough to lay over one another. */
   abstract List<KeptProfile> profiles();
@@ -31,7 +39,9 @@ public abstract class Source implements AutoCloseable {
   }
 
   /** Empty unless a monitor judges that. */
-  abstract Optional<List<Growing>> growing();
+  Optional<List<Growing>> growing() {
+    return Optional.empty();
+  }
 
   /** Whether a running monitor sees the instances of some loader's classes keep growing. */
   boolean hasGrowingLoaders() {
@@ -57,7 +67,9 @@ public abstract class Source implements AutoCloseable {
   }
 
   /** Why the monitor has stopped taking snapshots, if it has. */
-  abstract Optional<String> blindness();
+  Optional<String> blindness() {
+    return Optional.empty();
+  }
 
   /** How the run has ended, in words. Empty for this JVM. */
   Optional<String> ending() {
@@ -65,29 +77,53 @@ public abstract class Source implements AutoCloseable {
   }
 
   /** What a monitor's own history has taken, which is no growth of the application's. */
-  abstract long ownBytes();
+  long ownBytes() {
+    return 0;
+  }
 
   /** 0 if it is unknown. */
-  abstract long maxHeap();
+  long maxHeap() {
+    return 0;
+  }
 
-  abstract List<Alert> alerts();
+  List<Alert> alerts() {
+    return Collections.emptyList();
+  }
 
   /** Oldest first. */
-  abstract List<IncidentFacts> incidents();
+  List<IncidentFacts> incidents() {
+    return Collections.emptyList();
+  }
 
   /** Newest first. */
-  abstract List<ClassInfo> unloaded();
+  List<ClassInfo> unloaded() {
+    return Collections.emptyList();
+  }
 
   abstract Optional<Holdings> holdings();
 
   /** By the ids of the classes and loaders that have been traced, which never have the same. */
-  abstract Map<Long, Traced> paths();
+  Map<Long, Traced> paths() {
+    return new HashMap<>();
+  }
+
+  /** The graph that can be explored. Asking for it does not put off its freeing. */
+  Optional<Exploration> exploration() {
+    return Optional.empty();
+  }
+
+  /** Asks that graph, if there is one. */
+  <T> Optional<T> explore(Function<Exploration, T> question) {
+    return exploration().map(question);
+  }
 
   /** What is missing, and why. */
   abstract List<String> limitations();
 
   /** Whether it is this JVM. */
-  abstract boolean isLive();
+  boolean isLive() {
+    return false;
+  }
 
   /** It pauses. */
   HeapSnapshot takeSnapshot(Scope scope, boolean references) {
@@ -96,6 +132,11 @@ public abstract class Source implements AutoCloseable {
 
   /** It pauses, and gives the id of one more of the {@link #profiles}. */
   long takeProfile() {
+    throw notLive();
+  }
+
+  /** It pauses, for {@link #exploration}. */
+  void takeGraph() {
     throw notLive();
   }
 
@@ -115,7 +156,7 @@ public abstract class Source implements AutoCloseable {
   }
 
   private static Refusal notLive() {
-    return new Refusal(409, "This is a recording, so there is no JVM to ask.");
+    return new Refusal(409, "This is a recording or a graph, so there is no JVM to ask.");
   }
 
   @Override

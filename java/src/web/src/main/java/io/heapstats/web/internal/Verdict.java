@@ -74,7 +74,9 @@ public final class Verdict {
       return steady(trend, "Nothing keeps growing.", Text.count(snapshots, "snapshot"));
     } else if (trend.judgedProfiles >= ProfileSeries.LEAST_PROFILES) {
       return steady(trend, "No holder keeps growing.", Text.count(trend.judgedProfiles, "profile"));
-    } else if (snapshots == 0 && !source.isLive() && !source.profiles().isEmpty()) {
+    } else if (snapshots <= source.profiles().size()
+        && !source.isLive()
+        && !source.profiles().isEmpty()) {
       return largest(trend, source.profiles().get(source.profiles().size() - 1));
     }
     return unknown(

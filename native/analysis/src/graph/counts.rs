@@ -1,4 +1,4 @@
-//! What stays alive when every soft reference is cleared.
+//! A graph's objects by class: all, or those that stay when every soft reference is cleared.
 
 use super::memory::{Array, Result};
 use super::pending::Pending;
@@ -6,6 +6,19 @@ use super::{Graph, Link, Node};
 use crate::{ClassIndex, Counts, Histogram, Visitor};
 
 impl Graph {
+    /// All its objects, by class.
+    pub fn counts(&self) -> Counts {
+        let mut histogram = Histogram::default();
+        for node in self.nodes() {
+            histogram.object((), ClassIndex(self.objects.kind(node)), self.bytes(node));
+        }
+        self.named(histogram)
+    }
+
+    fn named(&self, histogram: Histogram) -> Counts {
+        histogram.finish(&self.classes()).expect("a histogram has no pairs")
+    }
+
     /// The objects that the roots lead to through no soft reference, by class.
     pub fn strongly_held(&self) -> Result<Counts> {
         let mut reached = Array::<u8>::touched(self.objects.len())?;
@@ -22,7 +35,6 @@ impl Graph {
             let strong = self.held(node).filter(|&(held, link)| held != 0 && link != Link::SOFT);
             strong.for_each(|(held, _)| reach(pending, held));
         });
-        let classes: Vec<_> = self.types.iter().map(|kind| kind.class.clone()).collect();
-        Ok(histogram.finish(&classes).expect("a histogram has no pairs"))
+        Ok(self.named(histogram))
     }
 }

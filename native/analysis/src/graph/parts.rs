@@ -69,6 +69,10 @@ impl<'g> Parts<'g> {
         self.parts[self.graph.objects.kind(node) as usize]
     }
 
+    pub(super) fn of_type(&self, position: usize) -> Part {
+        self.parts[position]
+    }
+
     /// `None` unless a collection or an array has something in it by that link.
     #[inline(always)]
     pub(super) fn role(&self, holder: Node, link: Link) -> Option<Role> {

@@ -27,6 +27,7 @@ const FIRST_CLASS_ID: u64 = 4;
 
 const CLASS: &str = "java.lang.Class";
 const REFERENCE: &str = "java.lang.ref.Reference";
+const THREAD: &str = "java.lang.Thread";
 const LOADER: &str = "java.lang.ClassLoader";
 
 /// How to read the instances of one class. Each offset is in the body of their records.
@@ -226,15 +227,15 @@ impl<'s> Classes<'s> {
 
     fn add_shapes(&mut self, survey: &Survey) -> Result<()> {
         let (mut ends, mut slots) = (Vec::<u64>::new(), 0);
-        let word = if self.id_bytes == 4 && self.sizes.layout.header == 8 { 4 } else { 8 };
         for (class, entry) in self.entries.iter().enumerate() {
-            // The JVM gives each loader a pointer to its own data, and the dump does not show that.
-            let added = self.is_bootstrap(class, LOADER).then_some(Type::Primitive(b'J', word));
-            let fields = entry.dump.iter().flat_map(|it| &it.fields).map(|it| it.1).chain(added);
-            ends.push(self.sizes.end_of_fields(
-                entry.superclass.map_or(self.sizes.layout.header, |it| ends[it]),
-                fields,
-            ));
+            let start = entry.superclass.map_or(self.sizes.layout.header, |it| ends[it]);
+            let kinds = entry.dump.iter().flat_map(|it| &it.fields).map(|it| it.1);
+            let fields = entry.field_names.iter().map(|it| &**it).zip(kinds);
+            ends.push(match () {
+                () if self.is_bootstrap(class, LOADER) => self.sizes.end_of_loader(start, fields),
+                () if self.is_bootstrap(class, THREAD) => self.sizes.end_of_thread(start, fields),
+                () => self.sizes.end_of_fields(start, fields.map(|it| it.1)),
+            });
             let is_padded = |it| jdk::PADDED_CLASSES.iter().any(|name| self.is_bootstrap(it, name));
             let seen = entry.dump.and_then(|dump| survey.seen.get(&dump.id));
             let bytes = self.sizes.of_instance(

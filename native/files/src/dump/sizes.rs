@@ -15,8 +15,16 @@ const MOST_PADDING: u64 = 1 << 10;
 /// It is no chance if so many instances all have room after them.
 const MANY: u64 = 32;
 
+/// CMS gives no object less room than this.
+const LEAST_CHUNK: u64 = 24;
+
+/// The JVM puts so much before and after fields that are marked `@Contended`.
+const CONTENDED_PADDING: u64 = 128;
+
 pub(super) struct Sizes {
     pub(super) layout: Layout,
+    /// The size of a native pointer.
+    pointer: u8,
     /// Whether the dump has no `Unsafe` to tell the layout.
     pub(super) is_guessed: bool,
     /// From JDK 15 on, a class's fields fill the gaps between those of its superclasses.
@@ -61,6 +69,7 @@ impl Sizes {
         let guessed = Layout { header: header(array_header), array_header, reference, alignment };
         Ok(Sizes {
             layout: if told.is_possible() { told } else { guessed },
+            pointer: if address == 4 { 4 } else { 8 },
             is_guessed: !told.is_possible() && !(address == 4 && has_addresses),
             fills_gaps,
             has_addresses,
@@ -96,14 +105,50 @@ impl Sizes {
         (end + longs + small).next_multiple_of(reference) + references
     }
 
+    /// As that for `ClassLoader`. The JVM adds a pointer to its own data, which the dump does not show.
+    pub(super) fn end_of_loader<'f>(
+        &self,
+        start: u64,
+        fields: impl Iterator<Item = (&'f str, Type)>,
+    ) -> u64 {
+        self.end_of_fields(
+            start,
+            fields.map(|it| it.1).chain([Type::Primitive(b'J', self.pointer)]),
+        )
+    }
+
+    /// As that for `Thread`. From JDK 8 to 18 the JVM sets the state of its random numbers apart. Later
+    /// ones, which have the field `holder`, add four fields for JVMTI and JFR instead.
+    pub(super) fn end_of_thread<'f>(
+        &self,
+        start: u64,
+        fields: impl Iterator<Item = (&'f str, Type)> + Clone,
+    ) -> u64 {
+        if fields.clone().any(|it| it.0 == "holder") {
+            let added = [(b'J', self.pointer), (b'I', 4), (b'S', 2), (b'Z', 1)];
+            let added = added.map(|(letter, bytes)| Type::Primitive(letter, bytes));
+            return self.end_of_fields(start, fields.map(|it| it.1).chain(added));
+        }
+        let those = |is_apart| {
+            fields.clone().filter(move |it| it.0.starts_with("threadLocalRandom") == is_apart)
+        };
+        let end = self.end_of_fields(start, those(false).map(|it| it.1));
+        if those(true).next().is_none() {
+            return end;
+        }
+        let apart = (end + CONTENDED_PADDING).next_multiple_of(8);
+        self.end_of_fields(apart, those(true).map(|it| it.1)) + CONTENDED_PADDING
+    }
+
     /// The size of an instance whose fields end at `end`. `may_be_padded` if the JVM adds to it.
     pub(super) fn of_instance(&self, end: u64, seen: Option<&Seen>, may_be_padded: bool) -> u64 {
         let size = self.layout.aligned(end);
         let Some(&Seen { count, least_gap }) = seen.filter(|_| self.has_addresses) else {
             return size;
         };
+        let is_regular = count >= MANY && least_gap > LEAST_CHUNK;
         let is_padded =
-            self.is_dense && (may_be_padded || count >= MANY) && least_gap <= size + MOST_PADDING;
+            self.is_dense && (may_be_padded || is_regular) && least_gap <= size + MOST_PADDING;
         if least_gap < size || is_padded { least_gap } else { size }
     }
 

@@ -34,19 +34,19 @@ struct Alike {
 }
 
 impl Entries {
-    /// What is no collection, array or wrapper has none. The example is one that `is_telling`, if
-    /// there is any.
+    /// What is no collection, array or wrapper has none. The example is the first that
+    /// `is_telling`, if there is any.
     pub(super) fn of(
         graph: &Graph,
         tree: &Tree,
         parts: &Parts,
-        collections: &[Node],
+        collections: impl Iterator<Item = Node>,
         is_telling: impl Fn(Node) -> bool,
     ) -> Result<Entries> {
         let mut seen = Array::<u8>::sparse(graph.objects.len())?;
         let (mut pending, mut kinds) = (Vec::new(), FxHashMap::<(Role, u32), Alike>::default());
         let (mut counts, mut paired) = ([0; 3], 0);
-        for &collection in collections.iter().filter(|&&it| parts.of(it) != Part::Content) {
+        for collection in collections.filter(|&it| parts.of(it) != Part::Content) {
             pending.try_push(collection)?;
             while let Some(holder) = pending.pop() {
                 let is_wrapper = parts.of(holder) == Part::Wrapper;

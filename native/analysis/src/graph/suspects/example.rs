@@ -19,7 +19,10 @@ impl Survey<'_> {
     ) -> Result<Finding> {
         let graph = self.graph;
         let is_its = |node: Node| self.labels[node as usize] == label;
-        let Entries { count, example } = Entries::of(graph, tree, &self.parts, members, is_its)?;
+        // The heaviest goes first, so that a key on the path is that of the largest collection.
+        let those = |first| members.iter().copied().filter(move |&it| (it == heaviest) == first);
+        let ordered = those(true).chain(those(false));
+        let Entries { count, example } = Entries::of(graph, tree, &self.parts, ordered, is_its)?;
         let (member, entry) = example.map_or((heaviest, heaviest), |it| (it.collection, it.entry));
         // Where each entry has a loader of its own, the loaders are what piles up.
         let class = if graph.mirrors.contains_key(&entry) { entry } else { graph.kind(entry).held };

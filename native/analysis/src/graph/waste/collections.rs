@@ -44,7 +44,10 @@ impl Search<'_> {
         };
         // Such a map has two slots for each entry.
         let (used, entries) = (entries, if is_paired { entries.div_ceil(2) } else { entries });
-        let slots = table.saturating_sub(layout.array_header) / layout.reference;
+        // The graph has only the table's size, so this is the fewest slots that round up to that.
+        let slots = (table + 1)
+            .saturating_sub(layout.array_header + layout.alignment)
+            .div_ceil(layout.reference);
         let (kind, left) = if entries == 0 {
             (WasteKind::EmptyCollections, 0)
         } else if slots > DEFAULT_SLOTS && slots > SLOTS_PER_ENTRY * used {

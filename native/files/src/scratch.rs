@@ -90,9 +90,10 @@ impl Scratch {
     fn pages(&self, bytes: u64) -> Option<MmapMut> {
         let mut files =
             self.files().filter(|(_, it)| !it.is_memory && it.free > bytes + SPARED_BYTES);
-        // SAFETY: the file has no name, so nobody else can change it.
         files.find_map(|(file, _)| {
-            allocate(&file, bytes).and_then(|()| unsafe { MmapMut::map_mut(&file) }.ok())
+            allocate(&file, bytes)?;
+            // SAFETY: the file has no name, so nobody else can change it.
+            unsafe { MmapMut::map_mut(&file) }.ok()
         })
     }
 }

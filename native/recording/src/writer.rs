@@ -197,6 +197,7 @@ mod tests {
             suspects: None,
             profile: None,
             earlier_profile: None,
+            graph_file: None,
         })
     }
 

@@ -17,6 +17,7 @@ interface Row extends Class {
   bytes: number;
 }
 interface Trace {
+  count: number;
   root: string;
   field: string | null;
   retainedBytes: number;

@@ -52,6 +52,6 @@ impl Keys<'_> {
     #[inline(always)]
     pub(super) fn of(&self, id: u64) -> Option<Key> {
         let number = self.numbers.get(&(id >> REGION_BITS)).filter(|_| id != 0)?;
-        Some((number << REGION_BITS | id % (1 << REGION_BITS)) >> self.shift)
+        Some(((number << REGION_BITS) | (id % (1 << REGION_BITS))) >> self.shift)
     }
 }

@@ -70,7 +70,7 @@ impl Sizes {
         Ok(Sizes {
             layout: if told.is_possible() { told } else { guessed },
             pointer: if address == 4 { 4 } else { 8 },
-            is_guessed: !told.is_possible() && !(address == 4 && has_addresses),
+            is_guessed: !(told.is_possible() || (address == 4 && has_addresses)),
             fills_gaps,
             has_addresses,
             is_dense: has_addresses && survey.gaps.close > survey.gaps.arrays / 5 * 4,

@@ -69,7 +69,8 @@ class SnapshotFileTest {
   @Test
   void eachKindOfBadFileIsNamed() throws IOException {
     refuses(new byte[0], "empty");
-    refuses("JAVA PROFILE 1.0.2\0 and so on".getBytes(UTF_8), "not a HeapStats file");
+    refuses("JAVA PROFILE 1.0.2\0 and so on".getBytes(UTF_8), "a graph or a heap dump");
+    refuses("Some notes, and so on".getBytes(UTF_8), "not a HeapStats file");
     refuses(withInt(small, 8, 2), "format version 2");
     refuses(withInt(small, 12, -1), "4,294,967,295");
     refuses(withInt(small, 12, 200 << 20), "cut short");

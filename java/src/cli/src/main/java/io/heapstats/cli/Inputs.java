@@ -39,7 +39,7 @@ final class Inputs {
   /** Each run that has histograms or profiles, oldest first. There is at least one. */
   static List<Run> runs(Path path, Output output) throws IOException {
     if (GraphFiles.isOne(path)) {
-      return Collections.singletonList(ofGraph(path, output));
+      return Arrays.asList(ofGraph(path, output));
     } else if (!isRecording(path)) {
       return Messages.map(
           HistogramText.read(path, output::note),

@@ -4,6 +4,7 @@ use super::Node;
 use super::memory::{Array, NoMemory, Result};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::convert::Infallible;
 
 const PER_WORD: Node = u64::BITS;
 
@@ -33,12 +34,25 @@ impl Pending {
     /// Gives `each` every node, and those that it adds, until none is left.
     #[inline(always)]
     pub(super) fn drain(&mut self, mut each: impl FnMut(&mut Pending, Node)) {
+        let Ok(()) = self.try_drain(|pending, node| {
+            each(pending, node);
+            Ok::<(), Infallible>(())
+        });
+    }
+
+    /// As `drain`, up to the first error.
+    #[inline(always)]
+    pub(super) fn try_drain<E>(
+        &mut self,
+        mut each: impl FnMut(&mut Pending, Node) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
         while let Some(Reverse(place)) = self.places.pop() {
             let mut bits = std::mem::take(&mut self.words[place as usize]);
             while bits != 0 {
-                each(self, place * PER_WORD + bits.trailing_zeros());
+                each(self, place * PER_WORD + bits.trailing_zeros())?;
                 bits &= bits - 1;
             }
         }
+        Ok(())
     }
 }

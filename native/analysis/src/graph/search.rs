@@ -5,7 +5,6 @@ use super::soft::SoftlyHeld;
 use super::{Graph, Link, Node, RootKind};
 use crate::{Class, Id};
 use rustc_hash::{FxHashMap, FxHashSet};
-
 use std::sync::Arc;
 
 /// These four stand in a node's place in `parents`, for an object that has no parent.
@@ -60,6 +59,8 @@ pub(super) struct Tree {
     parents: Array<Node>,
     links: Array<Link>,
     origins: FxHashMap<Node, u32>,
+    /// The roots that start a path, each with its origin, in the order in which they were reached.
+    pub(super) roots: Vec<(Node, u32)>,
     /// Its first `reached` places have the objects in the order in which they were reached.
     order: Array<Node>,
     reached: usize,
@@ -94,6 +95,12 @@ impl Tree {
         &self.order[..self.reached]
     }
 
+    /// The objects whose best path ends with that link.
+    pub(super) fn reached_by(&self, link: Link) -> impl Iterator<Item = Node> {
+        let nodes = (0..).zip(self.links.iter()).filter(move |it| *it.1 == link).map(|it| it.0);
+        nodes.filter(|&node| matches!(self.holder(node), Some(Holder::Object(..))))
+    }
+
     pub(super) fn is_inside(&self, node: Node) -> bool {
         self.parents[node as usize] == INSIDE
     }
@@ -123,10 +130,18 @@ impl Graph {
     ) -> Result<Tree> {
         let count = self.objects.len();
         let (parents, links) = (Array::touched(count)?, Array::touched(count)?);
-        let (origins, gates) = Default::default();
+        let (origins, roots, gates) = Default::default();
         let mut search = Search {
             graph: self,
-            tree: Tree { parents, links, origins, order: Array::dense(count)?, reached: 0, gates },
+            tree: Tree {
+                parents,
+                links,
+                origins,
+                roots,
+                order: Array::dense(count)?,
+                reached: 0,
+                gates,
+            },
             done: 0,
             cut: &ignored.cut,
             soft: Vec::new(),
@@ -229,6 +244,7 @@ impl Search<'_> {
             (UNREACHED, Holder::Root(origin)) => {
                 self.tree.parents[to] = ROOT;
                 self.tree.origins.insert(gate.to, origin);
+                self.tree.roots.try_push((gate.to, origin))?;
             }
             (INSIDE, _) => return self.tree.gates.try_push(gate),
             _ => return Ok(()),

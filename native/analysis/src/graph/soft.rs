@@ -1,6 +1,7 @@
 //! Which objects only soft references keep alive.
 
 use super::memory::{Array, Result};
+use super::pending::Pending;
 use super::search::Tree;
 use super::{Graph, Link, Node};
 
@@ -10,11 +11,14 @@ pub(super) struct SoftlyHeld(Array<u8>);
 impl SoftlyHeld {
     pub(super) fn new(graph: &Graph, tree: &Tree) -> Result<SoftlyHeld> {
         let mut is_soft = Array::<u8>::touched(graph.objects.len())?;
-        for &node in tree.reached() {
-            let parent = tree.parent(node);
-            is_soft[node as usize] =
-                is_soft[parent as usize] | u8::from(tree.is_child(parent, Link::SOFT, node));
-        }
+        let pending = &mut Pending::new(graph.objects.len())?;
+        tree.reached_by(Link::SOFT).for_each(|node| pending.add(node));
+        pending.drain(|pending, node| {
+            if std::mem::replace(&mut is_soft[node as usize], 1) == 0 {
+                let children = graph.held(node).filter(|it| tree.is_child(node, it.1, it.0));
+                children.for_each(|(child, _)| pending.add(child));
+            }
+        });
         Ok(SoftlyHeld(is_soft))
     }
 

@@ -6,7 +6,8 @@
 
 use crate::graph::memory::{Array, Result, TryPush};
 use crate::graph::parts::{Part, Parts};
-use crate::graph::search::{Holder, Tree};
+use crate::graph::pending::Pending;
+use crate::graph::search::Tree;
 use crate::graph::weights::Weights;
 use crate::graph::{Graph, Link, Node, RootKind};
 use crate::jdk;
@@ -89,8 +90,6 @@ struct Builder<'b, 'g, W> {
     routes: Routes<'g>,
     children: FxHashMap<(RouteId, Turn<'g>), RouteId>,
     steps: FxHashMap<Step, RouteId>,
-    /// The objects of open routes whose references are still to be followed.
-    work: Vec<Node>,
 }
 
 impl Turn<'_> {
@@ -136,19 +135,9 @@ impl<'g> Routes<'g> {
         }
         let all = vec![Route::new(0, Turn::Link(Link::JVM))];
         let routes = Routes { all, of: Array::dense(graph.objects.len())? };
-        let (children, steps, work) = Default::default();
-        let mut builder = Builder {
-            graph,
-            tree,
-            parts,
-            own_bytes,
-            weights,
-            opening,
-            routes,
-            children,
-            steps,
-            work,
-        };
+        let (children, steps) = Default::default();
+        let mut builder =
+            Builder { graph, tree, parts, own_bytes, weights, opening, routes, children, steps };
         builder.run()?;
         Ok(builder.finish())
     }
@@ -184,17 +173,17 @@ impl<'g> Routes<'g> {
 impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
     fn run(&mut self) -> Result<()> {
         let (graph, tree) = (self.graph, self.tree);
-        for &node in tree.reached() {
-            if let Some(Holder::Root(origin)) = tree.holder(node) {
-                let route = self.child(0, self.root_turn(origin, node))?;
-                self.add(route, node)?;
-            }
+        // The objects of open routes whose references are still to be followed.
+        let work = &mut Pending::new(graph.objects.len())?;
+        for &(node, origin) in &tree.roots {
+            let route = self.child(0, self.root_turn(origin, node))?;
+            self.add(route, node, work)?;
         }
         let is_entry = |kind: &crate::graph::Type| {
             kind.class.as_ref().is_some_and(|it| jdk::THREAD_LOCAL_ENTRIES.contains(&&*it.name))
         };
         let is_entry = Vec::from_iter(graph.types.iter().map(is_entry));
-        while let Some(holder) = self.work.pop() {
+        work.try_drain(|work, holder| {
             let (from, kind) = (self.routes.of[holder as usize], graph.objects.kind(holder));
             self.routes.all[from as usize].rest += (self.own_bytes)(holder);
             for (node, link) in graph.held(holder) {
@@ -222,10 +211,10 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
                     let route = &mut self.routes.all[route as usize];
                     (route.looped, route.loop_end) = (route.looped + 1, route.loop_end.max(from));
                 }
-                self.add(route, node)?;
+                self.add(route, node, work)?;
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn finish(mut self) -> Routes<'g> {
@@ -241,7 +230,7 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
     }
 
     #[inline(always)]
-    fn add(&mut self, id: RouteId, node: Node) -> Result<()> {
+    fn add(&mut self, id: RouteId, node: Node, work: &mut Pending) -> Result<()> {
         let (route, weight) =
             (&mut self.routes.all[id as usize], self.weights.bytes(node as usize));
         self.routes.of[node as usize] = id;
@@ -253,11 +242,13 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
         }
         if !route.is_open && route.weight >= self.opening {
             route.is_open = true;
-            std::mem::take(&mut route.waiting)
-                .into_iter()
-                .try_for_each(|it| self.work.try_push(it))?;
+            std::mem::take(&mut route.waiting).into_iter().for_each(|it| work.add(it));
         }
-        (if route.is_open { &mut self.work } else { &mut route.waiting }).try_push(node)
+        if !route.is_open {
+            return route.waiting.try_push(node);
+        }
+        work.add(node);
+        Ok(())
     }
 
     fn root_turn(&self, origin: u32, node: Node) -> Turn<'g> {

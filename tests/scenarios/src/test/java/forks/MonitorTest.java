@@ -17,6 +17,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.Calm;
 import scenarios.Creep;
 import scenarios.Exhaustion;
+import scenarios.Leaps;
 import scenarios.OutsideOwners;
 import scenarios.RisingFigures;
 import scenarios.Scripts;
@@ -55,6 +56,14 @@ class MonitorTest {
     return Fork.each(
         Matrix.only(Matrix.releases(), 8, 25),
         jvm -> Fork.run(jvm.with("-XX:NativeMemoryTracking=summary"), Watches.class));
+  }
+
+  /** Unless long, the doubling array among the kinds of leak stands for it. */
+  @TestFactory
+  Stream<DynamicTest> anArrayThatRestsBeforeItsLastDoublingIsNamed() {
+    Jvm jvm = new Jvm(17, "Serial", List.of()).with("-Xms224m", "-Xmx224m", "-Xmn30m");
+    return Fork.each(
+        Matrix.LONG ? Stream.of(jvm) : Stream.empty(), it -> Fork.run(it, Leaps.class));
   }
 
   @Test

@@ -53,6 +53,17 @@ public final class Rises {
     return leaps;
   }
 
+  /** The largest leap that counts here and did not in {@code earlier}, in bytes; 0 if none. */
+  public long leapSince(Rises earlier) {
+    long most = 0;
+    for (Map.Entry<HeapClass, Rise> leap : leaps().entrySet()) {
+      Rise before = earlier.byClass.get(leap.getKey().id);
+      long gain = leap.getValue().gained - (before == null ? 0 : before.gained);
+      most = 4 * gain >= leap.getValue().gained ? Math.max(most, gain) : most;
+    }
+    return most;
+  }
+
   private static long perMinute(Map<Long, Rise> rises) {
     return rises.values().stream().mapToLong(rise -> rise.perMinute).sum();
   }

@@ -101,17 +101,22 @@ public final class HolderWatch {
     boolean hasBegun =
         (ofClasses.isEmpty() && !latest.isEmpty())
             || !ofClasses.leaps().keySet().containsAll(latest.leaps().keySet());
+    // A leap counts from the snapshot after the one that shows it, and a profile may lie between
+    // the two. With little gain since, the pace would never bring the leap to its holder.
+    boolean hasLeapt = latest.leapSince(ofClasses) > 2 * pace.gainSinceLast(latest.liveBytes);
     this.ofClasses = latest;
     this.now = now;
     unexplained = latest.isEmpty() ? 0 : unexplained;
-    if (hasBegun && !pauses.profiles.entries().isEmpty() && hasRoom()) {
+    if ((hasBegun || hasLeapt) && !pauses.profiles.entries().isEmpty() && hasRoom()) {
       // The profiles at hand may already tell, now that the heap is known to grow.
       analyse();
     }
     boolean isFound = !growing().isEmpty();
     Need need =
         pace.need(latest.liveBytes, isFound || !latest.isEmpty(), isFound && unexplained == 0, now);
-    if (hasStopped || (need != Need.ROUTINE && isBehind())) {
+    // The last look may have come while the old array was being copied into the new one.
+    boolean hasSeenBoth = hasLeapt && !pace.isCurrent(latest.liveBytes);
+    if (hasStopped || hasSeenBoth || (need != Need.ROUTINE && isBehind())) {
       need = Need.PRESSING;
     }
     if ((need == Need.PRESSING || (isFound && !pace.isCurrent(latest.liveBytes)))

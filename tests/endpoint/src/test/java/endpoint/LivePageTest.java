@@ -173,14 +173,27 @@ class LivePageTest {
   }
 
   private void whatWasAskedOfAClassIsDated() throws Exception {
-    // As long as something grows, the monitor may count the references by itself.
     assertThat(at("#level")).hasText("STEADY");
     app.post("api/snapshot?references=true");
     app.tell("make a widget");
     press("#verdict", "Take a snapshot");
     page.fill("#search", "steered$widget");
+    // The monitor may count the references by itself at any time, and would then see the widget.
+    // So the page keeps getting the server's first answer, and must say what that one says.
+    List<String> first = new ArrayList<>();
+    page.route(
+        "**/api/references?*",
+        route -> {
+          first.add(first.isEmpty() ? route.fetch().text() : first.get(0));
+          route.fulfill(
+              new Route.FulfillOptions().setContentType("application/json").setBody(first.get(0)));
+        });
     press("#histogram", "apps.Steered$Widget");
-    assertThat(at("#references")).containsText("have not been counted for this class");
+    page.waitForCondition(() -> !first.isEmpty());
+    boolean isCounted = App.JSON.readTree(first.get(0)).required("instances").asInt() > 0;
+    assertThat(at("#references"))
+        .containsText(isCounted ? "for 1 instance." : "have not been counted for this class");
+    page.unroute("**/api/references?*");
     press("#class", "Trace the paths");
     assertThat(at("#paths")).containsText("apps.Steered.WIDGETS");
     page.keyboard().press("Escape");

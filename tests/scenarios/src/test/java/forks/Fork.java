@@ -113,6 +113,9 @@ final class Fork implements AutoCloseable {
     return read("stdout")
         // The debugger's agent, as it starts.
         .replaceFirst("(?s)^.*Listening for transport[^\n]*", "")
+        // A memory pool that has no heap left for its answer throws again, over the first error.
+        .replaceAll(
+            "WARNING .*exception pending\n\tat sun.management.MemoryPoolImpl.*\n(\t.*\n)*", "")
         .replaceAll("WARNING: JNI local refs: .*\n\tat sun.instrument.*\n(\t.*\n)*", "")
         // JDK 8's launcher and libraries. The native core calls no static method.
         .replaceAll("WARNING in native method: .* from CallStatic\\w+\n(\t.*\n)*", "");

@@ -1,4 +1,4 @@
-//! Links the library to stay loaded; `resident.rs` says why.
+//! Links the library to stay loaded; `Runtime::start` says why.
 
 fn main() {
     if std::env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {

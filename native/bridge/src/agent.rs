@@ -28,6 +28,7 @@ const WISH: Wish = Wish {
     memory: 0,
     deadline: Duration::from_secs(30),
     cycle_deadline: Duration::ZERO,
+    may_collect: false,
 };
 
 /// A failure is logged, and the JVM starts all the same.
@@ -74,18 +75,8 @@ unsafe fn enter(
                     "It needs a folder, as in -agentpath:libheapstats.so=FOLDER.".into(),
                 )
             })?;
-        start(vm?, path_of(folder))
+        start(vm?, heapstats_platform::path_of(folder))
     })
-}
-
-#[cfg(unix)]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 fn logged(work: impl FnOnce() -> Result<()>) -> jint {

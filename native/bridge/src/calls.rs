@@ -74,6 +74,7 @@ pub(crate) fn wish(jni: &JNIEnv, request: JObject) -> Result<Wish> {
         memory: row.memory_budget() as usize,
         deadline: Duration::from_nanos(row.pause_deadline_nanos() as u64),
         cycle_deadline: Duration::from_nanos(row.cycle_deadline_nanos() as u64),
+        may_collect: row.may_collect(),
     })
 }
 

@@ -27,6 +27,8 @@ pub(crate) struct Wish {
     pub(crate) memory: usize,
     pub(crate) deadline: Duration,
     pub(crate) cycle_deadline: Duration,
+    /// See [`heapstats_hotspot::Limits::may_collect`].
+    pub(crate) may_collect: bool,
 }
 
 /// What a walk is for. The direct engine has a self-check for each.
@@ -52,8 +54,8 @@ impl Wish {
     }
 
     pub(crate) fn on(&self, route: Route) -> Request {
-        let Wish { threads, memory, deadline, cycle_deadline, .. } = *self;
-        Request { route, threads, memory, deadline, cycle_deadline }
+        let Wish { threads, memory, deadline, cycle_deadline, may_collect, .. } = *self;
+        Request { route, threads, memory, deadline, cycle_deadline, may_collect }
     }
 }
 
@@ -114,7 +116,13 @@ impl Runtime {
     pub(crate) fn why_not_window(&self, jni: JNIEnv, wish: &Wish) -> Result<Option<Unsupported>> {
         let of_hooks = || self.engines.hooks().and_then(Hooks::window).err();
         match self.why_not_hooks(wish).or_else(of_hooks).or_else(windows::why_off) {
-            None => self.why_not_direct(jni, &Wish { engine: None, ..*wish }, Walk::Graph),
+            None => {
+                let reason =
+                    self.why_not_direct(jni, &Wish { engine: None, ..*wish }, Walk::Graph)?;
+                let lacking =
+                    "It needs symbols that this JVM's library lacks. Use its latest update.";
+                Ok(reason.or(self.engines.has_partial_roots().then(|| Unsupported(lacking.into()))))
+            }
             reason => Ok(reason),
         }
     }
@@ -133,6 +141,8 @@ impl Runtime {
     /// How the report of an exhaustion is to take its snapshot and its graph. The self-checks need
     /// room on the heap, so they cannot wait until it is full.
     pub(crate) fn choose_for_exhaustion(&self, jni: JNIEnv, wish: &Wish) -> Result<Request> {
+        // The JVM has just collected all that it could.
+        let wish = &Wish { may_collect: false, ..*wish };
         self.choose_for_walk(jni, wish, Walk::Graph)?;
         self.choose_for_snapshot(jni, wish)
     }

@@ -27,6 +27,7 @@ pub(crate) struct Request {
     pub(crate) memory: usize,
     pub(crate) deadline: Duration,
     pub(crate) cycle_deadline: Duration,
+    pub(crate) may_collect: bool,
 }
 
 /// The engine to run, and the one that takes over if it cannot.
@@ -61,6 +62,7 @@ impl Request {
             threads: if self.threads > 0 { self.threads } else { cores().min(MAX_DEFAULT_THREADS) },
             memory: if self.memory > 0 { self.memory } else { half_of_free() },
             deadline: self.deadline,
+            may_collect: self.may_collect,
         }
     }
 }
@@ -105,6 +107,7 @@ impl<E> Proved<E> {
                     *self.0.lock() = Some(Err(reason.clone()));
                     reason
                 }
+                Ok(Err(lack @ Failure::NeedsSymbols)) => Unsupported(lack.to_string()),
                 Ok(result) => return Ok((result?, Engine::Direct)),
                 Err(reason) => reason,
             };
@@ -155,6 +158,11 @@ impl Engines {
             }
             Ok(())
         })?)
+    }
+
+    /// Whether the graphs and profiles of the direct engine miss a few kinds of root.
+    pub(crate) fn has_partial_roots(&self) -> bool {
+        self.copier.get().is_ok_and(|copier| copier.has_partial_roots())
     }
 
     /// The hooks, even if a doubt has switched them off since.

@@ -1278,6 +1278,7 @@ impl<'a> Request<'a> {
   pub const VT_MEMORY_BUDGET: flatbuffers::VOffsetT = 16;
   pub const VT_PAUSE_DEADLINE_NANOS: flatbuffers::VOffsetT = 18;
   pub const VT_CYCLE_DEADLINE_NANOS: flatbuffers::VOffsetT = 20;
+  pub const VT_MAY_COLLECT: flatbuffers::VOffsetT = 22;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -1293,6 +1294,7 @@ impl<'a> Request<'a> {
     builder.add_pause_deadline_nanos(args.pause_deadline_nanos);
     builder.add_memory_budget(args.memory_budget);
     builder.add_threads(args.threads);
+    builder.add_may_collect(args.may_collect);
     builder.add_hooks(args.hooks);
     builder.add_engine_setting(args.engine_setting);
     if let Some(x) = args.engine { builder.add_engine(x); }
@@ -1367,6 +1369,14 @@ impl<'a> Request<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<i64>(Request::VT_CYCLE_DEADLINE_NANOS, Some(0)).unwrap()}
   }
+  /// Whether the direct engine may run a full collection, where the JVM has no symbols.
+  #[inline]
+  pub fn may_collect(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(Request::VT_MAY_COLLECT, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for Request<'_> {
@@ -1385,6 +1395,7 @@ impl flatbuffers::Verifiable for Request<'_> {
      .visit_field::<i64>("memory_budget", Self::VT_MEMORY_BUDGET, false)?
      .visit_field::<i64>("pause_deadline_nanos", Self::VT_PAUSE_DEADLINE_NANOS, false)?
      .visit_field::<i64>("cycle_deadline_nanos", Self::VT_CYCLE_DEADLINE_NANOS, false)?
+     .visit_field::<bool>("may_collect", Self::VT_MAY_COLLECT, false)?
      .finish();
     Ok(())
   }
@@ -1399,6 +1410,7 @@ pub struct RequestArgs {
     pub memory_budget: i64,
     pub pause_deadline_nanos: i64,
     pub cycle_deadline_nanos: i64,
+    pub may_collect: bool,
 }
 impl<'a> Default for RequestArgs {
   #[inline]
@@ -1413,6 +1425,7 @@ impl<'a> Default for RequestArgs {
       memory_budget: 0,
       pause_deadline_nanos: 0,
       cycle_deadline_nanos: 0,
+      may_collect: false,
     }
   }
 }
@@ -1459,6 +1472,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> RequestBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<i64>(Request::VT_CYCLE_DEADLINE_NANOS, cycle_deadline_nanos, 0);
   }
   #[inline]
+  pub fn add_may_collect(&mut self, may_collect: bool) {
+    self.fbb_.push_slot::<bool>(Request::VT_MAY_COLLECT, may_collect, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> RequestBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     RequestBuilder {
@@ -1485,6 +1502,7 @@ impl core::fmt::Debug for Request<'_> {
       ds.field("memory_budget", &self.memory_budget());
       ds.field("pause_deadline_nanos", &self.pause_deadline_nanos());
       ds.field("cycle_deadline_nanos", &self.cycle_deadline_nanos());
+      ds.field("may_collect", &self.may_collect());
       ds.finish()
   }
 }

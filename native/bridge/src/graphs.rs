@@ -64,8 +64,8 @@ impl Open {
     ) -> Result<JObject<'j>> {
         let (id, can_compare) =
             (runtime.table.fresh_id(), self.dump.is_some() || self.graph.has_compared_arrays());
-        let facts =
-            encode_graph(id, &self.graph, &self.taking(), &self.provenance.warnings, can_compare);
+        let gaps = (&self.provenance.warnings[..], self.provenance.has_partial_roots);
+        let facts = encode_graph(id, &self.graph, &self.taking(), gaps, can_compare);
         let facts = boundary::bytes(&jni, &facts)?;
         GRAPHS.insert(jni, id, owner, self)?;
         GRAPHS.watch(jni.get_java_vm()?);

@@ -21,31 +21,8 @@ pub(crate) fn resident(runtime: &Runtime, process: usize) -> Option<usize> {
     let (mut last, start) = (LAST.lock(), Instant::now());
     if last.is_none_or(|(due, _)| start >= due) {
         // `process` is from before the count, so what the heap gains meanwhile is no native memory.
-        let outside = process.saturating_sub(count(heap)?);
+        let outside = process.saturating_sub(heapstats_platform::resident_bytes(heap)?);
         *last = Some((start + start.elapsed() * DUTY_PART, outside));
     }
     Some(process.saturating_sub((*last)?.1))
-}
-
-#[cfg(target_os = "linux")]
-fn count(heap: Range<usize>) -> Option<usize> {
-    /// The kernel holds a lock for each call, on which a thread that maps memory would wait.
-    const PAGES_AT_ONCE: usize = 1 << 14;
-    // SAFETY: it has no preconditions.
-    let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
-    let (mut states, mut resident) = (vec![0u8; PAGES_AT_ONCE], 0);
-    for start in heap.clone().step_by(page * PAGES_AT_ONCE) {
-        let pages = PAGES_AT_ONCE.min((heap.end - start) / page);
-        // SAFETY: it reads no page, and `states` has a byte for each.
-        if unsafe { libc::mincore(start as *mut _, pages * page, states.as_mut_ptr()) } != 0 {
-            return None;
-        }
-        resident += states[..pages].iter().filter(|&&state| state & 1 != 0).count();
-    }
-    Some(resident * page)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn count(_heap: Range<usize>) -> Option<usize> {
-    None
 }

@@ -28,7 +28,6 @@ mod owned;
 mod pauses;
 mod profiles;
 mod recorders;
-mod resident;
 mod runtime;
 mod snapshots;
 mod strongly_held;

@@ -45,6 +45,7 @@ impl Container {
 pub(crate) fn free_bytes(root: &Path) -> Option<usize> {
     let machine =
         entry(&root.join("proc/meminfo"), "MemAvailable:").map(|kilobytes| kilobytes << 10);
+    let machine = machine.or_else(heapstats_platform::free_memory);
     container(root).iter().map(Container::free).chain(machine).min()
 }
 

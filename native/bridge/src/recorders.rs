@@ -148,26 +148,6 @@ fn on_exit(status: Option<i32>) {
     all().into_iter().chain(undecided).for_each(|recorder| recorder.set_state(state));
 }
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn register_exit_handler() {
-    use std::ffi::c_void;
-
-    unsafe extern "C" {
-        #[link_name = "on_exit"]
-        fn register(handler: extern "C" fn(i32, *mut c_void), argument: *mut c_void) -> i32;
-    }
-    extern "C" fn handler(status: i32, _: *mut c_void) {
-        let _ = std::panic::catch_unwind(|| on_exit(Some(status)));
-    }
-    // SAFETY: this library is never unloaded.
-    unsafe { register(handler, std::ptr::null_mut()) };
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn register_exit_handler() {
-    extern "C" fn handler() {
-        let _ = std::panic::catch_unwind(|| on_exit(None));
-    }
-    // SAFETY: this library is never unloaded.
-    unsafe { libc::atexit(handler) };
+    heapstats_platform::at_exit(|status| _ = std::panic::catch_unwind(|| on_exit(status)));
 }

@@ -46,7 +46,9 @@ impl Runtime {
         }
         logging::start(startup.log_level, &startup.log_file)?;
         let release = Release::of_version(&startup.java_version);
-        if !crate::resident::stay() {
+        // The JVM unloads a library with the class loader that loaded it, but JVMTI would go on
+        // calling this one.
+        if !heapstats_platform::stay_loaded() {
             return Err(Error::Stated(
                 FailureKind::UNSUPPORTED,
                 "The system would unload the native library.".into(),

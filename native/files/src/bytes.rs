@@ -3,6 +3,7 @@
 
 use crate::{Error, Result, Scratch, unreadable};
 use flate2::read::MultiGzDecoder;
+use heapstats_platform::FileExt;
 use parking_lot::Mutex;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
@@ -29,24 +30,6 @@ struct Unpacking {
     room: u64,
     has_ended: bool,
 }
-
-#[cfg(unix)]
-use std::os::unix::fs::FileExt;
-
-#[cfg(windows)]
-trait FileExt: std::os::windows::fs::FileExt {
-    fn read_at(&self, buffer: &mut [u8], position: u64) -> io::Result<usize> {
-        self.seek_read(buffer, position)
-    }
-
-    fn write_all_at(&self, bytes: &[u8], position: u64) -> io::Result<()> {
-        let is_whole = self.seek_write(bytes, position)? == bytes.len();
-        is_whole.then_some(()).ok_or(ErrorKind::WriteZero.into())
-    }
-}
-
-#[cfg(windows)]
-impl FileExt for File {}
 
 fn no_room<T>() -> Result<T> {
     unreadable(

@@ -1,6 +1,6 @@
 //! A file that takes the place of another in one step, or not at all.
 
-use crate::scratch::Volume;
+use heapstats_platform::Volume;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;

@@ -1569,6 +1569,7 @@ impl<'a> Index<'a> {
   pub const VT_TYPES: flatbuffers::VOffsetT = 38;
   pub const VT_ORIGINS: flatbuffers::VOffsetT = 40;
   pub const VT_ROOTS: flatbuffers::VOffsetT = 42;
+  pub const VT_HAS_PARTIAL_ROOTS: flatbuffers::VOffsetT = 44;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -1598,6 +1599,7 @@ impl<'a> Index<'a> {
     builder.add_reference_bytes(args.reference_bytes);
     builder.add_array_header_bytes(args.array_header_bytes);
     builder.add_header_bytes(args.header_bytes);
+    builder.add_has_partial_roots(args.has_partial_roots);
     builder.add_has_compared_arrays(args.has_compared_arrays);
     builder.add_engine(args.engine);
     builder.finish()
@@ -1654,6 +1656,7 @@ impl<'a> Index<'a> {
       let x = self.roots();
       x.iter().map(|t| t.unpack()).collect()
     };
+    let has_partial_roots = self.has_partial_roots();
     IndexT {
       run_id,
       version,
@@ -1675,6 +1678,7 @@ impl<'a> Index<'a> {
       types,
       origins,
       roots,
+      has_partial_roots,
     }
   }
 
@@ -1822,6 +1826,14 @@ impl<'a> Index<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, RootEntry>>>(Index::VT_ROOTS, None).unwrap()}
   }
+  /// Whether the direct engine has taken it without the JVM's symbols.
+  #[inline]
+  pub fn has_partial_roots(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(Index::VT_HAS_PARTIAL_ROOTS, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for Index<'_> {
@@ -1851,6 +1863,7 @@ impl flatbuffers::Verifiable for Index<'_> {
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, TypeEntry>>>("types", Self::VT_TYPES, true)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<OriginEntry>>>>("origins", Self::VT_ORIGINS, true)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, RootEntry>>>("roots", Self::VT_ROOTS, true)?
+     .visit_field::<bool>("has_partial_roots", Self::VT_HAS_PARTIAL_ROOTS, false)?
      .finish();
     Ok(())
   }
@@ -1876,6 +1889,7 @@ pub struct IndexArgs<'a> {
     pub types: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, TypeEntry>>>,
     pub origins: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<OriginEntry<'a>>>>>,
     pub roots: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, RootEntry>>>,
+    pub has_partial_roots: bool,
 }
 impl<'a> Default for IndexArgs<'a> {
   #[inline]
@@ -1901,6 +1915,7 @@ impl<'a> Default for IndexArgs<'a> {
       types: None, // required field
       origins: None, // required field
       roots: None, // required field
+      has_partial_roots: false,
     }
   }
 }
@@ -1991,6 +2006,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> IndexBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Index::VT_ROOTS, roots);
   }
   #[inline]
+  pub fn add_has_partial_roots(&mut self, has_partial_roots: bool) {
+    self.fbb_.push_slot::<bool>(Index::VT_HAS_PARTIAL_ROOTS, has_partial_roots, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> IndexBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     IndexBuilder {
@@ -2038,6 +2057,7 @@ impl core::fmt::Debug for Index<'_> {
       ds.field("types", &self.types());
       ds.field("origins", &self.origins());
       ds.field("roots", &self.roots());
+      ds.field("has_partial_roots", &self.has_partial_roots());
       ds.finish()
   }
 }
@@ -2064,6 +2084,7 @@ pub struct IndexT {
   pub types: Vec<TypeEntryT>,
   pub origins: Vec<OriginEntryT>,
   pub roots: Vec<RootEntryT>,
+  pub has_partial_roots: bool,
 }
 impl Default for IndexT {
   fn default() -> Self {
@@ -2088,6 +2109,7 @@ impl Default for IndexT {
       types: Default::default(),
       origins: Default::default(),
       roots: Default::default(),
+      has_partial_roots: false,
     }
   }
 }
@@ -2146,6 +2168,7 @@ impl IndexT {
       let x = &self.roots;
       let w: Vec<_> = x.iter().map(|t| t.pack()).collect();_fbb.create_vector(&w)
     });
+    let has_partial_roots = self.has_partial_roots;
     Index::create(_fbb, &IndexArgs{
       run_id,
       version,
@@ -2167,6 +2190,7 @@ impl IndexT {
       types,
       origins,
       roots,
+      has_partial_roots,
     })
   }
 }

@@ -71,6 +71,8 @@ pub struct Provenance {
     pub pause: Duration,
     /// What it lacks of that heap, in words.
     pub warnings: Vec<String>,
+    /// Whether the direct engine has taken it without the JVM's symbols.
+    pub has_partial_roots: bool,
 }
 
 /// What reading a file may use.

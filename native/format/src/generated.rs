@@ -4212,6 +4212,7 @@ impl<'a> GraphFacts<'a> {
   pub const VT_TAKEN_AT_MILLIS: flatbuffers::VOffsetT = 18;
   pub const VT_WARNINGS: flatbuffers::VOffsetT = 20;
   pub const VT_CAN_COMPARE_ARRAYS: flatbuffers::VOffsetT = 22;
+  pub const VT_HAS_PARTIAL_ROOTS: flatbuffers::VOffsetT = 24;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -4231,6 +4232,7 @@ impl<'a> GraphFacts<'a> {
     if let Some(x) = args.warnings { builder.add_warnings(x); }
     if let Some(x) = args.jvm { builder.add_jvm(x); }
     if let Some(x) = args.threads { builder.add_threads(x); }
+    builder.add_has_partial_roots(args.has_partial_roots);
     builder.add_can_compare_arrays(args.can_compare_arrays);
     builder.add_engine(args.engine);
     builder.finish()
@@ -4309,6 +4311,14 @@ impl<'a> GraphFacts<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<bool>(GraphFacts::VT_CAN_COMPARE_ARRAYS, Some(false)).unwrap()}
   }
+  /// Whether the direct engine has taken it without the JVM's symbols.
+  #[inline]
+  pub fn has_partial_roots(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(GraphFacts::VT_HAS_PARTIAL_ROOTS, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for GraphFacts<'_> {
@@ -4328,6 +4338,7 @@ impl flatbuffers::Verifiable for GraphFacts<'_> {
      .visit_field::<i64>("taken_at_millis", Self::VT_TAKEN_AT_MILLIS, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<&'_ str>>>>("warnings", Self::VT_WARNINGS, false)?
      .visit_field::<bool>("can_compare_arrays", Self::VT_CAN_COMPARE_ARRAYS, false)?
+     .visit_field::<bool>("has_partial_roots", Self::VT_HAS_PARTIAL_ROOTS, false)?
      .finish();
     Ok(())
   }
@@ -4343,6 +4354,7 @@ pub struct GraphFactsArgs<'a> {
     pub taken_at_millis: i64,
     pub warnings: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<&'a str>>>>,
     pub can_compare_arrays: bool,
+    pub has_partial_roots: bool,
 }
 impl<'a> Default for GraphFactsArgs<'a> {
   #[inline]
@@ -4358,6 +4370,7 @@ impl<'a> Default for GraphFactsArgs<'a> {
       taken_at_millis: 0,
       warnings: None,
       can_compare_arrays: false,
+      has_partial_roots: false,
     }
   }
 }
@@ -4408,6 +4421,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> GraphFactsBuilder<'a, 'b, A> {
     self.fbb_.push_slot::<bool>(GraphFacts::VT_CAN_COMPARE_ARRAYS, can_compare_arrays, false);
   }
   #[inline]
+  pub fn add_has_partial_roots(&mut self, has_partial_roots: bool) {
+    self.fbb_.push_slot::<bool>(GraphFacts::VT_HAS_PARTIAL_ROOTS, has_partial_roots, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> GraphFactsBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     GraphFactsBuilder {
@@ -4436,6 +4453,7 @@ impl core::fmt::Debug for GraphFacts<'_> {
       ds.field("taken_at_millis", &self.taken_at_millis());
       ds.field("warnings", &self.warnings());
       ds.field("can_compare_arrays", &self.can_compare_arrays());
+      ds.field("has_partial_roots", &self.has_partial_roots());
       ds.finish()
   }
 }

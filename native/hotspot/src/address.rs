@@ -1,5 +1,7 @@
 //! A place in the JVM's memory.
 
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+
 /// The address of a C++ object, a Java object or a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
@@ -45,6 +47,36 @@ impl Address {
         unsafe { self.read(offset) }
     }
 
+    /// As `follow`, for an aligned word that a running thread may write. It orders nothing: what is
+    /// read through the result depends on it, which is all that HotSpot's own readers rely on.
+    ///
+    /// # Safety
+    /// There must be such a word at that offset.
+    #[inline(always)]
+    pub(crate) unsafe fn load(self, offset: usize) -> Address {
+        // SAFETY: by this function's contract.
+        Address(unsafe { AtomicUsize::from_ptr(self.plus(offset).pointer()) }.load(Relaxed))
+    }
+
+    /// As `load`, for a compressed reference.
+    ///
+    /// # Safety
+    /// As `load`.
+    #[inline(always)]
+    pub(crate) unsafe fn load_narrow(self, offset: usize) -> u32 {
+        // SAFETY: by this function's contract.
+        unsafe { AtomicU32::from_ptr(self.plus(offset).pointer()) }.load(Relaxed)
+    }
+
+    /// The items of the list that starts here, and is linked at the offset `next`.
+    ///
+    /// # Safety
+    /// There must be such a list, which lasts as long as the iterator.
+    pub(crate) unsafe fn list(self, next: usize) -> impl Iterator<Item = Address> {
+        // SAFETY: by this function's contract.
+        std::iter::successors(self.non_null(), move |item| unsafe { item.follow(next) }.non_null())
+    }
+
     /// Asks for the cache line. Any address will do.
     #[inline(always)]
     pub(crate) fn prefetch(self) {
@@ -52,6 +84,11 @@ impl Address {
         // SAFETY: a prefetch never faults.
         unsafe {
             std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.pointer());
+        }
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: as above.
+        unsafe {
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) self.0, options(nomem, nostack, preserves_flags));
         }
     }
 }

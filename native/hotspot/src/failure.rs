@@ -50,6 +50,12 @@ pub enum Failure {
         "A heap graph has at most 4 billion objects or references, 1 million classes and 2 TB."
     )]
     GraphSize,
+    /// This walk cannot be made on a JVM that has no symbols, though others can.
+    #[error(
+        "Without the JVM's symbols, the DIRECT engine cannot count the dead objects of this \
+         collector. Leave out withEngine, or use SnapshotOptions.live()."
+    )]
+    NeedsSymbols,
     /// A concurrent collector gave no chance to read its heap.
     #[error("The collector was moving objects or clearing references for all of {0:?}. Try again.")]
     Busy(std::time::Duration),

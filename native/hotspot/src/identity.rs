@@ -23,7 +23,7 @@ pub struct Identity {
 impl Identity {
     /// Lets the class table look at weak references directly, if this release's are known.
     pub fn share_weak_references(&self) {
-        if cfg!(target_os = "linux") && TESTED_RELEASES.contains(self.facts.release) {
+        if heapstats_platform::IS_TESTED && TESTED_RELEASES.contains(self.facts.release) {
             Weak::peek_with(jni_reference::is_cleared);
         }
     }

@@ -22,6 +22,7 @@ mod identity;
 mod last_words;
 #[cfg(test)]
 mod mock;
+mod sync;
 mod vm;
 mod walk;
 mod window;

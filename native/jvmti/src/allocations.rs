@@ -25,9 +25,16 @@ const MAX_SITES: usize = 256;
 /// The place of that function in JVMTI's table, of which jvmti-sys knows only the part up to JDK 8.
 const SET_HEAP_SAMPLING_INTERVAL: usize = 155;
 
+/// An array this large may be all that a leak consists of, so its sample waits a moment for another.
+const LARGE_BYTES: jlong = 1 << 20;
+const PATIENCE_OF_LARGE: Duration = Duration::from_millis(20);
+
 /// It is held across calls into the JVM, so an allocating thread only tries it, and drops its
 /// sample if it is taken.
 static SAMPLER: Mutex<Option<Sampler>> = Mutex::new(None);
+/// The samples that have been asked for before. They have a lock of their own, which comes first, so
+/// that sampling goes on while a profile reads them.
+static SETTLED: Mutex<Vec<Sample>> = Mutex::new(Vec::new());
 
 struct Sampler {
     jvmti: Jvmti,
@@ -111,37 +118,38 @@ pub unsafe fn start(table: &'static ClassTable, jni: JNIEnv, interval: u32) -> R
 /// Undoes one [`start`]. The last one frees the samples,
 /// and leaves the sampling to other agents.
 pub fn stop(jni: JNIEnv) -> Result<()> {
-    let mut guard = SAMPLER.lock();
+    let (mut settled, mut guard) = (SETTLED.lock(), SAMPLER.lock());
     let Some(sampler) = guard.as_mut().filter(|sampler| sampler.users > 0) else { return Ok(()) };
     sampler.users -= 1;
     if sampler.users > 0 {
         return Ok(());
     }
-    std::mem::take(&mut sampler.samples).into_iter().for_each(|it| it.object.delete(jni));
+    let all = [&mut *settled, &mut sampler.samples].into_iter().flat_map(std::mem::take);
+    all.for_each(|it| it.object.delete(jni));
     sampler.names = FrameNames::default();
     sampler.jvmti.notify(Event::SampledObjectAlloc, false)?;
     sampler.jvmti.relinquish(Capability::SampledAllocations)
 }
 
-/// The samples whose objects have not been freed. While this lives, new samples are dropped.
-pub struct Samples {
-    sampler: Option<MutexGuard<'static, Option<Sampler>>>,
-    positions: Vec<usize>,
-}
+/// The samples whose objects have not been freed. None is deleted while this lives.
+pub struct Samples(Option<MutexGuard<'static, Vec<Sample>>>);
 
 impl Samples {
-    /// Waits for a sample that is being taken. If that takes long, as when its thread has run out of
-    /// memory, there are none.
+    /// Waits for another holder, and for a sample that is being taken. If that takes long, as when its
+    /// thread has run out of memory, it does without those.
     pub fn hold(jni: JNIEnv) -> Samples {
-        let sampler = SAMPLER.try_lock_for(PATIENCE);
-        let all = sampler.iter().flat_map(|guard| guard.as_ref()).flat_map(|it| &it.samples);
-        let alive = all.enumerate().filter(|(_, it)| !it.object.is_cleared(jni));
-        Samples { positions: alive.map(|it| it.0).collect(), sampler }
+        let mut settled = SETTLED.try_lock_for(PATIENCE);
+        if let Some(settled) = &mut settled {
+            if let Some(Some(sampler)) = SAMPLER.try_lock_for(PATIENCE).as_deref_mut() {
+                settled.append(&mut sampler.samples);
+            }
+            prune(settled, jni);
+        }
+        Samples(settled)
     }
 
     fn iter(&self) -> impl Iterator<Item = &Sample> {
-        let samplers = self.sampler.iter().flat_map(|guard| guard.as_ref());
-        samplers.flat_map(|it| self.positions.iter().map(|&position| &it.samples[position]))
+        self.0.iter().flat_map(|samples| samples.iter())
     }
 
     /// Their objects.
@@ -175,20 +183,19 @@ fn merge<'s>(samples: impl Iterator<Item = (&'s Sample, u32)>) -> Vec<Site> {
     sites
 }
 
-impl Sampler {
-    /// Drops the samples of freed objects, and past the limit the oldest.
-    fn prune(&mut self, jni: JNIEnv) {
-        let freed = self.samples.extract_if(.., |sample| sample.object.is_cleared(jni));
-        freed.for_each(|sample| sample.object.delete(jni));
-        let surplus = self.samples.len().saturating_sub(MAX_SAMPLES / 2);
-        self.samples.drain(..surplus).for_each(|sample| sample.object.delete(jni));
-        self.prune_at = FIRST_PRUNING.max(2 * self.samples.len());
-    }
+/// Drops the samples of freed objects, and past the limit the oldest.
+fn prune(samples: &mut Vec<Sample>, jni: JNIEnv) {
+    let freed = samples.extract_if(.., |sample| sample.object.is_cleared(jni));
+    freed.for_each(|sample| sample.object.delete(jni));
+    let surplus = samples.len().saturating_sub(MAX_SAMPLES / 2);
+    samples.drain(..surplus).for_each(|sample| sample.object.delete(jni));
+}
 
+impl Sampler {
     fn add(&mut self, jni: JNIEnv, object: jobject, class: jobject, size: u64) -> Result<()> {
         let weight = if size >= self.interval { Some(1) } else { self.throttle.weight() };
         let Some(weight) = weight else { return Ok(()) };
-        let Some(class) = self.table.id_of(class.into())? else { return Ok(()) };
+        let Some(class) = self.table.id_of_class(jni, class.into())? else { return Ok(()) };
         let mut frames = [jvmtiFrameInfo { method: null_mut(), location: 0 }; DEPTH];
         let (room, mut depth) = (frames.as_mut_ptr(), 0);
         // SAFETY: a null thread is this one, and there is room for that many frames.
@@ -206,7 +213,8 @@ impl Sampler {
             frames,
         });
         if self.samples.len() >= self.prune_at {
-            self.prune(jni);
+            prune(&mut self.samples, jni);
+            self.prune_at = FIRST_PRUNING.max(2 * self.samples.len());
         }
         Ok(())
     }
@@ -224,7 +232,8 @@ unsafe extern "C" fn on_sample(
     let _ = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: the JVM passes this thread's environment.
         let jni = unsafe { JNIEnv::from_raw(jni) }.ok()?;
-        let mut guard = SAMPLER.try_lock()?;
+        let patience = if size >= LARGE_BYTES { PATIENCE_OF_LARGE } else { Duration::ZERO };
+        let mut guard = SAMPLER.try_lock_for(patience)?;
         let sampler = guard.as_mut().filter(|it| it.users > 0)?;
         // The JVM may be making an exception's parts, and JNI must then be left alone.
         jni.exception_check().ok().filter(|is_thrown| !is_thrown)?;

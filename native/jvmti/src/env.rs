@@ -231,7 +231,8 @@ impl Jvmti {
         unsafe { call!(self, GetClassLoader, *class, &mut loader) }.map(|()| loader.into())
     }
 
-    pub(crate) fn fields(self, class: JObject) -> Result<Vec<jfieldID>> {
+    /// The ids of the fields that a class declares.
+    pub fn fields(self, class: JObject) -> Result<Vec<jfieldID>> {
         // SAFETY: a valid reference; the function allocates the array.
         unsafe { self.array(|length, items| call!(self, GetClassFields, *class, length, items)) }
     }

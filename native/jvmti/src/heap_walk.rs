@@ -34,6 +34,8 @@ pub(crate) enum EdgeKind {
     /// The stack of the thread with that tag, and the `jmethodID` of the frame or 0.
     Frame(Tag, usize),
     JniGlobal,
+    /// A class that is never unloaded.
+    SystemClass,
     /// Any other root, or a link that only the JVM has.
     Jvm,
 }
@@ -113,6 +115,7 @@ unsafe extern "C" fn on_edge<F: FnMut(Edge) -> Step>(
             3 => EdgeKind::Element,
             8 => EdgeKind::StaticField(*info),
             21 => EdgeKind::JniGlobal,
+            22 => EdgeKind::SystemClass,
             24 | 25 => {
                 let frame = &*info.cast::<FrameInfo>();
                 EdgeKind::Frame(frame.thread, frame.method)

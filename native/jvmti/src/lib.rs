@@ -23,12 +23,14 @@ mod tag;
 mod tracked;
 
 pub use attach::attached;
-pub use class_table::{ClassTable, FieldCatalog, FieldId, FieldNumbering, Survey, UnloadQueue};
+pub use class_table::{
+    ClassTable, FieldCatalog, FieldId, FieldNumbering, Survey, UnloadQueue, Watched,
+};
 pub use env::Jvmti;
 pub use error::{Error, Result};
 pub use fail_point::FailPoint;
 pub use handles::{Weak, frame};
-pub use pause::Safepoint;
+pub use pause::{Report, ReportedRoot, Safepoint};
 pub use signature::decode;
 pub use stacks::stacks;
 pub use start::when_live;

@@ -2,7 +2,6 @@
 //! provisional incidents, and other incidents last. It takes the oldest of each first, and never a
 //! file that somebody is writing.
 
-use crate::lock;
 use heapstats_format::{Evidence, FILE_HEADER, evidence_in};
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -132,7 +131,8 @@ impl Entry {
         if self.path.to_string_lossy().ends_with(DRAFT_ENDING) {
             return is_recent();
         }
-        let is_locked = File::open(&self.path).and_then(|file| lock::is_held(&file));
+        let is_locked =
+            File::open(&self.path).and_then(|file| heapstats_platform::is_locked(&file));
         // A writer locks a new file before it writes anything.
         self.length <= FILE_HEADER.len() as u64 || is_locked.unwrap_or_else(|_| is_recent())
     }

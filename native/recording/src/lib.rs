@@ -1,7 +1,6 @@
 //! Writes recordings. It needs no JVM and no Java heap, so it works when that heap is full.
 
 mod folder;
-mod lock;
 mod writer;
 
 pub use writer::Writer;

@@ -1,7 +1,6 @@
 //! Appends one run's frames to files of its own. Each file can be read alone.
 
 use crate::folder::{Folder, GRAPH_ENDING, file_name};
-use crate::lock;
 use heapstats_analysis::Jvm;
 use heapstats_format::{FILE_HEADER, Packed, RunState, encode_run, frame};
 use std::fs::{self, File};
@@ -76,7 +75,7 @@ impl Writer {
             }
         };
         // Where the file system has no locks, others go by the time of the last write.
-        let _ = lock::hold(&file);
+        let _ = heapstats_platform::lock(&file);
         let start = [FILE_HEADER, &self.state_frame(self.state)].concat();
         file.write_all(&start).inspect_err(|_| _ = fs::remove_file(&path))?;
         Ok(Present { file, path, base: Weak::new() })

@@ -1,5 +1,7 @@
 //! The native methods of `scenarios.fixture.Jni`.
 
+// It lets the library load under Wine.
+use heapstats_platform as _;
 use jni::JNIEnv;
 use jni::objects::{GlobalRef, JClass, JObject, ReleaseMode};
 use jni::sys::jbyteArray;
@@ -58,6 +60,7 @@ pub extern "system" fn Java_scenarios_fixture_Jni_isPinning(_: JNIEnv, _: JClass
 }
 
 /// The bytes that `malloc` has handed out in this process, the JVM's own among them.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_scenarios_fixture_Jni_mallocBytes(_: JNIEnv, _: JClass) -> i64 {
     // SAFETY: it only reads the allocator's counters.

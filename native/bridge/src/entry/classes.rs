@@ -16,7 +16,9 @@ mod methods {
     impl Native {
         #[call_type(unchecked)]
         pub extern "jni" fn idOf<'env>(env: &JNIEnv<'env>, mirror: JObject<'env>) -> i64 {
-            guard(env, 0, || Ok(Runtime::get()?.table.id_of(mirror)?.map_or(-1, |id| id.0 as i64)))
+            guard(env, 0, || {
+                Ok(Runtime::get()?.table.id_of_class(*env, mirror)?.map_or(-1, |id| id.0 as i64))
+            })
         }
 
         #[call_type(unchecked)]

@@ -85,7 +85,8 @@ pub(crate) fn read(bytes: Bytes, means: &Means) -> Result<Opened> {
     // A later time has more than four digits in its year.
     let taken_at = UNIX_EPOCH + Duration::from_millis(stamp.0.min(250_000_000_000_000));
     let (engine, pause) = (Engine::HeapDump, Duration::ZERO);
-    let provenance = Provenance { jvm, layout, engine, taken_at, pause, warnings };
+    let provenance =
+        Provenance { jvm, layout, engine, taken_at, pause, warnings, has_partial_roots: false };
     Ok(Opened { graph, provenance, dump: Some(Arc::new(dump)) })
 }
 

@@ -165,6 +165,7 @@ pub(super) fn encode(
         reference_bytes: from.layout.reference as u16,
         alignment: from.layout.alignment as u16,
         warnings: from.warnings.clone(),
+        has_partial_roots: from.has_partial_roots,
         keys: log.keys as i64,
         frames: frames as i64,
         has_compared_arrays: log.hashes.is_some(),
@@ -307,5 +308,6 @@ fn provenance(index: schema::Index) -> Option<Provenance> {
         taken_at: time(index.taken_at_millis())?,
         pause: Duration::from_nanos(index.pause_nanos().try_into().ok()?),
         warnings: index.warnings().iter().map(String::from).collect(),
+        has_partial_roots: index.has_partial_roots(),
     })
 }

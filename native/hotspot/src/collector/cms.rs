@@ -19,8 +19,10 @@ pub(crate) struct Cms {
     compaction_top: usize,
     /// No chunk of the old space is smaller, whatever its object.
     least_chunk_bytes: usize,
-    iterate: Function,
-    unloading: Unloading,
+    /// A scan needs both, and without symbols there is neither.
+    iterate: Option<(Function, Unloading)>,
+    /// Whether each full collection compacts the old space. On JDK 8 flags can have it sweep.
+    always_compacts: bool,
     /// The record of the collector itself.
     pub(crate) collector: Address,
     bitmap_words: Address,
@@ -43,18 +45,22 @@ impl Cms {
         };
         let bitmap_words =
             bitmap_words.ok_or_else(|| Unsupported::missing("mark bitmap of a known layout"))?;
+        let iterate = vm
+            .symbols
+            .function(&["_ZN24CompactibleFreeListSpace14object_iterateEP13ObjectClosure"]);
+        let alignment = vm.flags.number("ObjectAlignmentInBytes").unwrap_or(WORD);
         Ok(Cms {
             young,
             old,
             bottom: structs.get(&["Space::_bottom"])?,
             top: structs.get(&["ContiguousSpace::_top"])?,
             end: structs.get(&["Space::_end"])?,
-            iterate: vm
-                .symbols
-                .function(&["_ZN24CompactibleFreeListSpace14object_iterateEP13ObjectClosure"])?,
+            iterate: iterate.ok().zip(Unloading::probe(vm).ok()),
+            always_compacts: vm.flags.number("CMSFullGCsBeforeCompaction").is_none_or(|sweeps| {
+                sweeps == 0 && vm.flags.is_on("UseCMSCompactAtFullCollection")
+            }),
             compaction_top: structs.get(&["CompactibleSpace::_compaction_top"])?,
-            least_chunk_bytes: vm.symbols.pointers(&["MinChunkSize"])?[0].0 * WORD,
-            unloading: Unloading::probe(vm)?,
+            least_chunk_bytes: structs.get(&["sizeof FreeChunk"])?.next_multiple_of(alignment),
             collector,
             bitmap_words,
             bitmap_shift: WORD.ilog2() + shifter,
@@ -87,7 +93,15 @@ impl Cms {
 impl Areas for Cms {
     /// From the remark to the end of the sweep, the old space has dead objects of unloaded classes.
     fn has_orphans(&self, safepoint: &Safepoint) -> bool {
-        self.unloading.has_any(safepoint)
+        self.iterate.is_some_and(|(_, unloading)| unloading.has_any(safepoint))
+    }
+
+    fn can_be_scanned(&self) -> bool {
+        self.iterate.is_some()
+    }
+
+    fn survivors(&self, safepoint: &Safepoint, is_last: bool) -> Vec<Area> {
+        Vec::from_iter(self.compacted(safepoint).pop().filter(|_| is_last && self.always_compacts))
     }
 
     /// The old space then has no free chunk below its last object, and needs no iterator.
@@ -102,7 +116,7 @@ impl Areas for Cms {
 
     fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
         let young = self.young().into_iter().filter(|span| !span.is_empty());
-        let old = Area::new(self.old(), Walk::Iterate(self.iterate, self.old));
+        let old = Area::new(self.old(), Walk::Iterate(self.iterate.map(|it| it.0), self.old));
         young.map(|span| Area::new(span, Walk::Parse)).chain([old]).collect()
     }
 }

@@ -32,6 +32,8 @@ pub(crate) struct Concurrent {
     range: Range<Address>,
     max_bytes: usize,
     threads: Threads,
+    /// From JDK 17 on, a concurrent collector corrects a stack only when its frames are needed.
+    finish_stack: Option<Function>,
 }
 
 impl Concurrent {
@@ -53,7 +55,11 @@ impl Concurrent {
         };
         let max_bytes =
             vm.flags.size("MaxHeapSize").ok_or_else(|| Unsupported::missing("heap size"))?;
+        let finish =
+            "_ZN17StackWatermarkSet17finish_processingEP10JavaThreadPv18StackWatermarkKind";
+        let finish = vm.facts.corrects_stacks_lazily().then(|| vm.symbols.function(&[finish]));
         Ok(Concurrent {
+            finish_stack: finish.transpose()?,
             phase,
             range: reserved(&vm.structs, heap)?,
             max_bytes,
@@ -80,7 +86,13 @@ impl Concurrent {
                     (!is_busy).then(|| base.follow(0)..base.follow(0).plus(extent))?
                 }
             };
-            self.threads.finish_stacks(safepoint);
+            if let Some(finish) = self.finish_stack {
+                // The zeros that follow the thread mean no context, and the collector's mark.
+                self.threads
+                    .all(safepoint)
+                    .into_iter()
+                    .for_each(|thread| _ = finish.call([thread]));
+            }
             Some(UsedMemory::some_of(range, self.max_bytes))
         }
     }

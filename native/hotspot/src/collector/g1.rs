@@ -15,7 +15,10 @@ pub(crate) struct G1 {
     table_length: usize,
     bottom: usize,
     top: usize,
-    iterate: Function,
+    /// Without symbols there is none.
+    iterate: Option<Function>,
+    /// Whether a full collection leaves only objects whose classes exist.
+    compacts_all: bool,
     /// How to read the type of a region. JDK 8 does not publish that, so there it may be unknown.
     types: Option<Types>,
     /// On JDK 8, the list of loaders that a remark has unloaded. Until the cleanup empties it, the
@@ -60,6 +63,8 @@ impl G1 {
         let types = vm.facts.g1_publishes_region_types().then(|| Types::probe(vm)).transpose()?;
         let region_bytes = structs.get(&["sizeof G1HeapRegion", "sizeof HeapRegion"])?;
         let layout = [region_bytes, types.as_ref().map_or(0, |types| types.offset)];
+        let unloading =
+            vm.facts.g1_shows_unloaded_objects().then(|| Unloading::probe(vm)).transpose();
         let mut g1 = G1 {
             table: heap.plus(structs.get(&["G1CollectedHeap::_hrm"])? + regions),
             table_base: structs.get(&["G1HeapRegionTable::_base"])?,
@@ -75,18 +80,19 @@ impl G1 {
                 "G1ContiguousSpace::_top",
                 "G1OffsetTableContigSpace::_top",
             ])?,
-            iterate: vm.symbols.function(&[
-                "_ZN12G1HeapRegion14object_iterateEP13ObjectClosure",
-                "_ZN10HeapRegion14object_iterateEP13ObjectClosure",
-                "_ZN17G1ContiguousSpace14object_iterateEP13ObjectClosure",
-                "_ZN24G1OffsetTableContigSpace14object_iterateEP13ObjectClosure",
-            ])?,
+            iterate: vm
+                .symbols
+                .function(&[
+                    "_ZN12G1HeapRegion14object_iterateEP13ObjectClosure",
+                    "_ZN10HeapRegion14object_iterateEP13ObjectClosure",
+                    "_ZN17G1ContiguousSpace14object_iterateEP13ObjectClosure",
+                    "_ZN24G1OffsetTableContigSpace14object_iterateEP13ObjectClosure",
+                ])
+                .ok()
+                .filter(|_| unloading.is_ok()),
+            compacts_all: !vm.facts.g1_compacts_around_dead_objects(),
             types,
-            unloading: vm
-                .facts
-                .g1_shows_unloaded_objects()
-                .then(|| Unloading::probe(vm))
-                .transpose()?,
+            unloading: unloading.unwrap_or_default(),
             marking: G1Marking::probe(vm, heap, layout),
         };
         g1.types = g1.types.take().or_else(|| Types::recognize(vm, &g1, region_bytes));
@@ -183,9 +189,34 @@ impl Areas for G1 {
         self.unloading.is_some_and(|it| it.has_any(safepoint))
     }
 
+    fn can_be_scanned(&self) -> bool {
+        self.iterate.is_some() || self.marking.is_ok()
+    }
+
+    fn compacted(&self, _: &Safepoint) -> Vec<Area> {
+        self.as_compacted(self.areas_of(self.regions()))
+    }
+
+    fn survivors(&self, _: &Safepoint, is_last: bool) -> Vec<Area> {
+        let old = self
+            .regions()
+            .filter(|it| !matches!(it.kind, RegionKind::Young | RegionKind::Permanent));
+        let mut areas = self.areas_of(old);
+        if is_last && self.compacts_all {
+            areas = self.as_compacted(areas);
+        }
+        areas.retain(|area| !matches!(area.walk, Walk::Iterate(..)));
+        areas
+    }
+
+    fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
+        self.areas_of(self.regions())
+    }
+}
+
+impl G1 {
     /// What follows a humongous object in its region is padding.
-    fn compacted(&self, safepoint: &Safepoint) -> Vec<Area> {
-        let mut areas = self.areas(safepoint, true);
+    fn as_compacted(&self, mut areas: Vec<Area>) -> Vec<Area> {
         for area in &mut areas {
             if let Walk::Iterate(_, record) = area.walk {
                 area.walk = match self.region(record).map(|region| region.kind) {
@@ -198,9 +229,9 @@ impl Areas for G1 {
         areas
     }
 
-    fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
+    fn areas_of(&self, regions: impl Iterator<Item = Region>) -> Vec<Area> {
         let mut areas: Vec<Area> = Vec::new();
-        for Region { record, mut span, kind } in self.regions() {
+        for Region { record, mut span, kind } in regions {
             // On JDK 8 a humongous object's first region has its top at the object's end.
             if areas.last().is_some_and(|last| span.start < last.span.end) {
                 continue;
@@ -218,6 +249,9 @@ impl Areas for G1 {
                     areas.push(Area::new(marked, Walk::Marked(marking.bitmap())));
                     Walk::Parse
                 }
+                // A dead one is freed in the pause that unloads its class.
+                (RegionKind::StartsHumongous, _) if self.iterate.is_none() => Walk::First,
+                (RegionKind::Permanent, _) if self.iterate.is_none() => Walk::Parse,
                 _ => Walk::Iterate(self.iterate, record),
             };
             areas.push(Area { span, walk, permanent: kind == RegionKind::Permanent });

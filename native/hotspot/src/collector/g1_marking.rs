@@ -7,10 +7,10 @@ use crate::vm::{Memory, Vm};
 use heapstats_jvmti::facts::KNOWN_RELEASES;
 use std::ops::Range;
 
-/// For JDK 17, 21 and 25: the size of a region's record, the offset of its type, and the offset of
-/// the address from which all its objects can be parsed. Below that only marked ones can.
-const REGION_LAYOUTS: [([usize; 2], usize); 3] =
-    [([296, 188], 224), ([144, 60], 104), ([144, 52], 88)];
+/// For JDK 17, 21 and 25: how far from its type a region's record ends, and how far from it that has
+/// the address from which all objects can be parsed. Below that only marked ones can. What comes
+/// before the type differs between systems, as JDK 17 has a lock there.
+const REGION_LAYOUTS: [(usize, usize); 3] = [(108, 36), (84, 44), (92, 36)];
 
 /// `G1ConcurrentMark` starts with its thread, the heap and its bitmaps. The heap's range and the
 /// root regions follow.
@@ -26,14 +26,18 @@ pub(crate) struct G1Marking {
 }
 
 impl G1Marking {
-    pub(super) fn probe(vm: &Vm, heap: Address, layout: [usize; 2]) -> Result<Self, Unsupported> {
+    pub(super) fn probe(
+        vm: &Vm,
+        heap: Address,
+        [region_bytes, type_offset]: [usize; 2],
+    ) -> Result<Self, Unsupported> {
         let unknown = || Unsupported::missing("G1 marking of a known layout");
-        let known = REGION_LAYOUTS.iter().find(|known| known.0 == layout);
+        let known = REGION_LAYOUTS.iter().find(|known| type_offset + known.0 == region_bytes);
         // Another release may match by chance, and keep something else at that offset.
         let known = known.filter(|_| {
             KNOWN_RELEASES.contains(vm.facts.release) && !vm.facts.g1_marks_from_survivors()
         });
-        let parsable_from = known.ok_or_else(unknown)?.1;
+        let parsable_from = type_offset + known.ok_or_else(unknown)?.1;
         let reserved = super::reserved(&vm.structs, heap)?;
         let range = [reserved.start.0, (reserved.end.0 - reserved.start.0) / WORD];
         let has_two_bitmaps = vm.facts.g1_has_two_bitmaps();

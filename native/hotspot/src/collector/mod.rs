@@ -1,5 +1,6 @@
 //! Where each collector keeps its objects.
 
+mod buffers;
 pub(crate) mod cms;
 mod concurrent;
 mod g1;
@@ -18,6 +19,7 @@ use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::heap::{Bitmap, UsedMemory};
 use crate::vm::{Function, Structs, Vm};
+use buffers::Buffers;
 use heapstats_jvmti::Safepoint;
 use heapstats_jvmti::facts::Collector;
 use std::ops::Range;
@@ -63,8 +65,8 @@ pub(crate) enum Walk {
     /// Only the marked objects can be read, as dead ones may be of unloaded classes.
     Marked(Bitmap),
     /// It may have dead objects of unloaded classes, so only the collector's iterator is safe. It
-    /// takes the region and an `ObjectClosure`, on any thread.
-    Iterate(Function, Address),
+    /// takes the region and an `ObjectClosure`, on any thread. Without symbols there is none.
+    Iterate(Option<Function>, Address),
     /// It is the rest of an object that starts in an earlier area.
     Skip,
 }
@@ -79,6 +81,15 @@ pub(crate) trait Areas: Send + Sync {
         self.areas(safepoint, true)
     }
 
+    /// The areas that a full collection has put its survivors into, as far as they can be read. It
+    /// `is_last` if no other collection has come since.
+    fn survivors(&self, safepoint: &Safepoint, is_last: bool) -> Vec<Area>;
+
+    /// Whether all of `areas` can be read, dead objects and all.
+    fn can_be_scanned(&self) -> bool {
+        true
+    }
+
     /// Whether a scan could meet dead objects of classes that are gone.
     fn has_orphans(&self, _: &Safepoint) -> bool {
         false
@@ -88,7 +99,7 @@ pub(crate) trait Areas: Send + Sync {
 /// How a pause gets at the heap of this JVM's collector.
 pub(crate) enum HeapAccess {
     /// Its heap can be parsed as well as traced.
-    Parsable { layout: Box<dyn Areas>, heap: Address, ensure_parsability: Function },
+    Parsable { layout: Box<dyn Areas>, buffers: Buffers },
     /// Its heap can only be traced, as its dead objects cannot be read.
     Concurrent(Concurrent),
 }
@@ -135,10 +146,7 @@ impl HeapAccess {
                 )));
             }
         };
-        let own = format!("_ZN{class}18ensure_parsabilityEb");
-        let ensure_parsability =
-            vm.symbols.function(&[&own, "_ZN13CollectedHeap18ensure_parsabilityEb"])?;
-        Ok(HeapAccess::Parsable { layout, heap, ensure_parsability })
+        Ok(HeapAccess::Parsable { layout, buffers: Buffers::probe(vm, heap, class) })
     }
 
     /// As `probe`, but it also takes the collectors on which only a graph is worth a pause.
@@ -148,6 +156,19 @@ impl HeapAccess {
                 HeapAccess::probe(vm)
             }
             _ => Concurrent::probe(vm).map(HeapAccess::Concurrent),
+        }
+    }
+
+    /// Whether a scan can count the dead objects too.
+    pub(crate) fn can_be_scanned(&self) -> bool {
+        matches!(self, HeapAccess::Parsable { layout, buffers } if layout.can_be_scanned() && buffers.are_known())
+    }
+
+    /// See [`Areas::survivors`].
+    pub(crate) fn survivors(&self, safepoint: &Safepoint, is_last: bool) -> Vec<Area> {
+        match self {
+            HeapAccess::Parsable { layout, .. } => layout.survivors(safepoint, is_last),
+            HeapAccess::Concurrent(_) => Vec::new(),
         }
     }
 
@@ -166,13 +187,12 @@ impl HeapAccess {
             HeapAccess::Parsable { layout, .. } if for_scan && layout.has_orphans(safepoint) => {
                 None
             }
-            HeapAccess::Parsable { layout, heap, ensure_parsability } => {
-                // SAFETY: by this function's contract. It fills the unused ends of the threads'
-                // allocation buffers with objects, and false leaves the buffers in use.
-                unsafe { ensure_parsability.call([*heap]) };
+            HeapAccess::Parsable { layout, buffers } => {
+                // SAFETY: by this function's contract.
+                let gaps = unsafe { buffers.close(safepoint) };
                 let areas = layout.areas(safepoint, for_scan);
                 let used = UsedMemory::new(areas.iter().map(|area| area.span.clone()));
-                Some((areas, used))
+                Some((buffers::without(areas, &gaps), used))
             }
             // SAFETY: by this function's contract.
             HeapAccess::Concurrent(it) => Some((Vec::new(), unsafe { it.open(safepoint) }?)),

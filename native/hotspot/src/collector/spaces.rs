@@ -5,6 +5,7 @@ use super::{Area, Areas, Walk};
 use crate::address::Address;
 use crate::vm::Function;
 use heapstats_jvmti::Safepoint;
+use std::ops::Range;
 
 const PIECE_BYTES: usize = 2 << 20;
 
@@ -18,12 +19,22 @@ pub(crate) struct Spaces {
     pub(super) block_start: Option<(Function, Address)>,
 }
 
+impl Spaces {
+    fn span(&self, space: Address) -> Range<Address> {
+        // SAFETY: the JVM gave these offsets, of spaces that are never freed.
+        unsafe { space.follow(self.bottom)..space.follow(self.top) }
+    }
+}
+
 impl Areas for Spaces {
+    fn survivors(&self, _: &Safepoint, _is_last: bool) -> Vec<Area> {
+        let old = Some(self.span(self.old)).filter(|span| !span.is_empty());
+        Vec::from_iter(old.map(|span| Area::new(span, Walk::Parse)))
+    }
+
     fn areas(&self, _: &Safepoint, cut: bool) -> Vec<Area> {
-        // SAFETY: the JVM gave these offsets, and no space changes at a safepoint.
-        let span = |space: Address| unsafe { space.follow(self.bottom)..space.follow(self.top) };
-        let mut spans = self.young.map(span).to_vec();
-        let mut rest = span(self.old);
+        let mut spans = self.young.map(|space| self.span(space)).to_vec();
+        let mut rest = self.span(self.old);
         // From the top down, so that the search passes over a large array only once.
         while let Some((block_start, receiver)) = self.block_start.filter(|_| cut)
             && rest.end.0 - rest.start.0 > PIECE_BYTES

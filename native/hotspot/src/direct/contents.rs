@@ -1,7 +1,7 @@
 //! Reads what is in objects while a graph is copied, for the callers who have asked for that.
 
-use super::copy::INSTANCE_SHIFT;
 use crate::heap::{Heap, Object};
+use crate::vm::field;
 use heapstats_analysis::ClassIndex;
 use heapstats_analysis::graph::{EXCERPT_BYTES, Key, NUMBER_FIELDS, NumberField, Stream, hash_of};
 use heapstats_analysis::profile::is_named;
@@ -59,11 +59,10 @@ pub(super) fn excerpted_classes(heap: &Heap, depth: Depth) -> Vec<bool> {
 
 /// Where those fields are that this JDK has.
 pub(super) fn offsets(survey: &Survey) -> Vec<(NumberField, usize)> {
-    let offset = |field: NumberField| {
-        let signature = ["B", "S", "I", "J"][field.bytes.ilog2() as usize];
-        let id = survey.jni.get_field_id(&*field.class.replace('.', "/"), field.name, signature);
-        let id = id.inspect_err(|_| _ = survey.jni.exception_clear()).ok()?;
-        Some((field, id.into_inner().addr() >> INSTANCE_SHIFT))
+    let offset = |it: NumberField| {
+        let signature = ["B", "S", "I", "J"][it.bytes.ilog2() as usize];
+        let place = (&*it.class.replace('.', "/"), it.name);
+        Some((it, field::offset(survey.jni, place, signature).ok()?))
     };
     NUMBER_FIELDS.into_iter().filter_map(offset).collect()
 }

@@ -10,8 +10,9 @@ use super::witness::{Witness, Witnesses};
 use super::{Canaries, Direct, self_check};
 use crate::address::Address;
 use crate::collector::HeapAccess;
-use crate::heap::{Heap, Kind, Object, link_at};
+use crate::heap::{Frames, Heap, Kind, Object, link_at};
 use crate::vm::Vm;
+use crate::vm::field::INSTANCE_SHIFT;
 use crate::vm::jni_reference::slot_of;
 use crate::{Failure, Limits, Unsupported};
 use heapstats_analysis::graph::{
@@ -27,8 +28,6 @@ use std::time::Duration;
 const USUAL_OBJECT_BYTES: u64 = 40;
 /// A static field's id points at a `JNIid`, which has the field's offset after two pointers.
 const STATIC_OFFSET: usize = 16;
-/// An instance field's id is its offset, above this many bits of flags.
-pub(super) const INSTANCE_SHIFT: u32 = 2;
 
 /// The direct engine for graphs and profiles, proved on this JVM. It runs on more collectors than [`Direct`].
 pub struct Copier {
@@ -133,11 +132,17 @@ impl Copier {
         canaries: &Canaries,
     ) -> Result<Copier, Unsupported> {
         let copier = Vm::with(survey.table.jvmti(), release, |vm| {
-            let direct = Direct::probe(vm, survey, HeapAccess::probe_for_tracing(vm)?)?;
-            Ok(Copier { direct, names: RootNames::probe(vm)? })
+            let access = HeapAccess::probe_for_tracing(vm)?;
+            let (direct, frames) = Direct::probe(vm, survey, access, || Frames::probe(vm))?;
+            Ok(Copier { direct, names: RootNames::probe(vm, survey.jni, frames)? })
         })?;
         self_check::run(&copier.direct, survey, canaries).map_err(Unsupported::doubted)?;
         Ok(copier)
+    }
+
+    /// Whether it has had to do without the JVM's symbols, and so misses a few kinds of root.
+    pub fn has_partial_roots(&self) -> bool {
+        self.direct.has_partial_roots()
     }
 
     /// This engine's number for a field. The field's class must be loaded.
@@ -185,7 +190,8 @@ impl Copier {
         let witness = Witness::new(survey)?;
         let witnesses = witness.slots();
         let slots: Vec<_> = wanted.iter().map(|object| slot_of(object.weak.handle())).collect();
-        self.direct.pause(survey, Scope::Live, limits, |pause| {
+        let readying = self.direct.ready_stacks(survey, limits)?;
+        let (log, pause) = self.direct.pause(survey, Scope::Live, limits, |pause| {
             let log = if depth == Depth::Structure {
                 self.record(pause, witnesses, &slots, streams, || ())
             } else {
@@ -204,7 +210,8 @@ impl Copier {
                 }
                 other => other,
             })
-        })
+        })?;
+        Ok((log, readying + pause))
     }
 
     /// It returns the streams of excerpts beside the log.

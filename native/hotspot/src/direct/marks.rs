@@ -2,11 +2,12 @@
 
 use crate::address::Address;
 use crate::heap::{GRANULE_SHIFT, Heap, UsedMemory};
+use crate::sync::{AtomicBool, AtomicU64};
 use crate::walk::Team;
 use crate::window::Moves;
 use memmap2::{MmapMut, MmapOptions};
 use std::slice::from_raw_parts;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Only the pages for used parts of the heap are ever touched, and so backed by memory.
 pub(super) struct Marks {
@@ -120,4 +121,25 @@ impl<'m> Bits<'m> {
 #[inline(never)]
 fn enter(granule: &AtomicBool, used: &UsedMemory, offset: usize) -> Option<()> {
     used.contains(used.start.plus(offset)).then(|| granule.store(true, Relaxed))
+}
+
+#[cfg(all(test, feature = "loom"))]
+mod model {
+    use super::*;
+    use loom::sync::Arc;
+
+    #[test]
+    fn each_object_is_marked_by_one_thread_though_the_marks_order_nothing() {
+        fn mark(memory: &([AtomicU64; 1], [AtomicBool; 1]), offsets: [usize; 2]) -> usize {
+            let bits = Bits { words: &memory.0, granules: &memory.1, shift: 4 };
+            let used = UsedMemory::all_of(Address(0)..Address(1 << GRANULE_SHIFT));
+            offsets.into_iter().filter(|&offset| bits.mark(offset, &used).unwrap()).sum()
+        }
+        loom::model(|| {
+            let memory = Arc::new(([AtomicU64::new(0)], [AtomicBool::new(false)]));
+            let shared = memory.clone();
+            let helper = loom::thread::spawn(move || mark(&shared, [16, 32]));
+            assert_eq!(mark(&memory, [32, 16]) + helper.join().unwrap(), 16 + 32);
+        });
+    }
 }

@@ -2,6 +2,8 @@
 //!
 //! It changes nothing in the heap. `ALL` is a `scan`, `LIVE` is a `trace` with marks of its own,
 //! the graph is a `copy` made during such a trace, and a `profile` is one in a fixed order.
+//!
+//! Where the JVM has no symbols its roots miss a few objects, which a count gets from `survivors`.
 
 mod canaries;
 mod contents;
@@ -15,6 +17,7 @@ mod profile;
 mod root_names;
 mod root_walk;
 mod self_check;
+mod survivors;
 mod task;
 mod trace;
 mod tracer;
@@ -26,7 +29,10 @@ pub use copy::{Copier, Order};
 pub use profile::{Paths, TraceCanary};
 
 use crate::collector::HeapAccess;
-use crate::heap::{Barrier, ClassIds, Encoding, KlassLayout, Roots, ShapeLayout};
+use crate::heap::{
+    Barrier, ClassIds, ClassTags, Encoding, IteratedRoots, KlassLayout, ReportedRoots, Roots,
+    ShapeLayout,
+};
 use crate::vm::Vm;
 use crate::vm::jni_reference::slot_of;
 use crate::walk::{Walked, scan};
@@ -36,6 +42,7 @@ use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Error, Reachability, Survey, Tracked};
 use pause::Pause;
 use std::time::Duration;
+use survivors::Collections;
 use witness::{Witness, Witnesses};
 
 /// A walk is repeated, up to this often, if a class was unloaded before it could be named.
@@ -50,19 +57,20 @@ pub struct Direct {
     roots: Roots,
     access: HeapAccess,
     facts: Facts,
+    collections: Collections,
 }
 
 impl Direct {
     /// Whether the tests have passed on this feature release and platform.
     pub fn check_tested(release: Release) -> Result<(), Unsupported> {
-        if cfg!(all(target_os = "linux", target_arch = "x86_64"))
-            && TESTED_RELEASES.contains(release)
-        {
+        let is_known =
+            cfg!(any(target_arch = "x86_64", all(target_os = "linux", target_arch = "aarch64")));
+        if heapstats_platform::IS_TESTED && is_known && TESTED_RELEASES.contains(release) {
             return Ok(());
         }
         Err(Unsupported(format!(
-            "It is tested on Linux x86-64 with JDK {TESTED_RELEASES}, and this is JDK {release} on \
-             {} {}. Set heapstats.engine=direct to let the self-check alone decide.",
+            "It is tested on Linux and Windows with JDK {TESTED_RELEASES}, and this is JDK {release} \
+             on {} {}. Set heapstats.engine=direct to let the self-check alone decide.",
             std::env::consts::OS,
             std::env::consts::ARCH
         )))
@@ -74,23 +82,48 @@ impl Direct {
         release: Release,
         canaries: &Canaries,
     ) -> Result<Direct, Unsupported> {
-        let probe = |vm: &Vm| Direct::probe(vm, survey, HeapAccess::probe(vm)?);
+        let probe = |vm: &Vm| Ok(Direct::probe(vm, survey, HeapAccess::probe(vm)?, || Ok(()))?.0);
         let direct = Vm::with(survey.table.jvmti(), release, probe)?;
         self_check::run(&direct, survey, canaries).map_err(Unsupported::doubted)?;
         Ok(direct)
     }
 
-    fn probe(vm: &Vm, survey: &Survey, access: HeapAccess) -> Result<Direct, Unsupported> {
-        let encoding = Encoding::probe(vm)?;
-        Ok(Direct {
-            access,
-            facts: vm.facts,
-            encoding: Barrier::probe(vm)?.map_or(encoding, |barrier| encoding.barred(barrier)),
-            klasses: KlassLayout::probe(vm)?,
-            shapes: ShapeLayout::probe(vm)?,
-            ids: ClassIds::probe(vm, survey.table)?,
-            roots: Roots::probe(vm)?,
-        })
+    /// It uses the JVM's symbols if all are there that it and `more` need. Otherwise it uses none of
+    /// the JVM's iterators, and gives nothing of `more`.
+    fn probe<T>(
+        vm: &Vm,
+        survey: &Survey,
+        access: HeapAccess,
+        more: impl FnOnce() -> Result<T, Unsupported>,
+    ) -> Result<(Direct, Option<T>), Unsupported> {
+        let (encoding, klasses) = (Encoding::probe(vm)?, KlassLayout::probe(vm)?);
+        let with_symbols = || {
+            let (shapes, tags) = (ShapeLayout::probe(vm)?, ClassTags::probe(vm, survey.table)?);
+            Ok((
+                shapes,
+                ClassIds::Tags(tags),
+                Roots::Iterated(IteratedRoots::probe(vm)?),
+                Some(more()?),
+            ))
+        };
+        let without = |reason: Unsupported| {
+            // A concurrent collector's heap cannot be read without its barriers.
+            matches!(access, HeapAccess::Parsable { .. }).then_some(()).ok_or(reason)?;
+            let shapes = ShapeLayout::derive(vm, survey, &encoding)?;
+            let roots = ReportedRoots::probe(vm, survey.jni, &klasses)?;
+            let ids =
+                ClassIds::by_watches(survey).map_err(|error| Unsupported(error.to_string()))?;
+            Ok::<_, Unsupported>((shapes, ids, Roots::Reported(roots), None))
+        };
+        let (shapes, ids, roots, more) = with_symbols().or_else(without)?;
+        let encoding = Barrier::probe(vm)?.map_or(encoding, |barrier| encoding.barred(barrier));
+        let (facts, collections) = (vm.facts, Collections::probe(vm)?);
+        Ok((Direct { encoding, klasses, shapes, ids, roots, access, facts, collections }, more))
+    }
+
+    /// Whether the roots miss some of what the collector keeps alive.
+    fn has_partial_roots(&self) -> bool {
+        matches!(self.roots, Roots::Reported(_))
     }
 
     /// Counts the heap, and says how long the application stood still for it.
@@ -102,10 +135,20 @@ impl Direct {
     ) -> Result<(V::Output, Duration), Failure> {
         // A concurrent collector's dead objects cannot be read.
         let scans = scope == Scope::All && matches!(self.access, HeapAccess::Parsable { .. });
-        self.count(survey, scope, limits, |pause, witnesses| match scans {
-            true => scan(pause.heap, pause.team, pause.areas, &V::default()),
-            false => Ok(trace::count::<V>(pause, witnesses)?.0),
-        })
+        if scans && !self.access.can_be_scanned() {
+            return Err(Failure::NeedsSymbols);
+        }
+        let collects = !scans && limits.may_collect && self.has_partial_roots();
+        let collected = collects.then(|| self.collections.run(survey)).transpose()?;
+        let (counts, pause) =
+            self.count(survey, scope, limits, |pause, witnesses| match scans {
+                true => scan(pause.heap, pause.team, pause.areas, &V::default()),
+                false => {
+                    let survivors = collected.map(|it| self.survivors(pause, it));
+                    Ok(trace::count::<V>(pause, witnesses, survivors)?.0)
+                }
+            })?;
+        Ok((counts, pause + collected.map_or(Duration::ZERO, |it| it.pause)))
     }
 
     fn count<V: Visitor>(
@@ -142,7 +185,7 @@ impl Direct {
         let witnesses = witness.slots();
         let slots: Vec<_> = objects.iter().map(|object| slot_of(object.weak.handle())).collect();
         let ((mut found, total), pause) = self.pause(survey, Scope::Live, limits, |pause| {
-            let (walked, marks) = trace::count::<Histogram>(pause, witnesses)?;
+            let (walked, marks) = trace::count::<Histogram>(pause, witnesses, None)?;
             // SAFETY: these are the slots of weak references.
             let found = slots.iter().map(|&slot| unsafe { pause.referent(slot) });
             let found: Vec<_> = found.map(|at| at.filter(|&at| marks.contains(at))).collect();

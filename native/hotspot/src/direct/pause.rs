@@ -4,10 +4,10 @@ use super::Direct;
 use crate::Failure;
 use crate::address::Address;
 use crate::collector::Area;
-use crate::heap::{Heap, RootSource};
+use crate::heap::{Heap, Identities, RootSource, Roots};
 use crate::walk::{Limits, Team};
 use heapstats_analysis::{ClassIndex, Id, Scope};
-use heapstats_jvmti::{ClassTable, Safepoint, Survey};
+use heapstats_jvmti::{Safepoint, Survey};
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
@@ -19,8 +19,10 @@ pub(super) struct Pause<'s> {
     pub(super) heap: &'s Heap<'s>,
     pub(super) areas: &'s [Area],
     pub(super) team: &'s Team,
-    direct: &'s Direct,
-    table: &'s ClassTable,
+    pub(super) direct: &'s Direct,
+    identities: Identities<'s>,
+    /// An address in the stack of the thread that has asked for the pause.
+    pub(super) caller: Address,
     pub(super) safepoint: &'s Safepoint,
     vm_thread: PhantomData<*const ()>,
 }
@@ -38,8 +40,9 @@ impl Direct {
         // ZGC's barrier runs only on the JVM's own threads.
         let threads = if self.encoding.barrier().is_some() { 1 } else { limits.threads };
         let (mut work, mut paused) = (Some(work), Duration::ZERO);
+        let (caller, watched) = (Address::of(&start), self.ids.prepare(survey)?);
         while start.elapsed() < PATIENCE {
-            let (result, duration) = survey.pause(|safepoint| {
+            let (result, duration) = self.stop_the_world(survey, |safepoint| {
                 // SAFETY: a survey's pause runs on the VM thread.
                 let (areas, used) = unsafe { self.access.open(safepoint, scope == Scope::All) }?;
                 let heap = &Heap {
@@ -51,7 +54,18 @@ impl Direct {
                 };
                 let team = &Team::new(Limits { threads, ..limits }, heap.used.bytes);
                 let (areas, vm_thread) = (&areas[..], PhantomData);
-                let pause = Pause { heap, areas, team, direct: self, table, safepoint, vm_thread };
+                // SAFETY: as above.
+                let identities = unsafe { self.ids.at((table, heap), watched.as_ref()) };
+                let pause = Pause {
+                    heap,
+                    areas,
+                    team,
+                    direct: self,
+                    identities,
+                    caller,
+                    safepoint,
+                    vm_thread,
+                };
                 work.take().map(|work| work(&pause))
             })?;
             paused += duration;
@@ -62,19 +76,30 @@ impl Direct {
         }
         Err(Failure::Busy(PATIENCE))
     }
+
+    fn stop_the_world<T: Send>(
+        &self,
+        survey: &Survey,
+        work: impl FnOnce(&Safepoint) -> T + Send,
+    ) -> Result<(T, Duration), Failure> {
+        let Roots::Reported(roots) = &self.roots else { return Ok(survey.pause(work)?) };
+        // JVMTI must come to a global reference, and the application may have none.
+        let _global = super::witness::Witness::new(survey)?;
+        // SAFETY: the probe has found HotSpot's tables.
+        let (result, pause) = unsafe { survey.pause_after_roots(roots.end(), work) }?;
+        Ok((result.ok_or(Failure::Doubt("JVMTI has left out a kind of root."))?, pause))
+    }
 }
 
 impl Pause<'_> {
     /// The ids of the classes that were met, by [`ClassIndex`].
     pub(super) fn ids(&self, met: &[ClassIndex]) -> Vec<Option<Id>> {
-        // SAFETY: this is the VM thread.
-        unsafe { self.direct.ids.of_classes(self.table, self.heap, met) }
+        self.identities.of_classes(met)
     }
 
-    /// The id of a live object, if it has one.
+    /// The id of a live class or loader, if it has one.
     pub(super) fn id(&self, object: Address) -> Option<Id> {
-        // SAFETY: this is the VM thread.
-        unsafe { self.direct.ids.of_object(object) }
+        self.identities.of_object(object)
     }
 
     /// What a weak JNI reference refers to.

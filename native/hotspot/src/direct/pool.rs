@@ -2,8 +2,8 @@
 
 use super::task::Task;
 use crate::heap::RootSource;
-use parking_lot::{Condvar, Mutex};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use crate::sync::{AtomicBool, Condvar, Mutex};
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) enum Work<Label> {
     Tasks(Vec<Task<Label>>),
@@ -34,7 +34,11 @@ pub(super) struct Seat<'p, Label> {
 impl<Label> Pool<Label> {
     pub(super) fn new(sources: Vec<(RootSource, Label)>) -> Self {
         let state = State { blocks: Vec::new(), sources, busy: 0, ended: false };
-        Pool { state: Mutex::new(state), changed: Condvar::new(), hungry: AtomicBool::new(false) }
+        Pool {
+            state: Mutex::new(state),
+            changed: Condvar::default(),
+            hungry: AtomicBool::new(false),
+        }
     }
 
     pub(super) fn seat(&self, is_vm_thread: bool) -> Seat<'_, Label> {
@@ -126,5 +130,40 @@ mod tests {
         });
 
         assert_eq!(leaves.into_inner(), 2 << 10);
+    }
+}
+
+#[cfg(all(test, feature = "loom"))]
+mod model {
+    use super::*;
+    use loom::sync::Arc;
+
+    /// A helper finds a source, which only the VM thread may read, and that makes two more tasks.
+    #[test]
+    fn each_task_is_done_once_and_no_thread_is_left_waiting() {
+        fn work(pool: &Pool<()>, is_vm_thread: bool) -> usize {
+            let block = |offset| vec![Task::reference(offset, None, ())];
+            let (mut seat, mut done) = (pool.seat(is_vm_thread), 0);
+            while let Some(work) = seat.take() {
+                match work {
+                    Work::Sources(sources) if sources[0].0 == RootSource::Globals => {
+                        seat.give(vec![block(8)], &mut vec![]);
+                    }
+                    Work::Sources(_) => seat.give(vec![block(16), block(32)], &mut vec![]),
+                    Work::Tasks(tasks) => {
+                        done += tasks[0].offset();
+                        let found = (tasks[0].offset() == 8).then_some((RootSource::Threads, ()));
+                        seat.give(vec![], &mut Vec::from_iter(found));
+                    }
+                }
+            }
+            done
+        }
+        loom::model(|| {
+            let pool = Arc::new(Pool::new(vec![(RootSource::Globals, ())]));
+            let shared = pool.clone();
+            let helper = loom::thread::spawn(move || work(&shared, false));
+            assert_eq!(work(&pool, true) + helper.join().unwrap(), 8 + 16 + 32);
+        });
     }
 }

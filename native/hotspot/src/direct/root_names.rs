@@ -4,26 +4,36 @@ use super::pause::Pause;
 use super::witness::Witnesses;
 use crate::Unsupported;
 use crate::address::Address;
-use crate::heap::{Frames, Held, Kind, Reader, ThreadNames, Threads};
+use crate::heap::{Frames, Held, Kind, Reader, ReportedRoots, Roots, ThreadNames, Threads};
 use crate::vm::Vm;
 use heapstats_analysis::graph::RootKind;
+use heapstats_jvmti::ReportedRoot;
+use jni::JNIEnv;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// The parts of the JVM that only the naming of roots needs. Counts run without them.
 pub(super) struct RootNames {
     threads: Threads,
-    thread_names: ThreadNames,
-    frames: Frames,
+    stacks: Stacks,
+}
+
+/// Who tells the frames of a stack apart.
+enum Stacks {
+    Iterated(Frames),
+    Reported(ThreadNames),
 }
 
 impl RootNames {
-    pub(super) fn probe(vm: &Vm) -> Result<RootNames, Unsupported> {
-        Ok(RootNames {
-            threads: Threads::probe(vm)?,
-            thread_names: ThreadNames::probe(vm)?,
-            frames: Frames::probe(vm)?,
-        })
+    /// `frames` must be there unless JVMTI reports the roots.
+    pub(super) fn probe(
+        vm: &Vm,
+        jni: JNIEnv,
+        frames: Option<Frames>,
+    ) -> Result<RootNames, Unsupported> {
+        let reported = || ThreadNames::probe(jni).map(Stacks::Reported);
+        let stacks = frames.map_or_else(reported, |frames| Ok(Stacks::Iterated(frames)))?;
+        Ok(RootNames { threads: Threads::probe(vm)?, stacks })
     }
 }
 
@@ -34,7 +44,7 @@ pub(super) struct ThreadRoots {
     pub(super) object: Option<Address>,
     /// `Caller` for the thread that has asked for the trace, and otherwise `Frame`.
     pub(super) kind: RootKind,
-    /// From the newest frame to the oldest, each with the `Method*` of its frame if it has one.
+    /// From the newest frame to the oldest, each with the method of its frame if it has one.
     pub(super) held: Vec<(Held, Option<Address>)>,
 }
 
@@ -44,11 +54,14 @@ pub(super) struct Namer<'s> {
     names: &'s RootNames,
     reader: Reader<'s>,
     method_names: FxHashMap<Address, Option<Arc<str>>>,
+    /// What JVMTI has reported, by the object of each thread.
+    reported: FxHashMap<Address, Vec<ReportedRoot>>,
 }
 
 impl<'s> Namer<'s> {
     pub(super) fn new(pause: &'s Pause<'s>, names: &'s RootNames) -> Self {
-        Namer { pause, names, reader: Reader::new(pause.heap), method_names: FxHashMap::default() }
+        let (reader, reported) = (Reader::new(pause.heap), ReportedRoots::stacks(pause.safepoint));
+        Namer { pause, names, reader, method_names: FxHashMap::default(), reported }
     }
 
     pub(super) fn threads(&self) -> Vec<Address> {
@@ -64,12 +77,11 @@ impl<'s> Namer<'s> {
         thread: Address,
         witnesses: &mut Witnesses,
     ) -> ThreadRoots {
-        let (mut found, mut seen, mut kind) = (Vec::new(), FxHashSet::default(), RootKind::Frame);
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let mut each = |held, method| {
             let address = match held {
                 Held::Object(slot, object) => {
                     witnesses.see(slot);
-                    kind = if slot == witnesses.local { RootKind::Caller } else { kind };
                     object
                 }
                 Held::Code(address) | Held::LoaderData(address) => address,
@@ -78,11 +90,27 @@ impl<'s> Namer<'s> {
             found.extend(seen.insert((address, method)).then_some((held, method)));
         };
         // SAFETY: whoever has a pause is on the VM thread; the rest is this function's contract.
-        let (name, object) = unsafe {
-            self.names.frames.each_held(&mut self.reader, thread, &mut each);
-            self.names.thread_names.identify(self.pause.heap, thread)
-        };
-        ThreadRoots { name, object, kind, held: found }
+        unsafe {
+            let (heap, threads) = (self.pause.heap, &self.names.threads);
+            let (stack, object) = (threads.stack(thread), threads.object(heap, thread));
+            let kind =
+                if stack.contains(&self.pause.caller) { RootKind::Caller } else { RootKind::Frame };
+            let name = match (&self.names.stacks, &self.pause.direct.roots) {
+                (Stacks::Iterated(frames), _) => {
+                    frames.each_held(&mut self.reader, (thread, stack), &mut each);
+                    frames.thread_name(thread)
+                }
+                (Stacks::Reported(names), Roots::Reported(roots)) => {
+                    let reported = object.and_then(|it| self.reported.remove(&it));
+                    roots.each_held(heap, &reported.unwrap_or_default(), each);
+                    object.and_then(|it| names.of(&mut self.reader, it)).unwrap_or_default()
+                }
+                (Stacks::Reported(_), Roots::Iterated(_)) => {
+                    unreachable!("they are probed together")
+                }
+            };
+            ThreadRoots { name, object, kind, held: found }
+        }
     }
 
     /// `None` on a JVM that has no way to name a method.
@@ -91,7 +119,15 @@ impl<'s> Namer<'s> {
     /// `method` must be from `stack`.
     pub(super) unsafe fn method_name(&mut self, method: Address) -> Option<Arc<str>> {
         // SAFETY: whoever has a pause is on the VM thread; the rest is this function's contract.
-        let name = || unsafe { self.names.frames.name(method) };
+        let name = || unsafe {
+            match (&self.names.stacks, &self.pause.direct.roots) {
+                (Stacks::Iterated(frames), _) => frames.name(method),
+                (_, Roots::Reported(roots)) => {
+                    roots.methods.as_ref()?.name(self.pause.heap, method)
+                }
+                (_, Roots::Iterated(_)) => None,
+            }
+        };
         self.method_names.entry(method).or_insert_with(name).clone()
     }
 

@@ -55,9 +55,10 @@ pub(super) struct RootWalk<'s> {
 impl<'s> RootWalk<'s> {
     pub(super) fn new(
         pause: &'s Pause<'s>,
-        witnesses: Witnesses,
+        mut witnesses: Witnesses,
         names: Option<&'s RootNames>,
     ) -> Self {
+        pause.safepoint.roots().iter().for_each(|root| witnesses.see_reported(root));
         let namer = names.map(|names| Namer::new(pause, names));
         RootWalk { pause, witnesses, namer, opened: FxHashMap::default() }
     }

@@ -4,13 +4,14 @@ use super::Direct;
 use super::canaries::{Canaries, Canary};
 use crate::Failure;
 use crate::Limits;
-use crate::heap::{Kind, Reader};
+use crate::heap::{Kind, Reader, Roots};
 use crate::vm::jni_reference::slot_of;
 use heapstats_analysis::Scope;
 use heapstats_jvmti::{Error, Survey};
 use std::time::Duration;
 
-const LIMITS: Limits = Limits { threads: 1, memory: 0, deadline: Duration::MAX };
+const LIMITS: Limits =
+    Limits { threads: 1, memory: 0, deadline: Duration::MAX, may_collect: false };
 
 pub(super) fn run(direct: &Direct, survey: &Survey, canaries: &Canaries) -> Result<(), Failure> {
     let mut expected = Vec::new();
@@ -24,9 +25,19 @@ pub(super) fn run(direct: &Direct, survey: &Survey, canaries: &Canaries) -> Resu
 
     let checked = direct.pause(survey, Scope::Live, LIMITS, |pause| {
         let mut reader = Reader::new(pause.heap);
+        if let Roots::Reported(roots) = &direct.roots {
+            let context = (pause.safepoint, &direct.klasses, pause.heap);
+            check(roots.holds(context), "a class loader has its data in another place.")?;
+        }
         for (slot, target, id, bytes, holds) in expected {
             // SAFETY: both are slots of the waiting thread's local references.
             let (address, target) = unsafe { (slot.follow(0), target.follow(0)) };
+            let is_reported =
+                || pause.safepoint.roots().iter().any(|root| root.object == address.0);
+            check(
+                !direct.has_partial_roots() || is_reported(),
+                "a canary is not among the roots.",
+            )?;
             let object =
                 reader.checked_object(address).ok_or(Failure::Doubt("a canary has no class."))?;
             let index = object.shape.index();

@@ -167,7 +167,7 @@ mod tests {
     const BLOCK_BYTES: usize = Stack::<()>::BLOCK_BYTES;
 
     fn team(memory: usize) -> Team {
-        Team::new(Limits { threads: 1, memory, deadline: Duration::MAX }, 0)
+        Team::new(Limits { threads: 1, memory, deadline: Duration::MAX, may_collect: false }, 0)
     }
 
     #[test]

@@ -6,6 +6,7 @@ use super::pause::Pause;
 use super::pool::Pool;
 use super::root_names::RootNames;
 use super::root_walk::RootWalk;
+use super::survivors::Survivors;
 use super::task::{MAX_CLASSES, MAX_HEAP_BYTES};
 use super::tracer::{Sources, Tracer};
 use super::witness::Witnesses;
@@ -43,9 +44,18 @@ impl Listener<()> for SoftReferents {
 pub(super) fn count<V: Visitor>(
     pause: &Pause,
     witnesses: Witnesses,
+    survivors: Option<Survivors>,
 ) -> Result<(Walked<V>, Marks), Failure> {
-    let (mut walked, _, marks) =
-        run::<V, ()>(pause, &mut RootWalk::new(pause, witnesses, None), || ())?;
+    let roots = &mut RootWalk::new(pause, witnesses, None);
+    let (mut walked, _, marks) = run::<V, ()>(pause, roots, || ())?;
+    if let Some(survivors) = survivors {
+        let queue = |frontier: &mut Frontier<V, ()>| {
+            survivors.each_unmarked(pause, &marks, |it| {
+                _ = frontier.follow(it, None, V::Label::default())
+            });
+        };
+        walked = [walked, go_on(pause, roots, &marks, queue)?].into_iter().collect();
+    }
     each_unmarked_permanent((pause.heap, pause.team), pause.areas, &marks, |class, bytes| {
         walked.met.extend((walked.met.last() != Some(&class)).then_some(class));
         walked.visitor.object(V::Label::default(), class, bytes);
@@ -61,17 +71,28 @@ pub(super) fn count_strongly_held(
 ) -> Result<(Walked<Histogram>, u64), Failure> {
     let mut roots = RootWalk::new(pause, witnesses, None);
     let (strong, referents, marks) = run(pause, &mut roots, SoftReferents::default)?;
-    // The roots have all been read by now, so the referents take the turn of the first.
-    let open = |tracer: &mut Tracer<Histogram, ()>, source, label| {
-        let frontier = &mut tracer.frontier;
-        if source == RootSource::Globals {
-            referents.iter().flat_map(|it| &it.0).for_each(|&it| _ = frontier.follow(it, None, ()));
-        }
-        roots.open(frontier, source, label)
+    let queue = |frontier: &mut Frontier<Histogram, ()>| {
+        referents.iter().flat_map(|it| &it.0).for_each(|&it| _ = frontier.follow(it, None, ()));
     };
-    let (soft, _) =
-        follow_unmarked(pause.heap, pause.team, &marks, Histogram::default(), || (), open)?;
+    let soft = go_on(pause, &mut roots, &marks, queue)?;
     Ok((strong, soft.visitor.bytes()))
+}
+
+/// Shows a new `V` what has no mark yet, and can be reached from the objects that `queue` gives.
+fn go_on<V: Visitor>(
+    pause: &Pause,
+    roots: &mut RootWalk,
+    marks: &Marks,
+    queue: impl Fn(&mut Frontier<V, ()>),
+) -> Result<Walked<V>, Failure> {
+    // The roots have all been read by now, so those objects take the turn of the first.
+    let open = |tracer: &mut Tracer<V, ()>, source, label| {
+        if source == RootSource::Globals {
+            queue(&mut tracer.frontier);
+        }
+        roots.open(&mut tracer.frontier, source, label)
+    };
+    Ok(follow_unmarked(pause.heap, pause.team, marks, V::default(), || (), open)?.0)
 }
 
 /// Tells one `listener` on each thread of what is reachable, and the first of them of the roots,

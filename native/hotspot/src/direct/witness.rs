@@ -4,7 +4,7 @@
 use crate::Failure;
 use crate::address::Address;
 use crate::vm::jni_reference::slot_of;
-use heapstats_jvmti::{Result, Survey};
+use heapstats_jvmti::{Report, ReportedRoot, Result, Survey};
 use jni::objects::GlobalRef;
 
 pub(super) struct Witness {
@@ -27,8 +27,7 @@ impl Witness {
 /// One trace's search for them.
 #[derive(Clone, Copy)]
 pub(super) struct Witnesses {
-    /// It is among the roots of the thread that asked for the trace.
-    pub(super) local: Address,
+    local: Address,
     global: Address,
     seen: [bool; 2],
 }
@@ -37,6 +36,19 @@ impl Witnesses {
     #[inline(always)]
     pub(super) fn see(&mut self, slot: Address) {
         self.seen = [self.seen[0] || slot == self.local, self.seen[1] || slot == self.global];
+    }
+
+    /// JVMTI shows no slots, so here they are known by their object.
+    pub(super) fn see_reported(&mut self, root: &ReportedRoot) {
+        let slot = match root.report {
+            Report::Frame(_) => self.local,
+            Report::JniGlobal => self.global,
+            _ => return,
+        };
+        // SAFETY: the reference outlives the pause.
+        if unsafe { slot.follow(0) }.0 == root.object {
+            self.see(slot);
+        }
     }
 
     pub(super) fn check(self) -> std::result::Result<(), Failure> {

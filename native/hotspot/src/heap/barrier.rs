@@ -82,7 +82,7 @@ impl Barrier {
     pub(super) unsafe fn load(&self, slot: Address) -> Option<Address> {
         // SAFETY: by this function's contract. The collector's threads may correct the slot too.
         unsafe {
-            match slot.pointer::<usize>().read_volatile() {
+            match slot.load(0).0 {
                 word if word & self.bad_mask.read::<usize>(0) != 0 => {
                     self.load.call([Address(word), slot]).non_null()
                 }

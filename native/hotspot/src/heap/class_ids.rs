@@ -1,95 +1,117 @@
-//! Reads the class table's ids from the JVM's tag map, inside a pause.
+//! Finds the class table's ids for classes and loaders, inside a pause.
 
-use super::Heap;
-use crate::Unsupported;
-use crate::address::{Address, WORD};
-use crate::vm::{Function, Vm};
+use super::{ClassTags, Heap, Klass};
+use crate::address::Address;
+use crate::vm::jni_reference::slot_of;
 use heapstats_analysis::{ClassIndex, Id};
-use heapstats_jvmti::{ClassTable, Tag};
+use heapstats_jvmti::{ClassTable, Result, Survey, Watched, decode};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// `JvmtiEnvBase::JVMTI_MAGIC`.
-const ENVIRONMENT_MAGIC: u32 = 0x71EE;
+/// Where the ids come from.
+pub(crate) enum ClassIds {
+    Tags(ClassTags),
+    /// The table's weak references, on a JVM that has no symbols.
+    Watches {
+        /// Whether a pause has met a class that no event has announced.
+        has_met_stranger: AtomicBool,
+    },
+}
 
-pub(crate) struct ClassIds {
-    environment: Address,
-    tag_map_for: Function,
-    get_tag: Function,
-    set_tag: Function,
+/// The ids of one pause. Only the VM thread may use it.
+pub(crate) struct Identities<'s> {
+    source: &'s ClassIds,
+    table: &'s ClassTable,
+    heap: &'s Heap<'s>,
+    watched: FxHashMap<Address, Id>,
 }
 
 impl ClassIds {
-    pub(crate) fn probe(vm: &Vm, table: &ClassTable) -> Result<Self, Unsupported> {
-        let environment = Address::of(table.jvmti().raw());
-        // SAFETY: in HotSpot a `jvmtiEnv` is the start of a larger object.
-        if unsafe { environment.read::<u32>(WORD) } != ENVIRONMENT_MAGIC {
-            return Err(Unsupported::missing("JVMTI environment of the known layout"));
-        }
-        Ok(ClassIds {
-            environment,
-            tag_map_for: vm.symbols.function(&["_ZN11JvmtiTagMap11tag_map_forEP8JvmtiEnv"])?,
-            get_tag: vm.symbols.function(&["_ZN11JvmtiTagMap7get_tagEP8_jobject"])?,
-            set_tag: vm.symbols.function(&["_ZN11JvmtiTagMap7set_tagEP8_jobjectl"])?,
-        })
+    pub(crate) fn by_watches(survey: &Survey) -> Result<ClassIds> {
+        survey.watch_all_classes()?;
+        Ok(ClassIds::Watches { has_met_stranger: AtomicBool::new(false) })
     }
 
-    /// The ids of the classes that were `met`, by [`ClassIndex`].
-    ///
+    /// What a pause must be given for `at`.
+    pub(crate) fn prepare<'a>(&self, survey: &Survey<'a>) -> Result<Option<Watched<'a>>> {
+        let ClassIds::Watches { has_met_stranger } = self else { return Ok(None) };
+        if has_met_stranger.swap(false, Relaxed) {
+            survey.sweep()?;
+        }
+        Ok(Some(survey.watched()))
+    }
+
     /// # Safety
-    /// Only the VM thread may call this.
-    pub(crate) unsafe fn of_classes(
-        &self,
-        table: &ClassTable,
-        heap: &Heap,
-        met: &[ClassIndex],
-    ) -> Vec<Option<Id>> {
-        let mut ids = vec![None; heap.klasses.len() + 1];
+    /// Only the VM thread may call this, and use the result, during one pause.
+    pub(crate) unsafe fn at<'s>(
+        &'s self,
+        (table, heap): (&'s ClassTable, &'s Heap<'s>),
+        watches: Option<&Watched>,
+    ) -> Identities<'s> {
+        let mut watched = FxHashMap::default();
+        if let Some(watches) = watches {
+            watches.each(|weak, id| {
+                // SAFETY: it is the slot of a weak reference, which cannot be deleted now.
+                let object = unsafe { heap.encoding.handle(slot_of(weak.handle())) };
+                watched.extend(object.map(|it| (it, id)));
+            });
+        }
+        Identities { source: self, table, heap, watched }
+    }
+}
+
+impl Identities<'_> {
+    /// The ids of the classes that were `met`, by [`ClassIndex`].
+    pub(crate) fn of_classes(&self, met: &[ClassIndex]) -> Vec<Option<Id>> {
+        let mut ids = vec![None; self.heap.klasses.len() + 1];
         for &index in met {
             let id = &mut ids[index.0 as usize];
-            // SAFETY: by this function's contract.
-            *id = id.or_else(|| unsafe { self.id(table, heap, index) });
+            *id = id.or_else(|| self.of_class(self.heap.klasses.at(index)?));
         }
         ids
     }
 
-    /// A class's id. A new array class, which no event announced, gets one here, and its record
-    /// too, as it may be unloaded right after the pause. Asking keeps the class alive for a
-    /// concurrent cycle under way, so ask only about classes with instances.
-    ///
-    /// # Safety
-    /// Only the VM thread may call this.
-    pub(crate) unsafe fn id(
-        &self,
-        table: &ClassTable,
-        heap: &Heap,
-        index: ClassIndex,
-    ) -> Option<Id> {
-        let klass = heap.klasses.at(index)?;
-        let mirror = heap.mirror(klass)?;
-        // SAFETY: this is the function behind SetTag, which the VM thread may call.
-        unsafe {
-            self.of_object(mirror).or_else(|| {
-                let id = klass.is_array_or_linked().then(|| table.fresh_id())?;
-                let map = self.tag_map_for.call([self.environment]);
-                self.set_tag.call([map, Address::of(&mirror), Address(Tag::of(id).0 as usize)]);
-                let bottom = klass.bottom().and_then(|bottom| heap.klasses.find(bottom));
-                if let Some(element) = bottom.and_then(|(it, _)| self.of_object(heap.mirror(it)?)) {
-                    table.add_array(id, element, klass.dimensions());
-                }
-                Some(id)
-            })
+    /// The id of a live class or loader, if it has one.
+    pub(crate) fn of_object(&self, object: Address) -> Option<Id> {
+        match self.source {
+            // SAFETY: this is the VM thread.
+            ClassIds::Tags(tags) => unsafe { tags.get(object) },
+            ClassIds::Watches { .. } => self.watched.get(&object).copied(),
         }
     }
 
-    /// The id of a live object, if it has one.
-    ///
-    /// # Safety
-    /// Only the VM thread may call this.
-    pub(crate) unsafe fn of_object(&self, object: Address) -> Option<Id> {
-        // SAFETY: this is the function behind GetTag, which the VM thread may call. A local JNI
-        // reference is no more than the place of a full reference.
-        unsafe {
-            let map = self.tag_map_for.call([self.environment]);
-            Tag(self.get_tag.call([map, Address::of(&object)]).0 as i64).id()
+    /// A new array class, which no event announced, gets its id here, and its record too, as it may
+    /// be unloaded right after the pause. Asking keeps the class alive for a concurrent cycle under
+    /// way, so ask only about classes with instances.
+    fn of_class(&self, klass: Klass) -> Option<Id> {
+        let (heap, table, mirror) = (self.heap, self.table, self.heap.mirror(klass)?);
+        if let Some(id) = self.of_object(mirror) {
+            return Some(id);
+        }
+        let bottom = klass.bottom().and_then(|bottom| heap.klasses.find(bottom)).map(|it| it.0);
+        let element = bottom.and_then(|it| self.of_object(heap.mirror(it)?));
+        match self.source {
+            ClassIds::Tags(tags) => {
+                let id = klass.is_array_or_linked().then(|| table.fresh_id())?;
+                // SAFETY: this is the VM thread.
+                unsafe { tags.set(mirror, id) };
+                element.inspect(|&element| table.add_array(id, element, klass.dimensions()));
+                Some(id)
+            }
+            _ if bottom.unwrap_or(klass).layout_helper() < 0 => {
+                Some(table.untagged_primitive_array(&decode(klass.name())))
+            }
+            ClassIds::Watches { has_met_stranger } => {
+                // An id that has no record has the walk repeated, by when the class has one.
+                let stranger = || {
+                    klass.may_have_instances().then_some(())?;
+                    has_met_stranger.store(true, Relaxed);
+                    Some(table.fresh_id())
+                };
+                element
+                    .and_then(|it| table.untagged_array(it, klass.dimensions()))
+                    .or_else(stranger)
+            }
         }
     }
 }

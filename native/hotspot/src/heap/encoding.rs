@@ -132,9 +132,9 @@ impl Encoding {
     pub(crate) unsafe fn class_key(&self, object: Address) -> u64 {
         // SAFETY: by this function's contract; a forwarded header has the copy's address.
         let word = unsafe {
-            match object.read::<u64>(self.class_offset) {
+            match object.load(self.class_offset).0 as u64 {
                 word if self.follows_forwarded && word & MARKED == MARKED => {
-                    Address((word & !MARKED) as usize).read(0)
+                    Address((word & !MARKED) as usize).load(0).0 as u64
                 }
                 word => word,
             }
@@ -168,11 +168,11 @@ impl Encoding {
         // SAFETY: by this function's contract.
         let target = unsafe {
             if COMPRESSED {
-                let narrow = object.read::<u32>(offset) as usize;
+                let narrow = object.load_narrow(offset) as usize;
                 return (narrow != 0, Address(self.oop_base).plus(narrow << self.oop_shift));
             }
             match self.pointers {
-                Pointers::Plain => object.follow(offset),
+                Pointers::Plain => object.load(offset),
                 _ => self.reference(object, offset).unwrap_or_default(),
             }
         };
@@ -188,20 +188,22 @@ impl Encoding {
         // SAFETY: by this function's contract.
         unsafe {
             match self.pointers {
-                Pointers::Compressed => self.expand(object.read(offset)),
-                Pointers::Plain => object.follow(offset).non_null(),
+                Pointers::Compressed => self.expand(object.load_narrow(offset)),
+                Pointers::Plain => object.load(offset).non_null(),
                 Pointers::Colored(mask) => {
-                    object.follow(offset).non_null().map(|at| Address(at.0 & mask | self.oop_base))
+                    object.load(offset).non_null().map(|at| Address(at.0 & mask | self.oop_base))
                 }
-                Pointers::Shifted => unshift(object.read(offset)),
+                Pointers::Shifted => unshift(object.load(offset).0),
                 Pointers::Barred(barrier) => barrier.load(object.plus(offset)),
             }
         }
     }
 }
 
-/// One of the bits 12 to 15 is set, and the address starts above it.
+/// On x86-64 one of the bits 12 to 15 is set, and the address starts above it. On aarch64 it always
+/// starts above all four.
 #[inline(always)]
 pub(super) fn unshift(word: usize) -> Option<Address> {
-    Address(word >> (13 + (word >> 12 | 8).trailing_zeros())).non_null()
+    let colors = if cfg!(target_arch = "aarch64") { 0 } else { word >> 12 };
+    Address(word >> (13 + (colors | 8).trailing_zeros())).non_null()
 }

@@ -2,7 +2,7 @@
 //!
 //! The JVM's iterator shows only slots, from the newest frame to the oldest, but their order tells
 //! the frames apart. A compiled method is shown right after its slots. An interpreted frame shows
-//! its class before its locals: by a slot next to its `Method*`, or on JDK 8 by its loader data.
+//! its class before its locals: by a slot close to its `Method*`, or on JDK 8 by its loader data.
 //! A mistake here could only give a root the wrong name.
 
 use super::Reader;
@@ -16,10 +16,10 @@ use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// How far below its frame pointer an interpreted frame has these slots, on x86-64.
+/// How far below its frame pointer an interpreted frame has these slots.
 const METHOD: usize = 3 * WORD;
-const MIRROR: usize = 4 * WORD;
-const LOCALS: usize = 7 * WORD;
+const MIRROR: usize = if cfg!(target_arch = "aarch64") { 6 } else { 4 } * WORD;
+const LOCALS: usize = if cfg!(target_arch = "aarch64") { 8 } else { 7 } * WORD;
 const LOCALS_ON_JDK_8: usize = 6 * WORD;
 /// From JDK 21 on the slot of the locals has a count of words in place of an address. Any count is
 /// below this number, and any address above it.
@@ -40,8 +40,7 @@ pub(crate) enum Held {
 pub(crate) struct Frames {
     vtable: OopVtable,
     iterate: Function,
-    stack_base: usize,
-    stack_size: usize,
+    thread_name: Function,
     blob_name: usize,
     code_method: usize,
     methods: usize,
@@ -82,8 +81,7 @@ impl Frames {
                 "_ZN6Thread7oops_doEP10OopClosureP15CodeBlobClosure",
                 "_ZN6Thread7oops_doEP10OopClosureP14NMethodClosure",
             ])?,
-            stack_base: vm.structs.get(&["Thread::_stack_base", "JavaThread::_stack_base"])?,
-            stack_size: vm.structs.get(&["Thread::_stack_size", "JavaThread::_stack_size"])?,
+            thread_name: vm.symbols.function(&["_ZNK10JavaThread4nameEv"])?,
             blob_name: get("CodeBlob::_name")?,
             code_method: vm.structs.get(&["nmethod::_method", "CompiledMethod::_method"])?,
             methods: get("InstanceKlass::_methods")?,
@@ -95,18 +93,16 @@ impl Frames {
     /// Gives `each` all that `thread` holds, with the `Method*` of the frame if there is one.
     ///
     /// # Safety
-    /// Only the VM thread may call this, at a safepoint, with a thread that exists.
+    /// Only the VM thread may call this, at a safepoint, with a thread that exists and its stack.
     pub(crate) unsafe fn each_held(
         &self,
         reader: &mut Reader,
-        thread: Address,
+        (thread, stack): (Address, Range<Address>),
         each: &mut dyn FnMut(Held, Option<Address>),
     ) {
         // SAFETY: by this function's contract. The iterator gets the closures that its name
         // declares, and shows them slots and code that exist.
         unsafe {
-            let base = thread.follow(self.stack_base);
-            let stack = Address(base.0 - thread.read::<usize>(self.stack_size))..base;
             let descent = RefCell::new(Descent { stack, waiting: vec![], interpreted: None, each });
             let mut show = |shown| {
                 let (slot, object) = match shown {
@@ -150,10 +146,10 @@ impl Frames {
         }
     }
 
-    /// Whether `slot` has a class, and the word above it one of that class's methods.
+    /// Whether `slot` has a class, and a frame around it would have one of that class's methods.
     ///
     /// # Safety
-    /// That word must be in a stack.
+    /// That frame must be in a stack.
     unsafe fn is_class_slot(&self, reader: &mut Reader, slot: Address, object: Address) -> bool {
         let klass = reader.checked_object(object).and_then(|object| reader.heap.mirrored(&object));
         let klass = klass.filter(|klass| self.listing.is_none() && klass.layout_helper() >= 0);
@@ -161,7 +157,7 @@ impl Frames {
         klass.is_some_and(|klass| unsafe {
             let methods = klass.address.follow(self.methods);
             (1..=methods.read::<u32>(0) as usize)
-                .any(|at| methods.follow(at * WORD) == slot.follow(WORD))
+                .any(|at| methods.follow(at * WORD) == slot.follow(MIRROR - METHOD))
         })
     }
 
@@ -181,6 +177,14 @@ impl Frames {
         unsafe { list.call([thread, Address::of(found as *const ())]) };
         let frames = FOUND.take().into_iter();
         frames.filter_map(|[pc, pointer]| interpreter.contains(&pc).then_some(pointer)).collect()
+    }
+
+    /// # Safety
+    /// As `each_held`.
+    pub(crate) unsafe fn thread_name(&self, thread: Address) -> Arc<str> {
+        // SAFETY: by this function's contract. The name lasts until the pause ends.
+        decode(unsafe { CStr::from_ptr(self.thread_name.call([thread]).pointer()) }.to_bytes())
+            .into()
     }
 
     /// As `java.lang.Thread.run`.

@@ -65,22 +65,58 @@ pub(crate) struct Klasses<'s> {
     later: Option<Memory>,
 }
 
+/// The offsets of a loader data's first class, and of a class's next one.
+pub(super) fn class_links(vm: &Vm, loader_data: usize) -> Result<[usize; 2], Unsupported> {
+    /// More than the bootstrap loader has.
+    const MOST_CLASSES: usize = 1 << 20;
+    let get = |name| vm.structs.get(&[name]);
+    if let Ok(next) = get("Klass::_next_link") {
+        return Ok([get("ClassLoaderData::_klasses")?, next]);
+    }
+    // JDK 8 publishes only neighbours of the two. They are right if they lead to `Object`.
+    let [first, next] = [get("ClassLoaderData::_next")? - 4 * WORD, loader_data - WORD];
+    let (memory, object) = (Memory::open()?, vm.structs.object_klass()?);
+    let newest = memory.follow(object, loader_data).and_then(|data| memory.follow(data, first));
+    let all = std::iter::successors(newest, |&klass| memory.follow(klass, next));
+    let is_right = all.take(MOST_CLASSES).any(|klass| klass == object);
+    is_right.then_some([first, next]).ok_or_else(|| Unsupported::missing("known list of classes"))
+}
+
+/// The part of the CDS archive that can be read. From JDK 25 on it starts with protected pages.
+fn archive(vm: &Vm) -> Option<Range<Address>> {
+    let bound = |field: &str| {
+        let symbol = format!("_ZN12MetaspaceObj{}{field}E", field.len());
+        let published = vm.structs.address(&[&format!("MetaspaceObj::{field}")]);
+        // SAFETY: these are static words, set at start-up.
+        published.or_else(|_| vm.symbols.data(&[&symbol])).ok().map(|at| unsafe { at.follow(0) })
+    };
+    let first_region = || {
+        let get = |name| vm.structs.get(&[name]).ok();
+        let mapped = get("FileMapHeader::_regions[0]")? + get("CDSFileMapRegion::_mapped_base")?;
+        let info = vm.structs.pointer(&["FileMapInfo::_current_info"]).ok()?.non_null()?;
+        let header = get("FileMapInfo::_header")?;
+        // SAFETY: the JVM gave these offsets, of records that are never freed.
+        Some(unsafe { info.follow(header).non_null()?.follow(mapped) })
+    };
+    let start = bound("_shared_metaspace_base")?.max(first_region().unwrap_or_default());
+    Some(start..bound("_shared_metaspace_top")?)
+}
+
 impl KlassLayout {
     pub(crate) fn probe(vm: &Vm) -> Result<Self, Unsupported> {
         let get = |name| vm.structs.get(&[name]);
         let moved_up = |field| {
             vm.structs.get(&[&format!("Klass::{field}"), &format!("InstanceKlass::{field}")])
         };
+        let loader_data = moved_up("_class_loader_data")?;
+        let iterator =
+            || vm.symbols.function(&["_ZN20ClassLoaderDataGraph10classes_doEPFvP5KlassE"]);
+        let links =
+            || class_links(vm, loader_data).map(|[first, next]| Listing::Links { first, next });
         let listing = match get("Klass::_next_link") {
-            Ok(next) => Listing::Links { first: get("ClassLoaderData::_klasses")?, next },
-            Err(_) => Listing::Iterator(
-                vm.symbols.function(&["_ZN20ClassLoaderDataGraph10classes_doEPFvP5KlassE"])?,
-            ),
+            Ok(_) => links()?,
+            Err(_) => iterator().map(Listing::Iterator).or_else(|_| links())?,
         };
-        // SAFETY: these are static words, set at start-up.
-        let word =
-            |name| vm.symbols.data(&[name]).map_or(Address::NULL, |at| unsafe { at.follow(0) });
-        let unreadable = word("_ZN23CompressedKlassPointers21_protection_zone_sizeE").0;
         Ok(KlassLayout {
             layout_helper: get("Klass::_layout_helper")?,
             name: get("Klass::_name")?,
@@ -89,7 +125,7 @@ impl KlassLayout {
             secondary_cache: get("Klass::_secondary_super_cache")?,
             mirror: get("Klass::_java_mirror")?,
             mirror_is_handle: vm.facts.has_mirror_handles(),
-            loader_data: moved_up("_class_loader_data")?,
+            loader_data,
             init_state: get("InstanceKlass::_init_state")?,
             linked: get("InstanceKlass::linked")? as u8,
             instance_klass_size: get("sizeof InstanceKlass")?,
@@ -102,22 +138,36 @@ impl KlassLayout {
             first_loader_data: vm.structs.address(&["ClassLoaderDataGraph::_head"])?,
             next_loader_data: get("ClassLoaderData::_next")?,
             listing,
-            archive: word("_ZN12MetaspaceObj22_shared_metaspace_baseE").plus(unreadable)
-                ..word("_ZN12MetaspaceObj21_shared_metaspace_topE"),
+            archive: archive(vm).unwrap_or_default(),
         })
     }
 
     /// Every `ClassLoaderData` that has not been unloaded.
     pub(crate) fn loader_data(&self, _: &Safepoint) -> impl Iterator<Item = Address> {
         // SAFETY: the list does not change at a safepoint.
-        unsafe { list(self.first_loader_data.follow(0), self.next_loader_data) }
+        unsafe { self.first_loader_data.follow(0).list(self.next_loader_data) }
+    }
+
+    /// The offset of a class's loader data.
+    pub(super) fn loader_data_offset(&self) -> usize {
+        self.loader_data
+    }
+
+    /// # Safety
+    /// `symbol` must be a `Symbol` that lives as long as the result.
+    unsafe fn text<'s>(&self, symbol: Address) -> &'s [u8] {
+        // SAFETY: by this function's contract.
+        unsafe {
+            let length = symbol.read::<u16>(self.symbol_length).into();
+            std::slice::from_raw_parts(symbol.plus(self.symbol_body).pointer(), length)
+        }
     }
 
     pub(crate) fn klasses<'s>(&'s self, safepoint: &'s Safepoint) -> Klasses<'s> {
         let addresses: Vec<_> = match self.listing {
             Listing::Links { first, next } => {
                 // SAFETY: the lists do not change at a safepoint.
-                let klasses = |data: Address| unsafe { list(data.follow(first), next) };
+                let klasses = |data: Address| unsafe { data.follow(first).list(next) };
                 self.loader_data(safepoint).flat_map(klasses).collect()
             }
             Listing::Iterator(classes_do) => {
@@ -194,13 +244,6 @@ impl KlassLayout {
     }
 }
 
-/// # Safety
-/// `first` must start a list linked at `next`, which lasts as long as the iterator.
-unsafe fn list(first: Address, next: usize) -> impl Iterator<Item = Address> {
-    // SAFETY: by this function's contract.
-    std::iter::successors(first.non_null(), move |item| unsafe { item.follow(next) }.non_null())
-}
-
 impl<'s> Klasses<'s> {
     pub(crate) fn len(&self) -> usize {
         self.addresses.len()
@@ -209,9 +252,8 @@ impl<'s> Klasses<'s> {
     /// `None` if there is no class at that address. The archived classes that are not loaded, and
     /// those that are newer than the list, share the index after the last.
     pub(crate) fn find(&self, address: Address) -> Option<(Klass<'s>, ClassIndex)> {
-        let is_newer = |memory: &Memory| {
-            self.layout.looks_like_klass(address, |at| memory.words(at).map(|[it]| Address(it)))
-        };
+        let is_newer =
+            |memory: &Memory| self.layout.looks_like_klass(address, |at| memory.follow(at, 0));
         let dormant = || {
             let exists =
                 self.layout.is_archived(address) || self.later.as_ref().is_some_and(is_newer);
@@ -262,23 +304,31 @@ impl<'s> Klass<'s> {
 
     /// With '/' between packages.
     pub(crate) fn name(self) -> &'s [u8] {
-        let symbol: Address = self.read(self.layout.name);
         // SAFETY: a class keeps its name alive.
-        unsafe {
-            let length = symbol.read::<u16>(self.layout.symbol_length).into();
-            std::slice::from_raw_parts(symbol.plus(self.layout.symbol_body).pointer(), length)
-        }
+        unsafe { self.layout.text(self.read(self.layout.name)) }
+    }
+
+    /// # Safety
+    /// `symbol` must be one of this class's constants, or of the JVM's own.
+    pub(super) unsafe fn text(self, symbol: Address) -> &'s [u8] {
+        // SAFETY: by this function's contract.
+        unsafe { self.layout.text(symbol) }
     }
 
     /// This class and its superclasses.
     pub(crate) fn lineage(self) -> impl Iterator<Item = Klass<'s>> {
         // SAFETY: a class keeps its superclass alive.
-        unsafe { list(self.address, self.layout.superclass) }
+        unsafe { self.address.list(self.layout.superclass) }
             .map(move |address| Klass { address, ..self })
     }
 
     pub(crate) fn is_array_or_linked(self) -> bool {
         self.layout_helper() < 0 || self.read::<u8>(self.layout.init_state) >= self.layout.linked
+    }
+
+    /// Whether it is an array class, or its initialization has begun.
+    pub(crate) fn may_have_instances(self) -> bool {
+        self.layout_helper() < 0 || self.read::<u8>(self.layout.init_state) > self.layout.linked
     }
 
     /// The place of a full reference to its `Class` object, if it has one yet.

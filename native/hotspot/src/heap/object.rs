@@ -75,7 +75,7 @@ impl<'s> Heap<'s> {
 
     /// The elements of a primitive array, and all of any other object.
     #[inline(always)]
-    pub(crate) fn contents(&self, object: &Object) -> Option<&[u8]> {
+    pub(crate) fn contents(&self, object: &Object) -> Option<&'s [u8]> {
         let (start, length) = match object.is_primitive_array() {
             true => (
                 object.shape.base_bytes as usize,

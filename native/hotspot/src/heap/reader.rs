@@ -1,7 +1,7 @@
 //! Finds the class and the size of the object at an address.
 
 use super::{Encoding, Heap, Kind, Object, Shape};
-use crate::address::{Address, WORD};
+use crate::address::Address;
 use heapstats_analysis::ClassIndex;
 
 const FIRST_CAPACITY: usize = 1 << 10;
@@ -72,10 +72,13 @@ impl<'s> Reader<'s> {
         let (home, slot) = (self.home(key), self.probe(key));
         self.shapes.swap(home, slot);
         let (shape, klass) = (&self.shapes[home], self.encoding.klass(key));
-        // SAFETY: it is an object of that shape; the JVM's function only reads the chunk's fields.
+        // SAFETY: it is an object of that shape, whose class has been found.
         Some(unsafe {
             match shape.kind {
-                Kind::StackChunk => self.heap.layout.chunk_words?.call([klass, address]).0 * WORD,
+                Kind::StackChunk => {
+                    let klass = self.heap.klasses.found(klass);
+                    self.heap.layout.chunk_bytes(&self.encoding, klass, address)?
+                }
                 _ => shape.bytes_of(address, self.encoding.alignment),
             }
         })

@@ -1,12 +1,14 @@
 //! All that a walk needs to know of a class, in half a cache line.
 
 use super::Encoding;
+use super::chunks::Chunks;
 use super::klass::Klass;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
-use crate::vm::{Function, Vm};
+use crate::vm::{Function, Vm, field};
 use heapstats_analysis::ClassIndex;
 use heapstats_analysis::graph::Link;
+use heapstats_jvmti::Survey;
 
 /// The unit of [`Shape::references`].
 pub(super) const SLOT: usize = 4;
@@ -65,7 +67,13 @@ pub(crate) struct ShapeLayout {
     pub(super) referent: usize,
     pub(super) next: usize,
     pub(super) discovered: usize,
-    pub(super) chunk_words: Option<Function>,
+    pub(super) chunks: Option<ChunkSize>,
+}
+
+/// Who knows the size of a stack chunk.
+pub(super) enum ChunkSize {
+    Jvm(Function),
+    Own(Chunks),
 }
 
 impl ShapeLayout {
@@ -75,25 +83,76 @@ impl ShapeLayout {
                 .map(|name| format!("_ZN23java_lang_ref_Reference{}{name}E", name.len()));
             vm.symbols.int(&[&names[0], &names[1]])
         };
-        let chunk_words = vm
-            .facts
-            .has_stack_chunks()
-            .then(|| vm.symbols.function(&["_ZNK23InstanceStackChunkKlass8oop_sizeEP7oopDesc"]));
+        let chunks = || vm.symbols.function(&["_ZNK23InstanceStackChunkKlass8oop_sizeEP7oopDesc"]);
+        let offsets = [
+            vm.symbols.int(&["_ZN19InstanceMirrorKlass24_offset_of_static_fieldsE"])?,
+            vm.symbols.int(&["_ZN21java_lang_ClassLoader19_loader_data_offsetE"])?,
+        ];
+        Self::with(vm, offsets, reference, || chunks().map(ChunkSize::Jvm))
+    }
+
+    /// As `probe`, with no symbol. The self-check must prove the result.
+    pub(crate) fn derive(
+        vm: &Vm,
+        survey: &Survey,
+        encoding: &Encoding,
+    ) -> Result<Self, Unsupported> {
+        let jni = survey.jni;
+        let reference = |name: &str| {
+            let of = if name == "referent" { "Object" } else { "ref/Reference" };
+            field::offset(jni, ("java/lang/ref/Reference", name), &format!("Ljava/lang/{of};"))
+        };
+        // A `Class` object's static fields begin where that of a primitive type ends.
+        let plain_mirror = || {
+            let class = jni.get_static_field("java/lang/Boolean", "TYPE", "Ljava/lang/Class;")?;
+            survey.table.jvmti().size(class.l()?)
+        };
+        let statics = heapstats_jvmti::frame(jni, plain_mirror);
+        let statics = statics.map_err(|error| Unsupported(error.to_string()))? as usize;
+        // It is the one field that the JVM has added to a loader, so it has the first free word.
+        let taken = field::all_offsets(survey, "java/lang/ClassLoader")?;
+        let mut loader_data = encoding.length_offset.next_multiple_of(WORD);
+        while taken.iter().any(|offset| offset / WORD == loader_data / WORD) {
+            loader_data += WORD;
+        }
+        Self::with(vm, [statics, loader_data], reference, || Chunks::probe(vm).map(ChunkSize::Own))
+    }
+
+    fn with(
+        vm: &Vm,
+        [mirror_statics, loader_data]: [usize; 2],
+        reference: impl Fn(&str) -> Result<usize, Unsupported>,
+        chunks: impl FnOnce() -> Result<ChunkSize, Unsupported>,
+    ) -> Result<Self, Unsupported> {
+        let in_mirror = |field| vm.structs.int(&[&format!("java_lang_Class::_{field}_offset")]);
         Ok(ShapeLayout {
-            mirror_klass: vm.structs.int(&["java_lang_Class::_klass_offset"])?,
-            mirror_words: vm.structs.int(&["java_lang_Class::_oop_size_offset"])?,
-            mirror_static_count: vm
-                .structs
-                .int(&["java_lang_Class::_static_oop_field_count_offset"])?,
-            mirror_statics: vm
-                .symbols
-                .int(&["_ZN19InstanceMirrorKlass24_offset_of_static_fieldsE"])?,
-            loader_data: vm.symbols.int(&["_ZN21java_lang_ClassLoader19_loader_data_offsetE"])?,
+            mirror_klass: in_mirror("klass")?,
+            mirror_words: in_mirror("oop_size")?,
+            mirror_static_count: in_mirror("static_oop_field_count")?,
+            mirror_statics,
+            loader_data,
             referent: reference("referent")?,
             next: reference("next")?,
             discovered: reference("discovered")?,
-            chunk_words: chunk_words.transpose()?,
+            chunks: vm.facts.has_stack_chunks().then(chunks).transpose()?,
         })
+    }
+
+    /// # Safety
+    /// `chunk` must be a stack chunk, of that class.
+    pub(super) unsafe fn chunk_bytes(
+        &self,
+        encoding: &Encoding,
+        klass: Klass,
+        chunk: Address,
+    ) -> Option<usize> {
+        // SAFETY: by this function's contract. The JVM's function only reads the chunk's fields.
+        unsafe {
+            match self.chunks.as_ref()? {
+                ChunkSize::Jvm(words) => Some(words.call([klass.address, chunk]).0 * WORD),
+                ChunkSize::Own(chunks) => chunks.bytes(encoding, klass, chunk),
+            }
+        }
     }
 
     /// The link of a `Class` object's first static field.

@@ -3,10 +3,9 @@
 use super::Heap;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
-use crate::vm::{Function, Vm};
-use heapstats_jvmti::{Safepoint, decode};
-use std::ffi::CStr;
-use std::sync::Arc;
+use crate::vm::Vm;
+use heapstats_jvmti::Safepoint;
+use std::ops::Range;
 
 enum List {
     /// Up to JDK 11.
@@ -23,8 +22,10 @@ enum List {
 
 pub(crate) struct Threads {
     list: List,
-    /// From JDK 17 on, a concurrent collector corrects a stack only when its frames are needed.
-    finish_stack: Option<Function>,
+    stack_base: usize,
+    stack_size: usize,
+    object: usize,
+    object_is_handle: bool,
 }
 
 impl Threads {
@@ -41,15 +42,12 @@ impl Threads {
                 threads: get("ThreadsList::_threads")?,
             },
         };
-        let finish =
-            "_ZN17StackWatermarkSet17finish_processingEP10JavaThreadPv18StackWatermarkKind";
         Ok(Threads {
             list,
-            finish_stack: vm
-                .facts
-                .corrects_stacks_lazily()
-                .then(|| vm.symbols.function(&[finish]))
-                .transpose()?,
+            stack_base: vm.structs.get(&["Thread::_stack_base", "JavaThread::_stack_base"])?,
+            stack_size: vm.structs.get(&["Thread::_stack_size", "JavaThread::_stack_size"])?,
+            object: get("JavaThread::_threadObj")?,
+            object_is_handle: vm.facts.lists_threads_in_an_array(),
         })
     }
 
@@ -57,10 +55,7 @@ impl Threads {
         // SAFETY: the JVM gave these places, and the list does not change at a safepoint.
         unsafe {
             match self.list {
-                List::Linked { first, next } => {
-                    let next = |thread: &Address| thread.follow(next).non_null();
-                    std::iter::successors(first.follow(0).non_null(), next).collect()
-                }
+                List::Linked { first, next } => first.follow(0).list(next).collect(),
                 List::Array { current, length, threads } => {
                     let list = current.follow(0);
                     let at = |index| list.follow(threads).follow(index as usize * WORD);
@@ -70,52 +65,24 @@ impl Threads {
         }
     }
 
-    /// Has the collector correct every thread's references.
-    ///
     /// # Safety
-    /// Only the VM thread may call this.
-    pub(crate) unsafe fn finish_stacks(&self, safepoint: &Safepoint) {
-        if let Some(finish) = self.finish_stack {
-            // SAFETY: by this function's contract. Zeros mean no context, and the collector's mark.
-            self.all(safepoint).into_iter().for_each(|thread| _ = unsafe { finish.call([thread]) });
-        }
-    }
-}
-
-/// What tells threads apart. Only the naming of roots needs it.
-pub(crate) struct ThreadNames {
-    object: usize,
-    object_is_handle: bool,
-    name: Function,
-}
-
-impl ThreadNames {
-    pub(crate) fn probe(vm: &Vm) -> Result<ThreadNames, Unsupported> {
-        Ok(ThreadNames {
-            object: vm.structs.get(&["JavaThread::_threadObj"])?,
-            object_is_handle: vm.facts.lists_threads_in_an_array(),
-            name: vm.symbols.function(&["_ZNK10JavaThread4nameEv"])?,
-        })
+    /// `thread` must be one of `all`, at that safepoint.
+    pub(crate) unsafe fn stack(&self, thread: Address) -> Range<Address> {
+        // SAFETY: by this function's contract.
+        let (base, bytes) =
+            unsafe { (thread.follow(self.stack_base), thread.read::<usize>(self.stack_size)) };
+        Address(base.0.saturating_sub(bytes))..base
     }
 
-    /// A thread's name, and its `Thread` object once it has one.
+    /// Its `Thread` object, once it has one.
     ///
     /// # Safety
-    /// Only the VM thread may call this, with one of [`Threads::all`].
-    pub(crate) unsafe fn identify(
-        &self,
-        heap: &Heap,
-        thread: Address,
-    ) -> (Arc<str>, Option<Address>) {
-        // SAFETY: by this function's contract. The name lasts until the pause ends.
+    /// As `stack`, on the VM thread.
+    pub(crate) unsafe fn object(&self, heap: &Heap, thread: Address) -> Option<Address> {
+        // SAFETY: by this function's contract.
         unsafe {
-            let name = CStr::from_ptr(self.name.call([thread]).pointer());
-            let object = thread.follow(self.object).non_null();
-            let object = match self.object_is_handle {
-                false => object,
-                true => object.and_then(|slot| heap.encoding.handle(slot)),
-            };
-            (decode(name.to_bytes()).into(), object)
+            let object = thread.follow(self.object).non_null()?;
+            if self.object_is_handle { heap.encoding.handle(object) } else { Some(object) }
         }
     }
 }

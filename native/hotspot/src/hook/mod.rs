@@ -56,10 +56,12 @@ impl Hooks {
     /// Resolves all that the hooks need, and changes nothing. `sink` will get each cycle's outcome
     /// on a thread of the collector, and must not block.
     pub fn probe(jvmti: Jvmti, release: Release, sink: fn(Outcome)) -> Result<Hooks, Unsupported> {
-        if !cfg!(target_arch = "x86_64") || !KNOWN_RELEASES.contains(release) {
+        let is_known = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+        if !(heapstats_platform::IS_TESTED && is_known && KNOWN_RELEASES.contains(release)) {
             return Err(Unsupported(format!(
-                "The hooks know the collectors of JDK {KNOWN_RELEASES} on x86-64, and this is JDK \
-                 {release} on {}. Run one of those, or take LIVE snapshots.",
+                "The hooks know the collectors of JDK {KNOWN_RELEASES} on Linux, and this is JDK \
+                 {release} on {} {}. Run one of those, or take LIVE snapshots.",
+                std::env::consts::OS,
                 std::env::consts::ARCH
             )));
         }

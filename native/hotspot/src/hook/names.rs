@@ -85,7 +85,7 @@ impl Registry {
 
     /// `None` if there is nothing like a class at that address.
     fn klass<'l>(&self, layout: &'l KlassLayout, address: Address) -> Option<Klass<'l>> {
-        let word = |at| self.memory.words(at).map(|[word]| Address(word));
+        let word = |at| self.memory.follow(at, 0);
         // SAFETY: a registered class with an instance exists. For any other the reads are checked.
         (self.class_at(address).is_some() || layout.looks_like_klass(address, word))
             .then(|| unsafe { layout.klass(address) })

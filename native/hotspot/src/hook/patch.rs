@@ -2,7 +2,8 @@
 
 use crate::Unsupported;
 use crate::address::Address;
-use crate::vm::{Function, Vm, replace};
+use crate::vm::{Function, Vm};
+use heapstats_platform::replace;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -92,7 +93,7 @@ impl Patches {
         patches.try_for_each(|(patch, entry)| {
             // SAFETY: the slot holds a function with the entry's calling convention.
             let replaced =
-                unsafe { replace(patch.slot, patch.original.address().0, entry as usize) };
+                unsafe { replace(patch.slot.0, patch.original.address().0, entry as usize) };
             replaced.map_err(refused)?.then_some(()).ok_or_else(Unsupported::hooked)
         })
     }

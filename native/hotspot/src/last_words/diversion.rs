@@ -5,10 +5,11 @@
 //! one atomic store, and the jump is one instruction, so no thread can see half of either.
 
 use crate::address::Address;
-use crate::vm::{Function, Vm, replace_code};
+use crate::vm::{Function, Vm};
 use crate::{Direct, Unsupported};
 use heapstats_jvmti::Jvmti;
 use heapstats_jvmti::facts::Release;
+use heapstats_platform::{exit_now, replace_code, word_near};
 use parking_lot::Mutex;
 use std::ffi::{CStr, c_char};
 use std::panic::catch_unwind;
@@ -49,6 +50,9 @@ impl Diversion {
         handler: fn(Reaction),
     ) -> Result<Diversion, Unsupported> {
         Direct::check_tested(release)?;
+        if !cfg!(target_arch = "x86_64") {
+            return Err(Unsupported("The JVM's code is changed on x86-64 alone.".into()));
+        }
         let site = match SITE.get() {
             Some(site) => site,
             None => {
@@ -75,7 +79,8 @@ impl Site {
         let react = vm.symbols.function(&["_Z25report_java_out_of_memoryPKc"])?;
         let post = vm.symbols.function(&["_ZN11JvmtiExport23post_resource_exhaustedEiPKc"])?;
         let start = react.address();
-        let distance = start.0.is_multiple_of(size_of::<usize>()).then(|| pointer_near(start));
+        let pointer = || word_near(start.0 + JUMP_BYTES, Address::of(enter as *const ()).0);
+        let distance = start.0.is_multiple_of(size_of::<usize>()).then(pointer);
         let distance = distance.flatten().ok_or_else(|| Unsupported::missing("room for a jump"))?;
         // SAFETY: the function is longer than a word.
         let original: [u8; 8] = unsafe { start.read(0) };
@@ -88,32 +93,8 @@ impl Site {
     fn store(&self, old: usize, new: usize) -> std::io::Result<bool> {
         let _alone = STORING.lock();
         // SAFETY: the word is aligned, and either value is a valid start of the function.
-        unsafe { replace_code(self.react.address(), old, new) }
+        unsafe { replace_code(self.react.address().0, old, new) }
     }
-}
-
-/// Stores the address of `enter` in a new page that a jump at `start` can reach, and returns the
-/// distance to it. The page is never freed.
-#[cfg(unix)]
-fn pointer_near(start: Address) -> Option<i32> {
-    const STEP: isize = 16 << 20;
-    let (mode, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
-    let mut hints = (1..127).flat_map(|steps| [steps * STEP, -steps * STEP]);
-    // SAFETY: without `MAP_FIXED` the address is only a hint, and no other mapping is touched.
-    hints.find_map(|offset| unsafe {
-        let hint = Address(start.0.wrapping_add_signed(offset) & !(STEP as usize - 1));
-        let page = libc::mmap(hint.pointer(), size_of::<usize>(), mode, kind, -1, 0);
-        (page != libc::MAP_FAILED).then_some(())?;
-        page.cast::<extern "C" fn(*const c_char)>().write(enter);
-        let distance = page.addr().wrapping_sub(start.0 + JUMP_BYTES) as isize;
-        i32::try_from(distance).inspect_err(|_| _ = libc::munmap(page, size_of::<usize>())).ok()
-    })
-}
-
-#[cfg(not(unix))]
-fn pointer_near(_: Address) -> Option<i32> {
-    let _ = enter;
-    None
 }
 
 extern "C" fn enter(words: *const c_char) {
@@ -149,8 +130,7 @@ impl Reaction {
             // SAFETY: the JVM was about to call just this function with just this argument.
             unsafe { self.site.react.call([Address::of(self.words)]) };
         } else if self.site.exits {
-            // SAFETY: it takes any status, and runs no handlers.
-            unsafe { libc::_exit(super::EXIT_STATUS) }
+            exit_now(super::EXIT_STATUS)
         }
     }
 }

@@ -46,8 +46,7 @@ impl ExitFlag {
             (true, true) => std::io::stderr().write_all(line.as_bytes()),
             (true, false) => std::io::stdout().write_all(line.as_bytes()),
         };
-        // SAFETY: it takes any status, and runs no handlers.
-        unsafe { libc::_exit(EXIT_STATUS) }
+        heapstats_platform::exit_now(EXIT_STATUS)
     }
 }
 

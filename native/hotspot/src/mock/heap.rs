@@ -39,6 +39,9 @@ pub(crate) fn with_heap<T>(threads: usize, work: impl FnOnce(&Heap, &Team, Area)
         (Encoding::probe(&vm).unwrap(), UsedMemory::new([span.clone()].into_iter()));
     let heap = Heap { encoding, layout: &shapes, klasses, used, referent_marks: None };
     // The team is told of a huge heap, or it would not start threads for this one.
-    let team = Team::new(Limits { threads, memory: 1 << 30, deadline: Duration::MAX }, usize::MAX);
+    let team = Team::new(
+        Limits { threads, memory: 1 << 30, deadline: Duration::MAX, may_collect: false },
+        usize::MAX,
+    );
     work(&heap, &team, Area::new(span, Walk::Parse))
 }

@@ -19,17 +19,7 @@ pub(super) struct Files {
 
 impl Files {
     pub(super) fn map(library: &Library, release: Release) -> Result<Files, Unsupported> {
-        if !cfg!(target_os = "linux") {
-            return Err(Unsupported("It runs on Linux alone.".into()));
-        }
-        let path = &library.path;
-        let file = debug_file::map(path)
-            .map_err(|error| Unsupported(format!("Cannot read {path:?}: {error}.")))?;
-        // The ELF header says where the section table is, which differs from build to build.
-        // SAFETY: a library's first page is mapped, and starts with that header.
-        if file.first_chunk() != Some(&unsafe { library.base.read::<[u8; 64]>(0) }) {
-            return Err(Unsupported::replaced());
-        }
+        let (path, file) = (library.path(), library.map_file()?);
         let debug = match parse(&file)?.elf_symbol_table().is_empty() {
             true => Some(debug_file::find(path, &file).ok_or_else(|| stripped(path, release))?),
             false => None,
@@ -67,7 +57,7 @@ impl<'a> ElfSymbols<'a> {
             let place = (symbol.st_value(endian) as usize, symbol.st_size(endian) as usize);
             Some((symbol.name(endian, symbols.strings()).ok()?, place))
         });
-        Ok(ElfSymbols { table: table.collect(), base: library.base, elf })
+        Ok(ElfSymbols { table: table.collect(), base: library.base(), elf })
     }
 }
 

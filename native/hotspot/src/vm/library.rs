@@ -1,57 +1,46 @@
-//! The loaded `libjvm.so`.
+//! The JVM's own library, as it is loaded.
 
+use super::debug_file;
 use crate::Unsupported;
 use crate::address::Address;
 use heapstats_jvmti::Jvmti;
-use std::path::PathBuf;
-#[cfg(unix)]
-use std::{ffi::CStr, ffi::CString, ffi::OsStr, os::unix::ffi::OsStrExt};
+use memmap2::Mmap;
+use std::ffi::CString;
+use std::path::Path;
 
-pub(crate) struct Library {
-    pub(super) path: PathBuf,
-    pub(super) base: Address,
-    #[cfg(unix)]
-    handle: Address,
-}
+pub(crate) struct Library(heapstats_platform::Library);
 
-#[cfg(not(unix))]
-impl Library {
-    pub(crate) fn of(_: Jvmti) -> Result<Library, Unsupported> {
-        Err(Unsupported("It runs on Linux alone.".into()))
-    }
-
-    pub(super) fn exported(&self, name: &str) -> Result<Address, Unsupported> {
-        Err(Unsupported::missing(name))
-    }
-}
-
-#[cfg(unix)]
 impl Library {
     /// The library that implements this environment.
     pub(crate) fn of(jvmti: Jvmti) -> Result<Library, Unsupported> {
-        let not_found = || Unsupported("The JVM's own library cannot be found.".into());
-        // SAFETY: an environment points at its table of functions; the C functions get valid
-        // pointers, and the name that dladdr gives lives as long as the library.
-        unsafe {
-            let function = (**jvmti.raw()).GetTag.ok_or_else(not_found)?;
-            let mut info: libc::Dl_info = std::mem::zeroed();
-            if libc::dladdr(function as *const _, &mut info) == 0 {
-                return Err(not_found());
-            }
-            let handle = libc::dlopen(info.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-            Ok(Library {
-                path: OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into(),
-                base: Address::of(info.dli_fbase),
-                handle: Address::of(handle).non_null().ok_or_else(not_found)?,
-            })
-        }
+        // SAFETY: an environment points at its table of functions.
+        let function = unsafe { (**jvmti.raw()).GetTag }.map(|it| Address::of(it as *const ()));
+        let library = function.and_then(|it| heapstats_platform::Library::at(it.0)).map(Library);
+        library.ok_or_else(|| Unsupported("The JVM's own library cannot be found.".into()))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// Its file. The header says where the table of symbols is, which differs from build to build,
+    /// so that must be the same as in memory.
+    pub(super) fn map_file(&self) -> Result<Mmap, Unsupported> {
+        let path = self.path();
+        let file = debug_file::map(path)
+            .map_err(|error| Unsupported(format!("Cannot read {path:?}: {error}.")))?;
+        // SAFETY: a library's first page is mapped, and starts with its header.
+        let is_same = file.first_chunk() == Some(&unsafe { self.base().read::<[u8; 64]>(0) });
+        if is_same { Ok(file) } else { Err(Unsupported::replaced()) }
+    }
+
+    pub(super) fn base(&self) -> Address {
+        Address(self.0.base)
     }
 
     /// An exported symbol, which even a stripped library has.
     pub(super) fn exported(&self, name: &str) -> Result<Address, Unsupported> {
-        let name = CString::new(name).expect("symbol names have no NUL");
-        // SAFETY: the handle is never closed.
-        let found = Address::of(unsafe { libc::dlsym(self.handle.pointer(), name.as_ptr()) });
-        found.non_null().ok_or_else(|| Unsupported("This JVM is not HotSpot.".into()))
+        let found = self.0.exported(&CString::new(name).expect("symbol names have no NUL"));
+        found.map(Address).ok_or_else(|| Unsupported("This JVM is not HotSpot.".into()))
     }
 }

@@ -2,24 +2,25 @@
 
 use crate::Unsupported;
 use crate::address::{Address, WORD};
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use heapstats_platform::OwnMemory;
 
 /// The kernel does the reading, so a bad address is an error and no crash.
-pub(crate) struct Memory(File);
+pub(crate) struct Memory(OwnMemory);
 
 impl Memory {
     pub(crate) fn open() -> Result<Memory, Unsupported> {
-        let file = File::open("/proc/self/mem");
-        file.map(Memory)
-            .map_err(|error| Unsupported(format!("Cannot read /proc/self/mem: {error}.")))
+        let refused = |error| Unsupported(format!("Cannot read this process's memory: {error}."));
+        OwnMemory::open().map(Memory).map_err(refused)
     }
 
     pub(crate) fn words<const N: usize>(&self, at: Address) -> Option<[usize; N]> {
         let mut bytes = [[0; WORD]; N];
-        (&self.0).seek(SeekFrom::Start(at.0 as u64)).ok()?;
-        (&self.0).read_exact(bytes.as_flattened_mut()).ok()?;
-        Some(bytes.map(usize::from_ne_bytes))
+        self.0.read(at.0, bytes.as_flattened_mut()).then(|| bytes.map(usize::from_ne_bytes))
+    }
+
+    /// The pointer at that offset.
+    pub(crate) fn follow(&self, owner: Address, offset: usize) -> Option<Address> {
+        self.words(owner.plus(offset)).map(|[word]| Address(word))
     }
 
     /// What `recognize` makes of the first object that one of `owner`'s fields points at.
@@ -30,7 +31,7 @@ impl Memory {
         recognize: impl Fn(Address, [usize; N]) -> Option<T>,
     ) -> Option<T> {
         (0..owner_bytes).step_by(WORD).find_map(|offset| {
-            let target = Address(self.words::<1>(owner.plus(offset))?[0]);
+            let target = self.follow(owner, offset)?;
             recognize(target, self.words(target)?)
         })
     }

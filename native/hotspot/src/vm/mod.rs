@@ -1,14 +1,15 @@
-//! Finds things in `libjvm.so`, and lets its C++ call Rust.
+//! Finds things in the JVM's library, and lets its C++ call Rust.
 
 pub(crate) mod closure;
 mod debug_file;
 mod elf;
+pub(crate) mod field;
 mod flags;
 mod function;
 pub(crate) mod jni_reference;
 mod library;
+mod mach_o;
 mod memory;
-mod store;
 mod structs;
 mod symbols;
 
@@ -16,7 +17,6 @@ pub(crate) use flags::{Flags, Override};
 pub(crate) use function::Function;
 pub(crate) use library::Library;
 pub(crate) use memory::Memory;
-pub(crate) use store::{replace, replace_code};
 pub(crate) use structs::{Structs, text};
 pub(crate) use symbols::Symbols;
 #[cfg(test)]

@@ -100,6 +100,14 @@ impl Structs {
         self.address(names).map(|field| unsafe { field.follow(0) })
     }
 
+    /// The `Klass` of `java.lang.Object`.
+    pub(crate) fn object_klass(&self) -> Result<Address, Unsupported> {
+        self.pointer(&[
+            "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]",
+            "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]",
+        ])
+    }
+
     /// The value of a static `int` that is set at start-up.
     pub(crate) fn int(&self, names: &[&str]) -> Result<usize, Unsupported> {
         // SAFETY: the JVM gave this address.

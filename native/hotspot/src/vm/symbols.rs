@@ -4,10 +4,12 @@
 //! is looked up, so whatever needs none, or can do without the missing one, stays on.
 
 use super::elf::{ElfSymbols, Files};
+use super::mach_o::MachOSymbols;
 use super::{Function, Library};
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use heapstats_jvmti::facts::Release;
+use heapstats_platform::{SYMBOL_FORMAT, SymbolFormat};
 
 /// The offset to the top and the type info, which come before a vtable's functions.
 pub(super) const VTABLE_HEADER: usize = 2;
@@ -43,12 +45,25 @@ impl Symbols<'_> {
         release: Release,
         work: impl FnOnce(Symbols) -> T,
     ) -> T {
-        let files = Files::map(library, release);
-        let table = files
-            .as_ref()
-            .map_err(Unsupported::clone)
-            .and_then(|files| ElfSymbols::read(library, files));
-        work(Symbols(table.as_ref().map(|table| table as _).map_err(Unsupported::clone)))
+        fn lend<T>(
+            table: Result<impl SymbolTable, Unsupported>,
+            work: impl FnOnce(Symbols) -> T,
+        ) -> T {
+            work(Symbols(table.as_ref().map(|table| table as _).map_err(Unsupported::clone)))
+        }
+        match SYMBOL_FORMAT {
+            SymbolFormat::Elf => match Files::map(library, release) {
+                Ok(files) => lend(ElfSymbols::read(library, &files), work),
+                Err(reason) => work(Symbols(Err(reason))),
+            },
+            SymbolFormat::MachO => match library.map_file() {
+                Ok(file) => lend(MachOSymbols::read(library.base(), &file), work),
+                Err(reason) => work(Symbols(Err(reason))),
+            },
+            SymbolFormat::Pdb => work(Symbols(Err(Unsupported(
+                "It needs the symbols of the JVM's functions, which no JDK for Windows has.".into(),
+            )))),
+        }
     }
 
     fn find(&self, names: &[&str]) -> Result<Symbol, Unsupported> {

@@ -139,7 +139,8 @@ impl<'s, V: Visitor> Scanner<'s, V> {
             }
         };
         match area.walk {
-            Walk::Iterate(iterate, region) => {
+            Walk::Iterate(None, _) => self.team.fail(Failure::NeedsSymbols),
+            Walk::Iterate(Some(iterate), region) => {
                 // SAFETY: see `Walk::Iterate`.
                 with_callback(found, |closure| _ = unsafe { iterate.call([region, closure]) })
             }

@@ -21,6 +21,9 @@ pub struct Limits {
     pub memory: usize,
     /// The longest pause.
     pub deadline: Duration,
+    /// Whether a full collection may come first, to show what the roots of a JVM with no symbols
+    /// would miss.
+    pub may_collect: bool,
 }
 
 pub(crate) struct Team {

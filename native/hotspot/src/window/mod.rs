@@ -12,10 +12,10 @@ pub(crate) use moves::{Fate, Moves};
 pub use visit::{Reservation, Visit};
 
 use crate::address::Address;
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use crate::sync::{AtomicBool, AtomicUsize, Condvar, Mutex, MutexGuard, sleep};
 use std::ops::Range;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 /// How often the thread that is held asks whether it must go on.
@@ -120,7 +120,7 @@ impl Window {
         });
         let mut last_seen = Instant::now();
         while self.is_open() {
-            std::thread::sleep(LOOK);
+            sleep(LOOK);
             // The lock is free only while the visitor is away.
             match self.state.try_lock() {
                 Some(state) => state.resting.iter().for_each(|it| last_seen = it.1),
@@ -168,5 +168,7 @@ impl Window {
     }
 }
 
+#[cfg(all(test, feature = "loom"))]
+mod model;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,9 @@
 
 use super::{Interruption, Moves, Phase, Relocator, State, Window};
 use crate::Failure;
+use crate::sync::MutexGuard;
 use heapstats_jvmti::{Safepoint, Survey};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 

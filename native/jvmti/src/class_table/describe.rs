@@ -11,6 +11,7 @@ use jvmti_sys::{JVMTI_CLASS_STATUS_ARRAY, JVMTI_CLASS_STATUS_PREPARED};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 const INTERFACE: u32 = 0x200;
 const ABSTRACT: u32 = 0x400;
@@ -46,10 +47,14 @@ impl ClassTable {
         }
         let name = self.name(jni, class)?;
         let loader = self.loader(jni, self.jvmti.loader(class)?)?;
-        let id = self.claim(class, &name)?;
+        let watches_all = self.watches_all.load(SeqCst);
+        let id = self.claim_as(class, &name, || match watches_all && name.starts_with('[') {
+            true => self.records.lock().array_id(loader.id, &name, || self.fresh_id()),
+            false => self.fresh_id(),
+        })?;
         let record = self.records.lock().add_class(id, &name, loader);
         self.observer.get().inspect(|observer| observer(jni, class, &record));
-        if record.is_hidden() {
+        if record.is_hidden() || watches_all {
             self.watch(jni, id, class)?;
         }
         self.flush_if_due(jni);
@@ -65,6 +70,36 @@ impl ClassTable {
             let name = element.array_name(dimensions);
             records.add_class(id, &name, element.loader.clone()).element.get_or_init(|| element);
         }
+    }
+
+    /// As `add_array`, for an array class that cannot be tagged now. It gives the id, which the class
+    /// keeps when it is tagged.
+    pub fn untagged_array(&self, element: Id, dimensions: usize) -> Option<Id> {
+        let mut records = self.records.lock();
+        let element = records.class(element).filter(|it| !it.is_array() && !it.is_hidden())?;
+        let name = element.array_name(dimensions);
+        let id = records.array_id(element.loader.id, &name, || self.fresh_id());
+        drop(records);
+        self.add_array(id, element.id, dimensions);
+        Some(id)
+    }
+
+    /// As `untagged_array`, for an array of primitives with a name such as `[[I`.
+    pub fn untagged_primitive_array(&self, name: &str) -> Id {
+        let mut records = self.records.lock();
+        let id = records.array_id(Id::BOOTSTRAP, name, || self.fresh_id());
+        records.add_class(id, name, self.bootstrap.clone()).id
+    }
+
+    /// The id of a class if it has one, also if it is that of `untagged_array`.
+    pub fn id_of_class<'j>(&self, jni: JNIEnv<'j>, class: JObject<'j>) -> Result<Option<Id>> {
+        let tagged = self.id_of(class)?;
+        if tagged.is_some() || self.jvmti.status(class)? & JVMTI_CLASS_STATUS_ARRAY == 0 {
+            return Ok(tagged);
+        }
+        let (name, loader) =
+            (self.name(jni, class)?, self.known_loader(self.jvmti.loader(class)?)?);
+        Ok(loader.and_then(|loader| self.records.lock().known_array(loader.id, &name)))
     }
 
     /// As `class`, with its supertypes if it is linked.
@@ -179,11 +214,15 @@ impl ClassTable {
     /// The id of `object`, given now if it has none. All who ask about one object give one `key`.
     /// The caller's reference keeps the object alive until its record is in place.
     pub(crate) fn claim(&self, object: JObject, key: &str) -> Result<Id> {
+        self.claim_as(object, key, || self.fresh_id())
+    }
+
+    fn claim_as(&self, object: JObject, key: &str, id: impl FnOnce() -> Id) -> Result<Id> {
         let _claim = self.claims[FxBuildHasher.hash_one(key) as usize % CLAIMS].lock();
         if let Some(id) = self.id_of(object)? {
             return Ok(id);
         }
-        let id = self.fresh_id();
+        let id = id();
         self.jvmti.set_tag(object, Tag::of(id)).map(|()| id)
     }
 }

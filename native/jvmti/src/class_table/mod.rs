@@ -5,7 +5,7 @@
 //! |---|---|---|
 //! | `records` and each queue's | what `ObjectFree` changes, on JDK 8 and 11 inside the collector | never |
 //! | `claims` | the step from "has no tag" to "has one" | `GetTag` and `SetTag` |
-//! | `watches` | the weak references that tell of unloads | `IsSameObject` |
+//! | `watches` | the weak references that tell of unloads | `IsSameObject`, and a pause that reads them |
 //! | `survey` | heap walks, and tags on anything that no class event names | yes |
 
 mod closed;
@@ -22,6 +22,7 @@ mod watches;
 pub use fields::{FieldCatalog, FieldId, FieldNumbering};
 pub use survey::Survey;
 pub use unloads::UnloadQueue;
+pub use watches::Watched;
 
 use crate::env::Capability;
 use crate::{Jvmti, Result, Tag};
@@ -31,7 +32,7 @@ use jni::JNIEnv;
 use jni::objects::JObject;
 use parking_lot::Mutex;
 use records::Records;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 static TABLE: OnceLock<ClassTable> = OnceLock::new();
@@ -52,6 +53,8 @@ pub struct ClassTable {
     observer: OnceLock<Observer>,
     claims: [Mutex<()>; CLAIMS],
     watches: Mutex<watches::Watches>,
+    /// See [`Survey::watch_all_classes`].
+    watches_all: AtomicBool,
     survey: Mutex<survey::Guarded>,
 }
 
@@ -89,6 +92,7 @@ impl ClassTable {
             observer: OnceLock::new(),
             claims: [const { Mutex::new(()) }; CLAIMS],
             watches: Mutex::default(),
+            watches_all: AtomicBool::new(false),
             survey: Mutex::default(),
         })
     }

@@ -11,6 +11,8 @@ pub(super) struct Records {
     classes: FxHashMap<Id, Arc<Class>>,
     /// Each with the classes that are unloaded when it is, and no sooner.
     loaders: FxHashMap<Id, (Arc<Loader>, Vec<Id>)>,
+    /// By loader and name. A pause that cannot set tags leaves the id of a new array class here.
+    arrays: FxHashMap<(Id, Box<str>), Id>,
     pub(super) new_watches: Vec<Watch>,
     /// By the id of the object that each lives as long as.
     pub(super) queues: FxHashMap<Id, Arc<UnloadQueue>>,
@@ -50,6 +52,16 @@ impl Records {
         self.classes.entry(id).or_insert_with(create).clone()
     }
 
+    /// The id that an array class has or is to get.
+    pub(super) fn array_id(&mut self, loader: Id, name: &str, fresh: impl FnOnce() -> Id) -> Id {
+        *self.arrays.entry((loader, name.into())).or_insert_with(fresh)
+    }
+
+    /// As `array_id`, for one that has been asked for before.
+    pub(super) fn known_array(&self, loader: Id, name: &str) -> Option<Id> {
+        self.arrays.get(&(loader, name.into())).copied()
+    }
+
     /// As `add_class`.
     pub(super) fn add_loader(&mut self, loader: Loader) -> Arc<Loader> {
         self.loaders.entry(loader.id).or_insert_with(|| (Arc::new(loader), Vec::new())).0.clone()
@@ -59,6 +71,9 @@ impl Records {
     pub(super) fn freed(&mut self, id: Id) {
         if let Some(class) = self.classes.remove(&id) {
             class.count_unload();
+            if class.is_array() {
+                self.arrays.remove(&(class.loader.id, (*class.name).into()));
+            }
             self.queues.values().for_each(|queue| queue.push(&class));
             if let Some(lingering) = &mut self.lingering {
                 lingering.insert(id, class);

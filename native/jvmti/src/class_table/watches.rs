@@ -4,12 +4,13 @@
 //! `ObjectFree` cannot do this. From JDK 16 on a service thread posts it late, and the JVM's flush
 //! of it waits for that thread while holding up safepoints, which can deadlock the whole JVM.
 
-use super::ClassTable;
+use super::{ClassTable, Survey};
 use crate::{Result, Weak};
 use heapstats_analysis::Id;
 use jni::JNIEnv;
 use jni::objects::JObject;
-use std::sync::atomic::Ordering::Relaxed;
+use parking_lot::MutexGuard;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 /// Fewer new records than this are not worth a look.
 const MIN_BATCH: usize = 4096;
@@ -24,6 +25,41 @@ pub(super) struct Watches {
     all: Vec<Watch>,
     /// The id at which to look unasked.
     due_at: u64,
+}
+
+/// The weak references of the loaders and classes. None is deleted as long as this lives.
+pub struct Watched<'t> {
+    table: &'t ClassTable,
+    watches: MutexGuard<'t, Watches>,
+}
+
+impl Watched<'_> {
+    /// Gives `each` every reference with the id of its object. It makes no call into the JVM.
+    pub fn each(&self, mut each: impl FnMut(&Weak, Id)) {
+        let records = self.table.records.lock();
+        self.watches.all.iter().chain(&records.new_watches).for_each(|it| each(&it.weak, it.id));
+    }
+}
+
+impl<'a> Survey<'a> {
+    /// From now on every class has a weak reference, by which a pause that cannot read tags can
+    /// tell its id.
+    pub fn watch_all_classes(&self) -> Result<()> {
+        let (table, jni) = (self.table, self.jni);
+        if table.watches_all.load(SeqCst) {
+            return Ok(());
+        }
+        // A class that is loaded meanwhile may get two, which does no harm.
+        table.watches_all.store(true, SeqCst);
+        let watch = |class| table.watch(jni, self.class(class)?.id, class);
+        let watched = table.jvmti.loaded_classes(jni).and_then(|classes| classes.each(watch));
+        watched.inspect_err(|_| table.watches_all.store(false, SeqCst))
+    }
+
+    /// Waits until nobody is looking for unloads.
+    pub fn watched(&self) -> Watched<'a> {
+        Watched { table: self.table, watches: self.table.watches.lock() }
+    }
 }
 
 impl ClassTable {

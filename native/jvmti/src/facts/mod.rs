@@ -125,6 +125,11 @@ impl Facts {
         self.jdk(12..)
     }
 
+    /// Whether a trace of JVMTI's first fills the unused ends of the threads' allocation buffers.
+    pub fn traces_make_the_heap_parsable(self) -> bool {
+        self.jdk(..=17)
+    }
+
     /// Whether the heap can hold the frames of virtual threads.
     pub fn has_stack_chunks(self) -> bool {
         self.jdk(18..)
@@ -163,6 +168,11 @@ impl Facts {
     /// Whether G1's full collection is that of Serial, and its cycle is reported inside a pause.
     pub fn g1_compacts_on_one_thread(self) -> bool {
         self.jdk(..=9)
+    }
+
+    /// Whether G1's full collection leaves dead objects as they are, in regions that are nearly full.
+    pub fn g1_compacts_around_dead_objects(self) -> bool {
+        self.jdk(17..=19)
     }
 
     /// Whether Serial and CMS each have a class of heap to themselves.

@@ -32,7 +32,8 @@ impl Copier {
         let witness = Witness::new(survey)?;
         let (witnesses, wanted) = (witness.slots(), WantedSlots::of(wanted));
         let bounds = Bounds::within(limits.memory);
-        self.direct.pause(survey, Scope::Live, limits, |pause| {
+        let readying = self.direct.ready_stacks(survey, limits)?;
+        let (paths, pause) = self.direct.pause(survey, Scope::Live, limits, |pause| {
             pause.team.spend(bounds.bytes());
             let mut roots = RootWalk::new(pause, witnesses, Some(&self.names));
             let reached = Reached::new(pause.heap, pause.team, Found::by(&mut roots))?;
@@ -43,7 +44,8 @@ impl Copier {
             pause.team.check()?;
             let ids = pause.ids(&Vec::from_iter(traced.classes()));
             Ok((traced, ids))
-        })
+        })?;
+        Ok((paths, readying + pause))
     }
 }
 

@@ -100,7 +100,7 @@ impl Copier {
             // SAFETY: this is the VM thread, and the slot is that of a global reference.
             unsafe {
                 reached.check_canary(canary_slot)?;
-                Ok::<_, Failure>(self.direct.ids.of_classes(table, &heap, &met))
+                Ok::<_, Failure>(self.direct.ids.at((table, &heap), None).of_classes(&met))
             }
         };
         let survey = visit.away(&mut reached, Reached::relocate, |_| table.survey(jni))?;

@@ -35,11 +35,16 @@ public final class Bench {
   private static void printEach(String jdks, String collectors, String heaps, String kinds)
       throws Exception {
     for (String jdk : jdks.split(",", -1)) {
-      String java =
-          run(Arrays.asList(System.getProperty("tool"), "jdk" + jdk)).get(0) + "/bin/java";
+      String scripts = System.getProperty("scripts");
+      String release = jdk.replace("-stripped", "");
+      List<String> find =
+          jdk.equals(release)
+              ? Arrays.asList(scripts + "/tool", "jdk" + release)
+              : Arrays.asList(scripts + "/test-jdk", "stripped", release);
+      String java = run(find).get(0) + "/bin/java";
       for (String collector : collectors.split(",", -1)) {
         for (String heap : heaps.split(",", -1)) {
-          List<String> jvm = command(java, jdk, collector, heap);
+          List<String> jvm = command(java, release, collector, heap);
           for (String row : rows(jvm, heap, kinds)) {
             System.out.println(String.join(" | ", "| " + jdk, collector, heap, row) + " |");
           }

@@ -61,7 +61,7 @@ public final class Counts {
     if (!direct) {
       fails(
           HeapStatsException.class,
-          ThisJvm.COLLECTOR,
+          ThisJvm.COLLECTOR.equals("ZGC") ? "ZGC" : "symbols",
           () -> HeapStats.snapshot(LIVE.withEngine(Engine.DIRECT)));
     }
   }

@@ -4,14 +4,14 @@ import static scenarios.Scenario.check;
 import static scenarios.Scenario.equal;
 
 import io.heapstats.ClassTracker;
+import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import scenarios.fixture.PluginLoader;
 
 /** Several applications in one JVM, each with its own copy of the jar. */
@@ -56,13 +56,15 @@ public final class JarCopies {
     for (int i = 0; i < copies.size(); i++) {
       equal("copy " + i, copies.get(i).get(), null);
     }
-    List<String> maps = Files.readAllLines(Paths.get("/proc/self/maps"));
-    equal(
-        "cores",
-        maps.stream()
-            .filter(line -> line.contains("libheapstats") && line.contains("r-xp"))
-            .count(),
-        1);
+    // A second core would know nothing of this snapshot.
+    HeapSnapshot ours = HeapStats.snapshot();
+    try (URLClassLoader copy = copy()) {
+      call(copy, HeapStats.class, "capabilities");
+      equal(
+          "a copy's latest",
+          call(copy, HeapStats.class, "latest").toString(),
+          Optional.of(ours).toString());
+    }
   }
 
   private static void independent() throws Exception {

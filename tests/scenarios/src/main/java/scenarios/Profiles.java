@@ -258,8 +258,14 @@ public final class Profiles {
     } while (totals[0] != totals[4] || totals[1] != totals[5]);
     // JVMTI hides the empty object with which JDK 8 marks a deleted JNI reference.
     int hidden = ThisJvm.RELEASE == 8 && ThisJvm.ENGINE == Engine.PORTABLE ? 1 : 0;
-    equal("instances", totals[2], totals[0] + hidden);
-    equal("bytes", totals[3], totals[1] + 16L * hidden);
+    if (ThisJvm.HAS_SYMBOLS || ThisJvm.IS_CONCURRENT) {
+      equal("instances", totals[2], totals[0] + hidden);
+      equal("bytes", totals[3], totals[1] + 16L * hidden);
+    } else {
+      // Two arguments of native methods, and what is left of the reserve of JDK 8 and 11.
+      long outOfSight = totals[0] - totals[2];
+      holds(outOfSight >= 2 && outOfSight <= (ThisJvm.RELEASE <= 11 ? 57 : 2), outOfSight);
+    }
     first = null;
   }
 

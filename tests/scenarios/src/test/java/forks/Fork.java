@@ -18,7 +18,8 @@ import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** A scenario in a JVM of its own, under {@code -Xcheck:jni} and a deadline. */
 final class Fork implements AutoCloseable {
-  private static final long DEADLINE_MINUTES = Matrix.LONG ? 40 : 5;
+  private static final long DEADLINE_MINUTES =
+      Matrix.LONG ? 40 : Build.CHOSEN == Build.AARCH64 ? 15 : 5;
   private static final Pattern ONLY = Pattern.compile(System.getProperty("only"));
 
   /** What the JVM itself prints when asked to. Anything else there is a defect. */
@@ -49,11 +50,15 @@ final class Fork implements AutoCloseable {
     command.add(
         "-Dexpected.samples=" + (jvm.release() > 8 && !jvm.variant().equals("ZGC, generational")));
     command.add("-Dexpected.engine=" + jvm.engine());
+    command.add("-Dexpected.all=" + jvm.engineForAll());
+    command.add("-Dexpected.symbols=" + jvm.build().hasSymbols());
     command.add("-Dexpected.graph=" + jvm.graphEngine());
     command.add("-Dthorough=" + Matrix.isThorough(jvm));
-    command.add("-Djni.fixture=" + System.getProperty("jni.fixture"));
-    command.add("-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("tmp")));
-    command.addAll(List.of("-cp", System.getProperty("fork.path"), scenario.getName()));
+    command.add("-Djni.fixture=" + jvm.build().inside(System.getProperty("jni.fixture")));
+    command.add(
+        "-Djava.io.tmpdir=" + jvm.build().inside(Files.createDirectory(folder.resolve("tmp"))));
+    command.addAll(
+        List.of("-cp", jvm.build().inside(System.getProperty("fork.path")), scenario.getName()));
     command.addAll(List.of(arguments));
     Files.writeString(folder.resolve("command"), String.join(" ", command));
     process =
@@ -105,12 +110,16 @@ final class Fork implements AutoCloseable {
         .as("exit status in %s (137 is the deadline): %s", folder, read("stderr"))
         .isZero();
     assertThat(output()).as("in %s", folder).doesNotContain("WARNING");
-    assertThat(folder.resolve("tmp")).isDirectoryNotContaining("glob:**/heapstats-*");
+    // Windows deletes no library that is loaded. WindowsTest shows that the next JVM does.
+    if (Build.CHOSEN != Build.WINDOWS) {
+      assertThat(folder.resolve("tmp")).isDirectoryNotContaining("glob:**/heapstats-*");
+    }
   }
 
   /** Without the complaints of {@code -Xcheck:jni} about the JDK's own native code. */
   private String output() throws IOException {
     return read("stdout")
+        .replace("\r\n", "\n")
         // The debugger's agent, as it starts.
         .replaceFirst("(?s)^.*Listening for transport[^\n]*", "")
         // A memory pool that has no heap left for its answer throws again, over the first error.

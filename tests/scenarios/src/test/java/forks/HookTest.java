@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.CycleStress;
@@ -22,6 +23,7 @@ class HookTest {
   private static final String NO_EXPLICIT = "-XX:+DisableExplicitGC";
   private static final String SECONDS = System.getProperty("seconds");
 
+  @Tag("aarch64")
   @TestFactory
   Stream<DynamicTest> cyclesAreCountedOrRefused() {
     return Fork.each(

@@ -6,21 +6,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heapstats.Engine;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** One way to start a JVM. */
-record Jvm(int release, String collector, List<String> flags) {
-  private static final Map<Integer, Path> HOMES = new ConcurrentHashMap<>();
+record Jvm(Build build, int release, String collector, List<String> flags) {
+  Jvm(int release, String collector, List<String> flags) {
+    this(Build.CHOSEN, release, collector, flags);
+  }
+
+  Jvm stripped() {
+    return new Jvm(Build.STRIPPED, release, collector, flags);
+  }
 
   Jvm with(String... more) {
     List<String> all = new ArrayList<>(flags);
     all.addAll(List.of(more));
-    return new Jvm(release, collector, all);
+    return new Jvm(build, release, collector, all);
   }
 
   /** JDK 11's ZGC needs 32 MB in reserve, and 32 more for any array over 256 KB. */
@@ -43,14 +46,20 @@ record Jvm(int release, String collector, List<String> flags) {
     return hasHooks() ? Engine.GC_HOOK : Engine.PORTABLE;
   }
 
+  /** Only the collector's own iterator can pass over these collectors' dead objects. */
+  Engine engineForAll() {
+    boolean needsSymbols = collector.equals("CMS") || (collector.equals("G1") && release <= 11);
+    return needsSymbols && !build.hasSymbols() ? Engine.PORTABLE : engine();
+  }
+
   Engine graphEngine() {
     boolean isPortable =
-        (collector.equals("ZGC") && release == 11) || flags.contains("-Dheapstats.engine=portable");
+        engine() == Engine.PORTABLE || flags.contains("-Dheapstats.engine=portable");
     return isPortable ? Engine.PORTABLE : Engine.DIRECT;
   }
 
   boolean hasHooks() {
-    return !(release == 11 && collector.equals("ZGC"));
+    return build.hasSymbols() && !(release == 11 && collector.equals("ZGC"));
   }
 
   boolean hasConcurrentProfiles() {
@@ -66,10 +75,7 @@ record Jvm(int release, String collector, List<String> flags) {
   }
 
   String program(String name) {
-    Path home =
-        HOMES.computeIfAbsent(
-            release, r -> Path.of(output(System.getProperty("tool"), "jdk" + r).strip()));
-    return home.resolve("bin").resolve(name).toString();
+    return build.home(release).resolve("bin").resolve(name).toString();
   }
 
   /** What a command prints. It must succeed. */
@@ -86,6 +92,10 @@ record Jvm(int release, String collector, List<String> flags) {
 
   @Override
   public String toString() {
-    return "JDK " + release + " " + String.join(" ", flags);
+    return "JDK "
+        + release
+        + " "
+        + String.join(" ", flags)
+        + (build == Build.USUAL ? "" : " " + build);
   }
 }

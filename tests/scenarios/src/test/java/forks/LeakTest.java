@@ -4,6 +4,7 @@ import io.heapstats.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.DyingGraphs;
 import scenarios.Graphs;
@@ -22,6 +23,7 @@ class LeakTest {
 
   private static final String PORTABLE = "-Dheapstats.engine=portable";
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> tracesAndSizesAreRight() {
     Stream<Jvm> portable = Matrix.only(Matrix.releases(), 8, 25).map(jvm -> jvm.with(PORTABLE));
@@ -64,6 +66,7 @@ class LeakTest {
         jvm -> Fork.run(jvm, HiddenHolders.class));
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> loaderLeaksAreNamed() {
     return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm, LoaderLeaks.class));
@@ -104,6 +107,7 @@ class LeakTest {
                 "20"));
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> growthIsToldFromSteadyLoad() {
     return Fork.each(Matrix.only(Matrix.releases(), 8, 17, 25), jvm -> Fork.run(jvm, Growth.class));

@@ -188,7 +188,7 @@ class LoadingTest {
   }
 
   @Test
-  void aStrippedImageNeedsItsOwnDebugFile() throws Exception {
+  void theHooksOfAStrippedImageNeedItsOwnDebugFile() throws Exception {
     Path image = folder.resolve("image");
     Jvm.output(JDK.program("jlink"), "--add-modules=java.base", "--output=" + image);
     String java = image.resolve("bin/java").toString();
@@ -209,7 +209,7 @@ class LoadingTest {
     assertThat(linesOf(start(java, path, List.of())))
         .singleElement()
         .asString()
-        .startsWith("PORTABLE 1000")
+        .startsWith("DIRECT 1000, ")
         .contains("openjdk-25-dbg");
   }
 }

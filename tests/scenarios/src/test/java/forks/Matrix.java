@@ -3,6 +3,7 @@ package forks;
 import io.heapstats.Engine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 final class Matrix {
   static final boolean LONG = System.getProperty("matrix").equals("long");
   static final boolean FULL = LONG || System.getProperty("matrix").equals("full");
-  static final List<Integer> RELEASES = List.of(8, 11, 17, 21, 25);
+  static final List<Integer> RELEASES = Build.CHOSEN.releases;
 
   /** The fork makes the archive, as some builds of JDK 8 and 11 come without one. */
   static final String OWN_ARCHIVE = "-XX:SharedArchiveFile=classes.jsa";
@@ -50,6 +51,9 @@ final class Matrix {
           new Choice("other alignment", 8, 25, "-XX:ObjectAlignmentInBytes=32"),
           new Choice("heap base", 8, 25, "-XX:HeapBaseMinAddress=40g"));
 
+  /** An emulator is so slow that, unless full, it runs only these, and with no flag set. */
+  private static final Map<Integer, String> EMULATED = Map.of(17, "ZGC", 21, "Serial", 25, "G1");
+
   private Matrix() {}
 
   private static List<Choice> in(int release, List<Choice> choices) {
@@ -57,7 +61,11 @@ final class Matrix {
   }
 
   private static List<Jvm> collectorsOf(int release) {
-    return in(release, COLLECTORS).stream().map(c -> new Jvm(release, c.name, c.flags)).toList();
+    return in(release, COLLECTORS).stream()
+        .filter(c -> Build.CHOSEN.runs(release, c.name))
+        .filter(c -> FULL || Build.CHOSEN != Build.AARCH64 || c.name.equals(EMULATED.get(release)))
+        .map(c -> new Jvm(release, c.name, c.flags))
+        .toList();
   }
 
   /** Each JDK with each of its collectors. */
@@ -84,9 +92,10 @@ final class Matrix {
     return collectors().filter(jvm -> jvm.collector().equals("G1"));
   }
 
-  /** Of {@code jvms}, those of these releases, unless full. */
+  /** Of {@code jvms}, those of these releases, unless full or the build has none of them. */
   static Stream<Jvm> only(Stream<Jvm> jvms, Integer... releases) {
-    return jvms.filter(jvm -> FULL || List.of(releases).contains(jvm.release()));
+    boolean takesAll = FULL || Stream.of(releases).noneMatch(RELEASES::contains);
+    return jvms.filter(jvm -> takesAll || List.of(releases).contains(jvm.release()));
   }
 
   /** Each third of {@code cases} from the position {@code turn} on, unless full. */
@@ -106,7 +115,8 @@ final class Matrix {
     List<Jvm> jvms = new ArrayList<>(collectors().toList());
     for (int release : RELEASES) {
       List<Jvm> collectors = collectorsOf(release);
-      List<Choice> sets = in(release, FLAG_SETS);
+      List<Choice> sets =
+          FULL || Build.CHOSEN != Build.AARCH64 ? in(release, FLAG_SETS) : List.of();
       for (int i = 0; i < sets.size(); i++) {
         for (Jvm jvm : FULL ? collectors : List.of(collectors.get(i % 3))) {
           // An archive of JDK 11 needs compressed references, which ZGC lacks.

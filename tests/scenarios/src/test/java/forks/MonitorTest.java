@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Calm;
@@ -29,6 +30,7 @@ class MonitorTest {
   }
 
   /** Unless long, the kinds take turns on the JVMs that have the fast engines. */
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> eachLeakIsNamedInTime() {
     List<Jvm> jvms = Matrix.forLeaks();
@@ -94,6 +96,7 @@ class MonitorTest {
         .orElseThrow();
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> aFullHeapLeavesAnIncident() {
     return Fork.each(

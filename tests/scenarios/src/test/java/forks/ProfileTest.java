@@ -3,6 +3,7 @@ package forks;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.ConcurrentProfiles;
@@ -20,6 +21,7 @@ class ProfileTest {
         : sized;
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> totalsAndHoldingsAreRight() {
     return Fork.each(
@@ -27,6 +29,7 @@ class ProfileTest {
         jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Profiles.class));
   }
 
+  @Tag("aarch64")
   @TestFactory
   Stream<DynamicTest> aProfileBesideACycleIsThatOfAPause() {
     return Fork.each(

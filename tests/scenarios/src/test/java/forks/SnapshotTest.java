@@ -8,6 +8,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Counts;
 import scenarios.CriticalSections;
@@ -21,6 +22,7 @@ import scenarios.NewVirtualThreads;
 import scenarios.Stress;
 
 class SnapshotTest {
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> countsAreExact() {
     // So that no soft reference is cleared for its age.
@@ -29,6 +31,7 @@ class SnapshotTest {
         jvm -> Fork.run(jvm.with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), Counts.class));
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> snapshotsSurviveChurnAndAnExit() {
     Stream<Jvm> concurrent =
@@ -123,6 +126,7 @@ class SnapshotTest {
         jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeMemory.class, classes));
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> copiesOfTheJarShareOneCore() {
     // A compilation in the background holds its method's class.

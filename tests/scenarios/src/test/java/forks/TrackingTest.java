@@ -2,6 +2,7 @@ package forks;
 
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.Classes;
 import scenarios.FlightRecorder;
@@ -30,6 +31,7 @@ class TrackingTest {
     Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), Several.class, names);
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> unloadsEqualTheJvmsLog() {
     return Fork.each(
@@ -37,6 +39,7 @@ class TrackingTest {
         jvm -> run(loggingUnloads(jvm), Unloads.class));
   }
 
+  @Tag("anywhere")
   @TestFactory
   Stream<DynamicTest> classesAndObjectsAreTracked() {
     return Fork.each(

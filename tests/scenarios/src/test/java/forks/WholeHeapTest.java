@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.QuietJvm;
 import scenarios.oracle.Histogram;
@@ -22,13 +23,14 @@ class WholeHeapTest {
   private static final int MARKED = 2;
   private static final int PROFILE = 3;
 
+  @Tag("stripped")
   @TestFactory
   Stream<DynamicTest> onlyTheRequestItselfIsCountedOnTop() {
     return Fork.each(
         Matrix.FULL ? Matrix.all() : Matrix.inTurn(Matrix.collectors(), 1), WholeHeapTest::compare);
   }
 
-  private static void compare(Jvm jvm) throws Exception {
+  static void compare(Jvm jvm) throws Exception {
     Jvm quiet =
         jvm.with(
             // No dead space is left as int[], and no soft reference ages.
@@ -68,8 +70,14 @@ class WholeHeapTest {
         // The object that JVMTI hides on JDK 8 has the smallest size.
         int hidden = jvm.release() == 8 && live.engine() == Engine.PORTABLE ? 1 : 0;
         assertThat(profile.engine()).isEqualTo(Engine.DIRECT);
-        assertThat(profile.totalInstances()).isEqualTo(live.totalInstances() + hidden);
-        assertThat(profile.totalBytes()).isEqualTo(live.totalBytes() + 16L * hidden);
+        if (jvm.build().hasSymbols()) {
+          assertThat(profile.totalInstances()).isEqualTo(live.totalInstances() + hidden);
+          assertThat(profile.totalBytes()).isEqualTo(live.totalBytes() + 16L * hidden);
+        } else {
+          // Two arguments of native methods, and up to JDK 11 what the JVM keeps in reserve.
+          int outOfSight = Map.of(8, 56, 11, 57).getOrDefault(jvm.release(), 2);
+          assertThat(profile.totalInstances()).isEqualTo(live.totalInstances() - outOfSight);
+        }
       }
       fork.process.getOutputStream().close();
       fork.awaitCleanExit();

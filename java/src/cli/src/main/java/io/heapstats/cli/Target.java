@@ -7,7 +7,6 @@ import io.heapstats.agent.Reply;
 import io.heapstats.agent.Request;
 import io.heapstats.internal.text.Text;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributeView;
@@ -18,66 +17,17 @@ import java.util.Properties;
 /** A running JVM, which is given this jar as an agent and asked one thing. */
 final class Target implements AutoCloseable {
   final Request request;
-  final OpenFolder folder;
-  private final String folderName;
+  final Access access;
   private final Path jar;
-  private final JvmProcess jvm;
-  private final JvmTmp tmp;
+  private final long pid;
   private boolean isRemoved;
 
   Target(Path jar, long pid) throws IOException {
     this.jar = jar;
-    jvm = new JvmProcess(pid);
-    tmp = new JvmTmp(jvm);
-    try {
-      requireAttach();
-      folderName = newFolder();
-      folder = tmp.folder.child(folderName);
-    } catch (IOException e) {
-      tmp.close();
-      throw e;
-    }
-    request = new Request(folder.path);
+    this.pid = pid;
+    access = Access.to(pid);
+    request = new Request(access.folder());
     Runtime.getRuntime().addShutdownHook(new Thread(this::removeFiles));
-  }
-
-  private void requireAttach() throws IOException {
-    if (!tmp.isInReachOfAttach()) {
-      throw new IOException(
-          Text.format(
-              "The /tmp of JVM %d is a link that leads elsewhere from here, so the JDK cannot"
-                  + " attach. Run this inside its container, or after nsenter -m -t %d.",
-              jvm.pid, jvm.pid));
-    } else if (!tmp.hasSocket() && !jvm.catchesSigquit()) {
-      throw new IOException(
-          "JVM " + jvm.pid + " takes no attach: it is still starting, or runs with -Xrs.");
-    }
-  }
-
-  private String newFolder() throws IOException {
-    try {
-      return String.valueOf(Files.createTempDirectory(tmp.folder.path, "heapstats-").getFileName());
-    } catch (IOException e) {
-      throw unwritable(e);
-    }
-  }
-
-  /** The path in the cause would mean nothing to a user. */
-  private IOException unwritable(IOException cause) {
-    String why =
-        cause instanceof FileSystemException
-            ? ((FileSystemException) cause).getReason()
-            : cause.getMessage();
-    return new IOException(
-        Text.format(
-            "Cannot write to the /tmp of JVM %d (%s). It must be writable and have a few MB free,"
-                + " and this must run as that JVM's user or as root.",
-            jvm.pid, why == null ? "Permission denied" : why),
-        cause);
-  }
-
-  boolean isAlive() {
-    return jvm.isAlive();
   }
 
   /** Returns once the agent has answered. */
@@ -86,64 +36,50 @@ final class Target implements AutoCloseable {
     question.setProperty("command", command);
     question.setProperty("argument", argument);
     try {
-      boolean hasWay = showTheWay();
-      load(prepare(question), hasWay);
+      load(prepare(question));
     } finally {
-      tmp.takeBack();
+      access.takeBack();
     }
     if (!Files.isRegularFile(request.answer(), NOFOLLOW_LINKS)) {
       throw new IOException(
           Text.format(
               "JVM %d gave no answer, and its stderr says why. It must be able to write to %s.",
-              jvm.pid, JvmTmp.inJvm(folderName)));
+              pid, access.folderInJvm()));
     }
     Properties answer = Request.read(request.answer());
     if (answer.containsKey("error")) {
-      throw new IOException("JVM " + jvm.pid + " says: " + answer.getProperty("error"));
+      throw new IOException("JVM " + pid + " says: " + answer.getProperty("error"));
     }
     return new Reply(answer);
   }
 
-  private boolean showTheWay() throws IOException {
-    try {
-      return tmp.showTheWay();
-    } catch (IOException e) {
-      throw unwritable(e);
-    }
-  }
-
   /** Gives the path of the agent's jar, as the JVM sees it. */
-  private synchronized Path prepare(Properties question) throws IOException {
+  private Path prepare(Properties question) throws IOException {
     try {
-      Request.write(request.question(), question);
-      tmp.giveToJvm(request.question());
-      // Until now, only this user could put a link into the folder.
-      tmp.giveToJvm(folder.path.resolve("."));
-      return tmp.lend(jar);
+      access.showTheWay();
+      synchronized (this) {
+        Request.write(request.question(), question);
+        return access.handOver(request.question(), jar);
+      }
     } catch (IOException e) {
-      throw unwritable(e);
+      throw access.unwritable(e);
     }
   }
 
-  private void load(Path agent, boolean hasWay) throws IOException {
+  private void load(Path agent) throws IOException {
     try {
-      AttachApi.loadAgent(jvm.pid, agent, Agent.REQUEST + JvmTmp.inJvm(folderName));
+      AttachApi.loadAgent(pid, agent, Agent.REQUEST + access.folderInJvm());
     } catch (IOException e) {
       // JDK 8 and later releases word their success differently, and each takes the other's for a
       // failure. So the agent's answer decides.
       if (Files.isRegularFile(request.answer(), NOFOLLOW_LINKS)) {
         return;
       }
-      String ownTmp = hasWay ? "" : " This java may need a writable /tmp of its own to find it.";
-      String asOwner =
-          jvm.isOfThisUser()
-              ? ""
-              : Text.format(" If either java is of JDK 8, run this as the user %s.", jvm.owner);
       throw new IOException(
           Text.format(
               "Cannot attach to JVM %d (%s). It must be able to read %s, and must not run with"
-                  + " -XX:+DisableAttachMechanism or -XX:-EnableDynamicAgentLoading.%s%s",
-              jvm.pid, e.getMessage(), agent, ownTmp, asOwner),
+                  + " -XX:+DisableAttachMechanism or -XX:-EnableDynamicAgentLoading.%s",
+              pid, e.getMessage(), agent, access.advice()),
           e);
     }
   }
@@ -160,16 +96,15 @@ final class Target implements AutoCloseable {
   private synchronized void removeFiles() {
     if (!isRemoved) {
       isRemoved = true;
-      tmp.takeBack();
+      access.takeBack();
       request.delete();
-      tmp.folder.path.resolve(folderName).toFile().delete();
+      access.removeFolder();
     }
   }
 
   @Override
   public void close() throws IOException {
     removeFiles();
-    folder.close();
-    tmp.close();
+    access.close();
   }
 }

@@ -79,9 +79,9 @@ final class WatchCommand implements Callable<Integer> {
       boolean goesOn = true;
       while (goesOn) {
         Thread.sleep(POLL_MILLIS);
-        goesOn = target.isAlive() && System.nanoTime() - start < nanos;
+        goesOn = target.access.isAlive() && System.nanoTime() - start < nanos;
         target.renewLease();
-        printNews(target.folder.path);
+        printNews(target.access.folder());
       }
     }
     return hasGrown ? Main.FOUND : 0;

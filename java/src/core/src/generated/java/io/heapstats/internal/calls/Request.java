@@ -45,6 +45,10 @@ public final class Request extends Table {
   public long memoryBudget() { int o = __offset(16); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
   public long pauseDeadlineNanos() { int o = __offset(18); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
   public long cycleDeadlineNanos() { int o = __offset(20); return o != 0 ? bb.getLong(o + bb_pos) : 0L; }
+  /**
+   * Whether the direct engine may run a full collection, where the JVM has no symbols.
+   */
+  public boolean mayCollect() { int o = __offset(22); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
 
   public static int createRequest(FlatBufferBuilder builder,
       int scope,
@@ -55,12 +59,14 @@ public final class Request extends Table {
       long threads,
       long memoryBudget,
       long pauseDeadlineNanos,
-      long cycleDeadlineNanos) {
-    builder.startTable(9);
+      long cycleDeadlineNanos,
+      boolean mayCollect) {
+    builder.startTable(10);
     Request.addCycleDeadlineNanos(builder, cycleDeadlineNanos);
     Request.addPauseDeadlineNanos(builder, pauseDeadlineNanos);
     Request.addMemoryBudget(builder, memoryBudget);
     Request.addThreads(builder, threads);
+    Request.addMayCollect(builder, mayCollect);
     Request.addHooks(builder, hooks);
     Request.addEngineSetting(builder, engineSetting);
     Request.addEngine(builder, engine);
@@ -69,7 +75,7 @@ public final class Request extends Table {
     return Request.endRequest(builder);
   }
 
-  public static void startRequest(FlatBufferBuilder builder) { builder.startTable(9); }
+  public static void startRequest(FlatBufferBuilder builder) { builder.startTable(10); }
   public static void addScope(FlatBufferBuilder builder, int scope) { builder.addByte(0, (byte) scope, (byte) 0); }
   public static void addReferences(FlatBufferBuilder builder, boolean references) { builder.addBoolean(1, references, false); }
   public static void addEngine(FlatBufferBuilder builder, int engine) { builder.addByte(2, (byte) engine, (byte) 0); }
@@ -79,6 +85,7 @@ public final class Request extends Table {
   public static void addMemoryBudget(FlatBufferBuilder builder, long memoryBudget) { builder.addLong(6, memoryBudget, 0L); }
   public static void addPauseDeadlineNanos(FlatBufferBuilder builder, long pauseDeadlineNanos) { builder.addLong(7, pauseDeadlineNanos, 0L); }
   public static void addCycleDeadlineNanos(FlatBufferBuilder builder, long cycleDeadlineNanos) { builder.addLong(8, cycleDeadlineNanos, 0L); }
+  public static void addMayCollect(FlatBufferBuilder builder, boolean mayCollect) { builder.addBoolean(9, mayCollect, false); }
   public static int endRequest(FlatBufferBuilder builder) {
     int o = builder.endTable();
     return o;

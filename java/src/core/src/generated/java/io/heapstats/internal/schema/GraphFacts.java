@@ -49,6 +49,10 @@ public final class GraphFacts extends Table {
    * Whether it knows which arrays are equal, or can find that out.
    */
   public boolean canCompareArrays() { int o = __offset(22); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
+  /**
+   * Whether the direct engine has taken it without the JVM's symbols.
+   */
+  public boolean hasPartialRoots() { int o = __offset(24); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
 
   public static int createGraphFacts(FlatBufferBuilder builder,
       long id,
@@ -60,8 +64,9 @@ public final class GraphFacts extends Table {
       int jvmOffset,
       long takenAtMillis,
       int warningsOffset,
-      boolean canCompareArrays) {
-    builder.startTable(10);
+      boolean canCompareArrays,
+      boolean hasPartialRoots) {
+    builder.startTable(11);
     GraphFacts.addTakenAtMillis(builder, takenAtMillis);
     GraphFacts.addTotalBytes(builder, totalBytes);
     GraphFacts.addTotalInstances(builder, totalInstances);
@@ -70,12 +75,13 @@ public final class GraphFacts extends Table {
     GraphFacts.addWarnings(builder, warningsOffset);
     GraphFacts.addJvm(builder, jvmOffset);
     GraphFacts.addThreads(builder, threadsOffset);
+    GraphFacts.addHasPartialRoots(builder, hasPartialRoots);
     GraphFacts.addCanCompareArrays(builder, canCompareArrays);
     GraphFacts.addEngine(builder, engine);
     return GraphFacts.endGraphFacts(builder);
   }
 
-  public static void startGraphFacts(FlatBufferBuilder builder) { builder.startTable(10); }
+  public static void startGraphFacts(FlatBufferBuilder builder) { builder.startTable(11); }
   public static void addId(FlatBufferBuilder builder, long id) { builder.addLong(0, id, 0L); }
   public static void addEngine(FlatBufferBuilder builder, int engine) { builder.addByte(1, (byte) engine, (byte) 0); }
   public static void addPauseNanos(FlatBufferBuilder builder, long pauseNanos) { builder.addLong(2, pauseNanos, 0L); }
@@ -90,6 +96,7 @@ public final class GraphFacts extends Table {
   public static int createWarningsVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startWarningsVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
   public static void addCanCompareArrays(FlatBufferBuilder builder, boolean canCompareArrays) { builder.addBoolean(9, canCompareArrays, false); }
+  public static void addHasPartialRoots(FlatBufferBuilder builder, boolean hasPartialRoots) { builder.addBoolean(10, hasPartialRoots, false); }
   public static int endGraphFacts(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 14);  // threads

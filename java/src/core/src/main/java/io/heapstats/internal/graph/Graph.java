@@ -37,6 +37,10 @@ public final class Graph implements AutoCloseable {
       "The PORTABLE engine cannot see all that the JVM holds for itself, such as what some lambdas"
           + " and method handles are bound to.";
 
+  private static final String BLIND_SPOTS_WITHOUT_SYMBOLS =
+      "This JVM has no symbols, so what only a native method's argument, a lock or one of the JVM's"
+          + " own threads holds is out of sight.";
+
   private final GraphFacts facts;
   private final boolean isFromFile;
 
@@ -168,6 +172,9 @@ public final class Graph implements AutoCloseable {
 
   /** What the engine that copied it cannot see; empty if it sees all that the collector does. */
   public Optional<String> blindSpots() {
+    if (facts.hasPartialRoots()) {
+      return Optional.of(BLIND_SPOTS_WITHOUT_SYMBOLS);
+    }
     return engine() == EngineKind.PORTABLE ? Optional.of(BLIND_SPOTS) : Optional.empty();
   }
 

@@ -58,6 +58,7 @@ final class Calls {
     Request.addPauseDeadlineNanos(
         out, Math.min(settings.pauseDeadlineNanos, wish.longestPauseNanos));
     Request.addCycleDeadlineNanos(out, settings.cycleDeadlineNanos);
+    Request.addMayCollect(out, wish.mayCollect());
     // A table that has 64-bit fields fills whole words.
     LongBuffer table =
         ByteBuffer.wrap(finish(out, Request.endRequest(out)))

@@ -21,7 +21,7 @@ import java.util.zip.CheckedInputStream;
  * loader loads a hard link of a new name: the JVM sees a new library, and {@code dlopen} the same.
  */
 final class NativeLibrary {
-  private static final String FILE = System.mapLibraryName("heapstats");
+  static final String FILE = System.mapLibraryName("heapstats");
 
   /** Followed by the library's checksum, as another release needs a core of its own. */
   private static final String EXTRACTED_PROPERTY = "heapstats.internal.library.";

@@ -2,6 +2,7 @@ package io.heapstats.internal.jni;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -9,16 +10,23 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * The private folder that the native library is extracted into. It goes when the JVM exits. A JVM
  * that is killed leaves it, so it is named after its process, and the next JVM removes it.
+ *
+ * <p>On Windows each JVM leaves it, as a library that is loaded cannot be deleted. That very
+ * refusal tells the next JVM which folders are still in use.
  */
 final class TempFolder {
   private static final Path PROCESSES = Paths.get("/proc");
-  private static final Pattern NAME = Pattern.compile("heapstats-((\\d+)-\\d+)-\\d+");
+  private static final boolean IS_LINUX = Platform.name().startsWith("linux");
+  private static final boolean IS_WINDOWS = Platform.name().startsWith("windows");
+  private static final Pattern NAME = Pattern.compile("heapstats-((\\d+)-\\d+)?-\\d+");
 
   /** A process of another container is not in sight, and may still be loading from its folder. */
   private static final long LEAST_AGE_MILLIS = 60_000;
@@ -26,8 +34,15 @@ final class TempFolder {
   private TempFolder() {}
 
   static Path create(Path parent) throws IOException {
-    // Only its owner can enter a new temporary folder.
-    Path folder = Files.createTempDirectory(parent, "heapstats-" + identity("self") + "-");
+    // Files.createTempDirectory would start the host's SecureRandom, perhaps before the application
+    // has set that up. On Windows that also asks each network adapter, which can take seconds.
+    long number = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+    Path folder = parent.resolve("heapstats-" + (IS_LINUX ? identity("self") : "") + "-" + number);
+    if (IS_WINDOWS) {
+      Files.createDirectory(folder);
+    } else {
+      Files.createDirectory(folder, asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    }
     folder.toFile().deleteOnExit();
     try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, "heapstats-*")) {
       others.forEach(TempFolder::removeIfAbandoned);
@@ -41,7 +56,8 @@ final class TempFolder {
   static boolean isOurs(Path folder) throws IOException {
     // Elsewhere each user has a temporary folder of their own.
     return Files.isDirectory(folder, NOFOLLOW_LINKS)
-        && (!Files.isDirectory(PROCESSES)
+        && (!IS_LINUX
+            || !Files.isDirectory(PROCESSES)
             || Files.getOwner(folder).equals(Files.getOwner(PROCESSES.resolve("self/"))));
   }
 
@@ -61,18 +77,21 @@ final class TempFolder {
     Matcher name = NAME.matcher(folder.getFileName().toString());
     try {
       if (name.matches()
-          && !name.group(1).equals(identity(name.group(2)))
+          && (name.group(1) == null ? IS_WINDOWS : !name.group(1).equals(identity(name.group(2))))
           && isOurs(folder)
           && Files.getLastModifiedTime(folder).toMillis()
               < System.currentTimeMillis() - LEAST_AGE_MILLIS) {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*libheapstats.so")) {
-          for (Path file : files) {
-            Files.delete(file);
+        // The links that were loaded come first, so that a refusal leaves the library itself.
+        try (DirectoryStream<Path> links =
+            Files.newDirectoryStream(folder, "*-" + NativeLibrary.FILE)) {
+          for (Path link : links) {
+            Files.delete(link);
           }
         }
+        Files.deleteIfExists(folder.resolve(NativeLibrary.FILE));
         Files.delete(folder);
       }
-    } catch (IOException | DirectoryIteratorException anotherJvmWasFaster) {
+    } catch (IOException | DirectoryIteratorException inUseOrAnotherJvmWasFaster) {
       // It is no reason not to start.
     }
   }

@@ -38,6 +38,14 @@ public final class Wish {
 
   /** A pause that would last longer is abandoned. */
   public Wish within(long nanos) {
-    return new Wish(scope, references, engine, nanos);
+    return new Wish(scope, references, engine, Math.min(nanos, Long.MAX_VALUE - 1));
+  }
+
+  /**
+   * Where the JVM has no symbols, a full collection shows the few objects that the direct engine's
+   * roots miss. It cannot be abandoned, so whoever has given a limit goes without it.
+   */
+  boolean mayCollect() {
+    return longestPauseNanos == Long.MAX_VALUE;
   }
 }

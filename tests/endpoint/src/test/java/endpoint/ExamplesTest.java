@@ -32,24 +32,9 @@ class ExamplesTest {
       import java.sql.Connection;
       import org.junit.jupiter.api.Test;
       import org.junit.jupiter.api.extension.ExtendWith;
-      import org.junit.platform.engine.discovery.DiscoverySelectors;
-      import org.junit.platform.launcher.core.*;
-      import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
       public class Page extends apps.Examples {
         %s
-
-        static void test(Class<?> tests) {
-          var listener = new SummaryGeneratingListener();
-          var request = LauncherDiscoveryRequestBuilder.request();
-          request.selectors(DiscoverySelectors.selectClass(tests));
-          LauncherFactory.create().execute(request.build(), listener);
-          var summary = listener.getSummary();
-          summary.printFailuresTo(new java.io.PrintWriter(System.out, true));
-          if (summary.getTotalFailureCount() > 0 || summary.getTestsSucceededCount() == 0) {
-            System.exit(1);
-          }
-        }
 
         public static void main(String[] args) throws Exception {
           %s
@@ -86,7 +71,7 @@ class ExamplesTest {
               .replace("7070", "0");
       if (code.contains("class ShopTest")) {
         members.append("static ").append(code);
-        statements.append("test(ShopTest.class);\n");
+        statements.append("apps.JUnitRun.main(new String[] {ShopTest.class.getName()});\n");
       } else {
         statements.append("{\n").append(code).append("}\n");
       }

@@ -4,8 +4,8 @@ package io.heapstats;
 public enum Scope {
   /**
    * What a full collection would keep: softly reachable objects count, weakly reachable ones do
-   * not. {@link Engine#DIRECT} runs no collection for it unless the JVM has no symbols, and the other engines do. On Shenandoah
-   * that clears every soft reference.
+   * not. {@link Engine#DIRECT} runs no collection for it unless the JVM has no symbols, and the
+   * other engines do.
    */
   LIVE,
 

@@ -3,14 +3,14 @@
 use crate::schema::{ClassList, ClassListArgs, ClassRow, ClassRowArgs, LoaderRow, LoaderRowArgs};
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
 use heapstats_analysis::{Class, Id, Loader, Tally};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 #[derive(Default)]
 pub(crate) struct Rows<'a> {
     loaders: Vec<&'a Loader>,
     classes: Vec<(&'a Class, Tally)>,
-    positions: HashMap<Id, i32>,
+    positions: FxHashMap<Id, i32>,
     with_hierarchy: bool,
 }
 

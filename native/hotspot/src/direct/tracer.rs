@@ -34,6 +34,13 @@ pub(super) const NO_CLASS: &str = "a reference points at something that has no c
 /// Sources of roots, each with the label of the object that has led to it.
 pub(super) type Sources<V> = Vec<(RootSource, <V as Visitor>::Label)>;
 
+/// A loader's classes mostly come in a row, and each leads to the same source.
+fn add_source<Label>(sources: &mut Vec<(RootSource, Label)>, source: RootSource, label: Label) {
+    if sources.last().is_none_or(|last| last.0 != source) {
+        sources.push((source, label));
+    }
+}
+
 pub(super) struct Tracer<'s, V: Visitor, L> {
     reader: Reader<'s>,
     pub(super) frontier: Frontier<'s, V, L>,
@@ -131,7 +138,7 @@ impl<'s, V: Visitor, L: Listener<V::Label>> Tracer<'s, V, L> {
         let klasses = &self.reader.heap.klasses;
         let new = self.reader.met[self.kept..].iter().filter_map(|&index| klasses.at(index));
         let loaders = new.filter_map(|klass| klass.loader_data().map(RootSource::LoaderData));
-        self.sources.extend(loaders.map(|source| (source, V::Label::default())));
+        loaders.for_each(|source| add_source(&mut self.sources, source, V::Label::default()));
         self.kept = self.reader.met.len();
 
         let blocks =
@@ -253,7 +260,7 @@ impl<'s, V: Visitor, L: Listener<V::Label>> Tracer<'s, V, L> {
             Kind::StackChunk => Some(RootSource::StackChunk(object.address)),
             _ => heap.loader_data_held_by(object).map(RootSource::LoaderData),
         };
-        self.sources.extend(source.map(|source| (source, from)));
+        source.inspect(|&source| add_source(&mut self.sources, source, from));
     }
 
     #[inline(never)]

@@ -8,6 +8,7 @@ use jni::sys::jbyteArray;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
+static IS_HOLDING: AtomicBool = AtomicBool::new(false);
 static IS_PINNING: AtomicBool = AtomicBool::new(false);
 
 /// Holds `object` by a global reference, until the result is released.
@@ -37,6 +38,21 @@ pub extern "system" fn Java_scenarios_fixture_Jni_holdLocally(
 ) {
     let _held = jni.alloc_object(class).unwrap();
     jni.call_method(task, "run", "()V", &[]).unwrap();
+}
+
+/// Never returns, and so holds its argument.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_holdAsArgument(_: JNIEnv, _: JClass, _: JObject) {
+    IS_HOLDING.store(true, SeqCst);
+    loop {
+        std::thread::park();
+    }
+}
+
+/// Whether a thread is in `holdAsArgument`.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_isHolding(_: JNIEnv, _: JClass) -> bool {
+    IS_HOLDING.load(SeqCst)
 }
 
 /// Stays in a critical section on `array` for `millis`.

@@ -58,7 +58,7 @@ class SnapshotTest {
                 jvm -> jvm.collector().equals("CMS") ? jvm.with("-XX:-CMSPrecleaningEnabled") : jvm)
             .map(jvm -> jvm.with("-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0")),
         jvm -> {
-          for (Engine engine : EnumSet.of(jvm.engine(), Engine.PORTABLE)) {
+          for (Engine engine : EnumSet.of(jvm.engineForAll(), Engine.PORTABLE)) {
             Fork.run(jvm, DeadObjects.class, engine.name());
           }
         });

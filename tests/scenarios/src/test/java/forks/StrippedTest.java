@@ -7,6 +7,7 @@ import scenarios.Counts;
 import scenarios.Graphs;
 import scenarios.Holders;
 import scenarios.Several;
+import scenarios.UnseenHolders;
 
 /** What {@code check} runs with no symbols. The task {@code stripped} runs much more. */
 class StrippedTest {
@@ -23,6 +24,11 @@ class StrippedTest {
           Fork.run(jvm, Counts.class);
           Fork.run(jvm, Several.class, Holders.class.getName(), Graphs.class.getName());
         });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> whatNoRootInSightHoldsIsCountedAndFailsAnAssertion() {
+    return Fork.each(stripped(), jvm -> Fork.run(jvm, UnseenHolders.class));
   }
 
   @TestFactory

@@ -244,7 +244,9 @@ public final class Graph implements AutoCloseable {
   }
 
   Findings findings(byte[] message) {
-    return new Findings(message, blindSpots().orElse(""));
+    // What is out of sight without symbols holds only for a moment, so a path that has been found
+    // needs no word of it.
+    return new Findings(message, engine() == EngineKind.PORTABLE ? BLIND_SPOTS : "");
   }
 
   /** What the native core knows it by. */

@@ -57,7 +57,7 @@ final class LinuxAccess implements Access {
             : cause.getMessage();
     return new IOException(
         Text.format(
-            "Cannot write to the /tmp of JVM %d (%s). It must be writable and have a few MB free,"
+            "Cannot write to the /tmp of JVM %d (%s). It must be writable and have 25 MB free,"
                 + " and this must run as that JVM's user or as root.",
             jvm.pid, why == null ? "Permission denied" : why),
         cause);

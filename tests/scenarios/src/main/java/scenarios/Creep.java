@@ -184,6 +184,13 @@ public final class Creep {
         holds(tick < 2 * TICKS, "no alert, with " + monitor.growing());
         Thread.sleep(10);
       }
+      check(
+          "it says if it cannot see native memory",
+          () ->
+              equal(
+                  monitor.limitations(),
+                  monitor.limitations().toString().contains("native memory"),
+                  !System.getProperty("os.name").equals("Linux")));
       check("the alert comes in time", () -> isInTime(kind, monitor));
       check(
           "it names the holder and the site",

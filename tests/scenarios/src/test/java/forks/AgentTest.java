@@ -156,6 +156,20 @@ class AgentTest {
     }
   }
 
+  /** Each reads its system properties once, and an application may set those in its main method. */
+  @Test
+  void anAgentWithNoServerStartsNeitherNetworkingNorSecureRandom() throws Exception {
+    Jvm logged = PLAIN.with("-Xlog:class+init:classes.log");
+    try (Fork fork = started(logged.with("-javaagent:" + JAR + "=record.to=recording"))) {
+      until(fork, () -> snapshotsIn(fork.folder.resolve("recording")) > 0);
+      end(fork);
+
+      assertThat(fork.read("classes.log").lines().filter(line -> line.contains("Initializing")))
+          .anyMatch(line -> line.contains("'io/heapstats/HeapMonitor'"))
+          .noneMatch(line -> line.matches(".*'java/(net/InetAddress|security/SecureRandom)'.*"));
+    }
+  }
+
   @Test
   void twoJvmsShareAFolderAndAKillLosesNoWholeFrame(@TempDir Path folder) throws Exception {
     // The default budget would take minutes to allow so many snapshots.

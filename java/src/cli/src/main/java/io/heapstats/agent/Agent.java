@@ -66,8 +66,13 @@ public final class Agent {
       }
     }
     Lookup given = sourceOf(settings);
+    // An address starts the JDK's networking, after which the application can no longer set it up.
+    boolean hasServer = ServerSettings.NAMES.stream().anyMatch(settings::containsKey);
     Object[] unused = {
-      new MonitorSettings(given), new Settings(given), new ServerSettings(given), wantsJmx(given)
+      new MonitorSettings(given),
+      new Settings(given),
+      hasServer ? new ServerSettings(given) : given,
+      wantsJmx(given)
     };
     return settings;
   }

@@ -64,6 +64,9 @@ public final class Monitor {
           true,
           "A flag may end the JVM before an OutOfMemoryError has its incident. " + whyTooLate);
     }
+    if (NativeMonitor.systemMemory().resident() < 0) {
+      limit(false, "Growing native memory gets no alert, as only Linux tells the monitor of it.");
+    }
     try {
       sampling = settings.allocationSites ? new Sampling() : null;
     } catch (Failure e) {

@@ -29,6 +29,12 @@ class MonitorTest {
     return jvm.with("-Xms192m", "-Xmx192m");
   }
 
+  /** The array alone grows by the clock, and an emulated monitor would see that as one step. */
+  private static Jvm paced(Jvm jvm, Creep.Kind kind) {
+    boolean isOutrun = kind == Creep.Kind.ARRAY && jvm.build() == Build.AARCH64;
+    return isOutrun ? jvm.with("-Dticks=30000") : jvm;
+  }
+
   /** Unless long, the kinds take turns on the JVMs that have the fast engines. */
   @Tag("anywhere")
   @TestFactory
@@ -42,7 +48,7 @@ class MonitorTest {
               return Fork.each(
                   (Matrix.LONG ? jvms.stream() : Stream.of(one))
                       .map(jvm -> monitored(jvm).with("-Dkind=" + kind)),
-                  jvm -> Fork.run(jvm, Creep.class, kind.name()));
+                  jvm -> Fork.run(paced(jvm, kind), Creep.class, kind.name()));
             });
   }
 

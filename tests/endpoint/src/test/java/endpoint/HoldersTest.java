@@ -19,6 +19,25 @@ class HoldersTest {
     app.await(() -> app.output().lines().count() > before);
   }
 
+  /**
+   * Fills the heap until that route refuses, with no pause. One refusal does not foretell the next:
+   * the room is judged with garbage, which a collection may free in between.
+   */
+  private static void assertRefusedOnceFull(App app, String method, String route) throws Exception {
+    while (true) {
+      int walks = app.walks().length;
+      HttpResponse<String> answer = app.send(method, route, "X-HeapStats", "1");
+      if (answer.statusCode() != 200) {
+        assertRefused(answer, 503, "too full to spare it");
+        assertThat(app.walks()).hasSize(walks);
+        return;
+      }
+      gain(app, 1);
+      // The room is judged by what the last collection or snapshot has found.
+      app.send("POST", "api/snapshot", "X-HeapStats", "1");
+    }
+  }
+
   @Test
   void threeProfilesNameTheFieldAndAFullHeapKeepsTheVerdict() throws Exception {
     try (App app = App.on("jdk", "Crowded", "-Xmx64m -Dheapstats.pause.budget=100%")) {
@@ -38,16 +57,9 @@ class HoldersTest {
       assertThat(api.get("api/growth").at("/growing/0/name").asText()).isEqualTo(FIELD);
       assertThat(api.get("api/profiles").at("/holders/0/isGrowing").asBoolean()).isTrue();
 
-      while (app.send("GET", "api/profile").statusCode() == 200) {
-        gain(app, 2);
-        // The room is judged by what the last collection or snapshot has found.
-        app.send("POST", "api/snapshot", "X-HeapStats", "1");
-      }
-      int walks = app.walks().length;
-      assertRefused(app.send("GET", "api/profiles"), 503, "too full to spare it");
-      assertRefused(
-          app.send("POST", "api/profile", "X-HeapStats", "1"), 503, "too full to spare it");
-      assertThat(app.walks()).hasSize(walks);
+      assertRefusedOnceFull(app, "GET", "api/profile");
+      assertRefusedOnceFull(app, "GET", "api/profiles");
+      assertRefusedOnceFull(app, "POST", "api/profile");
       assertThat(api.get("api/status").at("/verdict/field").asText()).isEqualTo(FIELD);
     }
   }

@@ -26,6 +26,11 @@ public final class Rise {
   /** One part in so many of a gain is next to nothing. */
   private static final int TINY_PART = 50;
 
+  /**
+   * A concurrent cycle counts some garbage, so a full heap's totals differ by up to such a part.
+   */
+  private static final int GARBAGE_PART = 20;
+
   /** The position of its first value. */
   public final int start;
 
@@ -132,7 +137,7 @@ public final class Rise {
    */
   public static int fullFrom(long[] totals) {
     long last = totals[totals.length - 1];
-    long slack = (last - Arrays.stream(totals).min().getAsLong()) / TINY_PART;
+    long slack = (last - Arrays.stream(totals).min().getAsLong()) / GARBAGE_PART;
     int full = totals.length - 1;
     while (full > 0 && totals[full - 1] >= last - slack) {
       full--;

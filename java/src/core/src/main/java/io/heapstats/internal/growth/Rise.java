@@ -136,8 +136,17 @@ public final class Rise {
    * value.
    */
   public static int fullFrom(long[] totals) {
+    return fullFrom(totals, TINY_PART);
+  }
+
+  /** As {@link #fullFrom}, if the last value has garbage in it. */
+  public static int fullDespiteGarbageFrom(long[] totals) {
+    return fullFrom(totals, GARBAGE_PART);
+  }
+
+  private static int fullFrom(long[] totals, int part) {
     long last = totals[totals.length - 1];
-    long slack = (last - Arrays.stream(totals).min().getAsLong()) / GARBAGE_PART;
+    long slack = (last - Arrays.stream(totals).min().getAsLong()) / part;
     int full = totals.length - 1;
     while (full > 0 && totals[full - 1] >= last - slack) {
       full--;

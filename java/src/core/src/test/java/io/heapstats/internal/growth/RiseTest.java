@@ -182,6 +182,6 @@ class RiseTest {
   @Test
   void garbageInTheLastCountDoesNotShortenTheRestOfAFullHeap() {
     long[] totals = {2_400, 60_000, 107_300, 119_000, 117_700, 117_700, 119_000, 120_800};
-    assertThat(Rise.fullFrom(totals)).isEqualTo(3);
+    assertThat(Rise.fullDespiteGarbageFrom(totals)).isEqualTo(3);
   }
 }

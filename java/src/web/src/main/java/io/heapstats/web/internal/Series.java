@@ -127,7 +127,12 @@ final class Series {
       return Collections.emptyList();
     }
     long[] totals = all.stream().mapToLong(point -> point.totalBytes).toArray();
-    int full = Rise.fullFrom(totals);
+    // A last total that is above the others may be the leak's last step, or else mere garbage.
+    List<Rising> rising = untilFull(all, totals, Rise.fullFrom(totals));
+    return rising.isEmpty() ? untilFull(all, totals, Rise.fullDespiteGarbageFrom(totals)) : rising;
+  }
+
+  private List<Rising> untilFull(List<ClassSeries.Point> all, long[] totals, int full) {
     long last = all.get(all.size() - 1).id;
 
     List<Rising> byClass =

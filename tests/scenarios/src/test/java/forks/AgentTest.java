@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.DynamicTest;
@@ -51,15 +50,8 @@ class AgentTest {
 
   private static Fork started(Jvm jvm, String... arguments) throws Exception {
     Fork fork = new Fork(jvm, Idle.class, arguments);
-    until(fork, () -> Files.exists(fork.folder.resolve("ready")));
+    fork.await(() -> Files.exists(fork.folder.resolve("ready")));
     return fork;
-  }
-
-  private static void until(Fork fork, Callable<Boolean> condition) throws Exception {
-    while (!condition.call()) {
-      assertThat(fork.process.isAlive()).as("alive in %s", fork.folder).isTrue();
-      Thread.sleep(20);
-    }
   }
 
   private static int snapshotsIn(Path folder) {
@@ -103,7 +95,7 @@ class AgentTest {
             assertThat(succeeds(asking, "doctor", pid)).containsPattern("DIRECT_ENGINE +on");
             assertThat(succeeds(asking, "watch", "--for", "2s", pid)).contains(" objects (");
             succeeds(asking, "attach", pid, "recordTo=" + recording);
-            until(fork, () -> snapshotsIn(recording) > 0);
+            fork.await(() -> snapshotsIn(recording) > 0);
             succeeds(asking, "attach", "--stop", pid);
             assertThat(succeeds(asking, "show", recording)).contains("A recording of 1 run");
             end(fork);
@@ -161,7 +153,7 @@ class AgentTest {
   void anAgentWithNoServerStartsNeitherNetworkingNorSecureRandom() throws Exception {
     Jvm logged = PLAIN.with("-Xlog:class+init:classes.log");
     try (Fork fork = started(logged.with("-javaagent:" + JAR + "=record.to=recording"))) {
-      until(fork, () -> snapshotsIn(fork.folder.resolve("recording")) > 0);
+      fork.await(() -> snapshotsIn(fork.folder.resolve("recording")) > 0);
       end(fork);
 
       assertThat(fork.read("classes.log").lines().filter(line -> line.contains("Initializing")))
@@ -177,7 +169,7 @@ class AgentTest {
     int seen;
     try (Fork one = started(recording, "collect");
         Fork two = started(recording, "collect")) {
-      until(one, () -> snapshotsIn(folder) > 80 && Recording.read(folder).runs().size() == 2);
+      one.await(() -> snapshotsIn(folder) > 80 && Recording.read(folder).runs().size() == 2);
       seen = snapshotsIn(folder);
       one.process.destroyForcibly().waitFor();
       two.process.destroyForcibly().waitFor();
@@ -200,13 +192,13 @@ class AgentTest {
   void aFullDiskGivesOneWarning() throws Exception {
     try (Fork fork = started(PLAIN.with("-javaagent:" + JAR + "=record.to=recording"), "collect")) {
       Path folder = fork.folder.resolve("recording");
-      until(fork, () -> snapshotsIn(folder) > 0);
+      fork.await(() -> snapshotsIn(folder) > 0);
       Jvm.output("prlimit", "--pid", "" + fork.process.pid(), "--fsize=20000:");
-      until(fork, () -> fork.read("stderr").contains("Cannot record"));
+      fork.await(() -> fork.read("stderr").contains("Cannot record"));
       Thread.sleep(500);
       int before = snapshotsIn(folder);
       Jvm.output("prlimit", "--pid", "" + fork.process.pid(), "--fsize=unlimited:");
-      until(fork, () -> snapshotsIn(folder) > before);
+      fork.await(() -> snapshotsIn(folder) > before);
       end(fork);
 
       assertThat(fork.read("stderr")).containsOnlyOnce("Cannot record");

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -100,6 +101,14 @@ final class Fork implements AutoCloseable {
     assertThat(folder).isNotEmptyDirectory();
     try (Stream<Path> files = Files.list(folder)) {
       return files.toList();
+    }
+  }
+
+  /** Its deadline ends a wait that is in vain. */
+  void await(Callable<Boolean> condition) throws Exception {
+    while (!condition.call()) {
+      assertThat(process.isAlive()).as("alive in %s", folder).isTrue();
+      Thread.sleep(20);
     }
   }
 

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,13 +39,6 @@ class WindowsTest {
     List<String> command = new ArrayList<>(List.of(JDK.program("java"), "-jar", CLI));
     command.addAll(List.of(arguments));
     return Jvm.output(command.toArray(String[]::new));
-  }
-
-  private static void until(Fork fork, Callable<Boolean> condition) throws Exception {
-    while (!condition.call()) {
-      assertThat(fork.process.isAlive()).as("alive in %s", fork.folder).isTrue();
-      Thread.sleep(50);
-    }
   }
 
   private Process firstUse(String... arguments) throws IOException {
@@ -92,7 +84,7 @@ class WindowsTest {
   @Test
   void aRunningJvmAnswersTheCommandLineAndServesThePage() throws Exception {
     try (Fork fork = new Fork(JDK, Idle.class)) {
-      until(fork, () -> Files.exists(fork.folder.resolve("ready")));
+      fork.await(() -> Files.exists(fork.folder.resolve("ready")));
       Matcher listed = Pattern.compile("(\\d+),scenarios.Idle").matcher(cli("ps", "--format=csv"));
       assertThat(listed.find()).isTrue();
       String pid = listed.group(1);
@@ -110,7 +102,7 @@ class WindowsTest {
       int port = freePort();
       cli("attach", pid, "record.to=" + Build.WINDOWS.inside(recording), "web.port=" + port);
       assertThat(get(port, "")).contains("<html");
-      until(fork, () -> !Recording.read(recording).snapshots().isEmpty());
+      fork.await(() -> !Recording.read(recording).snapshots().isEmpty());
       assertThat(cli("show", Build.WINDOWS.inside(recording))).containsIgnoringCase("running");
       fork.process.getOutputStream().close();
       fork.awaitCleanExit();

@@ -24,8 +24,8 @@ import java.util.regex.Pattern;
  */
 final class TempFolder {
   private static final Path PROCESSES = Paths.get("/proc");
-  private static final boolean IS_LINUX = Platform.name().startsWith("linux");
-  private static final boolean IS_WINDOWS = Platform.name().startsWith("windows");
+  private static final boolean IS_LINUX = System.getProperty("os.name").equals("Linux");
+  private static final boolean IS_WINDOWS = System.getProperty("os.name").startsWith("Windows");
   private static final Pattern NAME = Pattern.compile("heapstats-((\\d+)-\\d+)?-\\d+");
 
   /** A process of another container is not in sight, and may still be loading from its folder. */

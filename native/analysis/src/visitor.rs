@@ -26,6 +26,28 @@ impl AddAssign for Tally {
     }
 }
 
+/// The visitor of a walk that counts nothing, as it is made for something else.
+impl Visitor for () {
+    type Label = ();
+    type Output = ();
+
+    const WANTS_REFERENCES: bool = false;
+
+    fn object(&mut self, (): (), _: ClassIndex, _: u64) {}
+
+    fn reference(&mut self, (): (), _: ClassIndex, _: ClassIndex, _: u64) {}
+
+    fn instances(&self) -> u64 {
+        0
+    }
+
+    fn merge(&mut self, (): ()) {}
+
+    fn finish(self, _: &[Option<Arc<Class>>]) -> Result<(), TooManyPairs> {
+        Ok(())
+    }
+}
+
 /// Consumes the objects of one walk. Each thread fills a visitor of its own; they merge at the end.
 ///
 /// # Labels

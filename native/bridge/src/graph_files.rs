@@ -60,8 +60,8 @@ pub(crate) fn read(
 ) -> Result<Open> {
     let folders = [&*runtime.tmpdir].into_iter().chain(path.parent()).map(Into::into).collect();
     let scratch = &Scratch::new(folders, limits.memory);
-    let space = scratch.space();
-    let means = Means { space: &space, scratch, threads: limits.threads, progress: &PROGRESS };
+    let space = scratch.space(limits.threads);
+    let means = Means { space: &space, scratch, progress: &PROGRESS };
     let Opened { mut graph, provenance, dump } = heapstats_files::open(path, &means)?;
     match (&dump, shows_keys) {
         (_, false) => {}

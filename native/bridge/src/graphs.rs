@@ -49,9 +49,11 @@ impl Open {
             let why = "Only the DIRECT engine can read keys. HeapStats.capabilities() says why it is off.";
             return Err(Error::Stated(FailureKind::UNSUPPORTED, why.into()));
         }
-        let graph = Graph::build(log, classes, &loaders, &fields)?;
+        // The copy has checked that the graph fits the budget.
+        let unlimited = Space::new(usize::MAX, limits.threads, |_| None);
+        let graph = unlimited.enter(|| Graph::build(log, classes, &loaders, &fields))?;
         let memory = limits.memory.saturating_sub(graph.own_bytes());
-        let space = Scratch::new(vec![runtime.tmpdir.clone()], memory).space();
+        let space = Scratch::new(vec![runtime.tmpdir.clone()], memory).space(limits.threads);
         Ok(Open { graph, provenance, dump: None, space, limits, ignored: Mutex::default() })
     }
 
@@ -110,8 +112,7 @@ impl Open {
 
     /// Finds out which arrays are equal, if its file can tell.
     pub(crate) fn compare_arrays(&self) -> Result<()> {
-        let compare =
-            |dump: &Arc<Dump>| dump.compare_arrays(&self.graph, &self.space, self.limits.threads);
+        let compare = |dump: &Arc<Dump>| dump.compare_arrays(&self.graph, &self.space);
         Ok(self.dump.as_ref().map_or(Ok(()), compare)?)
     }
 

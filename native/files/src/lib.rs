@@ -77,12 +77,10 @@ pub struct Provenance {
 
 /// What reading a file may use.
 pub struct Means<'m> {
-    /// The memory for the graph.
+    /// The memory for the graph, and the threads.
     pub space: &'m Space,
     /// Where a gzipped file is unpacked.
     pub scratch: &'m Scratch,
-    /// How many threads may work at once.
-    pub threads: usize,
     /// It is kept at the percentage of the work that is done.
     pub progress: &'m AtomicU8,
 }

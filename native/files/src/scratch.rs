@@ -22,10 +22,10 @@ impl Scratch {
         Scratch { folders, memory }
     }
 
-    /// A space with that budget, which goes on in these folders.
-    pub fn space(&self) -> Space {
+    /// A space with that budget and so many threads, which goes on in these folders.
+    pub fn space(&self, threads: usize) -> Space {
         let scratch = self.clone();
-        Space::new(self.memory, move |bytes| scratch.pages(bytes as u64))
+        Space::new(self.memory, threads, move |bytes| scratch.pages(bytes as u64))
     }
 
     fn files(&self) -> impl Iterator<Item = (File, Volume)> {

@@ -80,15 +80,6 @@ impl Address {
     /// Asks for the cache line. Any address will do.
     #[inline(always)]
     pub(crate) fn prefetch(self) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch never faults.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.pointer());
-        }
-        #[cfg(target_arch = "aarch64")]
-        // SAFETY: as above.
-        unsafe {
-            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) self.0, options(nomem, nostack, preserves_flags));
-        }
+        heapstats_platform::prefetch(self.pointer::<u8>());
     }
 }

@@ -1,6 +1,8 @@
 //! All that differs between operating systems. Each has one file, with the same items under the same
 //! names, and `unix` has what Linux and macOS share. Addresses are plain numbers here.
+//! `pages` has the few unsafe steps that the analysis needs, behind safe functions.
 
+mod pages;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -12,6 +14,7 @@ mod unix;
 
 use std::path::PathBuf;
 
+pub use pages::{Pages, prefetch, shared_u16, shared_u32};
 pub use system::*;
 
 /// The kind of file in which a system keeps the symbols that a library does not export.

@@ -1,71 +1,18 @@
-//! Turns a log into a graph, in three passes over its streams.
-//!
-//! Objects are numbered in the order in which the engine met them. Each is then near its holder, so
-//! the passes, and every search after them, go through memory mostly in order.
+//! Turns a log into a graph.
 
 use super::contents::Excerpts;
 use super::copies::Copies;
 use super::explorer::Index;
-use super::fields::{FieldTable, Renumbering};
+use super::fields::FieldTable;
 use super::memory::{Array, Result, TryPush};
-use super::numbering::{Keys, Numbering};
+use super::numbering::Keys;
 use super::objects::Objects;
+use super::passes::{Part, read_objects};
 use super::pathless::{Kept, Reach};
-use super::stream::Entry;
-use super::{FieldSource, Graph, GraphLog, Key, Link, Node, RootKind, Stream, Type, has_prefix};
+use super::{FieldSource, Graph, GraphLog, Key, Node, RootKind, Type, has_prefix};
 use crate::{Class, Id, Loader, Tally, jdk};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
-
-/// A block of a stream, with how many of its words are written.
-type Block = (Array<u64>, usize);
-
-/// The first two passes, which number the objects and count the references of each. Afterwards
-/// `first[node + 1]` is where the references of `node` are to start, and the last element of
-/// `first` is the count of all references.
-fn read_objects(
-    blocks: &[Block],
-    mut keys: Keys,
-    objects: &mut Objects,
-    first: &mut [u32],
-) -> Result<Numbering> {
-    let words = || blocks.iter().map(|(block, used)| &block[..*used]);
-    let (mut node, mut resumed, mut is_resumed) = (0, Vec::<(Key, u32)>::new(), false);
-    for words in words() {
-        for &word in words {
-            match Entry::of(word) {
-                Entry::Object { key, class, words } => {
-                    (node, is_resumed) = (node + 1, false);
-                    keys.add(key);
-                    objects.set(node, class, words)?;
-                }
-                Entry::Size(words) => objects.set(node, objects.kind(node), words)?,
-                Entry::Resumed(key) => resumed.try_push((key, 0)).map(|()| is_resumed = true)?,
-                Entry::Reference(_, Link::WEAK | Link::FINAL) => {}
-                Entry::Reference(..) => match resumed.last_mut().filter(|_| is_resumed) {
-                    Some((_, count)) => *count += 1,
-                    None => first[node as usize + 2] += 1,
-                },
-            }
-        }
-    }
-    let (mut numbering, mut node) = (Numbering::new(keys)?, 0);
-    words().flatten().for_each(|&word| {
-        if let Entry::Object { key, .. } = Entry::of(word) {
-            node += 1;
-            numbering.set(key, node);
-        }
-    });
-    for (key, count) in resumed {
-        first[numbering.node(key).unwrap_or(0) as usize + 2] += count;
-    }
-    let mut sum = 0;
-    for first in first {
-        sum += *first;
-        *first = sum;
-    }
-    Ok(numbering)
-}
 
 fn is_permanent(class: &Class) -> bool {
     let loader = &class.loader;
@@ -121,10 +68,10 @@ impl Graph {
         fields: &dyn FieldSource,
     ) -> Result<(Graph, Reach)> {
         let count = 1 + log.streams.iter().map(|it| it.objects as usize).sum::<usize>();
-        let blocks: Vec<_> = log.streams.drain(..).flat_map(Stream::into_blocks).collect();
-        let (mut objects, mut first) = (Objects::new(count)?, Array::touched(count + 2)?);
-        let numbering = read_objects(&blocks, Keys::below(log.keys)?, &mut objects, &mut first)?;
-        let references = first[count + 1] as usize;
+        let mut parts = Part::all(std::mem::take(&mut log.streams));
+        let (mut objects, mut first) = (Objects::new(count)?, Array::dense(count + 1)?);
+        let numbering = read_objects(&mut parts, Keys::below(log.keys)?, &mut objects, &mut first)?;
+        let references = first[count] as usize;
         let node = |key| numbering.node(key);
         let records: FxHashMap<_, _> = loaders.iter().map(|loader| (loader.id, loader)).collect();
         let loader = |(id, key): &(Id, Key)| Some((node(*key)?, Arc::clone(records.get(id)?)));
@@ -141,13 +88,14 @@ impl Graph {
             mirrors: FxHashMap::default(),
             loaders: log.loaders.iter().filter_map(loader).collect(),
             wanted: log.wanted.iter().map(|key| key.and_then(node)).collect(),
+            total: OnceLock::new(),
             copies: OnceLock::new(),
             contents: None,
             index: Index::default(),
         };
         let mirrors = log.classes.iter().map(|class| class.mirror.and_then(node));
         graph.add_types(classes.into_iter().zip(mirrors));
-        let finalizable = graph.add_references(blocks, &numbering, fields)?;
+        let finalizable = graph.add_references(parts, &numbering, fields)?;
         if let Some(hashes) = log.hashes {
             graph.copies = Copies::of(&graph, hashes, node)?.into();
         }
@@ -190,44 +138,5 @@ impl Graph {
             let held = if is_root { 0 } else { mirror };
             self.types.push(Type { class, fields: FieldTable::default(), name, mirror, held });
         }
-    }
-
-    /// The third pass, which writes the references. It frees the blocks as it goes, and returns
-    /// the objects that have yet to be finalized.
-    fn add_references(
-        &mut self,
-        blocks: Vec<Block>,
-        numbering: &Numbering,
-        fields: &dyn FieldSource,
-    ) -> Result<Vec<Node>> {
-        let (first, targets, links) = (&mut *self.first, &mut *self.targets, &mut *self.links);
-        let mut renumbering = Renumbering::new(fields, &mut self.types, &self.mirrors);
-        let (mut last, mut node, mut kind, mut finalizable) = (0, 0, 0, Vec::new());
-        for (block, used) in blocks {
-            for &word in &block[..used] {
-                match Entry::of(word) {
-                    Entry::Object { class, .. } => (last, node, kind) = (last + 1, last + 1, class),
-                    Entry::Resumed(key) => {
-                        node = numbering.node(key).unwrap_or(0);
-                        kind = self.objects.kind(node);
-                    }
-                    Entry::Size(_) => {}
-                    Entry::Reference(key, link) => match (numbering.node(key), link) {
-                        (None, Link::WEAK | Link::FINAL) => {}
-                        (Some(target), Link::WEAK) => self.referents.try_push((node, target))?,
-                        (Some(target), Link::FINAL) => finalizable.try_push(target)?,
-                        (target, _) => {
-                            let edge = first[node as usize + 1] as usize;
-                            first[node as usize + 1] += 1;
-                            let link = renumbering.link(node, kind, link);
-                            (targets[edge], links[edge]) =
-                                target.map_or((node, Link::LOST), |it| (it, link));
-                        }
-                    },
-                }
-            }
-        }
-        self.referents.sort_unstable();
-        Ok(finalizable)
     }
 }

@@ -6,8 +6,8 @@
 
 use super::{Graph, Link, Node, Type};
 use crate::Class;
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::sync::{Arc, OnceLock};
 
 /// The links of a `Class` object from this number on are the static fields of its class. Those
 /// below are the instance fields of `java.lang.Class`, of which there are a few dozen.
@@ -27,7 +27,7 @@ pub struct Field {
 }
 
 /// Tells a graph that is being built what the field numbers in its log mean.
-pub trait FieldSource {
+pub trait FieldSource: Sync {
     /// The reference fields of the instances of `class`, and its own static ones, each with the
     /// link that the log has for it. They come in the order of their declaration, from `Object`
     /// down.
@@ -69,82 +69,93 @@ impl Graph {
     }
 }
 
-/// Turns the links of a log into those of its graph, and fills the graph's tables as it goes.
+/// Turns the links of a log into those of its graph, and makes the graph's tables as it goes.
 pub(super) struct Renumbering<'g> {
     source: &'g dyn FieldSource,
-    types: &'g mut [Type],
+    types: &'g [Type],
     mirrors: &'g FxHashMap<Node, u32>,
-    /// By type and then by the log's number, the link of an instance field. `None` until the type's
-    /// fields are needed.
-    instance: Vec<Option<Box<[Link]>>>,
-    /// By type and the log's link, the link of a static field.
-    statics: FxHashMap<(u32, Link), Link>,
+    /// By type. Each is empty until its fields are needed.
+    known: Vec<OnceLock<Known>>,
+}
+
+/// The fields of one type.
+struct Known {
+    table: FieldTable,
+    /// By the log's number, the link of an instance field.
+    instance: Box<[Link]>,
+    /// By the log's link, that of a static field.
+    statics: FxHashMap<Link, Link>,
 }
 
 impl<'g> Renumbering<'g> {
     pub(super) fn new(
         source: &'g dyn FieldSource,
-        types: &'g mut [Type],
+        types: &'g [Type],
         mirrors: &'g FxHashMap<Node, u32>,
     ) -> Self {
-        let instance = vec![None; types.len()];
-        Renumbering { source, types, mirrors, instance, statics: FxHashMap::default() }
+        Renumbering {
+            source,
+            types,
+            mirrors,
+            known: types.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     /// The graph's link for a reference of `holder`, which is an instance of the type `kind`.
     #[inline(always)]
-    pub(super) fn link(&mut self, holder: Node, kind: u32, logged: Link) -> Link {
+    pub(super) fn link(&self, holder: Node, kind: u32, logged: Link) -> Link {
         let Some(number) = logged.number() else { return logged };
-        match self.instance_link(kind, number) {
-            Some(link) => link,
-            None => self.look_up(holder, kind, number),
+        match self.of(kind).instance.get(number) {
+            Some(&link) if link != Link::UNNAMED => link,
+            _ => self.static_link(holder, logged).unwrap_or(Link::UNNAMED),
         }
+    }
+
+    /// The table of each type.
+    pub(super) fn into_tables(self) -> Vec<FieldTable> {
+        self.known
+            .into_iter()
+            .map(|it| it.into_inner().map(|it| it.table).unwrap_or_default())
+            .collect()
+    }
+
+    /// `None` for a field that the JVM has added to a class and does not name.
+    #[cold]
+    #[inline(never)]
+    fn static_link(&self, holder: Node, logged: Link) -> Option<Link> {
+        self.of(*self.mirrors.get(&holder)?).statics.get(&logged).copied()
     }
 
     #[inline(always)]
-    fn instance_link(&self, kind: u32, number: usize) -> Option<Link> {
-        let links = self.instance[kind as usize].as_deref()?;
-        links.get(number).copied().filter(|&link| link != Link::UNNAMED)
+    fn of(&self, kind: u32) -> &Known {
+        self.known[kind as usize].get_or_init(|| {
+            let class = self.types[kind as usize].class.as_ref();
+            Known::new(class.map_or(Vec::new(), |class| self.source.fields(class)))
+        })
     }
+}
 
-    /// The rare cases: the first reference of a type, a static field, and a field that the JVM has
-    /// added to a class and does not name.
-    #[cold]
-    #[inline(never)]
-    fn look_up(&mut self, holder: Node, kind: u32, number: usize) -> Link {
-        self.fill(kind);
-        let of_static = |this: &mut Self| {
-            let mirrored = *this.mirrors.get(&holder)?;
-            this.fill(mirrored);
-            this.statics.get(&(mirrored, Link::field(number))).copied()
-        };
-        self.instance_link(kind, number).or_else(|| of_static(self)).unwrap_or(Link::UNNAMED)
-    }
-
-    /// Asks the source about a type, unless that has been done.
-    fn fill(&mut self, kind: u32) {
-        if self.instance[kind as usize].is_some() {
-            return;
-        }
-        let Type { class, fields: table, .. } = &mut self.types[kind as usize];
-        let fields = class.as_ref().map_or(Vec::new(), |class| self.source.fields(class));
+impl Known {
+    fn new(fields: Vec<(Link, Field)>) -> Known {
         // The sizes are found first, as growing and shrinking would take most of the time here.
         let of_instance = || fields.iter().filter(|(_, field)| !field.is_static);
         let last = of_instance().filter_map(|(logged, _)| logged.number()).max();
         let mut links = vec![Link::UNNAMED; last.map_or(0, |last| last + 1)];
         let mut instance = Vec::with_capacity(of_instance().count());
         let mut statics = Vec::with_capacity(fields.len() - instance.capacity());
+        let mut static_links =
+            FxHashMap::with_capacity_and_hasher(statics.capacity(), FxBuildHasher);
         for (logged, field) in fields {
             if field.is_static {
-                self.statics.insert((kind, logged), Link::field(FIRST_STATIC + statics.len()));
+                static_links.insert(logged, Link::field(FIRST_STATIC + statics.len()));
                 statics.push(field);
             } else if let Some(number) = logged.number() {
                 links[number] = Link::field(instance.len());
                 instance.push(field);
             }
         }
-        *table = FieldTable { instance: instance.into(), statics: statics.into() };
-        self.instance[kind as usize] = Some(links.into());
+        let table = FieldTable { instance: instance.into(), statics: statics.into() };
+        Known { table, instance: links.into(), statics: static_links }
     }
 }
 

@@ -121,7 +121,9 @@ impl Heap {
         let class =
             |(name, id): (&&str, u64)| Some(Arc::new(Class::new(Id(id), name, loader.clone())));
         let classes = self.classes.iter().zip(FIRST_CLASS_ID..).map(class).collect();
-        Graph::build(log, classes, &[], &EveryField { names: &self.fields, number }).unwrap()
+        let fields = EveryField { names: &self.fields, number };
+        let space = super::Space::new(usize::MAX, 2, |_| None);
+        space.enter(|| Graph::build(log, classes, &[], &fields)).unwrap()
     }
 
     /// The kind of root, its class, each hop and the count.

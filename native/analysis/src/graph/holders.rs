@@ -5,6 +5,7 @@
 //! to the inside keeps it alive alone, and so is a holder of its own.
 
 use super::memory::Result;
+use super::parallel::both;
 use super::search::{Gate, Holder, Tree};
 use super::shapes::Shapes;
 use super::trace::Tracer;
@@ -32,7 +33,11 @@ impl Graph {
         let target = self.target(node);
         // For each object that has joined the inside, its way further in.
         let mut inward = FxHashMap::default();
-        let mut tree = self.search(self.family(target), ignored)?;
+        let (tree, retained) = both(
+            || self.search(self.family(target), ignored),
+            || self.retained_bytes(self.family(target)),
+        );
+        let (mut tree, retained) = (tree?, retained?);
         for _ in 1..ROUNDS {
             if !self.widen(&tree, &mut inward) {
                 break;
@@ -44,7 +49,6 @@ impl Graph {
         if kinds.is_empty() {
             return Ok(Vec::new());
         }
-        let retained = self.retained_bytes(self.family(target))?;
         let tracer = Tracer { graph: self, tree: &tree };
         let trace = |(gate, count): (Gate, u64)| {
             let mut holders = FxHashMap::from_iter([(gate.to, gate.holder)]);

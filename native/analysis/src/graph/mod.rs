@@ -3,8 +3,8 @@
 //! | step | module |
 //! |---|---|
 //! | an engine writes down what it meets, in any order | `log`, `stream` |
-//! | that becomes arrays, indexed by object | `build`, `numbering`, `objects`, `fields`, `pathless` |
-//! | they are in memory, or on disk if that is short | `memory`, `space` |
+//! | that becomes arrays, indexed by object | `build`, `passes`, `numbering`, `objects`, `fields`, `pathless` |
+//! | they are in memory, or on disk if that is short, and threads share the work | `memory`, `space`, `parallel` |
 //! | a log on its way to a file | `unbuild`, `packing` |
 //! | the little that is known of what is in the objects | `copies`, `contents` |
 //! | what only these objects keep alive | `retained`, `counts`, `soft`, `pending`, `dominators`, `weights`, `groups` |
@@ -33,7 +33,9 @@ mod merged;
 mod numbering;
 mod objects;
 mod packing;
+mod parallel;
 mod parts;
+mod passes;
 mod pathless;
 mod pending;
 mod profile;
@@ -60,6 +62,7 @@ pub use growth::Footprint;
 pub use log::{GraphLog, LoggedClass, Origin, RootKind};
 pub use memory::NoMemory;
 pub use packing::{Packer, unpack};
+pub use parallel::in_parallel;
 pub use pathless::Kept;
 pub use queries::{Finding, Target};
 pub use search::Ignored;
@@ -101,6 +104,7 @@ pub struct Graph {
     loaders: FxHashMap<Node, Arc<Loader>>,
     /// The objects that the caller asked about, where they were reached.
     wanted: Vec<Option<Node>>,
+    total: OnceLock<Tally>,
     copies: OnceLock<copies::Copies>,
     /// Only a graph that shows keys has them.
     contents: Option<Arc<dyn Contents>>,
@@ -136,7 +140,7 @@ impl Graph {
 
     /// All its objects.
     pub fn total(&self) -> Tally {
-        self.tally(self.nodes())
+        *self.total.get_or_init(|| self.tally(self.nodes()))
     }
 
     /// The count and the own bytes of `nodes`.
@@ -201,6 +205,20 @@ impl Graph {
     #[inline(always)]
     fn edges(&self, node: Node) -> std::ops::Range<usize> {
         self.first[node as usize] as usize..self.first[node as usize + 1] as usize
+    }
+
+    /// Readies the cache for [`Graph::held`] of the `upcoming` nodes. Each of its two steps needs
+    /// what the one before has fetched, so it is taken some nodes later.
+    #[inline(always)]
+    fn prefetch_held(&self, upcoming: &[Node]) {
+        const AHEAD: usize = 12;
+        if let Some(&far) = upcoming.get(2 * AHEAD) {
+            self.first.prefetch(far as usize);
+            self.objects.prefetch(far);
+            let edge = self.first[upcoming[AHEAD] as usize] as usize;
+            self.targets.prefetch(edge);
+            self.links.prefetch(edge);
+        }
     }
 
     /// All that `node` keeps alive, its class last.

@@ -3,7 +3,10 @@
 use super::memory::{Array, NoMemory, Result};
 use super::stream::CLASS_BITS;
 use super::{Node, WORD};
+use heapstats_platform::shared_u32;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const KIND_MASK: u32 = (1 << CLASS_BITS) - 1;
 /// In place of a size of 32 KB or more.
@@ -14,6 +17,24 @@ pub(super) struct Objects {
     packed: Array<u32>,
     long: FxHashMap<Node, u32>,
     count: usize,
+}
+
+pub(super) struct Setter<'o> {
+    packed: &'o [AtomicU32],
+    long: Mutex<&'o mut FxHashMap<Node, u32>>,
+}
+
+impl Setter<'_> {
+    #[inline(always)]
+    pub(super) fn set(&self, node: Node, kind: u32, words: u32) -> Result<()> {
+        self.packed[node as usize].store(words.min(LONG) << CLASS_BITS | kind, Relaxed);
+        if words >= LONG {
+            let mut long = self.long.lock();
+            long.try_reserve(1).map_err(|_| NoMemory)?;
+            long.insert(node, words);
+        }
+        Ok(())
+    }
 }
 
 impl Objects {
@@ -40,14 +61,14 @@ impl Objects {
             self.long.iter().filter_map(|(&old, &words)| Some((new(old)?, words))).collect();
     }
 
+    /// Lets threads set the objects, each its own.
+    pub(super) fn setter(&mut self) -> Setter<'_> {
+        Setter { packed: shared_u32(&mut self.packed), long: Mutex::new(&mut self.long) }
+    }
+
     #[inline(always)]
-    pub(super) fn set(&mut self, node: Node, kind: u32, words: u32) -> Result<()> {
-        self.packed[node as usize] = words.min(LONG) << CLASS_BITS | kind;
-        if words >= LONG {
-            self.long.try_reserve(1).map_err(|_| NoMemory)?;
-            self.long.insert(node, words);
-        }
-        Ok(())
+    pub(super) fn prefetch(&self, node: Node) {
+        self.packed.prefetch(node as usize);
     }
 
     /// A position in the graph's types.
@@ -77,7 +98,7 @@ mod tests {
     fn any_size_survives_beside_the_last_kind() {
         for words in [1, LONG - 1, LONG, LONG + 1, u32::MAX] {
             let mut objects = Objects::new(2).unwrap();
-            objects.set(1, KIND_MASK, words).unwrap();
+            objects.setter().set(1, KIND_MASK, words).unwrap();
             assert_eq!((objects.kind(1), objects.bytes(1)), (KIND_MASK, u64::from(words) * 8));
         }
     }

@@ -112,6 +112,7 @@ impl Graph {
             start = end;
         }
         self.objects.renumber(new);
+        self.total.take();
         self.referents
             .retain_mut(|pair| new(pair.0).zip(new(pair.1)).map(|it| *pair = it).is_some());
         self.roots.retain_mut(|(root, _)| new(*root).map(|node| *root = node).is_some());

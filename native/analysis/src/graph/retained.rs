@@ -2,8 +2,7 @@
 
 use super::memory::{Array, Result};
 use super::pending::Pending;
-use super::soft::SoftlyHeld;
-use super::{Graph, Link, Node};
+use super::{Graph, Node};
 
 pub(super) const MAX_GROUPS: usize = <u8 as Label>::SHARED as usize - 1;
 
@@ -57,24 +56,7 @@ impl Graph {
         &self,
         members: impl Iterator<Item = (Node, usize)>,
     ) -> Result<[u64; MAX_GROUPS]> {
-        self.retained_through(members, |_, _, _| true)
-    }
-
-    /// As `retained_by_groups`, with only the references that [`SoftlyHeld::counts`].
-    pub(super) fn retained_despite_soft(
-        &self,
-        members: impl Iterator<Item = (Node, usize)>,
-        soft: &SoftlyHeld,
-    ) -> Result<[u64; MAX_GROUPS]> {
-        self.retained_through(members, |holder, link, held| soft.counts(holder, link, held))
-    }
-
-    fn retained_through(
-        &self,
-        members: impl Iterator<Item = (Node, usize)>,
-        holds: impl Fn(Node, Link, Node) -> bool,
-    ) -> Result<[u64; MAX_GROUPS]> {
-        let (labels, mut bytes) = (self.labels::<u8>(members, |_| None, holds)?, [0; MAX_GROUPS]);
+        let (labels, mut bytes) = (self.labels::<u8>(members, |_| None)?, [0; MAX_GROUPS]);
         for node in self.nodes() {
             labels[node as usize].group().inspect(|&group| bytes[group] += self.bytes(node));
         }
@@ -87,7 +69,6 @@ impl Graph {
         &self,
         members: impl Iterator<Item = (Node, usize)>,
         group_of_origin: impl Fn(u32) -> Option<usize>,
-        holds: impl Fn(Node, Link, Node) -> bool,
     ) -> Result<Array<L>> {
         let mut all = Array::<L>::touched(self.objects.len())?;
         let (labels, pending) = (&mut *all, &mut Pending::new(self.objects.len())?);
@@ -105,7 +86,7 @@ impl Graph {
         }
         pending.drain(|pending, node| {
             let label = labels[node as usize].into() & !L::MEMBER;
-            for (held, _) in self.held(node).filter(|&(held, link)| holds(node, link, held)) {
+            for (held, _) in self.held(node) {
                 offer(labels, pending, held, label);
             }
         });

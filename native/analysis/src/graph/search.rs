@@ -1,6 +1,6 @@
 //! The best path to each object: from the kind of root that is easiest to break, then the shortest.
 
-use super::memory::{Array, Result, TryPush};
+use super::memory::{Array, NodeSet, Result, TryPush};
 use super::soft::SoftlyHeld;
 use super::{Graph, Link, Node, RootKind};
 use crate::{Class, Id};
@@ -61,7 +61,7 @@ pub(super) struct Tree {
     origins: FxHashMap<Node, u32>,
     /// The roots that start a path, each with its origin, in the order in which they were reached.
     pub(super) roots: Vec<(Node, u32)>,
-    /// Its first `reached` places have the objects in the order in which they were reached.
+    /// Its first `reached` places have the objects that were reached, at first in that order.
     order: Array<Node>,
     reached: usize,
     /// The references into the inside, those with the best path first.
@@ -93,6 +93,27 @@ impl Tree {
     /// The objects that the search reached. Each comes after its holder.
     pub(super) fn reached(&self) -> &[Node] {
         &self.order[..self.reached]
+    }
+
+    /// Puts the objects that were reached in the order of their nodes, as far as each can still come
+    /// after its holder. A pass over them then goes through memory in order.
+    pub(super) fn sort_reached(&mut self) -> Result<()> {
+        let (mut placed, mut end) = (NodeSet::new(self.parents.len())?, 0);
+        placed.insert(0);
+        for mut node in 1..self.parents.len() as Node {
+            if matches!(self.parents[node as usize], UNREACHED | INSIDE | BLOCKED) {
+                continue;
+            }
+            let start = end;
+            while placed.insert(node) {
+                self.order[end] = node;
+                (end, node) = (end + 1, self.parent(node));
+            }
+            if end - start > 1 {
+                self.order[start..end].reverse();
+            }
+        }
+        Ok(())
     }
 
     /// The objects whose best path ends with that link.
@@ -262,6 +283,7 @@ impl Search<'_> {
             && self.cut.soft.is_none());
         while let Some(&node) = self.tree.reached().get(self.done) {
             self.done += 1;
+            graph.prefetch_held(&self.tree.reached()[self.done..]);
             for (to, link) in graph.held(node) {
                 match link {
                     _ if blocks && self.is_blocked(node, link, to) => {}

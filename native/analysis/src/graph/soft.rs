@@ -1,20 +1,20 @@
 //! Which objects only soft references keep alive.
 
-use super::memory::{Array, Result};
+use super::memory::{NodeSet, Result};
 use super::pending::Pending;
 use super::search::Tree;
 use super::{Graph, Link, Node};
 
 /// The objects whose best path goes through a soft reference.
-pub(super) struct SoftlyHeld(Array<u8>);
+pub(super) struct SoftlyHeld(NodeSet);
 
 impl SoftlyHeld {
     pub(super) fn new(graph: &Graph, tree: &Tree) -> Result<SoftlyHeld> {
-        let mut is_soft = Array::<u8>::touched(graph.objects.len())?;
+        let mut is_soft = NodeSet::new(graph.objects.len())?;
         let pending = &mut Pending::new(graph.objects.len())?;
         tree.reached_by(Link::SOFT).for_each(|node| pending.add(node));
         pending.drain(|pending, node| {
-            if std::mem::replace(&mut is_soft[node as usize], 1) == 0 {
+            if is_soft.insert(node) {
                 let children = graph.held(node).filter(|it| tree.is_child(node, it.1, it.0));
                 children.for_each(|(child, _)| pending.add(child));
             }
@@ -24,7 +24,7 @@ impl SoftlyHeld {
 
     #[inline(always)]
     pub(super) fn has(&self, node: Node) -> bool {
-        self.0[node as usize] != 0
+        self.0.contains(node)
     }
 
     /// Whether a reference holds as firmly as its target is held now. The collector clears soft

@@ -1,4 +1,4 @@
-//! Lets a graph that is larger than its budget of memory work from disk.
+//! What the work on a graph may use: memory, a disk for what does not fit there, and threads.
 
 use memmap2::MmapMut;
 use std::cell::RefCell;
@@ -13,11 +13,13 @@ thread_local!(static CURRENT: RefCell<Option<Space>> = const { RefCell::new(None
 /// Makes that many bytes of zeros that the system can write out to a file when it needs the memory.
 type Disk = dyn Fn(usize) -> Option<MmapMut> + Send + Sync;
 
-/// A budget of memory for the large arrays of one graph, and a disk for those that do not fit.
+/// A budget of memory for the large arrays of one graph, a disk for those that do not fit, and a
+/// number of threads.
 #[derive(Clone)]
 pub struct Space {
     free: Arc<AtomicUsize>,
     disk: Arc<Disk>,
+    threads: usize,
 }
 
 /// A part of a budget. Dropping it gives that back.
@@ -40,16 +42,27 @@ impl Space {
     /// With `memory` bytes.
     pub fn new(
         memory: usize,
+        threads: usize,
         disk: impl Fn(usize) -> Option<MmapMut> + Send + Sync + 'static,
     ) -> Space {
-        Space { free: Arc::new(memory.into()), disk: Arc::new(disk) }
+        Space { free: Arc::new(memory.into()), disk: Arc::new(disk), threads }
+    }
+
+    /// How many threads may work at once.
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     /// All arrays that `work` makes on this thread come from here. Outside of any space they are in
-    /// memory, as whoever copies a heap has checked its budget beforehand.
+    /// memory, and all work stays on the one thread.
     pub fn enter<T>(&self, work: impl FnOnce() -> T) -> T {
         let _entered = Entered(CURRENT.replace(Some(self.clone())));
         work()
+    }
+
+    /// The space of one of several workers. It has their common memory, and a part of the threads.
+    pub(super) fn shared_by(self, workers: usize) -> Space {
+        Space { threads: self.threads / workers, ..self }
     }
 
     pub(super) fn current() -> Option<Space> {
@@ -57,7 +70,8 @@ impl Space {
     }
 
     pub(super) fn place(bytes: usize) -> Place {
-        let Some(Space { free, disk }) = Space::current().filter(|_| bytes >= LEAST_ON_DISK) else {
+        let Some(Space { free, disk, .. }) = Space::current().filter(|_| bytes >= LEAST_ON_DISK)
+        else {
             return Place::Memory(None);
         };
         match free.fetch_update(Relaxed, Relaxed, |free| free.checked_sub(bytes)) {
@@ -88,7 +102,7 @@ mod tests {
     fn what_is_over_the_budget_goes_to_disk_until_memory_is_given_back() {
         let asked = Arc::new(AtomicUsize::new(0));
         let count = asked.clone();
-        let space = Space::new(3 << 20, move |bytes| {
+        let space = Space::new(3 << 20, 1, move |bytes| {
             count.fetch_add(1, Relaxed);
             MmapMut::map_anon(bytes).ok()
         });
@@ -99,6 +113,6 @@ mod tests {
         drop(both);
         drop(two_megabytes());
         assert_eq!(asked.load(Relaxed), 1);
-        assert!(Space::new(0, |_| None).enter(|| Array::<u8>::dense(2 << 20)).is_err());
+        assert!(Space::new(0, 1, |_| None).enter(|| Array::<u8>::dense(2 << 20)).is_err());
     }
 }

@@ -271,9 +271,15 @@ impl Stream {
 }
 
 impl Entry {
+    /// The key in a word of any kind.
+    #[inline(always)]
+    pub(super) fn key(word: u64) -> Key {
+        word & (Stream::MAX_KEYS - 1)
+    }
+
     #[inline(always)]
     pub(super) fn of(word: u64) -> Entry {
-        let key = word & (Stream::MAX_KEYS - 1);
+        let key = Entry::key(word);
         if word & IS_HEADER == 0 {
             return match Link((word >> KEY_BITS) as u16) {
                 Link::SIZE => Entry::Size(key as u32),

@@ -37,14 +37,12 @@ impl Dump {
     }
 
     /// Tells its `graph` which arrays are equal, unless that knows.
-    pub fn compare_arrays(&self, graph: &Graph, space: &Space, threads: usize) -> Result<()> {
+    pub fn compare_arrays(&self, graph: &Graph, space: &Space) -> Result<()> {
         if graph.has_compared_arrays() {
             return Ok(());
         }
-        let hash_part = |mark, first: u64, count| {
-            space.enter(|| self.hashes(mark, first as u32 + 1, count as u32))
-        };
-        let hashes = in_parts((&self.marks, self.objects), threads, hash_part)?;
+        let hash_part = |mark, first: u64, count| self.hashes(mark, first as u32 + 1, count as u32);
+        let hashes = in_parts((&self.marks, self.objects), space, hash_part)?;
         Ok(space.enter(|| graph.compare_arrays(hashes))?)
     }
 

@@ -7,7 +7,7 @@ use super::survey::{OBJECTS_PER_MARK, Survey};
 use crate::bytes::{BULK_BYTES, Bytes};
 use crate::{Means, Result, unreadable};
 use heapstats_analysis::ClassIndex;
-use heapstats_analysis::graph::{Link, NoMemory, Stream};
+use heapstats_analysis::graph::{Link, NoMemory, Space, Stream, in_parallel};
 use rustc_hash::FxHashSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -37,31 +37,20 @@ struct Scribe<'s> {
     notable: Notable,
 }
 
-/// Runs `work` on up to `threads` parts of the objects at once. It gets where its part starts, the
+/// Runs `work` on one part of the objects for each thread. It gets where its part starts, the
 /// position of its first object from 0, and how many it has. The results are in the file's order.
 pub(super) fn in_parts<T: Send>(
     (marks, objects): (&[Mark], u64),
-    threads: usize,
+    space: &Space,
     work: impl Fn(Mark, u64, u64) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let step = marks.len().div_ceil(threads).max((OBJECTS_PER_ROUND / OBJECTS_PER_MARK) as usize);
-    let part = &|at: usize| {
+    let step =
+        marks.len().div_ceil(space.threads()).max((OBJECTS_PER_ROUND / OBJECTS_PER_MARK) as usize);
+    let part = |at: usize| {
         let first = at as u64 * OBJECTS_PER_MARK;
         work(marks[at], first, (objects - first).min(step as u64 * OBJECTS_PER_MARK))
     };
-    std::thread::scope(|scope| {
-        let start = |at| (at, std::thread::Builder::new().spawn_scoped(scope, move || part(at)));
-        let others = Vec::from_iter((0..marks.len()).step_by(step).skip(1).map(start));
-        let join =
-            |(at, thread): (_, std::io::Result<std::thread::ScopedJoinHandle<_>>)| match thread {
-                Ok(thread) => {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }
-                // The system has refused a thread.
-                Err(_) => part(at),
-            };
-        [part(0)].into_iter().chain(others.into_iter().map(join)).collect()
-    })
+    space.enter(|| in_parallel((0..marks.len()).step_by(step), part))
 }
 
 /// The streams have the objects in the order of the file.
@@ -73,7 +62,7 @@ pub(super) fn log(
     means: &Means,
 ) -> Result<(Vec<Stream>, Notable)> {
     let done = AtomicU64::new(0);
-    let parts = in_parts((&survey.marks, survey.objects), means.threads, |mark, _, mut count| {
+    let parts = in_parts((&survey.marks, survey.objects), means.space, |mark, _, mut count| {
         let records = Records::at(bytes, survey.id_bytes, mark, BULK_BYTES);
         let mut scribe = Scribe {
             records,
@@ -84,7 +73,7 @@ pub(super) fn log(
         };
         while count > 0 {
             let round = count.min(OBJECTS_PER_ROUND);
-            means.space.enter(|| (0..round).try_for_each(|_| scribe.write_next()))?;
+            (0..round).try_for_each(|_| scribe.write_next())?;
             if scribe.stream.is_lost() {
                 return Err(NoMemory.into());
             } else if scribe.notable.loaders.len() + scribe.notable.virtual_threads.len()

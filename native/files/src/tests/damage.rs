@@ -33,8 +33,8 @@ fn apply(damage: &Damage, bytes: &mut [u8]) {
 fn ask_everything(bytes: &[u8]) {
     let Ok(mut opened) = read(bytes) else { return };
     if let Some(dump) = &opened.dump {
-        let space = Scratch::new(Vec::new(), usize::MAX).space();
-        dump.compare_arrays(&opened.graph, &space, 1).unwrap();
+        let space = Scratch::new(Vec::new(), usize::MAX).space(3);
+        dump.compare_arrays(&opened.graph, &space).unwrap();
         opened.graph.show_keys(dump.clone());
     }
     let graph = &opened.graph;

@@ -17,10 +17,7 @@ fn read_within(bytes: &[u8], memory: usize, folders: Vec<PathBuf>) -> Result<Ope
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let scratch = &Scratch::new(folders, memory);
-    open(
-        file.path(),
-        &Means { space: &scratch.space(), scratch, threads: 3, progress: &AtomicU8::new(0) },
-    )
+    open(file.path(), &Means { space: &scratch.space(3), scratch, progress: &AtomicU8::new(0) })
 }
 
 fn read(bytes: &[u8]) -> Result<Opened> {
@@ -89,8 +86,8 @@ fn a_graph_file_keeps_which_arrays_are_equal() {
     };
     assert!(!read(&saved(&opened)).unwrap().graph.has_compared_arrays());
 
-    let space = Scratch::new(Vec::new(), usize::MAX).space();
-    opened.dump.as_ref().unwrap().compare_arrays(&opened.graph, &space, 2).unwrap();
+    let space = Scratch::new(Vec::new(), usize::MAX).space(3);
+    opened.dump.as_ref().unwrap().compare_arrays(&opened.graph, &space).unwrap();
     assert_eq!(wasted(&opened), [300 - 3]);
     assert_eq!(wasted(&read(&saved(&opened)).unwrap()), [300 - 3]);
 }

@@ -104,7 +104,7 @@ pub(super) fn listen<L: Listener<()>>(
     listener: impl Fn() -> L + Sync,
 ) -> Result<(Vec<L>, Marks), Failure> {
     let mut roots = RootWalk::new(pause, witnesses, Some(names));
-    let (_, listeners, marks) = run::<Histogram, L>(pause, &mut roots, listener)?;
+    let (_, listeners, marks) = run::<(), L>(pause, &mut roots, listener)?;
     Ok((listeners, marks))
 }
 

@@ -22,8 +22,7 @@ impl Graph {
         // A thread's group and the JVM refer to its object too, but only while it runs.
         let objects = self.roots.iter().filter(|root| self.origin(root.1).kind == RootKind::Thread);
         let members = objects.filter_map(|&(root, origin)| Some((root, groups[origin as usize]?)));
-        let labels =
-            self.labels::<u32>(members, |origin| groups[origin as usize], |_, _, _| true)?;
+        let labels = self.labels::<u32>(members, |origin| groups[origin as usize])?;
         for node in self.nodes() {
             if let Some(group) = labels[node as usize].group() {
                 threads[group].1 += Tally { count: 1, bytes: self.bytes(node) };

@@ -1,6 +1,6 @@
 //! Counts what some collections have in them, and finds one entry that stands for all.
 
-use crate::graph::memory::{Array, Result, TryPush};
+use crate::graph::memory::{NodeSet, Result, TryPush};
 use crate::graph::parts::{Part, Parts, Role};
 use crate::graph::search::Tree;
 use crate::graph::{Graph, Link, Node, has_prefix};
@@ -43,7 +43,7 @@ impl Entries {
         collections: impl Iterator<Item = Node>,
         is_telling: impl Fn(Node) -> bool,
     ) -> Result<Entries> {
-        let mut seen = Array::<u8>::sparse(graph.objects.len())?;
+        let mut seen = NodeSet::new(graph.objects.len())?;
         let (mut pending, mut kinds) = (Vec::new(), FxHashMap::<(Role, u32), Alike>::default());
         let (mut counts, mut paired) = ([0; 3], 0);
         for collection in collections.filter(|&it| parts.of(it) != Part::Content) {
@@ -78,7 +78,7 @@ impl Entries {
                         }
                         None if part != Part::Content
                             && tree.is_child(holder, link, entry)
-                            && std::mem::replace(&mut seen[entry as usize], 1) == 0 =>
+                            && seen.insert(entry) =>
                         {
                             pending.try_push(entry)?;
                         }

@@ -9,17 +9,20 @@
 //! | the step of each at which the objects multiply | `places` |
 //! | how many entries are there, and of what | `entries` |
 //! | the path to one of them | `example` |
+//! | how much would go with their holder | `freed` |
 //! | who else keeps them alive | `sharing` |
 
 mod entries;
 mod example;
-
+mod freed;
 mod places;
 mod routes;
 mod sharing;
 
 use super::memory::{Array, Result};
+use super::parallel::{both, in_parallel};
 use super::parts::Parts;
+use super::search::Tree;
 use super::soft::SoftlyHeld;
 use super::{Finding, Graph, Ignored, Node};
 use crate::{Class, Tally};
@@ -83,37 +86,48 @@ impl Graph {
 impl Survey<'_> {
     fn find(&mut self) -> Result<(Vec<Suspect>, SoftlyHeld)> {
         let graph = self.graph;
-        let large = (graph.total().bytes / SHARE).max(1);
-        let tree = graph.search([], &Ignored::default())?;
-        let routes = Routes::new(graph, &tree, &self.parts, |node| graph.bytes(node), large)?;
+        let (total, tree) = both(|| graph.total(), || graph.search([], &Ignored::default()));
+        let (large, mut tree) = ((total.bytes / SHARE).max(1), tree?);
+        tree.sort_reached()?;
+        let (routes, soft) = both(
+            || Routes::new(graph, &tree, &self.parts, |node| graph.bytes(node), large),
+            || SoftlyHeld::new(graph, &tree),
+        );
+        let (routes, soft) = (routes?, soft?);
         let places = Places::new(&routes).with_at_least(large);
         let members = routes.members(&tree, &places)?;
         let heaviest = Vec::from_iter(places.iter().map(|&it| routes.all[it as usize].heaviest.1));
         drop(routes);
 
-        for (members, label) in members.iter().zip(1..) {
-            members.iter().for_each(|&node| self.labels[node as usize] = label);
-        }
-        let mut reached = vec![0; places.len() + 1];
-        for &node in tree.reached() {
-            if self.labels[node as usize] == 0 {
-                self.labels[node as usize] = self.labels[tree.parent(node) as usize];
-            }
-            reached[usize::from(self.labels[node as usize])] += graph.bytes(node);
-        }
-        let soft = SoftlyHeld::new(graph, &tree)?;
-        let groups =
-            members.iter().zip(0..).flat_map(|(all, group)| all.iter().map(move |&it| (it, group)));
-        let freed = graph.retained_despite_soft(groups, &soft)?;
-
-        let suspect = |((members, heaviest), label): ((Vec<Node>, Node), u8)| {
-            let (finding, reached) =
-                (self.describe(&tree, &members, heaviest, label)?, reached[usize::from(label)]);
-            let freed = freed[usize::from(label) - 1].min(reached);
-            Ok(Suspect { label, finding, members, sharers: Vec::new(), reached, freed })
+        let reached = self.label(&tree, &members);
+        let describe = |at: usize| self.describe(&tree, &members[at], heaviest[at], at as u8 + 1);
+        let (findings, held_by_others) = both(
+            || in_parallel::<_, _, Result<Vec<_>>>(0..members.len(), describe),
+            || self.held_by_others(&members, &soft),
+        );
+        let (findings, held_by_others) = (findings?, held_by_others?);
+        let suspect = |((members, finding), label): (_, u8)| {
+            let reached = reached[usize::from(label)];
+            let freed = reached - held_by_others[usize::from(label)];
+            Suspect { label, finding, members, sharers: Vec::new(), reached, freed }
         };
-        let suspects: Result<_> = members.into_iter().zip(heaviest).zip(1..).map(suspect).collect();
-        Ok((suspects?, soft))
+        Ok((members.into_iter().zip(findings).zip(1..).map(suspect).collect(), soft))
+    }
+
+    /// Gives each object the label of the nearest member on its path, and returns the bytes of each
+    /// label.
+    fn label(&mut self, tree: &Tree, members: &[Vec<Node>]) -> Vec<u64> {
+        let (labels, mut bytes) = (&mut *self.labels, vec![0; members.len() + 1]);
+        for (members, label) in members.iter().zip(1..) {
+            members.iter().for_each(|&node| labels[node as usize] = label);
+        }
+        for &node in tree.reached() {
+            if labels[node as usize] == 0 {
+                labels[node as usize] = labels[tree.parent(node) as usize];
+            }
+            bytes[usize::from(labels[node as usize])] += self.graph.bytes(node);
+        }
+        bytes
     }
 
     fn finish(&self, mut suspects: Vec<Suspect>) -> Result<Vec<Finding>> {

@@ -53,7 +53,8 @@ impl Survey<'_> {
         let graph = self.graph;
         self.take_as_gone(&suspect.members, &mut gone);
         for round in 1..=rounds {
-            let tree = graph.search([], &gone)?;
+            let mut tree = graph.search([], &gone)?;
+            tree.sort_reached()?;
             let (labels, label) = (&self.labels, suspect.label);
             let own =
                 |node: Node| if labels[node as usize] == label { graph.bytes(node) } else { 0 };

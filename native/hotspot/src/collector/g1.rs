@@ -209,6 +209,11 @@ impl Areas for G1 {
         areas
     }
 
+    fn old_bytes(&self, _: &Safepoint) -> usize {
+        let old = self.regions().filter(|it| matches!(it.kind, RegionKind::Old));
+        old.map(|it| it.span.end.0 - it.span.start.0).sum()
+    }
+
     fn areas(&self, _: &Safepoint, _cut: bool) -> Vec<Area> {
         self.areas_of(self.regions())
     }

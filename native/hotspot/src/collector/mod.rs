@@ -85,6 +85,11 @@ pub(crate) trait Areas: Send + Sync {
     /// `is_last` if no other collection has come since.
     fn survivors(&self, safepoint: &Safepoint, is_last: bool) -> Vec<Area>;
 
+    /// The bytes that the old generation has in use.
+    fn old_bytes(&self, safepoint: &Safepoint) -> usize {
+        self.survivors(safepoint, false).iter().map(|it| it.span.end.0 - it.span.start.0).sum()
+    }
+
     /// Whether all of `areas` can be read, dead objects and all.
     fn can_be_scanned(&self) -> bool {
         true

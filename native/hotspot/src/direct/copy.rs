@@ -24,7 +24,7 @@ use heapstats_jvmti::{Error, FieldId, Survey, Tracked};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-/// Where the budget does not even allow a count, the refusal estimates the objects from this size.
+/// Where the objects have not been counted, their number is estimated from this size.
 const USUAL_OBJECT_BYTES: u64 = 40;
 /// A static field's id points at a `JNIid`, which has the field's offset after two pointers.
 const STATIC_OFFSET: usize = 16;
@@ -40,7 +40,8 @@ pub struct Copier {
 pub struct Order<'o> {
     /// How much of the objects' contents.
     pub depth: Depth,
-    /// About how many objects and references there are. Memory for them is readied beforehand.
+    /// About how many objects and references there are, or zeros if nobody has counted them. Memory
+    /// for them is readied beforehand.
     pub expected: (u64, u64),
     /// If it is set, it makes the streams, and those keep nothing in memory.
     pub spilling: Option<&'o (dyn Fn() -> Stream + Sync)>,
@@ -178,12 +179,13 @@ impl Copier {
         &self,
         survey: &Survey,
         wanted: &[&Tracked],
-        Order { depth, expected: (objects, references), spilling }: Order,
+        Order { depth, expected, spilling }: Order,
         limits: Limits,
     ) -> Result<(GraphLog, Duration), Failure> {
-        let fits =
-            spilling.is_none() && Graph::bytes_for(objects, references) <= limits.memory as u64;
-        let reserve = Reserve::new(if fits { objects + references } else { 0 });
+        let (reserve, measuring) = match spilling {
+            Some(_) => Default::default(),
+            None => self.reserve(survey, expected, limits)?,
+        };
         let in_memory = || Stream::drawing_on(reserve.clone());
         let streams = (spilling.unwrap_or(&in_memory), limits.memory);
         let offsets = (depth == Depth::Keys).then(|| contents::offsets(survey));
@@ -211,7 +213,29 @@ impl Copier {
                 other => other,
             })
         })?;
-        Ok((log, readying + pause))
+        Ok((log, measuring + readying + pause))
+    }
+
+    /// Memory for the log, and how long the application has stood still for it. Page faults can more
+    /// than double a graph's pause. So where nothing has been counted yet, a moment's pause reads the
+    /// size of the old generation, which has most of what is live and little of the garbage.
+    fn reserve(
+        &self,
+        survey: &Survey,
+        (objects, references): (u64, u64),
+        limits: Limits,
+    ) -> Result<(Reserve, Duration), Failure> {
+        let budget = limits.memory as u64;
+        let (entries, pause) = match &self.direct.access {
+            HeapAccess::Parsable { layout, .. } if objects == 0 => {
+                let (bytes, pause) =
+                    survey.pause(|safepoint| layout.old_bytes(safepoint) as u64)?;
+                (2 * (bytes / USUAL_OBJECT_BYTES).min(budget / Graph::bytes_for(1, 1)), pause)
+            }
+            _ if Graph::bytes_for(objects, references) > budget => Default::default(),
+            _ => (objects + references, Duration::ZERO),
+        };
+        Ok((Reserve::new(entries), pause))
     }
 
     /// It returns the streams of excerpts beside the log.

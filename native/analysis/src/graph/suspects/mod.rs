@@ -9,9 +9,11 @@
 //! | the step of each at which the objects multiply | `places` |
 //! | how many entries are there, and of what | `entries` |
 //! | the path to one of them | `example` |
+//! | the classes in it | `contents` |
 //! | how much would go with their holder | `freed` |
 //! | who else keeps them alive | `sharing` |
 
+mod contents;
 mod entries;
 mod example;
 mod freed;
@@ -26,13 +28,13 @@ use super::search::Tree;
 use super::soft::SoftlyHeld;
 use super::{Finding, Graph, Ignored, Node};
 use crate::{Class, Tally};
+use contents::Contents;
 use places::Places;
 use routes::Routes;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 const SHARE: u64 = 50;
-const MAX_CONTENTS: usize = 32;
 
 /// What is known of a place where memory piles up, beside the path that leads through it.
 #[derive(Default)]
@@ -77,14 +79,14 @@ impl Graph {
     pub fn suspects(&self) -> Result<Vec<Finding>> {
         let labels = Array::touched(self.objects.len())?;
         let mut survey = Survey { graph: self, parts: Parts::new(self), labels };
-        let (mut suspects, soft) = survey.find()?;
-        survey.find_sharers(&mut suspects, soft)?;
-        survey.finish(suspects)
+        let (mut suspects, soft, mut contents) = survey.find()?;
+        survey.find_sharers(&mut suspects, soft, &mut contents)?;
+        Ok(survey.finish(suspects, &contents))
     }
 }
 
-impl Survey<'_> {
-    fn find(&mut self) -> Result<(Vec<Suspect>, SoftlyHeld)> {
+impl<'g> Survey<'g> {
+    fn find(&mut self) -> Result<(Vec<Suspect>, SoftlyHeld, Contents<'g>)> {
         let graph = self.graph;
         let (total, tree) = both(|| graph.total(), || graph.search([], &Ignored::default()));
         let (large, mut tree) = ((total.bytes / SHARE).max(1), tree?);
@@ -101,9 +103,9 @@ impl Survey<'_> {
 
         let reached = self.label(&tree, &members);
         let describe = |at: usize| self.describe(&tree, &members[at], heaviest[at], at as u8 + 1);
-        let (findings, held_by_others) = both(
+        let (findings, (held_by_others, contents)) = both(
             || in_parallel::<_, _, Result<Vec<_>>>(0..members.len(), describe),
-            || self.held_by_others(&members, &soft),
+            || (self.held_by_others(&members, &soft), Contents::of(graph, &self.labels)),
         );
         let (findings, held_by_others) = (findings?, held_by_others?);
         let suspect = |((members, finding), label): (_, u8)| {
@@ -111,7 +113,7 @@ impl Survey<'_> {
             let freed = reached - held_by_others[usize::from(label)];
             Suspect { label, finding, members, sharers: Vec::new(), reached, freed }
         };
-        Ok((members.into_iter().zip(findings).zip(1..).map(suspect).collect(), soft))
+        Ok((members.into_iter().zip(findings).zip(1..).map(suspect).collect(), soft, contents?))
     }
 
     /// Gives each object the label of the nearest member on its path, and returns the bytes of each
@@ -130,21 +132,13 @@ impl Survey<'_> {
         bytes
     }
 
-    fn finish(&self, mut suspects: Vec<Suspect>) -> Result<Vec<Finding>> {
-        let (graph, kinds) = (self.graph, self.graph.types.len());
-        // For each label and each name of a class, the count of the objects and their bytes.
-        let mut contents = Array::<[u64; 2]>::vast((SHARE as usize + 1) * kinds)?;
-        for node in graph.nodes().filter(|&node| self.labels[node as usize] != 0) {
-            let at =
-                usize::from(self.labels[node as usize]) * kinds + graph.kind(node).name as usize;
-            contents[at] = [contents[at][0] + 1, contents[at][1] + graph.bytes(node)];
-        }
+    fn finish(&self, mut suspects: Vec<Suspect>, contents: &Contents) -> Vec<Finding> {
+        let graph = self.graph;
         let size = |it: &Suspect| if it.is_shared() { it.reached } else { it.freed };
         suspects.sort_by_key(|suspect| Reverse(size(suspect)));
         let mut findings = Vec::new();
         for suspect in suspects {
             let (retained, has_more_holders) = (size(&suspect), suspect.is_shared());
-            let tallies = &contents[usize::from(suspect.label) * kinds..][..kinds];
             for (position, mut finding) in
                 [suspect.finding].into_iter().chain(suspect.sharers).enumerate()
             {
@@ -153,26 +147,13 @@ impl Survey<'_> {
                 finding.pile = finding.pile.map(|pile| Pile {
                     is_sharer: position > 0,
                     has_more_holders,
-                    contents: self.top(tallies, end),
+                    contents: contents.top(suspect.label, end),
                     ..pile
                 });
                 findings.push(finding);
             }
         }
-        Ok(findings)
-    }
-
-    fn top(&self, tallies: &[[u64; 2]], kept: u32) -> Vec<(Arc<Class>, Tally)> {
-        let mut rows = Vec::from_iter((0..).zip(tallies).filter(|(_, [count, _])| *count > 0));
-        rows.sort_unstable_by_key(|&(name, &[_, bytes])| (Reverse(bytes), name));
-        let rows = rows
-            .into_iter()
-            .enumerate()
-            .filter(|(rank, row)| *rank < MAX_CONTENTS || row.0 == kept);
-        rows.filter_map(|(_, (name, &[count, bytes]))| {
-            Some((self.graph.types[name as usize].class.clone()?, Tally { count, bytes }))
-        })
-        .collect()
+        findings
     }
 }
 

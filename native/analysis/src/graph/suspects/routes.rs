@@ -8,6 +8,7 @@ use crate::graph::memory::{Array, Result, TryPush};
 use crate::graph::parts::{Part, Parts};
 use crate::graph::pending::Pending;
 use crate::graph::search::Tree;
+use crate::graph::stream::CLASS_BITS;
 use crate::graph::weights::Weights;
 use crate::graph::{Graph, Link, Node, RootKind};
 use crate::jdk;
@@ -19,6 +20,7 @@ const MAX_DEPTH: usize = 256;
 /// A `ThreadLocal` gets a route of its own for a value that has one part in so many of what opens a
 /// route. That bounds the routes where an application leaks the `ThreadLocal`s themselves.
 const LEAST_LOCAL_PART: u64 = 1 << 12;
+const RECENT: usize = 1 << 10;
 
 /// A route's position. 0 is the empty route, from which the roots start.
 pub(super) type RouteId = u32;
@@ -62,7 +64,7 @@ pub(super) struct Route<'g> {
 }
 
 /// What tells one reference from another, before it has a name.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Step {
     from: RouteId,
     /// The types of the holder and of what it holds. A `Class` object has that of its class.
@@ -89,7 +91,27 @@ struct Builder<'b, 'g, W> {
     opening: u64,
     routes: Routes<'g>,
     children: FxHashMap<(RouteId, Turn<'g>), RouteId>,
-    steps: FxHashMap<Step, RouteId>,
+    steps: FxHashMap<u128, RouteId>,
+    /// Most objects come by a few steps. Those are here too, where they are found without a search.
+    recent: Box<[(u128, RouteId); RECENT]>,
+}
+
+impl Step {
+    /// Never 0, as no step starts from the empty route.
+    #[inline(always)]
+    fn packed(self) -> u128 {
+        let [holder, held] = self.types.map(u64::from);
+        let link =
+            u64::from(bytemuck::cast::<Link, u16>(self.link)) << 1 | u64::from(self.is_static);
+        let what = (link << CLASS_BITS | holder) << CLASS_BITS | held;
+        u128::from(what) << 64 | u128::from(u64::from(self.local) << 32 | u64::from(self.from))
+    }
+
+    #[inline(always)]
+    fn place(self) -> usize {
+        let link = u32::from(bytemuck::cast::<Link, u16>(self.link));
+        (self.from.wrapping_mul(37) ^ (link * 9) ^ self.types[1]) as usize % RECENT
+    }
 }
 
 impl Turn<'_> {
@@ -135,9 +157,19 @@ impl<'g> Routes<'g> {
         }
         let all = vec![Route::new(0, Turn::Link(Link::JVM))];
         let routes = Routes { all, of: Array::dense(graph.objects.len())? };
-        let (children, steps) = Default::default();
-        let mut builder =
-            Builder { graph, tree, parts, own_bytes, weights, opening, routes, children, steps };
+        let ((children, steps), recent) = (Default::default(), Box::new([(0, 0); RECENT]));
+        let mut builder = Builder {
+            graph,
+            tree,
+            parts,
+            own_bytes,
+            weights,
+            opening,
+            routes,
+            children,
+            steps,
+            recent,
+        };
         builder.run()?;
         Ok(builder.finish())
     }
@@ -203,9 +235,9 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
                     is_static,
                     local: has_local.then(|| graph.referent(holder)).flatten().unwrap_or(0),
                 };
-                let route = match self.steps.get(&step) {
-                    Some(&route) => route,
-                    None => self.learn(step, holder, node)?,
+                let route = match self.recent[step.place()] {
+                    (known, route) if known == step.packed() => route,
+                    _ => self.look_up(step, holder, node)?,
                 };
                 if route <= from {
                     let route = &mut self.routes.all[route as usize];
@@ -236,7 +268,8 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
         self.routes.of[node as usize] = id;
         route.count += 1;
         route.weight = route.weight.saturating_add(weight);
-        route.squares += (weight as f64).powi(2);
+        // A signed number becomes a float in one instruction.
+        route.squares += (weight as i64 as f64).powi(2);
         if weight > route.heaviest.0 {
             route.heaviest = (weight, node);
         }
@@ -280,6 +313,16 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
         }
     }
 
+    #[inline(never)]
+    fn look_up(&mut self, step: Step, holder: Node, node: Node) -> Result<RouteId> {
+        let route = match self.steps.get(&step.packed()) {
+            Some(&route) => route,
+            None => self.learn(step, holder, node)?,
+        };
+        self.recent[step.place()] = (step.packed(), route);
+        Ok(route)
+    }
+
     /// The links of a list or tree share a route, however many there are.
     #[cold]
     fn learn(&mut self, step: Step, holder: Node, node: Node) -> Result<RouteId> {
@@ -302,7 +345,7 @@ impl<'g, W: Fn(Node) -> u64> Builder<'_, 'g, W> {
             None => self.child(step.from, turn)?,
         };
         self.steps.try_reserve(1).map_err(|_| crate::graph::NoMemory)?;
-        self.steps.insert(step, route);
+        self.steps.insert(step.packed(), route);
         Ok(route)
     }
 

@@ -90,18 +90,20 @@ public final class Bench {
 
   private static List<String> pauses(List<String> jvm, String heap, String kinds) throws Exception {
     List<String> rows = new ArrayList<>();
-    if (kinds.contains("graphs")) {
-      rows.addAll(fork(jvm, GraphPauses.class, heap));
+    if (kinds.contains("graphs") || kinds.contains("profiles")) {
+      rows.addAll(fork(jvm, BesideDumps.class, heap, kinds));
     }
     if (kinds.contains("files")) {
       rows.addAll(
           fork(jvm, GraphFiles.class, heap, System.getProperty("cli"), System.getProperty("peer")));
     }
-    if (kinds.contains("profiles")) {
-      rows.addAll(fork(jvm, ProfilePauses.class, heap));
+    if (kinds.contains("alone")) {
+      List<String> alone = new ArrayList<>(jvm);
+      alone.add("-Dheapstats.threads=1");
+      fork(alone, Pauses.class, heap, "walks").forEach(row -> rows.add("one thread, " + row));
     }
     if (kinds.contains("snapshots")) {
-      rows.addAll(fork(jvm, Pauses.class, heap));
+      rows.addAll(fork(jvm, Pauses.class, heap, "walks,hooks"));
     } else if (kinds.contains("cycles")) {
       rows.addAll(fork(jvm, Pauses.class, heap, "hooks"));
     } else {

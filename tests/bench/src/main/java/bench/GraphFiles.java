@@ -6,7 +6,6 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 
 /**
@@ -45,16 +44,14 @@ public final class GraphFiles {
         toFile.over(inMemory),
         reported.median(),
         memory.median());
-    GraphPauses.dump(dump);
+    BesideDumps.dump(dump);
     System.out.printf(
         Locale.ROOT,
         "the file, in MB | %,d | %,d | %.1f× smaller | |%n",
         Files.size(dump) >> 20,
         Files.size(saved) >> 20,
         (double) Files.size(dump) / Files.size(saved));
-    if (!args[2].isEmpty()) {
-      compareReaders(dump.toString(), args[1], args[2]);
-    }
+    compareReaders(dump.toString(), args[1], args[2]);
     Arrays.stream(folder.toFile().listFiles()).forEach(File::delete);
     Files.delete(folder);
   }
@@ -76,16 +73,12 @@ public final class GraphFiles {
     Samples theirs = new Samples();
     Samples ours = new Samples();
     for (int run = 0; run < RUNS; run++) {
-      theirs.add(millisOf(Arrays.asList(peer, dump)));
-      ours.add(millisOf(Arrays.asList(java, "-jar", cli, "leaks", dump)));
+      if (!peer.isEmpty()) {
+ theirs.time(() -> Bench.run(Arrays.asList(peer, dump)));
+}
+      ours.time(() -> Bench.run(Arrays.asList(java, "-jar", cli, "leaks", dump)));
     }
     System.out.printf(
-        "dump to suspects | %s | %s | %s faster | |%n", theirs, ours, theirs.over(ours));
-  }
-
-  private static double millisOf(List<String> command) throws Exception {
-    long start = System.nanoTime();
-    Bench.run(command);
-    return (System.nanoTime() - start) / 1e6;
+        "dump to suspects | %s | %s | %s | |%n", peer.isEmpty() ? "" : theirs, ours, peer.isEmpty() ? "" : theirs.over(ours) + " faster");
   }
 }

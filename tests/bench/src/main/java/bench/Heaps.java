@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import scenarios.Scenario;
+import scenarios.fixture.PluginLoader;
 import scenarios.fixture.Shop;
 import scenarios.fixture.ThisJvm;
 
@@ -48,6 +49,8 @@ final class Heaps {
         return chain();
       case "threads":
         return Arrays.asList(entries(ENTRIES), threads());
+      case "types":
+        return types();
       case "real":
         return real();
       default:
@@ -134,6 +137,17 @@ final class Heaps {
     }
     int[] local = new int[1 + depth % 2];
     return descend(depth - 1, parked) + local[depth % local.length];
+  }
+
+  private static Object types() {
+    List<Object> instances = new ArrayList<>();
+    while (instances.size() < 100_000) {
+      PluginLoader loader = new PluginLoader();
+      for (int i = 0; i < 100; i++) {
+        instances.add(PluginLoader.instantiate(loader.define("plugin.C" + instances.size())));
+      }
+    }
+    return instances;
   }
 
   private static Object real() throws Exception {

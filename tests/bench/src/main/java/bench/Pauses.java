@@ -22,11 +22,12 @@ public final class Pauses {
 
   private Pauses() {}
 
+  /** Takes the heap, and either {@code concurrent} or some of {@code walks} and {@code hooks}. */
   public static void main(String[] args) throws Exception {
     heap = Heaps.build(args[0]);
     SnapshotOptions marked = SnapshotOptions.marked();
-    boolean wantsWalks = args.length == 1;
-    if (!wantsWalks && args[1].equals("concurrent")) {
+    boolean wantsWalks = args[1].contains("walks");
+    if (args[1].equals("concurrent")) {
       Hooked.compare(TICKER, "concurrent cycle", marked);
       return;
     }
@@ -36,7 +37,7 @@ public final class Pauses {
         "floor for %,d objects | | %s | | |%n",
         first.totalInstances(),
         Floor.ofReading(first.totalBytes()));
-    boolean isHooked = HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE);
+    boolean isHooked = args[1].contains("hooks") && HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE);
     List<SnapshotOptions> live = new ArrayList<>();
     if (wantsWalks && first.engine() != Engine.GC_HOOK) {
       compare(Arrays.asList(SnapshotOptions.all()), "-all");

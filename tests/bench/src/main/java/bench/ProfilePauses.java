@@ -1,87 +1,84 @@
 package bench;
 
+import static bench.BesideDumps.TICKER;
+
 import io.heapstats.Engine;
 import io.heapstats.Feature;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapStats;
 import io.heapstats.SnapshotOptions;
 import java.util.Locale;
+import java.util.function.Supplier;
 
-/** Builds one heap, and alternates profiles with live snapshots and heap dumps. */
-public final class ProfilePauses {
-  private static final int RUNS = 7;
-  private static final int CONCURRENT_RUNS = 5;
+/** The pauses of profiles, beside those of live snapshots too. */
+final class ProfilePauses implements BesideDumps.Rows {
+  private final boolean livePauses = HeapStats.snapshot().engine() == Engine.DIRECT;
+  private final boolean hasConcurrent = HeapStats.capabilities().has(Feature.CONCURRENT_PROFILE);
+  private final Samples live = new Samples();
+  private final Row paused = new Row();
 
-  /** The dump of a larger heap would take minutes, and much of the disk. */
-  private static final long MOST_DUMPED_BYTES = 4L << 30;
+  /** Its stall is the longest of the cycle's own pauses and the library's. */
+  private final Row concurrent = new Row();
 
-  private static final Ticker TICKER = new Ticker();
+  private static final class Row {
+    final Samples stall = new Samples();
+    final Samples reported = new Samples();
+    final Samples memory = new Samples();
+    final Samples whole = new Samples();
 
-  static Object heap;
-
-  private ProfilePauses() {}
-
-  public static void main(String[] args) throws Exception {
-    heap = Heaps.build(args[0]);
-    long bytes = HeapStats.profile().totalBytes();
-    boolean livePauses = HeapStats.snapshot().engine() == Engine.DIRECT;
-    Samples live = new Samples();
-    Samples pause = new Samples();
-    Samples reported = new Samples();
-    Samples memory = new Samples();
-    for (int run = 0; run < RUNS; run++) {
-      live.add(TICKER.stallDuring(HeapStats::snapshot));
+    void measure(Supplier<HeapProfile> profile) throws Exception {
       double resident = Resident.resetPeak();
-      pause.add(
-          TICKER.stallDuring(
-              () -> {
-                reported.add(HeapStats.profile().pause().toNanos() / 1e6);
-                return null;
-              }));
+      stall.add(TICKER.stallDuring(() -> whole.time(() -> take(profile))));
       memory.add(Resident.peak() - resident);
     }
-    String own = String.format(Locale.ROOT, "%.0f | %.1f", reported.median(), memory.median());
-    if (livePauses) {
-      System.out.printf(
-          "profile() beside LIVE | %s | %s | %s as long | %s%n",
-          live, pause, pause.over(live), own);
+
+    private Object take(Supplier<HeapProfile> profile) {
+      reported.add(profile.get().pause().toNanos() / 1e6);
+      return reported;
     }
-    Samples dump = bytes <= MOST_DUMPED_BYTES ? GraphPauses.dumpPauses(TICKER) : null;
-    if (dump != null) {
+
+    void print(String what, Samples peer, String ratio) {
       System.out.printf(
-          "profile() | %s | %s | %s shorter | %s%n", dump, pause, dump.over(pause), own);
-    }
-    if (HeapStats.capabilities().has(Feature.CONCURRENT_PROFILE)) {
-      besideCycle(dump == null ? pause : dump, dump == null ? "profile()" : "a dump");
+          Locale.ROOT,
+          "%s | %s | %s | %s | %.0f | %.1f%n",
+          what,
+          peer,
+          stall,
+          ratio,
+          reported.median(),
+          memory.median());
     }
   }
 
-  /** Its stall is the longest of the cycle's own pauses and the library's. */
-  private static void besideCycle(Samples peer, String peerName) throws Exception {
-    Samples stall = new Samples();
-    Samples reported = new Samples();
-    Samples memory = new Samples();
-    Samples whole = new Samples();
-    for (int run = 0; run < CONCURRENT_RUNS; run++) {
-      double resident = Resident.resetPeak();
-      long start = System.nanoTime();
-      stall.add(
-          TICKER.stallDuring(
-              () -> {
-                reported.add(HeapStats.profile(SnapshotOptions.marked()).pause().toNanos() / 1e6);
-                whole.add((System.nanoTime() - start) / 1e6);
-                return null;
-              }));
-      memory.add(Resident.peak() - resident);
+  @Override
+  public void measure() throws Exception {
+    if (livePauses) {
+      live.add(TICKER.stallDuring(HeapStats::snapshot));
     }
-    System.out.printf(
-        Locale.ROOT,
-        "profile(marked()) in %.0f ms, beside %s | %s | %s | %s shorter | %.0f | %.1f%n",
-        whole.median(),
-        peerName,
-        peer,
-        stall,
-        peer.over(stall),
-        reported.median(),
-        memory.median());
+    paused.measure(HeapStats::profile);
+    if (hasConcurrent) {
+      concurrent.measure(() -> HeapStats.profile(SnapshotOptions.marked()));
+    }
+  }
+
+  @Override
+  public void print(Samples dumpPause, Samples dump) {
+    if (livePauses) {
+      paused.print("profile() beside LIVE", live, paused.stall.over(live) + " as long");
+    }
+    if (!dumpPause.isEmpty()) {
+      paused.print("profile()", dumpPause, dumpPause.over(paused.stall) + " shorter");
+    }
+    if (hasConcurrent) {
+      Samples peer = dumpPause.isEmpty() ? paused.stall : dumpPause;
+      concurrent.print(
+          String.format(
+              Locale.ROOT,
+              "profile(marked()) in %.0f ms, beside %s",
+              concurrent.whole.median(),
+              dumpPause.isEmpty() ? "profile()" : "a dump"),
+          peer,
+          peer.over(concurrent.stall) + " shorter");
+    }
   }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 
 /** Measurements of one thing. */
 final class Samples {
@@ -12,6 +13,18 @@ final class Samples {
   void add(double value) {
     values.add(value);
     Collections.sort(values);
+  }
+
+  /** Adds the milliseconds that {@code work} takes, and returns its result. */
+  Object time(Callable<?> work) throws Exception {
+    long start = System.nanoTime();
+    Object result = work.call();
+    add((System.nanoTime() - start) / 1e6);
+    return result;
+  }
+
+  boolean isEmpty() {
+    return values.isEmpty();
   }
 
   double median() {

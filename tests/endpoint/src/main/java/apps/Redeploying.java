@@ -2,7 +2,6 @@ package apps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static scenarios.Scenario.await;
-import static scenarios.Scenario.equal;
 import static scenarios.Scenario.holds;
 
 import java.io.File;
@@ -57,6 +56,15 @@ public final class Redeploying {
           new File("/proc/self/fd").list().length,
           Jni.mallocBytes());
     }
+
+    /** Tomcat's pool and the collector add some threads as they see fit. */
+    boolean isLike(Use earlier) {
+      return libraryMappings == earlier.libraryMappings
+          && threads - earlier.threads < 6
+          && files - earlier.files < 6
+          && mappings - earlier.mappings < 50
+          && mallocBytes - earlier.mallocBytes < 8 << 20;
+    }
   }
 
   public static void main(String[] args) throws Exception {
@@ -75,15 +83,12 @@ public final class Redeploying {
     redeploy(war, rounds / 4);
     Use early = Use.now();
     redeploy(war, rounds - rounds / 4);
-    Use late = Use.now();
-    String both = early + "\n" + late;
-    System.out.println(both);
-    equal("the library's mappings", late.libraryMappings, early.libraryMappings);
-    // Tomcat's pool and the collector add some threads as they see fit.
-    holds(late.threads - early.threads < 6 && late.files - early.files < 6, both);
-    holds(
-        late.mappings - early.mappings < 50 && late.mallocBytes - early.mallocBytes < 8 << 20,
-        both);
+    System.out.println(early);
+    // The JDK's cleaners give back what the old loaders had, some time after the collection.
+    for (Use late = Use.now(); !late.isLike(early); late = Use.now()) {
+      System.out.println(late);
+      Thread.sleep(1000);
+    }
     System.exit(0);
   }
 
@@ -97,8 +102,6 @@ public final class Redeploying {
           System.gc();
           return loaders.stream().allMatch(loader -> loader.refersTo(null));
         });
-    // The cleaners run after the collection.
-    Thread.sleep(500);
   }
 
   private static WeakReference<ClassLoader> deployAndUndeploy(Path war) throws Exception {

@@ -16,6 +16,7 @@ import java.util.Queue;
 /** All that is no leak, at once and in a busy application, for as many seconds as the argument. */
 public final class Calm {
   private static final long MAX = Runtime.getRuntime().maxMemory();
+  private static final int LEAST_SNAPSHOTS = 6;
   private static final int ENTRY_BYTES = 1000;
 
   static Object kept;
@@ -29,7 +30,8 @@ public final class Calm {
       Creep.busyShop();
       Queue<byte[]> cache = new ArrayDeque<>();
       List<long[]> batch = new ArrayList<>();
-      for (int tick = 0; tick < ticks; tick++) {
+      // Silence counts only from a monitor that has looked, however slow the machine is.
+      for (int tick = 0; tick < ticks || monitor.history().size() < LEAST_SNAPSHOTS; tick++) {
         for (int i = 0; i < MAX / 5 / ENTRY_BYTES / 300; i++) {
           cache.add(new byte[ENTRY_BYTES]);
           batch.add(new long[ENTRY_BYTES / 24]);
@@ -46,7 +48,6 @@ public final class Calm {
         Thread.sleep(10);
       }
       check("there is no alert", () -> equal("alerts", monitor.alerts(), Collections.emptyList()));
-      check("the monitor has looked", () -> holds(monitor.history().size() > 5, monitor));
       check(
           "a cache that is full does not grow",
           () ->

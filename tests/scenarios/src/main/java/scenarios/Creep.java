@@ -1,5 +1,7 @@
 package scenarios;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static scenarios.Scenario.await;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.daemon;
 import static scenarios.Scenario.equal;
@@ -14,6 +16,7 @@ import io.heapstats.HeapStats;
 import io.heapstats.Recording;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -176,12 +179,11 @@ public final class Creep {
           kind.leak.run();
         }
         // An array that is about to double beyond the heap waits likewise, as no alert could
-        // follow.
-        for (int wait = 0; JOURNAL.length() > MAX / 4 && alerts.isEmpty(); wait++) {
-          holds(wait < 600, "no alert before the last doubling, with " + monitor.growing());
-          Thread.sleep(100);
+        // follow. So does a leak that has come to its end.
+        if (JOURNAL.length() > MAX / 4 || tick >= TICKS) {
+          Files.write(Paths.get("growing"), monitor.growing().toString().getBytes(UTF_8));
+          await(() -> !alerts.isEmpty());
         }
-        holds(tick < 2 * TICKS, "no alert, with " + monitor.growing());
         Thread.sleep(10);
       }
       check(

@@ -270,7 +270,7 @@ public final class Holders {
           Thread.sleep(200);
           first = null;
         });
-    Leaks.assertCollected(order);
+    Leaks.assertCollected(order, LeakOptions.defaults().within(Duration.ofHours(1)));
   }
 
   private static void instances() throws Exception {

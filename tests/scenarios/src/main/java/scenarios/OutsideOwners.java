@@ -14,6 +14,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,8 @@ import scenarios.fixture.EagerMonitor;
 
 /** Memory that grows outside the heap gets an alert that names its owners and their holder. */
 public final class OutsideOwners {
+  private static final int READINGS = 30;
+  private static final int STEPS_PER_READING = 10;
   private static final List<Deflater> CLIENTS = new ArrayList<>();
   private static final List<Alert> ALERTS = new CopyOnWriteArrayList<>();
 
@@ -34,30 +37,34 @@ public final class OutsideOwners {
   public static void main(String[] args) throws Exception {
     try (HeapMonitor monitor = EagerMonitor.start(ALERTS::add)) {
       await(() -> !monitor.history().isEmpty());
-      check("the JDK's cache of direct buffers is named, with its flag", OutsideOwners::buffers);
-      check("deflaters are named, with their rate and their holder", OutsideOwners::deflaters);
+      check("the JDK's cache of direct buffers is named, with its flag", () -> buffers(monitor));
+      check("deflaters are named, with their rate and their holder", () -> deflaters(monitor));
     }
   }
 
-  private static Alert alertFor(int mostSteps, Scenario.Action step) throws Exception {
+  /** The growth goes by the monitor's readings, so it is as slow as the machine is. */
+  private static Alert alertFor(HeapMonitor monitor, Scenario.Action step) throws Exception {
     ALERTS.clear();
     for (int i = 0; ALERTS.isEmpty(); i++) {
-      holds(i < mostSteps, "there is no alert");
-      step.run();
-      Thread.sleep(100);
+      holds(i < READINGS, "there is no alert");
+      for (int steps = 0; steps < STEPS_PER_READING; steps++) {
+        step.run();
+      }
+      Instant now = Instant.now();
+      await(() -> Watches.last(monitor).at().isAfter(now));
     }
     Alert alert = ALERTS.get(0);
     equal(shown(alert), alert.kind(), Alert.Kind.GROWTH_OUTSIDE_HEAP);
     return alert;
   }
 
-  private static void buffers() throws Exception {
+  private static void buffers(HeapMonitor monitor) throws Exception {
     Path file = Files.write(Paths.get("value"), new byte[1 << 20]);
-    ExecutorService pool = Executors.newFixedThreadPool(300);
+    ExecutorService pool = Executors.newFixedThreadPool(READINGS * STEPS_PER_READING);
     try {
       Alert alert =
           alertFor(
-              300,
+              monitor,
               () ->
                   pool.submit(
                           () -> {
@@ -74,10 +81,10 @@ public final class OutsideOwners {
   }
 
   /** Most of the heap is committed and has never been used, which must not hide native memory. */
-  private static void deflaters() throws Exception {
+  private static void deflaters(HeapMonitor monitor) throws Exception {
     Alert alert =
         alertFor(
-            300,
+            monitor,
             () -> {
               for (int i = 0; i < 40; i++) {
                 Deflater deflater = new Deflater();

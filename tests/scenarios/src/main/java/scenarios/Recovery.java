@@ -60,6 +60,7 @@ public final class Recovery {
       head = (Object[]) head[0];
     }
     System.gc();
+    await(() -> monitor.limitations().toString().contains("nearly full"));
     long before = threads.getThreadAllocatedBytes(id);
     Thread.sleep(FULL_MILLIS);
     long allocated = threads.getThreadAllocatedBytes(id) - before;

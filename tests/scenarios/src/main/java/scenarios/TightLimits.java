@@ -11,6 +11,7 @@ import io.heapstats.Recording;
 import io.heapstats.RunEnd;
 import io.heapstats.internal.live.Readings;
 import io.heapstats.web.DiagnosticsServer;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.time.Duration;
@@ -59,11 +60,16 @@ public final class TightLimits {
       check(
           "a running JVM's recording says both",
           () -> {
-            Recording recording = Recording.read(folder);
-            RunEnd end = recording.endOf(recording.runs().get(0));
+            await(() -> endIn(folder).blindness().isPresent());
+            RunEnd end = endIn(folder);
             equal(end, end.kind(), RunEnd.Kind.RUNNING);
             says(end.blindness().orElse(""), "not looking");
           });
     }
+  }
+
+  private static RunEnd endIn(Path folder) throws IOException {
+    Recording recording = Recording.read(folder);
+    return recording.endOf(recording.runs().get(0));
   }
 }

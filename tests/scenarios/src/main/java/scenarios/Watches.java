@@ -169,7 +169,7 @@ public final class Watches {
     holds(!figures.get(Figure.METASPACE_MAX).isPresent(), figures);
   }
 
-  private static Figures last(HeapMonitor monitor) {
+  static Figures last(HeapMonitor monitor) {
     List<Figures> all = monitor.figures();
     return all.get(all.size() - 1);
   }

@@ -209,7 +209,7 @@ impl Areas for G1 {
         areas
     }
 
-    fn old_bytes(&self, _: &Safepoint) -> usize {
+    fn old_bytes(&self) -> usize {
         let old = self.regions().filter(|it| matches!(it.kind, RegionKind::Old));
         old.map(|it| it.span.end.0 - it.span.start.0).sum()
     }

@@ -85,9 +85,10 @@ pub(crate) trait Areas: Send + Sync {
     /// `is_last` if no other collection has come since.
     fn survivors(&self, safepoint: &Safepoint, is_last: bool) -> Vec<Area>;
 
-    /// The bytes that the old generation has in use.
-    fn old_bytes(&self, safepoint: &Safepoint) -> usize {
-        self.survivors(safepoint, false).iter().map(|it| it.span.end.0 - it.span.start.0).sum()
+    /// About the bytes that the old generation has in use, or 0 if they are not known. Any thread may
+    /// ask at any time: a read that races with a collection gives a wrong number and nothing worse.
+    fn old_bytes(&self) -> usize {
+        0
     }
 
     /// Whether all of `areas` can be read, dead objects and all.

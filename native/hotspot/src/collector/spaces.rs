@@ -32,6 +32,11 @@ impl Areas for Spaces {
         Vec::from_iter(old.map(|span| Area::new(span, Walk::Parse)))
     }
 
+    fn old_bytes(&self) -> usize {
+        let span = self.span(self.old);
+        span.end.0.saturating_sub(span.start.0)
+    }
+
     fn areas(&self, _: &Safepoint, cut: bool) -> Vec<Area> {
         let mut spans = self.young.map(|space| self.span(space)).to_vec();
         let mut rest = self.span(self.old);

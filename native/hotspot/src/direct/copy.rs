@@ -182,9 +182,9 @@ impl Copier {
         Order { depth, expected, spilling }: Order,
         limits: Limits,
     ) -> Result<(GraphLog, Duration), Failure> {
-        let (reserve, measuring) = match spilling {
-            Some(_) => Default::default(),
-            None => self.reserve(survey, expected, limits)?,
+        let reserve = match spilling {
+            Some(_) => Reserve::default(),
+            None => self.reserve(expected, limits.memory as u64),
         };
         let in_memory = || Stream::drawing_on(reserve.clone());
         let streams = (spilling.unwrap_or(&in_memory), limits.memory);
@@ -213,29 +213,20 @@ impl Copier {
                 other => other,
             })
         })?;
-        Ok((log, measuring + readying + pause))
+        Ok((log, readying + pause))
     }
 
-    /// Memory for the log, and how long the application has stood still for it. Page faults can more
-    /// than double a graph's pause. So where nothing has been counted yet, a moment's pause reads the
-    /// size of the old generation, which has most of what is live and little of the garbage.
-    fn reserve(
-        &self,
-        survey: &Survey,
-        (objects, references): (u64, u64),
-        limits: Limits,
-    ) -> Result<(Reserve, Duration), Failure> {
-        let budget = limits.memory as u64;
-        let (entries, pause) = match &self.direct.access {
+    /// Memory for the log, as page faults can more than double a graph's pause. Where nothing has been
+    /// counted yet it goes by the old generation, which has most of what is live and little garbage.
+    fn reserve(&self, (objects, references): (u64, u64), budget: u64) -> Reserve {
+        Reserve::new(match &self.direct.access {
             HeapAccess::Parsable { layout, .. } if objects == 0 => {
-                let (bytes, pause) =
-                    survey.pause(|safepoint| layout.old_bytes(safepoint) as u64)?;
-                (2 * (bytes / USUAL_OBJECT_BYTES).min(budget / Graph::bytes_for(1, 1)), pause)
+                let objects = layout.old_bytes() as u64 / USUAL_OBJECT_BYTES;
+                2 * objects.min(budget / Graph::bytes_for(1, 1))
             }
-            _ if Graph::bytes_for(objects, references) > budget => Default::default(),
-            _ => (objects + references, Duration::ZERO),
-        };
-        Ok((Reserve::new(entries), pause))
+            _ if Graph::bytes_for(objects, references) > budget => 0,
+            _ => objects + references,
+        })
     }
 
     /// It returns the streams of excerpts beside the log.

@@ -74,11 +74,12 @@ public final class GraphFiles {
     Samples ours = new Samples();
     for (int run = 0; run < RUNS; run++) {
       if (!peer.isEmpty()) {
- theirs.time(() -> Bench.run(Arrays.asList(peer, dump)));
-}
+        theirs.time(() -> Bench.run(Arrays.asList(peer, dump)));
+      }
       ours.time(() -> Bench.run(Arrays.asList(java, "-jar", cli, "leaks", dump)));
     }
     System.out.printf(
-        "dump to suspects | %s | %s | %s | |%n", peer.isEmpty() ? "" : theirs, ours, peer.isEmpty() ? "" : theirs.over(ours) + " faster");
+        "dump to suspects | %s | %s | %s | |%n",
+        peer.isEmpty() ? "" : theirs, ours, peer.isEmpty() ? "" : theirs.over(ours) + " faster");
   }
 }

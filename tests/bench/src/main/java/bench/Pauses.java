@@ -37,7 +37,8 @@ public final class Pauses {
         "floor for %,d objects | | %s | | |%n",
         first.totalInstances(),
         Floor.ofReading(first.totalBytes()));
-    boolean isHooked = args[1].contains("hooks") && HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE);
+    boolean isHooked =
+        args[1].contains("hooks") && HeapStats.capabilities().has(Feature.GC_HOOK_ENGINE);
     List<SnapshotOptions> live = new ArrayList<>();
     if (wantsWalks && first.engine() != Engine.GC_HOOK) {
       compare(Arrays.asList(SnapshotOptions.all()), "-all");

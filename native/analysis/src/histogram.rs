@@ -18,7 +18,11 @@ impl Histogram {
     #[inline(always)]
     fn add(&mut self, index: usize, tally: Tally) {
         match self.tallies.get_mut(index) {
-            Some(sum) => *sum += tally,
+            // Without the check the two sums are added as a vector, which takes more instructions.
+            Some(sum) => {
+                sum.count = sum.count.strict_add(tally.count);
+                sum.bytes += tally.bytes;
+            }
             None => self.grow_to(index, tally),
         }
     }

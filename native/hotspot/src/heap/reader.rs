@@ -1,5 +1,6 @@
 //! Finds the class and the size of the object at an address.
 
+use super::shape::Rounding;
 use super::{Encoding, Heap, Kind, Object, Shape};
 use crate::address::Address;
 use heapstats_analysis::ClassIndex;
@@ -10,6 +11,7 @@ const FIRST_CAPACITY: usize = 1 << 10;
 pub(crate) struct Reader<'s> {
     pub(crate) heap: &'s Heap<'s>,
     encoding: Encoding,
+    rounding: Rounding,
     shapes: Vec<Shape>,
     hash_shift: u32,
     /// Each class that it has met, in order.
@@ -18,8 +20,14 @@ pub(crate) struct Reader<'s> {
 
 impl<'s> Reader<'s> {
     pub(crate) fn new(heap: &'s Heap<'s>) -> Self {
-        let mut reader =
-            Reader { heap, encoding: heap.encoding, shapes: vec![], hash_shift: 0, met: vec![] };
+        let mut reader = Reader {
+            heap,
+            encoding: heap.encoding,
+            rounding: Rounding::to(heap.encoding.alignment),
+            shapes: vec![],
+            hash_shift: 0,
+            met: vec![],
+        };
         reader.resize(FIRST_CAPACITY);
         reader
     }
@@ -79,7 +87,7 @@ impl<'s> Reader<'s> {
                     let klass = self.heap.klasses.found(klass);
                     self.heap.layout.chunk_bytes(&self.encoding, klass, address)?
                 }
-                _ => shape.bytes_of(address, self.encoding.alignment),
+                _ => shape.bytes_of(address, self.rounding),
             }
         })
     }
@@ -95,7 +103,7 @@ impl<'s> Reader<'s> {
             let key = self.encoding.class_key(address);
             let mut shape = self.shapes.get_unchecked(self.home(key));
             let bytes = if shape.key == key && shape.gives_size {
-                shape.bytes_of(address, self.encoding.alignment)
+                shape.bytes_of(address, self.rounding)
             } else {
                 let bytes = self.bring_home(address, key)?;
                 shape = self.shapes.get_unchecked(self.home(key));

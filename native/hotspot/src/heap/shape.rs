@@ -224,15 +224,29 @@ fn reference_mask(klass: Klass, encoding: &Encoding) -> Option<u64> {
     offsets.try_fold(0, |mask, offset| Some(mask | 1u64.checked_shl((offset / SLOT) as u32)?))
 }
 
+/// The bits of a size that lie below the alignment, and those above. Both are kept, so that rounding
+/// takes two instructions.
+#[derive(Clone, Copy)]
+pub(super) struct Rounding {
+    low: usize,
+    high: usize,
+}
+
+impl Rounding {
+    pub(super) fn to(alignment: usize) -> Rounding {
+        Rounding { low: alignment - 1, high: !(alignment - 1) }
+    }
+}
+
 impl Shape {
     /// # Safety
     /// `object` must have this shape.
     #[inline(always)]
-    pub(super) unsafe fn bytes_of(&self, object: Address, alignment: usize) -> usize {
+    pub(super) unsafe fn bytes_of(&self, object: Address, rounding: Rounding) -> usize {
         // SAFETY: a shape's length is inside its objects.
         let length = unsafe { object.read::<u32>(self.length_offset.into()) } as usize;
         let bytes = self.base_bytes as usize + length * usize::from(self.element_bytes);
-        (bytes + alignment - 1) & !(alignment - 1)
+        (bytes + rounding.low) & rounding.high
     }
 
     #[inline(always)]

@@ -77,15 +77,18 @@ fn shares(areas: &[Area]) -> Vec<Share<'_>> {
     lanes.chain(others.into_iter().map(Share::Area)).collect()
 }
 
-/// Moves the lane's start past its first object.
+/// Moves the lane's start past its first object, and says whether that was its last.
 #[inline(always)]
-fn step(lane: &mut Range<Address>, object: &Object) -> Result<(), &'static str> {
+fn step(lane: &mut Range<Address>, object: &Object) -> Result<bool, &'static str> {
     // Two cache lines are prefetched, or a step over a longer object would skip a line that has a
     // header.
     lane.start.plus(PREFETCH_BYTES).prefetch();
     lane.start.plus(PREFETCH_BYTES + 64).prefetch();
     lane.start = lane.start.plus(object.bytes);
-    if lane.start > lane.end { Err(OVERRUN) } else { Ok(()) }
+    if lane.start < lane.end {
+        return Ok(false);
+    }
+    if lane.start == lane.end { Ok(true) } else { Err(OVERRUN) }
 }
 
 /// One thread's count.
@@ -189,7 +192,7 @@ impl<'s, V: Visitor> Scanner<'s, V> {
             // SAFETY: the lane is a part of an area, and is not empty.
             let object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS);
             let chunk = |it: Object| Object { bytes: it.bytes.max(least), ..it };
-            match object.and_then(|it| step(&mut lane, &chunk(it)).map(|()| it)) {
+            match object.and_then(|it| step(&mut lane, &chunk(it)).map(|_| it)) {
                 Ok(object) => each(self, object),
                 Err(doubt) => return self.team.fail(Failure::Doubt(doubt)),
             }
@@ -207,11 +210,11 @@ impl<'s, V: Visitor> Scanner<'s, V> {
             for lane in lanes.iter_mut() {
                 // SAFETY: the lane is a part of an area, and is not empty.
                 let object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS)?;
-                step(lane, &object)?;
-                each(self, object);
-                if lane.start == lane.end {
+                if step(lane, &object)? {
+                    each(self, object);
                     return Ok(());
                 }
+                each(self, object);
             }
         }
         Ok(())
@@ -228,9 +231,9 @@ impl<'s, V: Visitor> Scanner<'s, V> {
         // SAFETY: the lane is a part of an area, and is not empty.
         let mut object = unsafe { self.reader.object(lane.start) }.ok_or(NO_CLASS)?;
         for _ in 0..ROUNDS_PER_LOOK {
-            step(lane, &object)?;
+            let is_last = step(lane, &object)?;
             each(self, object);
-            if lane.start == lane.end {
+            if is_last {
                 break;
             }
             // SAFETY: as above.

@@ -88,10 +88,12 @@ public final class Bench {
     return command;
   }
 
-  private static List<String> pauses(List<String> jvm, String heap, String kinds) throws Exception {
+  private static List<String> pauses(List<String> jvm, String heap, String kindNames)
+      throws Exception {
+    List<String> kinds = Arrays.asList(kindNames.split(",", -1));
     List<String> rows = new ArrayList<>();
     if (kinds.contains("graphs") || kinds.contains("profiles")) {
-      rows.addAll(fork(jvm, BesideDumps.class, heap, kinds));
+      rows.addAll(fork(jvm, BesideDumps.class, heap, kindNames));
     }
     if (kinds.contains("files")) {
       rows.addAll(

@@ -36,7 +36,7 @@ public final class OutsideOwners {
 
   public static void main(String[] args) throws Exception {
     try (HeapMonitor monitor = EagerMonitor.start(ALERTS::add)) {
-      await(() -> !monitor.history().isEmpty());
+      await(() -> !monitor.history().isEmpty() && !monitor.figures().isEmpty());
       check("the JDK's cache of direct buffers is named, with its flag", () -> buffers(monitor));
       check("deflaters are named, with their rate and their holder", () -> deflaters(monitor));
     }

@@ -27,7 +27,7 @@ import scenarios.fixture.EagerMonitor;
 
 /** Memory that grows outside the heap gets an alert that names its owners and their holder. */
 public final class OutsideOwners {
-  private static final int READINGS = 30;
+  private static final int READINGS = 45;
   private static final int STEPS_PER_READING = 10;
   private static final List<Deflater> CLIENTS = new ArrayList<>();
   private static final List<Alert> ALERTS = new CopyOnWriteArrayList<>();
@@ -37,8 +37,12 @@ public final class OutsideOwners {
   public static void main(String[] args) throws Exception {
     try (HeapMonitor monitor = EagerMonitor.start(ALERTS::add)) {
       await(() -> !monitor.history().isEmpty() && !monitor.figures().isEmpty());
-      check("the JDK's cache of direct buffers is named, with its flag", () -> buffers(monitor));
-      check("deflaters are named, with their rate and their holder", () -> deflaters(monitor));
+      // On JDK 25 both are growth of native memory, so in one JVM they would be one episode.
+      if (args[0].equals("buffers")) {
+        check("the JDK's cache of direct buffers is named, with its flag", () -> buffers(monitor));
+      } else {
+        check("deflaters are named, with their rate and their holder", () -> deflaters(monitor));
+      }
     }
   }
 

@@ -83,7 +83,10 @@ class MonitorTest {
   Stream<DynamicTest> theOwnersOfMemoryOutsideTheHeapAreNamed() {
     return Fork.each(
         Matrix.only(Matrix.releases(), 21),
-        jvm -> Fork.run(jvm.withHeap(2048), OutsideOwners.class));
+        jvm -> {
+          Fork.run(jvm.withHeap(2048), OutsideOwners.class, "buffers");
+          Fork.run(jvm.withHeap(2048), OutsideOwners.class, "deflaters");
+        });
   }
 
   @Test

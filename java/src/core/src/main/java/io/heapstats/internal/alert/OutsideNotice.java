@@ -67,6 +67,14 @@ public final class OutsideNotice {
             perSecond >= 1
                 ? Text.format("%,.0f a second", perSecond)
                 : Text.format("%,.1f a minute", 60 * perSecond));
+    if (owners.state == Owners.State.CACHED && owners.holder != null) {
+      String headline =
+          Text.format(
+              "This path leads to %s, which may have gained %s outside the heap:",
+              Text.count(owners.holder.count, "direct buffer"), Text.bytes(rise.gained));
+      return notice(cause + heldBy(owners.holder), owners.holder.withHeadline(headline))
+          .withClass(owners.className);
+    }
     if (owners.state == Owners.State.DROPPED) {
       cause += " Nothing holds them, but their memory stays until they are cleaned up.";
     } else {

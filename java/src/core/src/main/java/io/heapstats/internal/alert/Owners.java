@@ -11,6 +11,8 @@ public final class Owners {
     HELD,
     /** They own native memory, and are garbage that has not been cleaned up yet. */
     DROPPED,
+    /** They are direct buffers that the JDK keeps for its threads, and does not count. */
+    CACHED,
     /** It is not known whether they own any. */
     GUESSED
   }
@@ -35,6 +37,6 @@ public final class Owners {
    * owner.
    */
   public boolean isOutweighedBy(long threads) {
-    return state == State.GUESSED || threads > gained;
+    return state == State.GUESSED || (state != State.CACHED && threads > gained);
   }
 }

@@ -4,6 +4,7 @@ import io.heapstats.internal.alert.Owners;
 import io.heapstats.internal.budget.MonitorPauses;
 import io.heapstats.internal.budget.PauseBudget.Need;
 import io.heapstats.internal.graph.Graph;
+import io.heapstats.internal.growth.Rise;
 import io.heapstats.internal.history.History;
 import io.heapstats.internal.jdk.Jdk;
 import io.heapstats.internal.jni.Subjects;
@@ -29,6 +30,11 @@ final class NativeOwners {
   /** Of a class that is not known to own native memory, it takes more to be named. */
   private static final int LEAST_GAINED_OF_UNKNOWN = 200;
 
+  /** With less for each buffer, the growth may as well be the stacks of the buffers' threads. */
+  private static final int LEAST_BYTES_OF_BUFFER = 256 << 10;
+
+  private static final String BUFFER_CACHE = "sun.nio.ch.Util$BufferCache.buffers";
+
   private final MonitorPauses pauses;
   private final HolderWatch holders;
 
@@ -38,10 +44,11 @@ final class NativeOwners {
   }
 
   /**
-   * For a rise that has lasted so long. Empty if there is no room or budget to look, or no owner.
+   * Empty if there is no room or budget to look, or no owner. The JVM has counted {@code buffers}
+   * more direct buffers during the rise.
    */
-  Optional<Owners> during(long millis) {
-    long began = System.currentTimeMillis() - millis;
+  Optional<Owners> during(Rise rise, long buffers) {
+    long began = System.currentTimeMillis() - rise.millis;
     List<History.Entry> entries = pauses.history.entries();
     Optional<History.Entry> first =
         entries.stream().filter(it -> it.takenAtMillis <= began).reduce((earlier, later) -> later);
@@ -56,6 +63,8 @@ final class NativeOwners {
     long between = Math.max(1, after.takenAtMillis() - before.takenAtMillis());
     return mostGained(gains, it -> ownerOf(it).isPresent(), LEAST_GAINED)
         .map(type -> known(type, gains, between))
+        .map(Optional::of)
+        .orElseGet(() -> cachedBuffers(gains, rise.gained, buffers, between))
         .map(Optional::of)
         .orElseGet(
             () ->
@@ -72,6 +81,24 @@ final class NativeOwners {
                                 between,
                                 Owners.State.GUESSED,
                                 holderOf(type))));
+  }
+
+  /**
+   * JDK 25 does not count the direct buffers that it keeps for each thread's I/O, so those show
+   * only as native memory.
+   */
+  private Optional<Owners> cachedBuffers(
+      Map<HeapClass, Long> gains, long bytes, long counted, long millis) {
+    HeapClass type =
+        mostGained(gains, it -> it.name.equals(OutsideWatch.DIRECT_BUFFER), counted + LEAST_GAINED)
+            .orElse(null);
+    long gained = type == null ? 0 : gains.getOrDefault(type, 0L) - counted;
+    if (type == null || bytes / gained < LEAST_BYTES_OF_BUFFER) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(holderOf(type))
+        .filter(it -> it.path.field().equals(Optional.of(BUFFER_CACHE)))
+        .map(it -> new Owners(type.name, gained, millis, Owners.State.CACHED, it));
   }
 
   /** An owner that is gone leaves a part behind, which has the memory until it is cleaned up. */

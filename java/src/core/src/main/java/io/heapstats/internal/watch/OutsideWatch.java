@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the figures over time, and alerts when something outside the heap keeps growing. */
 public final class OutsideWatch {
   private static final int MOMENTS = 128;
-  private static final String DIRECT_BUFFER = "java.nio.DirectByteBuffer";
+  static final String DIRECT_BUFFER = "java.nio.DirectByteBuffer";
 
   /** An episode ends after so many readings with no growth. */
   private static final int CALM_READINGS = 600;
@@ -133,7 +133,8 @@ public final class OutsideWatch {
       case NATIVE:
         break;
     }
-    Optional<Owners> found = owners.during(rise.millis);
+    long buffers = now.or(Gauge.DIRECT_BUFFERS, 0) - start.or(Gauge.DIRECT_BUFFERS, 0);
+    Optional<Owners> found = owners.during(rise, Math.max(0, buffers));
     long threads = now.or(Gauge.THREADS, 0) - start.or(Gauge.THREADS, 0);
     boolean isOfThreads =
         threads >= NativeOwners.LEAST_GAINED

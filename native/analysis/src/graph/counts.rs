@@ -1,6 +1,6 @@
 //! A graph's objects by class: all, or those that stay when every soft reference is cleared.
 
-use super::memory::{Array, Result};
+use super::memory::{NodeSet, Result};
 use super::pending::Pending;
 use super::{Graph, Link, Node};
 use crate::{ClassIndex, Counts, Histogram, Visitor};
@@ -21,9 +21,9 @@ impl Graph {
 
     /// The objects that the roots lead to through no soft reference, by class.
     pub fn strongly_held(&self) -> Result<Counts> {
-        let mut reached = Array::<u8>::touched(self.objects.len())?;
+        let mut reached = NodeSet::new(self.objects.len())?;
         let mut reach = |pending: &mut Pending, node: Node| {
-            if std::mem::replace(&mut reached[node as usize], 1) == 0 {
+            if reached.insert(node) {
                 pending.add(node);
             }
         };

@@ -1,6 +1,6 @@
 //! What becomes of the objects that no root leads to.
 
-use super::memory::{Array, Result, TryPush};
+use super::memory::{Array, NodeSet, Result, TryPush};
 use super::pending::Pending;
 use super::{Graph, Link, Node, RootKind};
 
@@ -81,12 +81,12 @@ impl Graph {
         if !reach.reached.contains(&0) {
             return Ok(());
         }
-        let mut is_held = Array::<u8>::sparse(self.objects.len())?;
+        let mut is_held = NodeSet::new(self.objects.len())?;
         for node in self.nodes().filter(|&node| reach.reached[node as usize] == 0) {
             let others = self.held(node).filter(|&(held, _)| held != node);
-            others.for_each(|(held, _)| is_held[held as usize] = 1);
+            others.for_each(|(held, _)| _ = is_held.insert(held));
         }
-        let tops = self.nodes().filter(|&node| is_held[node as usize] == 0);
+        let tops = self.nodes().filter(|&node| !is_held.contains(node));
         self.root_unreached(reach, tops.chain(self.nodes()), RootKind::Unknown)
     }
 

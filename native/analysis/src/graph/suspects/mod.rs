@@ -88,8 +88,8 @@ impl Graph {
 impl<'g> Survey<'g> {
     fn find(&mut self) -> Result<(Vec<Suspect>, SoftlyHeld, Contents<'g>)> {
         let graph = self.graph;
-        let (total, tree) = both(|| graph.total(), || graph.search([], &Ignored::default()));
-        let (large, mut tree) = ((total.bytes / SHARE).max(1), tree?);
+        let large = (graph.total().bytes / SHARE).max(1);
+        let mut tree = graph.search([], &Ignored::default())?;
         tree.sort_reached()?;
         let (routes, soft) = both(
             || Routes::new(graph, &tree, &self.parts, |node| graph.bytes(node), large),

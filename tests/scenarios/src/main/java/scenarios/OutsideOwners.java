@@ -48,7 +48,6 @@ public final class OutsideOwners {
 
   /** The growth goes by the monitor's readings, so it is as slow as the machine is. */
   private static Alert alertFor(HeapMonitor monitor, Scenario.Action step) throws Exception {
-    ALERTS.clear();
     for (int i = 0; ALERTS.isEmpty(); i++) {
       holds(i < READINGS, "there is no alert");
       for (int steps = 0; steps < STEPS_PER_READING; steps++) {

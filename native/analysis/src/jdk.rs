@@ -33,8 +33,11 @@ pub const ELEMENT_FIELDS: &[&str] = &["item", "element", "e0", "e1"];
 pub const WEAK_MAP_VALUE_FIELDS: &[&str] = &["java.util.WeakHashMap$Entry.value"];
 
 /// The fields in which a thread has its values of all ThreadLocals.
-pub const THREAD_LOCAL_MAP_FIELDS: &[&str] =
-    &["java.lang.Thread.threadLocals", "java.lang.Thread.inheritableThreadLocals"];
+pub const THREAD_LOCAL_MAP_FIELDS: &[&str] = &[
+    "java.lang.Thread.threadLocals",
+    "java.lang.Thread.inheritableThreadLocals",
+    "java.lang.Thread$FieldHolder.terminatingThreadLocals",
+];
 
 /// The field that has one thread's value of one ThreadLocal.
 pub const THREAD_LOCAL_VALUE_FIELDS: &[&str] =
@@ -157,6 +160,9 @@ pub const NATIVE_OWNERS: &[&str] = &[
     "jdk.internal.foreign.ImplicitSession",
     "jdk.internal.foreign.ConfinedSession",
 ];
+
+/// The field in which the JDK keeps direct buffers for the I/O of one thread.
+pub const BUFFER_CACHE_FIELDS: &[&str] = &["sun.nio.ch.Util$BufferCache.buffers"];
 
 /// The collections whose entries can be counted from their references, and that take room for more than they have.
 pub const RESIZABLE_COLLECTIONS: &[&str] = &[

@@ -66,8 +66,8 @@ impl Open {
     ) -> Result<JObject<'j>> {
         let (id, can_compare) =
             (runtime.table.fresh_id(), self.dump.is_some() || self.graph.has_compared_arrays());
-        let gaps = (&self.provenance.warnings[..], self.provenance.has_partial_roots);
-        let facts = encode_graph(id, &self.graph, &self.taking(), gaps, can_compare);
+        let facts =
+            encode_graph(id, &self.graph, &self.taking(), &self.provenance.warnings, can_compare);
         let facts = boundary::bytes(&jni, &facts)?;
         GRAPHS.insert(jni, id, owner, self)?;
         GRAPHS.watch(jni.get_java_vm()?);
@@ -75,8 +75,9 @@ impl Open {
     }
 
     fn taking(&self) -> Taking<'_> {
-        let Provenance { ref jvm, engine, taken_at, pause, .. } = self.provenance;
-        Taking { engine, at: taken_at, pause, jvm }
+        let Provenance { ref jvm, engine, taken_at, pause, has_partial_roots, .. } =
+            self.provenance;
+        Taking { engine, at: taken_at, pause, jvm, has_partial_roots }
     }
 
     /// Runs an analysis, from disk as far as memory is short.
@@ -88,7 +89,7 @@ impl Open {
     }
 
     pub(crate) fn snapshot(&self) -> Encoded {
-        let Taking { engine, at: taken_at, pause, jvm } = self.taking();
+        let Taking { engine, at: taken_at, pause, jvm, .. } = self.taking();
         let (classes, loaders) = (&self.graph.counts().classes, self.graph.loaders());
         let (scope, collection, references) = (Scope::Live, None, None);
         encode_snapshot(&Snapshot {

@@ -62,8 +62,7 @@ pub(crate) fn take(
     if request.route == Route::Hook {
         let (Concurrent { profile, sites }, pause) =
             windows::profile(runtime, jni, request, limit)?;
-        let taking =
-            Taking { engine: Engine::GcHook, at: SystemTime::now(), pause, jvm: &runtime.jvm };
+        let taking = taking(runtime, Engine::GcHook, SystemTime::now(), pause);
         log::debug!(
             "A profile on GcHook paused for {pause:?}, and left {} bytes unplaced.",
             profile.unplaced.bytes
@@ -79,8 +78,13 @@ pub(crate) fn take(
     log::debug!("A profile on {engine:?} paused for {pause:?}.");
     let sites = samples.sites_by_path(&profile.paths_of_wanted);
     drop(samples);
-    let taking = Taking { engine, at, pause, jvm: &runtime.jvm };
+    let taking = taking(runtime, engine, at, pause);
     Ok(Taken { encoded: encode_profile(&profile, &sites, &taking), graph })
+}
+
+fn taking(runtime: &Runtime, engine: Engine, at: SystemTime, pause: Duration) -> Taking<'_> {
+    let has_partial_roots = engine == Engine::Direct && runtime.engines.has_partial_roots();
+    Taking { engine, at, pause, jvm: &runtime.jvm, has_partial_roots }
 }
 
 /// `None` if the direct engine is not to run, or cannot.

@@ -6103,6 +6103,7 @@ impl<'a> Profile<'a> {
   pub const VT_TOTAL_INSTANCES: flatbuffers::VOffsetT = 22;
   pub const VT_TOTAL_BYTES: flatbuffers::VOffsetT = 24;
   pub const VT_SITES: flatbuffers::VOffsetT = 26;
+  pub const VT_HAS_PARTIAL_ROOTS: flatbuffers::VOffsetT = 28;
 
   #[inline]
   pub unsafe fn init_from_table(table: flatbuffers::Table<'a>) -> Self {
@@ -6124,6 +6125,7 @@ impl<'a> Profile<'a> {
     if let Some(x) = args.origins { builder.add_origins(x); }
     if let Some(x) = args.class_list { builder.add_class_list(x); }
     if let Some(x) = args.jvm { builder.add_jvm(x); }
+    builder.add_has_partial_roots(args.has_partial_roots);
     builder.add_engine(args.engine);
     builder.add_scope(args.scope);
     builder.finish()
@@ -6217,6 +6219,14 @@ impl<'a> Profile<'a> {
     // which contains a valid value in this slot
     unsafe { self._tab.get::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow>>>>(Profile::VT_SITES, None)}
   }
+  /// Whether the direct engine has taken it without the JVM's symbols.
+  #[inline]
+  pub fn has_partial_roots(&self) -> bool {
+    // Safety:
+    // Created from valid Table for this object
+    // which contains a valid value in this slot
+    unsafe { self._tab.get::<bool>(Profile::VT_HAS_PARTIAL_ROOTS, Some(false)).unwrap()}
+  }
 }
 
 impl flatbuffers::Verifiable for Profile<'_> {
@@ -6238,6 +6248,7 @@ impl flatbuffers::Verifiable for Profile<'_> {
      .visit_field::<i64>("total_instances", Self::VT_TOTAL_INSTANCES, false)?
      .visit_field::<i64>("total_bytes", Self::VT_TOTAL_BYTES, false)?
      .visit_field::<flatbuffers::ForwardsUOffset<flatbuffers::Vector<'_, flatbuffers::ForwardsUOffset<SiteRow>>>>("sites", Self::VT_SITES, false)?
+     .visit_field::<bool>("has_partial_roots", Self::VT_HAS_PARTIAL_ROOTS, false)?
      .finish();
     Ok(())
   }
@@ -6255,6 +6266,7 @@ pub struct ProfileArgs<'a> {
     pub total_instances: i64,
     pub total_bytes: i64,
     pub sites: Option<flatbuffers::WIPOffset<flatbuffers::Vector<'a, flatbuffers::ForwardsUOffset<SiteRow<'a>>>>>,
+    pub has_partial_roots: bool,
 }
 impl<'a> Default for ProfileArgs<'a> {
   #[inline]
@@ -6272,6 +6284,7 @@ impl<'a> Default for ProfileArgs<'a> {
       total_instances: 0,
       total_bytes: 0,
       sites: None,
+      has_partial_roots: false,
     }
   }
 }
@@ -6330,6 +6343,10 @@ impl<'a: 'b, 'b, A: flatbuffers::Allocator + 'a> ProfileBuilder<'a, 'b, A> {
     self.fbb_.push_slot_always::<flatbuffers::WIPOffset<_>>(Profile::VT_SITES, sites);
   }
   #[inline]
+  pub fn add_has_partial_roots(&mut self, has_partial_roots: bool) {
+    self.fbb_.push_slot::<bool>(Profile::VT_HAS_PARTIAL_ROOTS, has_partial_roots, false);
+  }
+  #[inline]
   pub fn new(_fbb: &'b mut flatbuffers::FlatBufferBuilder<'a, A>) -> ProfileBuilder<'a, 'b, A> {
     let start = _fbb.start_table();
     ProfileBuilder {
@@ -6364,6 +6381,7 @@ impl core::fmt::Debug for Profile<'_> {
       ds.field("total_instances", &self.total_instances());
       ds.field("total_bytes", &self.total_bytes());
       ds.field("sites", &self.sites());
+      ds.field("has_partial_roots", &self.has_partial_roots());
       ds.finish()
   }
 }

@@ -14,7 +14,7 @@ pub fn encode_graph(
     id: Id,
     graph: &Graph,
     taking: &Taking,
-    (warnings, has_partial_roots): (&[String], bool),
+    warnings: &[String],
     can_compare_arrays: bool,
 ) -> Encoded {
     let (mut out, total) = (FlatBufferBuilder::new(), graph.total());
@@ -29,7 +29,7 @@ pub fn encode_graph(
         taken_at_millis: epoch_millis(taking.at),
         warnings: Some(write_texts(&mut out, warnings)),
         can_compare_arrays,
-        has_partial_roots,
+        has_partial_roots: taking.has_partial_roots,
     };
     let graph = Some(schema::GraphFacts::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { graph, ..Default::default() })

@@ -19,6 +19,8 @@ pub struct Taking<'a> {
     pub at: SystemTime,
     pub pause: Duration,
     pub jvm: &'a Jvm,
+    /// Whether the direct engine has taken it without the JVM's symbols.
+    pub has_partial_roots: bool,
 }
 
 /// The rows of one table, each written when a path first needs it.
@@ -86,6 +88,7 @@ pub fn encode_profile(profile: &Profile, sites: &[Site], taking: &Taking) -> Enc
         total_instances: total.count as i64,
         total_bytes: total.bytes as i64,
         sites: Some(write_sites(&mut out, sites)),
+        has_partial_roots: taking.has_partial_roots,
     };
     let profile = Some(schema::Profile::create(&mut out, &args));
     Encoded::finish(out, &schema::MessageArgs { profile, ..Default::default() })

@@ -9,14 +9,14 @@
 //! | the step of each at which the objects multiply | `places` |
 //! | how many entries are there, and of what | `entries` |
 //! | the path to one of them | `example` |
-//! | the classes in it | `contents` |
+//! | the classes in it | `makeup` |
 //! | how much would go with their holder | `freed` |
 //! | who else keeps them alive | `sharing` |
 
-mod contents;
 mod entries;
 mod example;
 mod freed;
+mod makeup;
 mod places;
 mod routes;
 mod sharing;
@@ -28,7 +28,7 @@ use super::search::Tree;
 use super::soft::SoftlyHeld;
 use super::{Finding, Graph, Ignored, Node};
 use crate::{Class, Tally};
-use contents::Contents;
+use makeup::Makeup;
 use places::Places;
 use routes::Routes;
 use std::cmp::Reverse;
@@ -79,14 +79,14 @@ impl Graph {
     pub fn suspects(&self) -> Result<Vec<Finding>> {
         let labels = Array::touched(self.objects.len())?;
         let mut survey = Survey { graph: self, parts: Parts::new(self), labels };
-        let (mut suspects, soft, mut contents) = survey.find()?;
-        survey.find_sharers(&mut suspects, soft, &mut contents)?;
-        Ok(survey.finish(suspects, &contents))
+        let (mut suspects, soft, mut makeup) = survey.find()?;
+        survey.find_sharers(&mut suspects, soft, &mut makeup)?;
+        Ok(survey.finish(suspects, &makeup))
     }
 }
 
 impl<'g> Survey<'g> {
-    fn find(&mut self) -> Result<(Vec<Suspect>, SoftlyHeld, Contents<'g>)> {
+    fn find(&mut self) -> Result<(Vec<Suspect>, SoftlyHeld, Makeup<'g>)> {
         let graph = self.graph;
         let large = (graph.total().bytes / SHARE).max(1);
         let mut tree = graph.search([], &Ignored::default())?;
@@ -103,9 +103,9 @@ impl<'g> Survey<'g> {
 
         let reached = self.label(&tree, &members);
         let describe = |at: usize| self.describe(&tree, &members[at], heaviest[at], at as u8 + 1);
-        let (findings, (held_by_others, contents)) = both(
+        let (findings, (held_by_others, makeup)) = both(
             || in_parallel::<_, _, Result<Vec<_>>>(0..members.len(), describe),
-            || (self.held_by_others(&members, &soft), Contents::of(graph, &self.labels)),
+            || (self.held_by_others(&members, &soft), Makeup::of(graph, &self.labels)),
         );
         let (findings, held_by_others) = (findings?, held_by_others?);
         let suspect = |((members, finding), label): (_, u8)| {
@@ -113,7 +113,7 @@ impl<'g> Survey<'g> {
             let freed = reached - held_by_others[usize::from(label)];
             Suspect { label, finding, members, sharers: Vec::new(), reached, freed }
         };
-        Ok((members.into_iter().zip(findings).zip(1..).map(suspect).collect(), soft, contents?))
+        Ok((members.into_iter().zip(findings).zip(1..).map(suspect).collect(), soft, makeup?))
     }
 
     /// Gives each object the label of the nearest member on its path, and returns the bytes of each
@@ -132,7 +132,7 @@ impl<'g> Survey<'g> {
         bytes
     }
 
-    fn finish(&self, mut suspects: Vec<Suspect>, contents: &Contents) -> Vec<Finding> {
+    fn finish(&self, mut suspects: Vec<Suspect>, makeup: &Makeup) -> Vec<Finding> {
         let graph = self.graph;
         let size = |it: &Suspect| if it.is_shared() { it.reached } else { it.freed };
         suspects.sort_by_key(|suspect| Reverse(size(suspect)));
@@ -147,7 +147,7 @@ impl<'g> Survey<'g> {
                 finding.pile = finding.pile.map(|pile| Pile {
                     is_sharer: position > 0,
                     has_more_holders,
-                    contents: contents.top(suspect.label, end),
+                    contents: makeup.top(suspect.label, end),
                     ..pile
                 });
                 findings.push(finding);

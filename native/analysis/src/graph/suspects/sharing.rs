@@ -1,6 +1,6 @@
 //! Finds the further holders of a pile that its own holder does not keep alive alone.
 
-use super::contents::Contents;
+use super::makeup::Makeup;
 use super::places::Places;
 use super::routes::Routes;
 use super::{Survey, Suspect};
@@ -26,7 +26,7 @@ impl Survey<'_> {
         &mut self,
         suspects: &mut Vec<Suspect>,
         soft: SoftlyHeld,
-        contents: &mut Contents,
+        makeup: &mut Makeup,
     ) -> Result<()> {
         let (large, mut gone) = (self.graph.total().bytes / LARGE_PART, Ignored::default());
         gone.cut.soft = Some(Arc::new(soft));
@@ -36,7 +36,7 @@ impl Survey<'_> {
             let suspect = &mut suspects[position];
             if suspect.is_shared() && suspect.reached >= large && !suspect.is_the_jvms() {
                 rounds -=
-                    self.follow(suspect, (&mut later, contents), gone.clone(), rounds.min(ROUNDS))?;
+                    self.follow(suspect, (&mut later, makeup), gone.clone(), rounds.min(ROUNDS))?;
             }
             suspects.append(&mut later);
             position += 1;
@@ -49,7 +49,7 @@ impl Survey<'_> {
     fn follow(
         &mut self,
         suspect: &mut Suspect,
-        (later, contents): (&mut Vec<Suspect>, &mut Contents),
+        (later, makeup): (&mut Vec<Suspect>, &mut Makeup),
         mut gone: Ignored,
         rounds: usize,
     ) -> Result<usize> {
@@ -84,7 +84,7 @@ impl Survey<'_> {
             }) {
                 suspect.reached += later.remove(same).reached;
                 self.labels.iter_mut().filter(|it| **it == theirs).for_each(|it| *it = label);
-                contents.relabel(theirs, label);
+                makeup.relabel(theirs, label);
             }
         }
         Ok(rounds)

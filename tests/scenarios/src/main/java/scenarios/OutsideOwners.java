@@ -76,7 +76,11 @@ public final class OutsideOwners {
                             }
                           })
                       .get());
-      says(alert.evidence(), "MB outside the heap", "jdk.nio.maxCachedBufferSize");
+      says(
+          alert.evidence(),
+          "MB outside the heap",
+          "-> ThreadLocal ",
+          "jdk.nio.maxCachedBufferSize");
     } finally {
       pool.shutdown();
     }

@@ -76,6 +76,8 @@ public final class Profiles {
   private static HeapProfile profile() {
     HeapProfile profile = HeapStats.profile();
     equal(HeapStats.capabilities(), profile.engine(), ThisJvm.GRAPH_ENGINE);
+    boolean seesAll = profile.engine() == Engine.DIRECT && ThisJvm.HAS_SYMBOLS;
+    equal(profile.blindSpots(), profile.blindSpots().isPresent(), !seesAll);
     equal("unplaced bytes", profile.unplacedBytes(), 0);
     return profile;
   }

@@ -7,10 +7,13 @@ import static scenarios.oracle.Traces.failureOf;
 import static scenarios.oracle.Traces.says;
 
 import io.heapstats.HeapGraph;
+import io.heapstats.HeapProfile;
 import io.heapstats.HeapStats;
 import io.heapstats.LeakOptions;
 import io.heapstats.Leaks;
 import java.lang.ref.WeakReference;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import scenarios.fixture.Jni;
@@ -39,6 +42,14 @@ public final class UnseenHolders {
             equal("paths", graph.pathsTo(Held.class).size(), 0);
             says(graph.blindSpots().orElse(""), "native method's argument");
           }
+        });
+    check(
+        "a profile says so too, also from its file",
+        () -> {
+          Path file = Paths.get("profile.heapstats");
+          HeapStats.profile().writeTo(file);
+          says(HeapProfile.read(file).blindSpots().orElse(""), "native method's argument");
+          says(HeapProfile.read(file).toString(), "native method's argument");
         });
     check(
         "a snapshot counts it",

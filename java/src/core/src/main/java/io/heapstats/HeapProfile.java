@@ -8,6 +8,7 @@ import io.heapstats.internal.profile.Pprof;
 import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.text.TextTable;
+import io.heapstats.internal.trace.BlindSpots;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,6 +106,14 @@ public final class HeapProfile {
     return content.unplacedBytes();
   }
 
+  /**
+   * What its engine cannot see, and so has not counted; empty if it sees all that the collector
+   * does.
+   */
+  public Optional<String> blindSpots() {
+    return BlindSpots.of(content.engine(), content.root.hasPartialRoots());
+  }
+
   /** What was counted. */
   public Scope scope() {
     return Scope.valueOf(content.scope().name());
@@ -146,7 +156,7 @@ public final class HeapProfile {
     return Objects.hash(takenAt(), totalBytes());
   }
 
-  /** A table of the largest holdings. */
+  /** A table of the largest holdings, after any blind spots. */
   @Override
   public String toString() {
     List<Holding> all = holdings();
@@ -162,12 +172,13 @@ public final class HeapProfile {
                     it.name(),
                     it.mainClass()));
     return Text.format(
-        "%s: %,d instances, %,d bytes (%s, paused %s)\n%s%s",
+        "%s: %,d instances, %,d bytes (%s, paused %s)\n%s%s%s",
         scope(),
         totalInstances(),
         totalBytes(),
         engine(),
         Text.millis(pause()),
+        blindSpots().map(it -> it + "\n").orElse(""),
         table,
         Text.more(all.size() - HeapSnapshot.SHOWN_ROWS));
   }

@@ -33,6 +33,8 @@ final class HolderReports {
     report.facts.put("totalInstances", profile.totalInstances());
     report.facts.put("totalBytes", profile.totalBytes());
     report.facts.put("unplacedBytes", profile.unplacedBytes());
+    report.lead = profile.blindSpots().orElse("");
+    report.facts.put("warnings", report.lead);
     return report;
   }
 

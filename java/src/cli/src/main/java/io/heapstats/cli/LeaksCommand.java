@@ -97,6 +97,7 @@ final class LeaksCommand implements Callable<Integer> {
     output.note(
         "These are the largest holders of a profile, in place of a graph. Other holders may keep a"
             + " part of their bytes alive too.");
+    report.facts.put("warnings", profile.blindSpots().orElse(""));
     Suspects suspects =
         new Suspects(
             new Suspicion(null, Results.contentOf(profile), null, false).largest,

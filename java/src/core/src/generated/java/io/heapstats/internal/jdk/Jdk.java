@@ -38,7 +38,7 @@ public final class Jdk {
   public static final List<String> WEAK_MAP_VALUE_FIELDS = Arrays.asList("java.util.WeakHashMap$Entry.value");
 
   /** The fields in which a thread has its values of all ThreadLocals. */
-  public static final List<String> THREAD_LOCAL_MAP_FIELDS = Arrays.asList("java.lang.Thread.threadLocals", "java.lang.Thread.inheritableThreadLocals");
+  public static final List<String> THREAD_LOCAL_MAP_FIELDS = Arrays.asList("java.lang.Thread.threadLocals", "java.lang.Thread.inheritableThreadLocals", "java.lang.Thread$FieldHolder.terminatingThreadLocals");
 
   /** The field that has one thread's value of one ThreadLocal. */
   public static final List<String> THREAD_LOCAL_VALUE_FIELDS = Arrays.asList("java.lang.ThreadLocal$ThreadLocalMap$Entry.value");
@@ -129,6 +129,9 @@ public final class Jdk {
 
   /** The classes whose instances own memory outside the heap. A class that is nested in one may own it in its place. */
   public static final List<String> NATIVE_OWNERS = Arrays.asList("java.util.zip.Deflater", "java.util.zip.Inflater", "java.util.zip.ZipFile", "jdk.internal.foreign.SharedSession", "jdk.internal.foreign.ImplicitSession", "jdk.internal.foreign.ConfinedSession");
+
+  /** The field in which the JDK keeps direct buffers for the I/O of one thread. */
+  public static final List<String> BUFFER_CACHE_FIELDS = Arrays.asList("sun.nio.ch.Util$BufferCache.buffers");
 
   /** The collections whose entries can be counted from their references, and that take room for more than they have. */
   public static final List<String> RESIZABLE_COLLECTIONS = Arrays.asList("java.util.ArrayList", "java.util.LinkedList", "java.util.Vector", "java.util.Stack", "java.util.ArrayDeque", "java.util.PriorityQueue", "java.util.HashMap", "java.util.LinkedHashMap", "java.util.TreeMap", "java.util.IdentityHashMap", "java.util.WeakHashMap", "java.util.Hashtable", "java.util.HashSet", "java.util.LinkedHashSet", "java.util.TreeSet", "java.util.concurrent.ConcurrentHashMap", "java.util.concurrent.CopyOnWriteArrayList");

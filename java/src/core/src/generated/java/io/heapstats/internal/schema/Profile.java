@@ -65,6 +65,10 @@ public final class Profile extends Table {
   public int sitesLength() { int o = __offset(26); return o != 0 ? __vector_len(o) : 0; }
   public io.heapstats.internal.schema.SiteRow.Vector sitesVector() { return sitesVector(new io.heapstats.internal.schema.SiteRow.Vector()); }
   public io.heapstats.internal.schema.SiteRow.Vector sitesVector(io.heapstats.internal.schema.SiteRow.Vector obj) { int o = __offset(26); return o != 0 ? obj.__assign(__vector(o), 4, bb) : null; }
+  /**
+   * Whether the direct engine has taken it without the JVM's symbols.
+   */
+  public boolean hasPartialRoots() { int o = __offset(28); return o != 0 ? 0!=bb.get(o + bb_pos) : false; }
 
   public static int createProfile(FlatBufferBuilder builder,
       int scope,
@@ -78,8 +82,9 @@ public final class Profile extends Table {
       int pathsOffset,
       long totalInstances,
       long totalBytes,
-      int sitesOffset) {
-    builder.startTable(12);
+      int sitesOffset,
+      boolean hasPartialRoots) {
+    builder.startTable(13);
     Profile.addTotalBytes(builder, totalBytes);
     Profile.addTotalInstances(builder, totalInstances);
     Profile.addPauseNanos(builder, pauseNanos);
@@ -90,12 +95,13 @@ public final class Profile extends Table {
     Profile.addOrigins(builder, originsOffset);
     Profile.addClassList(builder, classListOffset);
     Profile.addJvm(builder, jvmOffset);
+    Profile.addHasPartialRoots(builder, hasPartialRoots);
     Profile.addEngine(builder, engine);
     Profile.addScope(builder, scope);
     return Profile.endProfile(builder);
   }
 
-  public static void startProfile(FlatBufferBuilder builder) { builder.startTable(12); }
+  public static void startProfile(FlatBufferBuilder builder) { builder.startTable(13); }
   public static void addScope(FlatBufferBuilder builder, int scope) { builder.addByte(0, (byte) scope, (byte) 0); }
   public static void addEngine(FlatBufferBuilder builder, int engine) { builder.addByte(1, (byte) engine, (byte) 0); }
   public static void addTakenAtMillis(FlatBufferBuilder builder, long takenAtMillis) { builder.addLong(2, takenAtMillis, 0L); }
@@ -115,6 +121,7 @@ public final class Profile extends Table {
   public static void addSites(FlatBufferBuilder builder, int sitesOffset) { builder.addOffset(11, sitesOffset, 0); }
   public static int createSitesVector(FlatBufferBuilder builder, int[] data) { builder.startVector(4, data.length, 4); for (int i = data.length - 1; i >= 0; i--) builder.addOffset(data[i]); return builder.endVector(); }
   public static void startSitesVector(FlatBufferBuilder builder, int numElems) { builder.startVector(4, numElems, 4); }
+  public static void addHasPartialRoots(FlatBufferBuilder builder, boolean hasPartialRoots) { builder.addBoolean(12, hasPartialRoots, false); }
   public static int endProfile(FlatBufferBuilder builder) {
     int o = builder.endTable();
     builder.required(o, 12);  // jvm

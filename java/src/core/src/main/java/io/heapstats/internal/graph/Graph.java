@@ -14,6 +14,7 @@ import io.heapstats.internal.schema.Engine;
 import io.heapstats.internal.schema.GraphFacts;
 import io.heapstats.internal.schema.Jvm;
 import io.heapstats.internal.text.Text;
+import io.heapstats.internal.trace.BlindSpots;
 import io.heapstats.internal.trace.Findings;
 import io.heapstats.internal.trace.Suspects;
 import io.heapstats.internal.trace.Trace;
@@ -33,14 +34,6 @@ import org.jspecify.annotations.Nullable;
  * question is synchronized: the lock keeps the object alive during the native call.
  */
 public final class Graph implements AutoCloseable {
-  private static final String BLIND_SPOTS =
-      "The PORTABLE engine cannot see all that the JVM holds for itself, such as what some lambdas"
-          + " and method handles are bound to.";
-
-  private static final String BLIND_SPOTS_WITHOUT_SYMBOLS =
-      "This JVM has no symbols, so what only a native method's argument, a lock or one of the JVM's"
-          + " own threads holds is out of sight.";
-
   private final GraphFacts facts;
   private final boolean isFromFile;
 
@@ -172,10 +165,7 @@ public final class Graph implements AutoCloseable {
 
   /** What the engine that copied it cannot see; empty if it sees all that the collector does. */
   public Optional<String> blindSpots() {
-    if (facts.hasPartialRoots()) {
-      return Optional.of(BLIND_SPOTS_WITHOUT_SYMBOLS);
-    }
-    return engine() == EngineKind.PORTABLE ? Optional.of(BLIND_SPOTS) : Optional.empty();
+    return BlindSpots.of(engine(), facts.hasPartialRoots());
   }
 
   /** Where memory piles up. */
@@ -246,7 +236,7 @@ public final class Graph implements AutoCloseable {
   Findings findings(byte[] message) {
     // What is out of sight without symbols holds only for a moment, so a path that has been found
     // needs no word of it.
-    return new Findings(message, engine() == EngineKind.PORTABLE ? BLIND_SPOTS : "");
+    return new Findings(message, engine() == EngineKind.PORTABLE ? BlindSpots.OF_PORTABLE : "");
   }
 
   /** What the native core knows it by. */

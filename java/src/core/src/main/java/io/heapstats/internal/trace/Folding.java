@@ -34,7 +34,7 @@ final class Folding {
 
   private Step step(int at) {
     Hop hop = hops.get(at);
-    if (Jdk.THREAD_LOCAL_MAP_FIELDS.contains(hop.field)) {
+    if (leadsToThreadLocals(at)) {
       return keyed(at, Jdk.THREAD_LOCAL_VALUE_FIELDS, Step.Kind.THREAD_LOCAL, "ThreadLocal");
     } else if (Jdk.CLASS_VALUE_MAP_FIELDS.contains(hop.field)) {
       return keyed(at, Jdk.CLASS_VALUE_VALUE_FIELDS, Step.Kind.CLASS_VALUE, "ClassValue");
@@ -53,6 +53,13 @@ final class Folding {
       return CollectionStep.from(hops, at);
     }
     return single(at, hop.how(hops.get(at - 1)));
+  }
+
+  /** From JDK 25 on, a thread has the map of the JDK's own ThreadLocals in a part of itself. */
+  private boolean leadsToThreadLocals(int at) {
+    boolean entersPart =
+        Jdk.THREAD_PART_FIELDS.contains(hops.get(at).field) && at + 1 < hops.size();
+    return Jdk.THREAD_LOCAL_MAP_FIELDS.contains(hops.get(entersPart ? at + 1 : at).field);
   }
 
   private Step single(int at, String how) {

@@ -1,5 +1,6 @@
 package io.heapstats.internal.trace;
 
+import io.heapstats.internal.jdk.Jdk;
 import io.heapstats.internal.schema.Via;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +31,8 @@ final class LeakPatterns {
         path -> path.rootIs(RootKind.FINALIZER),
         "It waits for a finalizer, which holds it for a while.",
         "If it stays, see what blocks the Finalizer thread.");
-    field(
-        "sun.nio.ch.Util$BufferCache.buffers",
+    shared(
+        path -> path.hop(hop -> Jdk.BUFFER_CACHE_FIELDS.contains(hop.field)),
         "For I/O with a heap buffer, the JDK keeps a direct buffer of the same size for each"
             + " thread.",
         "Set -Djdk.nio.maxCachedBufferSize=262144, or read and write in smaller pieces.");

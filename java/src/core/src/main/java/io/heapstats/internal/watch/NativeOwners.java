@@ -33,8 +33,6 @@ final class NativeOwners {
   /** With less for each buffer, the growth may as well be the stacks of the buffers' threads. */
   private static final int LEAST_BYTES_OF_BUFFER = 256 << 10;
 
-  private static final String BUFFER_CACHE = "sun.nio.ch.Util$BufferCache.buffers";
-
   private final MonitorPauses pauses;
   private final HolderWatch holders;
 
@@ -97,7 +95,7 @@ final class NativeOwners {
       return Optional.empty();
     }
     return Optional.ofNullable(holderOf(type))
-        .filter(it -> it.path.field().equals(Optional.of(BUFFER_CACHE)))
+        .filter(it -> it.path.field().filter(Jdk.BUFFER_CACHE_FIELDS::contains).isPresent())
         .map(it -> new Owners(type.name, gained, millis, Owners.State.CACHED, it));
   }
 

@@ -37,6 +37,8 @@ final class ProfileViews {
     List<Pile> piles = new ArrayList<>(earlier == null ? paths.largest() : paths.changedSince(0));
     piles.sort(Comparator.comparingLong(it -> -Math.abs(it.gain(since))));
     List<Pile> shown = Json.first(HOLDINGS, piles);
+    List<String> warnings = earlier == null ? new ArrayList<>() : differences(earlier, kept);
+    profile.blindSpots().ifPresent(warnings::add);
 
     return object(
         "id", kept.id,
@@ -48,13 +50,13 @@ final class ProfileViews {
         "totalInstances", profile.totalInstances(),
         "totalBytes", profile.totalBytes(),
         "unplacedBytes", profile.unplacedBytes(),
-        "warnings", earlier == null ? Collections.emptyList() : warnings(earlier, kept),
+        "warnings", warnings,
         "omitted", piles.size() - shown.size(),
         "holdings", array(shown, pile -> holding(Results.of(pile, since))),
         "flame", bar(Flame.of(paths, BARS)));
   }
 
-  private static List<String> warnings(KeptProfile earlier, KeptProfile later) {
+  private static List<String> differences(KeptProfile earlier, KeptProfile later) {
     List<String> warnings = new ArrayList<>();
     if (earlier.content().engine() != later.content().engine()) {
       warnings.add("The two were taken on different engines, which may find other paths.");

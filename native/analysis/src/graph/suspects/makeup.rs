@@ -9,13 +9,13 @@ use std::sync::Arc;
 
 const MAX_CLASSES: usize = 32;
 
-pub(super) struct Contents<'g> {
+pub(super) struct Makeup<'g> {
     graph: &'g Graph,
     /// For each label and each name of a class, the count of the objects and their bytes.
     tallies: Array<[u64; 2]>,
 }
 
-impl<'g> Contents<'g> {
+impl<'g> Makeup<'g> {
     /// `labels` has the label of each object.
     pub(super) fn of(graph: &'g Graph, labels: &[u8]) -> Result<Self> {
         let kinds = graph.types.len();
@@ -25,7 +25,7 @@ impl<'g> Contents<'g> {
             let [count, bytes] = &mut tallies[at];
             (*count, *bytes) = (*count + 1, *bytes + graph.bytes(node));
         }
-        Ok(Contents { graph, tallies })
+        Ok(Makeup { graph, tallies })
     }
 
     /// The objects with the label `from` have got the label `to`.

@@ -15,6 +15,7 @@ import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
 import io.heapstats.HeapStatsException;
 import io.heapstats.LeakRoot;
+import io.heapstats.LeakTrace;
 import io.heapstats.Waste;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -218,8 +219,8 @@ public final class SavedGraphs {
         live.suspects().get(0).retainedBytes());
     equal(
         "the paths",
-        graph.pathsTo(Order.class.getName()).get(0).toString(),
-        live.pathsTo(Order.class).get(0).toString());
+        wordsOf(graph.pathsTo(Order.class.getName()).get(0), graph),
+        wordsOf(live.pathsTo(Order.class).get(0), live));
     LeakRoot stack = graph.instancesOf(Tenant.class.getName()).get(2).trace().root();
     holds(stack.toString().contains("Clerk.run, on thread \"clerk\""), stack);
     equal("the snapshot's total", graph.snapshot().totalBytes(), graph.profile().totalBytes());
@@ -229,6 +230,11 @@ public final class SavedGraphs {
         graph.profile().bytesUnder(tenant, "orders"),
         live.profile().bytesUnder(tenant, "orders"));
     equal("the warnings", graph.warnings(), Collections.emptyList());
+  }
+
+  /** A portable graph ends each trace with its blind spots, which a dump does not have. */
+  private static String wordsOf(LeakTrace trace, HeapGraph graph) {
+    return trace.toString().replace(graph.blindSpots().orElse(""), "").trim();
   }
 
   private static void tellsItsJvm(HeapGraph dump, HeapGraph live) throws IOException {

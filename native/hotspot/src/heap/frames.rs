@@ -6,6 +6,7 @@
 //! A mistake here could only give a root the wrong name.
 
 use super::Reader;
+use super::code_blobs::CodeBlobs;
 use crate::Unsupported;
 use crate::address::{Address, WORD};
 use crate::vm::closure::{OopVtable, Shown, with_callback};
@@ -41,7 +42,7 @@ pub(crate) struct Frames {
     vtable: OopVtable,
     iterate: Function,
     thread_name: Function,
-    blob_name: usize,
+    blobs: CodeBlobs,
     code_method: usize,
     methods: usize,
     /// Without it the roots of a stack still have their thread, but no method.
@@ -82,7 +83,7 @@ impl Frames {
                 "_ZN6Thread7oops_doEP10OopClosureP14NMethodClosure",
             ])?,
             thread_name: vm.symbols.function(&["_ZNK10JavaThread4nameEv"])?,
-            blob_name: get("CodeBlob::_name")?,
+            blobs: CodeBlobs::probe(vm)?,
             code_method: vm.structs.get(&["nmethod::_method", "CompiledMethod::_method"])?,
             methods: get("InstanceKlass::_methods")?,
             method_name: vm.symbols.function(&["_ZNK6Method24name_and_sig_as_C_stringEPci"]).ok(),
@@ -118,11 +119,8 @@ impl Frames {
                 descent.see(slot, object);
             };
             let on_code = |blob: Address| {
-                // Stubs are shown too, and hold only what the next frame has in registers.
-                if CStr::from_ptr(blob.follow(self.blob_name).pointer())
-                    .to_bytes()
-                    .ends_with(b"nmethod")
-                {
+                // A stub holds only what the next frame has in registers.
+                if self.blobs.is_method(blob) {
                     let descent = &mut *descent.borrow_mut();
                     descent.waiting.push(Held::Code(blob));
                     descent.settle(blob.follow(self.code_method).non_null());

@@ -1,5 +1,6 @@
 //! The roots as the JVM's own iterators show them, which is how a full collection gets them.
 
+use super::code_blobs::CodeBlobs;
 use super::oop_storage::StrongStorages;
 use super::{Heap, KlassLayout, RootSource};
 use crate::Unsupported;
@@ -39,6 +40,7 @@ pub(crate) struct IteratedRoots {
     /// as that goes for all loaders.
     strong_loader_data: Option<Function>,
     loader_data: Function,
+    blobs: CodeBlobs,
     code: Function,
     code_vtable: Address,
     stack_chunks: Option<(OopVtable, Function)>,
@@ -74,6 +76,7 @@ impl IteratedRoots {
                 "_ZN15ClassLoaderData7oops_doEP10OopClosurebb",
                 "_ZN15ClassLoaderData7oops_doEP10OopClosureP12KlassClosureb",
             ])?,
+            blobs: CodeBlobs::probe(vm)?,
             code: symbols.function(&[
                 "_ZN19NMethodToOopClosure10do_nmethodEP7nmethod",
                 "_ZN20CodeBlobToOopClosure12do_code_blobEP8CodeBlob",
@@ -199,17 +202,24 @@ impl IteratedRoots {
     /// As `open`.
     unsafe fn open_threads(&self, show: &mut dyn FnMut(Shown), found: &dyn Fn(RootSource)) {
         // Deep stacks repeat a few methods, so most repeats are dropped here.
-        let unless_repeated = |source: fn(Address) -> RootSource| {
+        fn unless_repeated(mut each: impl FnMut(Address)) -> impl FnMut(Address) {
             let mut recent = [Address::NULL; 61];
-            move |address: Address| {
+            move |address| {
                 if std::mem::replace(&mut recent[address.0 % 61], address) != address {
-                    found(source(address));
+                    each(address);
                 }
             }
+        }
+        let on_code = |blob| {
+            // SAFETY: the JVM shows code that is on a stack.
+            if unsafe { self.blobs.is_method(blob) } {
+                found(RootSource::Code(blob));
+            }
         };
+        let on_loader_data = |data| found(RootSource::LoaderData(data));
         self.vtable.with(show, |oops| {
-            with_callback(unless_repeated(RootSource::Code), |code| {
-                with_callback(unless_repeated(RootSource::LoaderData), |data| {
+            with_callback(unless_repeated(on_code), |code| {
+                with_callback(unless_repeated(on_loader_data), |data| {
                     let closures = if self.has_metadata_closures {
                         [oops, data, code]
                     } else {

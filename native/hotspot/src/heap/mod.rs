@@ -5,6 +5,7 @@ mod bitmap;
 mod chunks;
 mod class_ids;
 mod class_tags;
+mod code_blobs;
 mod encoding;
 mod frames;
 mod iterated_roots;

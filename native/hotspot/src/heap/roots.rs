@@ -13,7 +13,7 @@ pub(crate) enum RootSource {
     Threads,
     /// A `ClassLoaderData`: a loader's classes, with their constants.
     LoaderData(Address),
-    /// A compiled method on some stack.
+    /// A compiled method on some stack. It is an `nmethod`, and never a stub.
     Code(Address),
     StackChunk(Address),
 }

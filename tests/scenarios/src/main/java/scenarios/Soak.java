@@ -5,11 +5,9 @@ import static scenarios.Scenario.daemon;
 import static scenarios.Scenario.equal;
 import static scenarios.Scenario.holds;
 
-import io.heapstats.HeapGraph;
 import io.heapstats.HeapMonitor;
 import io.heapstats.HeapSnapshot;
 import io.heapstats.HeapStats;
-import io.heapstats.LeakTrace;
 import io.heapstats.SnapshotOptions;
 import io.heapstats.web.DiagnosticsServer;
 import java.io.IOException;
@@ -18,11 +16,13 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Scanner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -31,6 +31,7 @@ import scenarios.fixture.Churn;
 import scenarios.fixture.Jni;
 import scenarios.fixture.ThisJvm;
 import scenarios.oracle.Histogram;
+import scenarios.oracle.Walks;
 
 /** Uses all features at once, for as many seconds as its argument says, in a JVM under strain. */
 public final class Soak {
@@ -92,7 +93,13 @@ public final class Soak {
       Thread.setDefaultUncaughtExceptionHandler(Stress::abortUnlessExiting);
       HeapStats.onCollection(SnapshotOptions.marked().withReferences(), Soak::verify);
     }
-    repeat("graph", Soak::useGraph);
+    Queue<Scenario.Action> walks = new ArrayDeque<>(Walks.thatFind(FIXED).values());
+    repeat(
+        "walks",
+        () -> {
+          walks.element().run();
+          walks.add(walks.remove());
+        });
     repeat("trackers", () -> Stress.useTrackers(FIXED[0]));
     HeapMonitor.builder()
         .recordTo(Paths.get("recording"))
@@ -122,18 +129,6 @@ public final class Soak {
   private static void verify(HeapSnapshot snapshot) {
     equal(snapshot.engine(), snapshot.instancesOf(Fixed.class), FIXED.length);
     Churn.verifyNames(snapshot);
-  }
-
-  private static void useGraph() {
-    try (HeapGraph graph = HeapStats.graph()) {
-      equal("engine", graph.engine(), ThisJvm.GRAPH_ENGINE);
-      equal(
-          "traced",
-          graph.pathsTo(Fixed.class).stream().mapToLong(LeakTrace::count).sum(),
-          FIXED.length);
-      equal("tree", graph.retainedTree().retainedBytes(), graph.totalBytes());
-      holds(!graph.suspects().isEmpty(), "there is no suspect");
-    }
   }
 
   private static void useEndpoint(URI page) throws IOException {

@@ -20,6 +20,7 @@ import scenarios.JarCopies;
 import scenarios.NativeMemory;
 import scenarios.NewVirtualThreads;
 import scenarios.Stress;
+import scenarios.StubFrames;
 
 class SnapshotTest {
   @Tag("anywhere")
@@ -94,6 +95,15 @@ class SnapshotTest {
     return Fork.each(
         Matrix.only(Matrix.collectors(), 8, 25).filter(jvm -> jvm.collector().equals("Serial")),
         jvm -> Fork.run(jvm, FleetingArrays.class));
+  }
+
+  /** JDK 21's ZGC is where a stub is both shown and given to the collector's barrier. */
+  @TestFactory
+  Stream<DynamicTest> threadsInStubsAreSurvived() {
+    return Fork.each(
+        Matrix.only(Matrix.collectors(), 21)
+            .filter(jvm -> Matrix.FULL || jvm.collector().equals("ZGC")),
+        jvm -> Fork.run(jvm.with("-Xbatch", "-XX:TieredStopAtLevel=1"), StubFrames.class));
   }
 
   /** Compiled code has no safepoint in that constructor. */

@@ -48,13 +48,7 @@ class HarmTest {
   Stream<DynamicTest> allGoesOnAfterTheHeapWasFull() {
     return Fork.each(
         some(Matrix.collectors().filter(Jvm::hasHooks), "17 G1", "25 Serial"),
-        // By default JDK 17's Shenandoah runs five collections for each of the last objects that
-        // fit.
-        jvm ->
-            Fork.run(
-                jvm.withHeap(128)
-                    .with("-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahFullGCThreshold=1"),
-                Recovery.class));
+        jvm -> Fork.run(jvm.withHeap(128).quickToRunOut(), Recovery.class));
   }
 
   @TestFactory

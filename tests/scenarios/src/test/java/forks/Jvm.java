@@ -32,6 +32,13 @@ record Jvm(Build build, int release, String collector, List<String> flags) {
     return with("-Xms" + size + "m", "-Xmx" + size + "m");
   }
 
+  /** By default JDK 17's Shenandoah runs five collections for each of the last objects that fit. */
+  Jvm quickToRunOut() {
+    return collector.equals("Shenandoah") && release == 17
+        ? with("-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahFullGCThreshold=1")
+        : this;
+  }
+
   /** With the collector's log in the file {@code gc.log}. */
   Jvm logging(String tags) {
     return release == 8

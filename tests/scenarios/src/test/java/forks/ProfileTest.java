@@ -14,11 +14,7 @@ import scenarios.Profiles;
 class ProfileTest {
   /** With 4 % of the heap for native memory, as in a container that has little to spare. */
   private static Jvm cramped(Jvm jvm) {
-    Jvm sized = jvm.withHeap(256).with("-Dheapstats.memory.budget=10m");
-    // By default JDK 17's Shenandoah runs five collections for each of the last objects that fit.
-    return jvm.collector().equals("Shenandoah") && jvm.release() == 17
-        ? sized.with("-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahFullGCThreshold=1")
-        : sized;
+    return jvm.withHeap(256).with("-Dheapstats.memory.budget=10m").quickToRunOut();
   }
 
   @Tag("anywhere")

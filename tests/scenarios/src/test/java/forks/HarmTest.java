@@ -47,7 +47,7 @@ class HarmTest {
   @TestFactory
   Stream<DynamicTest> allGoesOnAfterTheHeapWasFull() {
     return Fork.each(
-        some(Matrix.collectors().filter(Jvm::hasHooks), "17 G1", "25 Serial"),
+        some(Matrix.collectors().filter(Jvm::hasHooks), "8 G1", "17 G1", "25 Serial"),
         jvm -> Fork.run(jvm.withHeap(128).quickToRunOut(), Recovery.class));
   }
 

@@ -2,9 +2,7 @@ package io.heapstats.web.internal;
 
 import io.heapstats.internal.budget.FullHeap;
 import io.heapstats.internal.events.Daemons;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
+import io.heapstats.internal.trace.Threads;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -12,7 +10,6 @@ import java.util.concurrent.TimeUnit;
  * OutOfMemoryError}, and the port then stays open with nobody behind it.
  */
 final class Dispatcher implements Thread.UncaughtExceptionHandler {
-  private static final String NAME = "HTTP-Dispatcher";
   private static final long REST_MILLIS = 200;
 
   private final FullHeap fullHeap = new FullHeap();
@@ -25,19 +22,21 @@ final class Dispatcher implements Thread.UncaughtExceptionHandler {
     // The first use of a class takes room on the heap, and these are needed when there is none.
     Daemons.rest(0);
     isFull();
-    Set<Thread> earlier = threads();
-    start.run();
-    for (Thread thread : threads()) {
-      if (thread != null && thread.getName().equals(NAME) && !earlier.contains(thread)) {
+    // The server does not give its thread away, and JDK 8 does not name it. A thread inherits its
+    // maker's context class loader, so one that nobody else has tells it from all others.
+    ClassLoader mark = new ClassLoader() {};
+    Thread.currentThread().setContextClassLoader(mark);
+    try {
+      start.run();
+    } finally {
+      Thread.currentThread().setContextClassLoader(null);
+    }
+    for (Thread thread : Threads.platform()) {
+      if (thread.getContextClassLoader() == mark) {
+        thread.setContextClassLoader(null);
         thread.setUncaughtExceptionHandler(this);
       }
     }
-  }
-
-  private static Set<Thread> threads() {
-    Thread[] all = new Thread[2 * Thread.activeCount() + 16];
-    Thread.enumerate(all);
-    return new HashSet<>(Arrays.asList(all));
   }
 
   /** Stopping the server waits for its thread, so call this first. */

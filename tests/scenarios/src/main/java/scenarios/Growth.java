@@ -2,6 +2,7 @@ package scenarios;
 
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.fails;
+import static scenarios.Scenario.holds;
 import static scenarios.oracle.Traces.failureOf;
 import static scenarios.oracle.Traces.says;
 
@@ -100,7 +101,13 @@ public final class Growth {
 
   private static void leak(String name, Runnable action, Runnable mend, String... expected)
       throws IOException {
-    check(name + " is caught", () -> says(failureOf(() -> Leaks.assertNoGrowth(action)), expected));
+    check(
+        name + " is caught",
+        () -> {
+          String failure = failureOf(() -> Leaks.assertNoGrowth(action));
+          says(failure, expected);
+          holds(!failure.contains("static field java.lang.invoke"), failure);
+        });
     mend.run();
     Runnable mended =
         () -> {

@@ -61,7 +61,7 @@ class ProfileTest {
   @TestFactory
   Stream<DynamicTest> assertionsNameTheHolderWithNoGraph() {
     return Fork.each(
-        Matrix.only(Matrix.releases(), 11),
+        Matrix.only(Matrix.releases(), 17),
         jvm -> Fork.run(jvm.with("-Dheapstats.memory.budget=5m"), Growth.class, "cramped"));
   }
 

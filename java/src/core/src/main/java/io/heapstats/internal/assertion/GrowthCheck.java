@@ -9,17 +9,8 @@ import io.heapstats.internal.jni.Subjects;
 import io.heapstats.internal.jni.Wish;
 import io.heapstats.internal.snapshot.SnapshotContent;
 import io.heapstats.internal.text.Text;
-import io.heapstats.internal.trace.OwnObjects;
-import io.heapstats.internal.trace.Trace;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +33,6 @@ public final class GrowthCheck {
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
   private static final long SETTLING = TimeUnit.MILLISECONDS.toNanos(2);
   private static final long LEAST_IDLE = TimeUnit.MILLISECONDS.toNanos(200);
-  private static final int SHOWN_HOLDERS = 3;
-  private static final String NO_TRACE = "";
 
   private GrowthCheck() {}
 
@@ -126,12 +115,10 @@ public final class GrowthCheck {
     Verdict verdict =
         trend.longestStreak() == 0 ? null : trial(action, exclusions, trend, firstRuns);
     if (verdict != null && secondRuns > 0 && !isCramped(verdict.trend)) {
-      Set<String> accused = verdict.holders.keySet();
+      Accused earlier = verdict.holders;
       verdict = trial(action, exclusions, verdict.trend, secondRuns);
-      if (verdict != null
-          && !accused.contains(NO_TRACE)
-          && !verdict.holders.containsKey(NO_TRACE)) {
-        verdict.holders.keySet().retainAll(accused);
+      if (verdict != null) {
+        verdict.holders.confirmWith(earlier);
       }
     }
     if (verdict != null && !verdict.holders.isEmpty()) {
@@ -157,7 +144,7 @@ public final class GrowthCheck {
       if (classes.length == 0) {
         return null;
       }
-      Map<String, String> holders;
+      Accused holders;
       try (GraphOrRefusal after = new GraphOrRefusal(exclusions, before)) {
         profiles.take();
         Patience.sleep(Math.max(LEAST_IDLE, System.nanoTime() - start));
@@ -166,10 +153,10 @@ public final class GrowthCheck {
             profiles.take();
           }
           if (idle.refusal != null && profiles.isWhole()) {
-            holders = holders(profiles.grown(classes, runs, exclusions));
+            holders = profiles.grown(classes, runs, exclusions);
           } else {
             Graph last = idle.get();
-            holders = holders(after.get().grown(before.get(), last, classes, runs));
+            holders = Accused.of(after.get().grown(before.get(), last, classes, runs));
             if (holders.isEmpty() && after.get().blindSpots().isPresent()) {
               Trend rested = new Trend(SnapshotContent.take(scope));
               holders = unseen(classes, before.get(), after.get(), earlier, trend, rested);
@@ -177,7 +164,7 @@ public final class GrowthCheck {
           }
         }
       } catch (Failure refusal) {
-        holders = Collections.singletonMap(NO_TRACE, "There is no trace. " + refusal.getMessage());
+        holders = Accused.unknown(String.valueOf(refusal.getMessage()));
       }
       return holders.isEmpty()
           ? null
@@ -187,22 +174,11 @@ public final class GrowthCheck {
     }
   }
 
-  /** By holder, its most telling path. */
-  private static Map<String, String> holders(List<Trace> grown) {
-    List<Trace> traces = new ArrayList<>(grown);
-    traces.removeIf(trace -> OwnObjects.areBehind(trace.path) || trace.path.endsInLiteral());
-    traces.sort(Trace.MOST_TELLING);
-    Map<String, String> holders = new LinkedHashMap<>();
-    traces.forEach(
-        it -> holders.computeIfAbsent(it.path.formUpToCollection(), key -> it.toString()));
-    return holders;
-  }
-
   /**
    * The complaint if one of {@code classes} has grown where the graphs cannot see, and has rested
    * in the idle time.
    */
-  private static Map<String, String> unseen(
+  private static Accused unseen(
       long[] classes, Graph before, Graph after, Trend start, Trend end, Trend idle) {
     for (long type : classes) {
       long gained = end.bytesOf(type) - start.bytesOf(type);
@@ -210,21 +186,20 @@ public final class GrowthCheck {
           after.tally(Subjects.instancesOf(type)).bytes()
               - before.tally(Subjects.instancesOf(type)).bytes();
       if (seen < gained / 2 && idle.bytesOf(type) - end.bytesOf(type) < gained / 4) {
-        return Collections.singletonMap(
-            NO_TRACE, "There is no trace. " + after.blindSpots().orElse(""));
+        return Accused.unknown(after.blindSpots().orElse(""));
       }
     }
-    return Collections.emptyMap();
+    return new Accused();
   }
 
   /** What has grown in a trial. */
   private static final class Verdict {
     final Trend trend;
-    final Map<String, String> holders;
+    final Accused holders;
     private final long runs;
     private final String table;
 
-    Verdict(Trend trend, long runs, String table, Map<String, String> holders) {
+    Verdict(Trend trend, long runs, String table, Accused holders) {
       this.trend = trend;
       this.runs = runs;
       this.table = table;
@@ -235,9 +210,7 @@ public final class GrowthCheck {
     public String toString() {
       return Text.format(
           "The heap keeps growing. In the last %s:\n\n%s\n\n%s",
-          Text.count(runs, "run"),
-          table,
-          holders.values().stream().limit(SHOWN_HOLDERS).collect(Collectors.joining("\n\n")));
+          Text.count(runs, "run"), table, holders);
     }
   }
 

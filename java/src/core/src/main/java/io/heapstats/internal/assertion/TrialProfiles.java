@@ -22,6 +22,13 @@ final class TrialProfiles implements AutoCloseable {
   private static final int BEFORE = 0;
   private static final int AFTER = 1;
 
+  /**
+   * A leak with many paths crowds light ones out of a profile, whose objects then count towards an
+   * earlier field. So a field of the JDK's may only seem to have gained, if that is less than one
+   * part in so many of the largest gain.
+   */
+  private static final int CROWDED_OUT_PART = 20;
+
   private final ProfileShelf shelf = new ProfileShelf();
   private final List<Long> numbers = new ArrayList<>();
 
@@ -43,10 +50,14 @@ final class TrialProfiles implements AutoCloseable {
     return isOn;
   }
 
-  /** The holders that have gained some of {@code classes} in the runs, and have rested since. */
-  List<Trace> grown(long[] classes, long runs, Exclusions exclusions) {
+  /**
+   * The holders that have gained some of {@code classes} in the runs, and have rested since, the
+   * largest first.
+   */
+  Accused grown(long[] classes, long runs, Exclusions exclusions) {
     Set<Long> ids = Arrays.stream(classes).boxed().collect(Collectors.toSet());
-    List<Trace> traces = new ArrayList<>();
+    Accused accused = new Accused();
+    long largest = 0;
     for (Pile pile : shelf.compare(numbers).changedSince(BEFORE)) {
       long gained = pile.gain(BEFORE) - pile.gain(AFTER);
       // A profile knows no class for what lies on its lightest paths, and takes the copies of an
@@ -56,12 +67,21 @@ final class TrialProfiles implements AutoCloseable {
               .filter(row -> !ids.contains(row.type.id) && !row.type.isApplications())
               .mapToLong(row -> row.bytes)
               .sum();
-      if (gained - innocent > runs / 2 && pile.gain(AFTER) < gained / 4) {
-        traces.add(pile.trace(BEFORE));
+      if (gained - innocent <= runs / 2 || pile.gain(AFTER) >= gained / 4) {
+        continue;
+      }
+      Trace trace = pile.trace(BEFORE);
+      if (exclusions.covers(trace.path)) {
+        continue;
+      }
+      largest = Math.max(largest, gained);
+      if (pile.isJdks() && gained < largest / CROWDED_OUT_PART) {
+        accused.addDoubtful(trace);
+      } else {
+        accused.add(trace);
       }
     }
-    traces.removeIf(trace -> exclusions.covers(trace.path));
-    return traces;
+    return accused;
   }
 
   @Override

@@ -196,7 +196,9 @@ public final class Pile {
     }
     ToLongFunction<PathNode> weight =
         it -> weights.getOrDefault(it, 0L) * (it.hop.isApplicationClass() ? APPLICATION_WEIGHT : 1);
+    // What a class keeps for itself says nothing of the leak, but its loader does.
     return node.children().stream()
+        .filter(child -> node.hop.via != Via.CLASS || child.hop.via == Via.LOADER)
         .filter(child -> weight.applyAsLong(child) > 0)
         .max(Comparator.comparingLong(weight))
         .filter(child -> attribution.fieldOf(child) == null)

@@ -13,12 +13,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 pub(super) struct Requests {
-    cause: u32,
-    /// Without this flag, a collection with that cause is a full one.
+    /// The causes of a cycle that the application asks for, and which may therefore resize the heap.
+    explicit: [u32; 2],
+    /// Without this flag, a collection with the cause that we give it is a full one.
     concurrent: Override,
     /// With these, any share of free memory is acceptable.
     free_ratios: [Override; 2],
-    /// Whether we have asked since the last cycle began. The JVM's own timer has the same cause.
+    /// Whether we have asked since the last cycle began.
     is_asked: AtomicBool,
     is_cycle_ours: AtomicBool,
 }
@@ -29,8 +30,10 @@ impl Requests {
         cycles: &Cycles,
         patches: &mut Patches,
     ) -> Result<Arc<Requests>, Unsupported> {
+        let named = |name| cycles.causes.named(name);
+        let periodic = named("G1 Periodic Collection")?;
         let this = Arc::new(Requests {
-            cause: cycles.causes.named("G1 Periodic Collection")?,
+            explicit: [named("System.gc()")?, named("Diagnostic Command")?],
             concurrent: vm.flags.overriding("G1PeriodicGCInvokesConcurrent", 1)?,
             free_ratios: [
                 vm.flags.overriding("MinHeapFreeRatio", 0)?,
@@ -40,7 +43,7 @@ impl Requests {
             is_cycle_ours: AtomicBool::new(false),
         });
         let [request, before, after] = [(); 3].map(|()| this.clone());
-        cause::request_as(vm, patches, (("G1CollectedHeap", &[]), this.cause), move |begins| {
+        cause::request_as(vm, patches, (("G1CollectedHeap", &[]), periodic), move |begins| {
             request.is_asked.fetch_or(begins, SeqCst);
             if begins { request.concurrent.apply() } else { request.concurrent.restore() }
         })?;
@@ -57,8 +60,12 @@ impl Requests {
     }
 
     /// A concurrent cycle begins, with that cause if it is known.
+    ///
+    /// A cycle of ours need not have our cause. While G1 runs mixed collections it only notes a
+    /// request, and begins the cycle with the first young collection after them, whatever that is for.
     pub(super) fn on_cycle(&self, cause: Option<u32>) {
-        let is_ours = self.is_asked.swap(false, SeqCst) && cause == Some(self.cause);
+        let is_explicit = cause.is_some_and(|it| self.explicit.contains(&it));
+        let is_ours = self.is_asked.swap(false, SeqCst) && !is_explicit;
         self.is_cycle_ours.store(is_ours, SeqCst);
     }
 }

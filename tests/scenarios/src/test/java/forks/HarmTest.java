@@ -6,6 +6,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import scenarios.BesideAMonitor;
 import scenarios.CrowdedHeap;
+import scenarios.DeferredRequests;
 import scenarios.Recovery;
 import scenarios.SoftCache;
 import scenarios.TightLimits;
@@ -19,13 +20,30 @@ class HarmTest {
         jvm -> Matrix.FULL || List.of(names).contains(jvm.release() + " " + jvm.variant()));
   }
 
+  /**
+   * Earlier releases do not resize the heap in a cycle. These begin none until it is nearly full.
+   */
+  private static Stream<Jvm> shrinkingG1() {
+    return Matrix.releases()
+        .filter(jvm -> jvm.release() >= 17)
+        .map(
+            jvm ->
+                jvm.with(
+                    "-XX:MinHeapSize=8m",
+                    "-XX:-G1UseAdaptiveIHOP",
+                    "-XX:InitiatingHeapOccupancyPercent=85"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aCycleThatG1HasPutOffDoesNotShrinkTheHeap() {
+    return Fork.each(
+        some(shrinkingG1(), "21 G1"),
+        jvm -> Fork.run(jvm.logging("gc").with("-XX:MaxNewSize=4m"), DeferredRequests.class));
+  }
+
   @TestFactory
   Stream<DynamicTest> theCollectorTreatsTheLoadAsWithoutAMonitor() {
-    Stream<Jvm> g1 =
-        Matrix.releases()
-            // Earlier releases do not resize the heap in a cycle.
-            .filter(jvm -> jvm.release() >= 17)
-            .map(jvm -> jvm.with("-XX:MinHeapSize=8m", "-XX:-G1PeriodicGCInvokesConcurrent"));
+    Stream<Jvm> g1 = shrinkingG1().map(jvm -> jvm.with("-XX:-G1PeriodicGCInvokesConcurrent"));
     Stream<Jvm> z = Matrix.collectors().filter(jvm -> jvm.variant().equals("ZGC, generational"));
     return Fork.each(
         some(Stream.concat(g1, z), "17 G1", "25 G1", "25 ZGC, generational"),

@@ -52,7 +52,15 @@ public final class Needles {
   private static final List<Object> PLUGINS = new ArrayList<>();
   private static final List<Session> SESSIONS = new ArrayList<>();
 
+  /**
+   * With or without this library, this collector can go on for many minutes with a few kilobytes
+   * from each full collection. A large array ends that.
+   */
+  private static final boolean CREEPS =
+      ThisJvm.COLLECTOR.equals("Shenandoah") && ThisJvm.RELEASE == 17;
+
   private static long next = 1000;
+  static volatile byte[] scratch;
 
   private Needles() {}
 
@@ -153,6 +161,10 @@ public final class Needles {
       try {
         while (true) {
           leak(kind, local);
+          if (CREEPS && next % 1000 == 0) {
+            scratch = new byte[1 << 20];
+            scratch = null;
+          }
         }
       } catch (OutOfMemoryError expected) {
         CACHE.clear();

@@ -49,8 +49,11 @@ pub(crate) fn free_bytes(root: &Path) -> Option<usize> {
     container(root).iter().map(Container::free).chain(machine).min()
 }
 
-pub(crate) fn resident(root: &Path) -> Option<usize> {
-    entry(&root.join("proc/self/status"), "VmRSS:").map(|kilobytes| kilobytes << 10)
+/// The resident size as the kernel counts it, and the part of that which is shared memory.
+pub(crate) fn resident(root: &Path) -> Option<(usize, Option<usize>)> {
+    let status = read_to_string(root.join("proc/self/status")).ok()?;
+    let bytes = |key| entry_in(&status, key).map(|kilobytes| kilobytes << 10);
+    Some((bytes("VmRSS:")?, bytes("RssShmem:")))
 }
 
 /// The enclosing cgroup that has the least free.

@@ -3,7 +3,7 @@
 use crate::address::{Address, WORD};
 use crate::vm::{Flags, Library, Structs, Symbols, jni_reference, text};
 use heapstats_analysis::Layout;
-use heapstats_jvmti::facts::{Collector, Facts, Release, TESTED_RELEASES};
+use heapstats_jvmti::facts::{Facts, Release, TESTED_RELEASES};
 use heapstats_jvmti::{Jvmti, Weak};
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
@@ -72,7 +72,7 @@ impl Identity {
 
     /// The addresses that the heap may ever use. ZGC has no such range, as it maps its pages anew.
     pub fn heap_addresses(&self) -> Option<Range<usize>> {
-        if matches!(self.facts.collector, Collector::SingleZgc | Collector::GenerationalZgc) {
+        if self.facts.keeps_heap_in_shared_memory() {
             return None;
         }
         let structs = Structs::read(&self.library).ok()?;

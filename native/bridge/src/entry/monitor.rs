@@ -28,12 +28,11 @@ mod methods {
         }
 
         #[call_type(unchecked)]
-        pub extern "jni" fn memory<'env>(env: &JNIEnv<'env>) -> JObject<'env> {
+        pub extern "jni" fn memory<'env>(env: &JNIEnv<'env>, committed: i64) -> JObject<'env> {
             guard(env, JObject::null(), || {
                 let root = Path::new("/");
-                let (runtime, process) = (Runtime::get()?, memory::resident(root));
-                let heap = process.and_then(|bytes| heap_pages::resident(runtime, bytes));
-                calls::system_memory(env, [process, heap], memory::container(root))
+                let resident = heap_pages::resident(Runtime::get()?, root, committed as usize);
+                calls::system_memory(env, resident, memory::container(root))
             })
         }
 

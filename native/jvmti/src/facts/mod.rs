@@ -74,6 +74,11 @@ impl Facts {
         !matches!(self.collector, Parallel | Serial)
     }
 
+    /// Whether the heap is a file in shared memory, whose pages the collector maps anew as it goes.
+    pub fn keeps_heap_in_shared_memory(self) -> bool {
+        matches!(self.collector, SingleZgc | GenerationalZgc)
+    }
+
     /// Whether `LIVE` is best counted by the hooks: a requested cycle marks just what is live, and
     /// a walk would pause for seconds an application that has chosen its collector for short
     /// pauses.

@@ -20,6 +20,7 @@ import scenarios.Creep;
 import scenarios.Exhaustion;
 import scenarios.Leaps;
 import scenarios.OutsideOwners;
+import scenarios.RemappedHeap;
 import scenarios.RisingFigures;
 import scenarios.Scripts;
 import scenarios.Watches;
@@ -87,6 +88,13 @@ class MonitorTest {
           Fork.run(jvm.withHeap(2048), OutsideOwners.class, "buffers");
           Fork.run(jvm.withHeap(2048), OutsideOwners.class, "deflaters");
         });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aHeapAtSeveralAddressesIsNoNativeMemory() {
+    return Fork.each(
+        Matrix.only(Matrix.collectors(), 17).filter(jvm -> jvm.collector().equals("ZGC")),
+        jvm -> Fork.run(jvm, RemappedHeap.class));
   }
 
   @Test

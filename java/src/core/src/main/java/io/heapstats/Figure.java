@@ -34,7 +34,7 @@ public enum Figure {
   COLLECTIONS,
   /** Their time, in milliseconds. */
   COLLECTION_MILLIS,
-  /** The process's resident size. */
+  /** The process's resident size. Unlike {@code ps}, it counts each page of ZGC's heap once. */
   RESIDENT,
   /** The container's use, without the page cache. Known only if it has a limit. */
   CONTAINER_USED,
@@ -50,6 +50,6 @@ public enum Figure {
   MAPPED_BYTES,
   /** All that the JVM has committed. Known only under {@code -XX:NativeMemoryTracking}. */
   NATIVE_TRACKED,
-  /** The part of the resident size that is the heap. It is not known on ZGC. */
+  /** The part of the resident size that is the heap. */
   HEAP_RESIDENT
 }

@@ -11,10 +11,11 @@ public final class NativeMonitor {
 
   /** What the system says of this process and its container. */
   public static SystemMemory systemMemory() {
-    return SystemMemory.getRootAsSystemMemory(ByteBuffer.wrap(memory()));
+    long committedHeap = Runtime.getRuntime().totalMemory();
+    return SystemMemory.getRootAsSystemMemory(ByteBuffer.wrap(memory(committedHeap)));
   }
 
-  private static native byte[] memory();
+  private static native byte[] memory(long committedHeap);
 
   /**
    * The ids of the loaders that are closed or stopped, other than {@code known}. A concurrent cycle

@@ -54,10 +54,11 @@ pub(crate) fn profile(
         || attempt(runtime, jni, request, limit, &mut paused).map_err(switch_off_on_doubt);
     let best = match attempt() {
         Ok(first) if first.is_whole() => first,
-        Ok(first) => match attempt() {
-            Ok(second) if second.profile.unplaced.bytes < first.profile.unplaced.bytes => second,
-            _ => first,
-        },
+        Ok(first) => {
+            let unplaced = first.profile.unplaced.bytes;
+            log::debug!("A profile has left {unplaced} bytes unplaced, and is taken once more.");
+            attempt().ok().filter(|it| it.profile.unplaced.bytes < unplaced).unwrap_or(first)
+        }
         // The cycle that has been let go may have made room.
         Err(Error::Walk(Failure::Interrupted(reason))) if reason != Interruption::Exit => {
             attempt()?

@@ -64,15 +64,15 @@ impl<S: Source> Walk<'_, S> {
     /// Follows what the objects at the top have come to hold since they were read.
     pub(super) fn look_again(&mut self) -> Result<(), S::Error> {
         let Some(expected) = self.source.expected() else { return Ok(()) };
-        let (mut before, slack) = (0, expected / MISSING_PART);
+        // What is missing may be garbage that the collector has taken for live. But a look that finds
+        // nothing does not prove that, as the queue can have moved on again while this thread waited
+        // for a core.
         for _ in 0..LOOKS {
             let counted =
                 self.trie.nodes.iter().map(|it| it.own.count + it.rest.count).sum::<u64>();
-            // What another look has not found is garbage that the collector has taken for live.
-            if counted + slack >= expected || counted <= before + slack / MISSING_PART {
+            if counted + expected / MISSING_PART >= expected {
                 break;
             }
-            before = counted;
             self.backlog.earlier = self.trie.nodes.iter().map(|it| [it.own, it.rest]).collect();
             // One at a time, as what had to wait for the others would slip away again.
             for position in 0..self.backlog.tops.len() {

@@ -57,13 +57,17 @@ public final class ProfileDiff {
     return Duration.between(earlier.takenAt(), later.takenAt());
   }
 
-  /** Why the two profiles are not alike, if their engines or object layouts differ. */
+  /**
+   * Why the two profiles are not alike, if they differ in their engines, their object layouts or
+   * much of what is {@link HeapProfile#unplacedBytes() unplaced}.
+   */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     SnapshotDiff.difference("engines", earlier.engine().name(), later.engine().name())
         .ifPresent(warnings::add);
     SnapshotDiff.difference("object layouts", earlier.jvm().layout(), later.jvm().layout())
         .ifPresent(warnings::add);
+    later.content.doubtSince(earlier.content).ifPresent(warnings::add);
     return Collections.unmodifiableList(warnings);
   }
 

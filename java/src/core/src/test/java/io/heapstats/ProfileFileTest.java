@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
+import io.heapstats.internal.profile.ProfileContent;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
@@ -44,6 +46,23 @@ class ProfileFileTest {
     assertThat(golden.jvm().collector() + golden.scope() + golden.engine())
         .isEqualTo("G1LIVEDIRECT");
     assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain("libheapstats");
+  }
+
+  @Test
+  void aDifferenceSaysIfMuchHadNoHolderInOneProfile() throws IOException {
+    HeapProfile whole = HeapProfile.read(GOLDEN);
+    ByteBuffer message = ByteBuffer.wrap(whole.content.message.clone()).order(LITTLE_ENDIAN);
+    int total =
+        IntStream.range(0, message.limit() - 7)
+            .filter(at -> message.getLong(at) == whole.totalBytes())
+            .findFirst()
+            .orElseThrow();
+    message.putLong(total, whole.totalBytes() + (8 << 20));
+    HeapProfile patchy = new HeapProfile(new ProfileContent(message.array()));
+
+    assertThat(whole.since(whole).warnings()).isEmpty();
+    assertThat(whole.since(patchy).toString()).contains("earlier profile has 8.0 MB", "gained");
+    assertThat(patchy.since(whole).toString()).contains("later profile has 8.0 MB", "lost");
   }
 
   @Test

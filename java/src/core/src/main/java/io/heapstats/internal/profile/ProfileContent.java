@@ -13,11 +13,18 @@ import io.heapstats.internal.schema.Engine;
 import io.heapstats.internal.schema.PathRow;
 import io.heapstats.internal.schema.Profile;
 import io.heapstats.internal.schema.Scope;
+import io.heapstats.internal.text.Text;
+import java.util.Optional;
 
 /** A message with {@code profile} set, which is valid. Its paths are decoded on demand. */
 public final class ProfileContent {
   /** So many take up to 4 MB of the Java heap, and leave out about a kilobyte for each path. */
   public static final int MOST_PATHS = 32_768;
+
+  /** A change in what has no path is told if it is above these bytes, and this part of the heap. */
+  private static final long FEW_BYTES = 1 << 20;
+
+  private static final int TELLING_PART = 50;
 
   public final byte[] message;
   public final Profile root;
@@ -79,5 +86,20 @@ public final class ProfileContent {
       placed += root.paths(row, i).bytes() + row.restBytes();
     }
     return totalBytes() - placed;
+  }
+
+  /** Says so if the two differ so much in what has no path that it would pass for a change. */
+  public Optional<String> doubtSince(ProfileContent earlier) {
+    long placed = earlier.unplacedBytes() - unplacedBytes();
+    if (Math.abs(placed) <= Math.max(FEW_BYTES, totalBytes() / TELLING_PART)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Text.format(
+            "The %s profile has %s more whose holder is not known, so holders may only seem to have"
+                + " %s that.",
+            placed > 0 ? "earlier" : "later",
+            Text.bytes(Math.abs(placed)),
+            placed > 0 ? "gained" : "lost"));
   }
 }

@@ -61,6 +61,7 @@ final class ProfileViews {
     if (earlier.content().engine() != later.content().engine()) {
       warnings.add("The two were taken on different engines, which may find other paths.");
     }
+    later.content().doubtSince(earlier.content()).ifPresent(warnings::add);
     if (!earlier.isAsFineAs(later)) {
       warnings.add(
           "One of the two is the monitor's, which has fewer paths, so some small holders only seem"

@@ -65,6 +65,21 @@ class ProfileTest {
         jvm -> Fork.run(jvm.with("-Dheapstats.memory.budget=5m"), Growth.class, "cramped"));
   }
 
+  @TestFactory
+  Stream<DynamicTest> cyclesThatSeeNothingYoungDoNotHideALeak() {
+    return Fork.each(
+        Matrix.collectors().filter(jvm -> Matrix.FULL && jvm.collector().equals("CMS")),
+        jvm ->
+            Fork.run(
+                cramped(jvm)
+                    .with(
+                        "-XX:CMSInitiatingOccupancyFraction=10",
+                        "-XX:+UseCMSInitiatingOccupancyOnly"),
+                Needles.class,
+                "BESIDE_A_FIXED_CACHE",
+                "3"));
+  }
+
   @Test
   void theRateCountsFromWhenTheLeakBegan() throws Exception {
     Jvm jvm = cramped(new Jvm(21, "G1", List.of()));

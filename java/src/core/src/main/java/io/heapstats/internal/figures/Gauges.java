@@ -95,6 +95,12 @@ public final class Gauges {
         : collections();
   }
 
+  /** The young collections of CMS, and -1 with any other collector. */
+  public long youngCollectionsOfCms() {
+    boolean isCms = collectors.stream().anyMatch(it -> it.getName().equals("ConcurrentMarkSweep"));
+    return isCms ? collectors.get(0).getCollectionCount() : -1;
+  }
+
   private long collections() {
     return collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
   }

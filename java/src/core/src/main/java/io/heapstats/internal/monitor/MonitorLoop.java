@@ -41,6 +41,10 @@ final class MonitorLoop {
   private final Survival survival = new Survival(gauges);
   private final FigureLog figures;
   private final Schedule schedule;
+
+  /** Those of CMS at the last snapshot. */
+  private long youngCollections = -1;
+
   private long lastCycle = -1;
   private long lastSnapshot = now();
 
@@ -164,8 +168,21 @@ final class MonitorLoop {
     Digest snapshot = pauses.history.digest();
     if (snapshot.head.collectionId().getAsLong() > lastCycle) {
       pauses.chargeFeed(snapshot);
-      take(snapshot);
+      if (!isStale(snapshot)) {
+        take(snapshot);
+      }
     }
+  }
+
+  /**
+   * A cycle that CMS begins by itself counts nothing newer than the last young collection. Until
+   * the next one it would show a calm heap again and again, and put off the request that sees the
+   * rest.
+   */
+  private boolean isStale(Digest offered) {
+    return youngCollections >= 0
+        && youngCollections == gauges.youngCollectionsOfCms()
+        && offered.head.pauseNanos() == 0;
   }
 
   private void take(Digest snapshot) {
@@ -175,6 +192,7 @@ final class MonitorLoop {
     boolean isRacing = earlier >= 0 && room.isImminent(live, live - earlier, now - lastSnapshot);
     lastCycle = snapshot.head.collectionId().orElse(lastCycle);
     lastSnapshot = now;
+    youngCollections = gauges.youngCollectionsOfCms();
     figures.observe(snapshot);
     pauses.observe(snapshot);
     schedule.taken(now, live);

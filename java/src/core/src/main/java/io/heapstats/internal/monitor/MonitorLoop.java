@@ -14,6 +14,7 @@ import io.heapstats.internal.figures.Survival;
 import io.heapstats.internal.recording.Recorder;
 import io.heapstats.internal.settings.MonitorSettings;
 import io.heapstats.internal.snapshot.Digest;
+import io.heapstats.internal.snapshot.SnapshotContent;
 import io.heapstats.internal.watch.Alarm;
 import io.heapstats.internal.watch.WatchSet;
 import java.util.function.Consumer;
@@ -202,7 +203,7 @@ final class MonitorLoop {
       Daemons.rest(PAUSE_AFTER_TROUBLE_MILLIS);
       awaitRoom();
     }
-    if (room.hasBeenReleasedSince(snapshot.head)) {
+    if (hasBeenReleasedSince(snapshot.head)) {
       // An alert would speak of the past, so the next snapshot is judged in place of this one.
       schedule.hasten(now());
     } else if (watches.showSnapshot(snapshot, survival.provenMillis(), now)) {
@@ -210,6 +211,16 @@ final class MonitorLoop {
     } else {
       sight.missed(pauses.obstacle(), pauses.reason(), now);
     }
+  }
+
+  /**
+   * Whether the heap has been full since that snapshot, and now has less in it. What the
+   * application has dropped counts as used until the next collection, so it may take a profile to
+   * tell.
+   */
+  private boolean hasBeenReleasedSince(SnapshotContent snapshot) {
+    return room.hasBeenFullSince(snapshot)
+        && (snapshot.totalBytes() > HeapRoom.used() || watches.holders.findsMuchLessThan(snapshot));
   }
 
   private void showFigures() {

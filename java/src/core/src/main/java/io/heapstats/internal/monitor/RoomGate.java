@@ -1,7 +1,6 @@
 package io.heapstats.internal.monitor;
 
 import io.heapstats.internal.budget.FullHeap;
-import io.heapstats.internal.budget.HeapRoom;
 import io.heapstats.internal.budget.MonitorPauses;
 import io.heapstats.internal.events.Daemons;
 import io.heapstats.internal.snapshot.SnapshotContent;
@@ -70,11 +69,7 @@ final class RoomGate {
     return fullHeap.isImminent(live, gained, millis);
   }
 
-  /**
-   * Whether the heap has been full since that snapshot, and now has less in it than the snapshot
-   * had.
-   */
-  boolean hasBeenReleasedSince(SnapshotContent snapshot) {
-    return snapshot.takenAtMillis() <= lastFullMillis && snapshot.totalBytes() > HeapRoom.used();
+  boolean hasBeenFullSince(SnapshotContent snapshot) {
+    return snapshot.takenAtMillis() <= lastFullMillis;
   }
 }

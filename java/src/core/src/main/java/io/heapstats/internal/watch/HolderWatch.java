@@ -13,6 +13,7 @@ import io.heapstats.internal.growth.Rises;
 import io.heapstats.internal.history.ProfileHistory;
 import io.heapstats.internal.recording.Recorder;
 import io.heapstats.internal.settings.MonitorSettings;
+import io.heapstats.internal.snapshot.SnapshotContent;
 import io.heapstats.internal.trace.Suspect;
 import io.heapstats.internal.trace.Trace;
 import java.util.Collections;
@@ -134,6 +135,16 @@ public final class HolderWatch {
    */
   boolean refresh() {
     return System.nanoTime() - takenNanos >= FRESH_NANOS && take(Need.URGENT);
+  }
+
+  /** Whether a profile of the present heap has a tenth less than that snapshot. */
+  public boolean findsMuchLessThan(SnapshotContent snapshot) {
+    refresh();
+    List<ProfileHistory.Entry> all = pauses.profiles.entries();
+    ProfileHistory.Entry last = all.isEmpty() ? null : all.get(all.size() - 1);
+    return last != null
+        && last.takenAtMillis > snapshot.takenAtMillis()
+        && last.totalBytes < snapshot.totalBytes() / 10 * 9;
   }
 
   /** What only soft references hold, if a profile of the present heap has told. */

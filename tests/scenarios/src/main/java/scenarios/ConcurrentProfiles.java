@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import scenarios.fixture.BusyShop;
 import scenarios.fixture.PluginLoader;
@@ -32,7 +33,8 @@ public final class ConcurrentProfiles {
   private static final List<Object> PLUGINS = new ArrayList<>();
   private static final int VIRTUAL_THREADS = 2000;
   private static final CountDownLatch PARKED = new CountDownLatch(VIRTUAL_THREADS);
-  private static final CountDownLatch RELEASE = new CountDownLatch(1);
+
+  private static volatile boolean isReleased;
 
   private ConcurrentProfiles() {}
 
@@ -76,7 +78,8 @@ public final class ConcurrentProfiles {
     ThisJvm.collect(System::gc);
     long unplaced = profile().unplacedBytes();
     holds(unplaced < BYTES / 100, unplaced + " bytes are unplaced");
-    RELEASE.countDown();
+    isReleased = true;
+    threads.forEach(LockSupport::unpark);
     for (Thread thread : threads) {
       thread.join();
     }
@@ -103,15 +106,17 @@ public final class ConcurrentProfiles {
     return threads;
   }
 
+  /**
+   * It waits on no latch, whose queue would share the threads with the JDK's set of them. Their
+   * stacks lead into that queue, and are followed later beside a cycle, so the shares could differ.
+   */
   private static void holdLocally() {
     byte[] local = new byte[2000];
-    try {
-      PARKED.countDown();
-      RELEASE.await();
-      BUFFER.set(local);
-    } catch (InterruptedException e) {
-      throw new IllegalStateException(e);
+    PARKED.countDown();
+    while (!isReleased) {
+      LockSupport.park();
     }
+    BUFFER.set(local);
   }
 
   private static void busy(int runs) throws Exception {

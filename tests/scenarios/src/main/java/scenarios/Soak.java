@@ -164,6 +164,8 @@ public final class Soak {
       }
       Churn.sleepBetweenPauses(millis);
       ballast.clear();
+      // Until a collection has freed it, nothing tells the library that the ballast is garbage.
+      System.gc();
       isFilled = false;
       Churn.sleepBetweenPauses(millis);
     }

@@ -5,6 +5,7 @@ use heapstats_platform as _;
 use jni::JNIEnv;
 use jni::objects::{GlobalRef, JClass, JObject, ReleaseMode};
 use jni::sys::jbyteArray;
+use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -73,6 +74,30 @@ pub extern "system" fn Java_scenarios_fixture_Jni_pin(
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_scenarios_fixture_Jni_isPinning(_: JNIEnv, _: JClass) -> bool {
     IS_PINNING.load(SeqCst)
+}
+
+/// Gives every object a tag of JVMTI, as another agent may. False if the JVM has refused.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_tagAll(jni: JNIEnv, _: JClass) -> bool {
+    const JVMTI_1_0: i32 = 0x3001_0000;
+    const CAN_TAG_OBJECTS: [u32; 4] = [1, 0, 0, 0];
+    const TAGGED_OR_NOT: usize = 3;
+    /// The numbers of these functions in JVMTI's specification, which counts from 1.
+    const ITERATE_OVER_HEAP: usize = 111;
+    const ADD_CAPABILITIES: usize = 142;
+    type Function = unsafe extern "C" fn(*mut c_void, usize, usize, usize) -> i32;
+    extern "C" fn tag(_class: i64, _size: i64, tag: &mut i64) -> i32 {
+        *tag = 1;
+        1
+    }
+    let (vm, mut jvmti) = (jni.get_java_vm().unwrap().get_java_vm_pointer(), std::ptr::null_mut());
+    // SAFETY: each function gets the arguments that the specification declares.
+    unsafe {
+        assert_eq!((**vm).GetEnv.unwrap()(vm, &mut jvmti, JVMTI_1_0), 0);
+        let function = |number: usize| *(*jvmti.cast::<*const Function>()).add(number - 1);
+        function(ADD_CAPABILITIES)(jvmti, CAN_TAG_OBJECTS.as_ptr() as usize, 0, 0) == 0
+            && function(ITERATE_OVER_HEAP)(jvmti, TAGGED_OR_NOT, tag as *const () as usize, 0) == 0
+    }
 }
 
 /// The bytes that `malloc` has handed out in this process, the JVM's own among them.

@@ -97,8 +97,14 @@ impl Full {
     }
 
     /// Takes the count between marking and compaction, for a collector that `leaves_dead_space`.
+    ///
+    /// Only the first call in a collection counts. The collector asks about the sentinel once for
+    /// each weak reference to it, and a profiler or another agent may have one too.
     pub(super) fn count_marked(&self, walk: Walk) {
         let mut cycle = self.cycle.lock();
+        if cycle.as_ref().is_some_and(|it| it.instances() > 0) {
+            return;
+        }
         let areas = |safepoint: &Safepoint| {
             let areas = self.layout.areas(safepoint, true).into_iter();
             areas.map(|area| Area { walk, ..area }).collect()

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.CycleStress;
 import scenarios.Cycles;
 import scenarios.DeadSpace;
+import scenarios.ForeignTags;
 import scenarios.LateListener;
 import scenarios.LateRequests;
 import scenarios.PaddingLookalikes;
@@ -105,6 +106,14 @@ class HookTest {
                     "-XX:MarkSweepDeadRatio=20",
                     "-XX:HeapMaximumCompactionInterval=1000"),
                 DeadSpace.class));
+  }
+
+  /** These collectors are hooked where they go through the weak references. */
+  @TestFactory
+  Stream<DynamicTest> anotherAgentsTagsChangeNoCount() {
+    return Fork.each(
+        Matrix.only(hooked(), 11).filter(jvm -> jvm.collector().matches("Parallel|Serial")),
+        jvm -> Fork.run(jvm, ForeignTags.class));
   }
 
   @TestFactory

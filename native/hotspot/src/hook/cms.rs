@@ -99,6 +99,9 @@ pub(super) fn plan(
         if cause::is_requesting() {
             read.restore();
             asking.state.lock().is_asked = true;
+            // A cycle that is under way must end before ours can begin, so it must not wait either.
+            // Its remark, or else that of ours, gives the flag back.
+            asking.cycles.borrowed_flag.get().inspect(|it| it.apply());
         }
     });
     cause::request_as(vm, patches, ((heap, &[]), this.own_cause), move |begins| {

@@ -40,8 +40,13 @@ public final class Culprits {
     return gainerOrLargest(Pile::strongGain, Ledger.LEAST_GAIN);
   }
 
+  /**
+   * A profile knows no class for what lies on its lightest paths. If that is nearly all of this
+   * class, the holder of the heap says more than one that has a few of its instances.
+   */
   public Optional<Suspect> ofClass(HeapClass type) {
-    return gainerOrLargest(bytesOf(type), Ledger.LEAST_GAIN);
+    boolean isInSight = most(bytesOf(type), Pile.EVER, Ledger.LEAST_GAIN).isPresent();
+    return isInSight ? gainerOrLargest(bytesOf(type), Ledger.LEAST_GAIN) : ofHeap();
   }
 
   /** Empty unless some holder has gained instances of that class. */

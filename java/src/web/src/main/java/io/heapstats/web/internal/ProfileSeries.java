@@ -100,11 +100,11 @@ public final class ProfileSeries {
    * @param lastMillis when the last snapshot of the full heap was taken
    */
   List<Growing> untilFull(long lastMillis) {
-    // The profile of an incident follows its snapshot.
+    // The profile of an incident follows its snapshot. A later incident may be of another leak.
     long until =
         ofIncidents.stream()
             .filter(it -> it >= lastMillis && it < lastMillis + STEP_MILLIS)
-            .findAny()
+            .min(Long::compare)
             .orElse(lastMillis);
     List<KeptProfile> upToEnd =
         all.stream().filter(it -> it.id <= until).collect(Collectors.toList());

@@ -134,7 +134,13 @@ public final class Steered {
 
   /** It then rests, as an application does that can hardly work any more. */
   private static void fillHeap() throws Exception {
-    long room = (long) (Runtime.getRuntime().maxMemory() * 0.91) - Totals.latest().bytes;
+    // Any one snapshot may have megabytes of garbage in it.
+    long live = Long.MAX_VALUE;
+    for (int i = 0; i < 3; i++) {
+      awaitSnapshots(1);
+      live = Math.min(live, Totals.latest().bytes);
+    }
+    long room = (long) (Runtime.getRuntime().maxMemory() * 0.91) - live;
     for (int step = 0; step < STEPS; step++) {
       addOrders(room / STEPS / BYTES_OF_ORDER);
       awaitSnapshots(1);

@@ -135,6 +135,11 @@ public final class MonitorPauses {
     waited = System.nanoTime() - start;
   }
 
+  /** How long the last snapshot has waited for room on the heap. */
+  public long waitedMillis() {
+    return Duration.ofNanos(waited).toMillis();
+  }
+
   public Obstacle obstacle() {
     return obstacle;
   }

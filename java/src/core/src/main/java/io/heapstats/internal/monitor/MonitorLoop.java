@@ -159,7 +159,7 @@ final class MonitorLoop {
     }
     // The first call also runs the engine's self-check, so its time says nothing of the next.
     boolean isFirst = figures.liveBytes() < 0 && snapshot.head.totalBytes() < SMALL_HEAP;
-    schedule.requestTook(isFirst ? 0 : now() - start);
+    schedule.requestTook(isFirst ? 0 : now() - start - pauses.waitedMillis());
     survival.prove(snapshot.head.collectionId().isPresent() ? startMillis : 0);
     take(snapshot);
   }

@@ -121,7 +121,8 @@ impl Runtime {
                     self.why_not_direct(jni, &Wish { engine: None, ..*wish }, Walk::Graph)?;
                 let lacking =
                     "It needs symbols that this JVM's library lacks. Use its latest update.";
-                Ok(reason.or(self.engines.has_partial_roots().then(|| Unsupported(lacking.into()))))
+                let is_partial = self.engines.has_partial_roots(Engine::Direct);
+                Ok(reason.or(is_partial.then(|| Unsupported(lacking.into()))))
             }
             reason => Ok(reason),
         }

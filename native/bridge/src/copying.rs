@@ -100,7 +100,7 @@ impl Copying<'_> {
             taken_at,
             pause: *paused,
             warnings: Vec::new(),
-            has_partial_roots: engine == Engine::Direct && runtime.engines.has_partial_roots(),
+            has_partial_roots: runtime.engines.has_partial_roots(engine),
         };
         let (loaders, fields) =
             (runtime.table.loaders(), survey.field_catalog(&classes, numbering));

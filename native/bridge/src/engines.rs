@@ -160,9 +160,9 @@ impl Engines {
         })?)
     }
 
-    /// Whether the graphs and profiles of the direct engine miss a few kinds of root.
-    pub(crate) fn has_partial_roots(&self) -> bool {
-        self.copier.get().is_ok_and(|copier| copier.has_partial_roots())
+    /// Whether the graphs and profiles of that engine miss a few kinds of root.
+    pub(crate) fn has_partial_roots(&self, engine: Engine) -> bool {
+        engine == Engine::Direct && self.copier.get().is_ok_and(|copier| copier.has_partial_roots())
     }
 
     /// The hooks, even if a doubt has switched them off since.

@@ -83,7 +83,7 @@ pub(crate) fn take(
 }
 
 fn taking(runtime: &Runtime, engine: Engine, at: SystemTime, pause: Duration) -> Taking<'_> {
-    let has_partial_roots = engine == Engine::Direct && runtime.engines.has_partial_roots();
+    let has_partial_roots = runtime.engines.has_partial_roots(engine);
     Taking { engine, at, pause, jvm: &runtime.jvm, has_partial_roots }
 }
 

@@ -101,7 +101,7 @@ pub(super) fn plan(
             asking.state.lock().is_asked = true;
             // A cycle that is under way must end before ours can begin, so it must not wait either.
             // Its remark, or else that of ours, gives the flag back.
-            asking.cycles.borrowed_flag.get().inspect(|it| it.apply());
+            asking.cycles.borrow_flag();
         }
     });
     cause::request_as(vm, patches, ((heap, &[]), this.own_cause), move |begins| {

@@ -174,8 +174,9 @@ impl Cycle {
     /// Changes the `borrowed_flag`, unless this count has ended.
     pub(super) fn borrow_flag(&self) {
         let state = self.cycles.state.lock();
-        let flag = self.cycles.borrowed_flag.get().filter(|_| state.counting == Some(self.number));
-        flag.inspect(|it| it.apply());
+        if state.counting == Some(self.number) {
+            self.cycles.borrow_flag();
+        }
     }
 
     /// Takes native memory from the budget of this count.

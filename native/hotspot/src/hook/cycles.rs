@@ -133,6 +133,10 @@ impl Cycles {
         ACTIVE.store(demand.is_some(), std::sync::atomic::Ordering::SeqCst);
     }
 
+    pub(super) fn borrow_flag(&self) {
+        self.borrowed_flag.get().inspect(|it| it.apply());
+    }
+
     pub(super) fn return_flag(&self) {
         self.borrowed_flag.get().inspect(|it| it.restore());
     }

@@ -62,8 +62,8 @@ public final class MonitorPauses {
   private boolean wasPatchy;
   private boolean isHurried;
 
-  /** How long the last snapshot has waited for room, which is no part of its cost. */
-  private long waited;
+  /** When the last look at the heap began, as if it had not had to wait for room. */
+  private long began;
 
   /** Why the last result that was null is so. */
   private Obstacle obstacle = Obstacle.NOT_REQUESTED;
@@ -132,12 +132,12 @@ public final class MonitorPauses {
   private void awaitRoom() {
     long start = System.nanoTime();
     awaitRoom.run();
-    waited = System.nanoTime() - start;
+    began += System.nanoTime() - start;
   }
 
-  /** How long the last snapshot has waited for room on the heap. */
-  public long waitedMillis() {
-    return Duration.ofNanos(waited).toMillis();
+  /** How long the last look at the heap has taken until now. A wait for room is no part of that. */
+  public Duration spent() {
+    return Duration.ofNanos(System.nanoTime() - began);
   }
 
   public Obstacle obstacle() {
@@ -161,8 +161,8 @@ public final class MonitorPauses {
       ToLongFunction<T> cost,
       LongUnaryOperator costOfFailure) {
     settle(true);
-    long start = System.nanoTime();
-    if (!budget.allows(expected, need, start)) {
+    began = System.nanoTime();
+    if (!budget.allows(expected, need, began)) {
       refuse(Obstacle.PAUSE_BUDGET, "its pause budget is spent. Raise heapstats.pause.budget.");
       return null;
     }
@@ -171,8 +171,8 @@ public final class MonitorPauses {
       budget.spend(cost.applyAsLong(result), System.nanoTime());
       return result;
     } catch (Failure e) {
-      long nanos = System.nanoTime() - start;
-      budget.spend(Math.min(longest, costOfFailure.applyAsLong(nanos)), System.nanoTime());
+      long charge = Math.min(longest, costOfFailure.applyAsLong(spent().toNanos()));
+      budget.spend(charge, System.nanoTime());
       NativeMonitor.log(false, "The monitor goes without a look at the heap. " + e.getMessage());
       refuse(Obstacle.FAILURE, "its last snapshot has failed. " + e.getMessage());
       return null;
@@ -208,15 +208,12 @@ public final class MonitorPauses {
 
   private <T> @Nullable T besideCycle(Need need, Supplier<T> work, ToLongFunction<T> pauseNanos) {
     int discount = need == Need.ROUTINE ? CYCLE_DISCOUNT : PRESSING_DISCOUNT;
-    long start = System.nanoTime();
     return spend(
         0,
         need,
         work,
         // Without the cap, a large heap would get a look only every few minutes.
-        it ->
-            pauseNanos.applyAsLong(it)
-                + Math.min(longest, (System.nanoTime() - start - waited) / discount),
+        it -> pauseNanos.applyAsLong(it) + Math.min(longest, spent().toNanos() / discount),
         spent -> spent / discount);
   }
 
@@ -268,7 +265,7 @@ public final class MonitorPauses {
   private boolean profileInPause(Need need) {
     wasPatchy = false;
     Supplier<ProfileHistory.Entry> work =
-        () -> profiles.take(Wish.DEFAULT.within(longest), awaitRoom);
+        () -> profiles.take(Wish.DEFAULT.within(longest), this::awaitRoom);
     return walk(profileRate, need, work, it -> it.pauseNanos, it -> it.totalBytes) != null;
   }
 

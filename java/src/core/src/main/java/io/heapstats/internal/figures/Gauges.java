@@ -45,6 +45,9 @@ public final class Gauges {
           .filter(bean -> bean.getName().endsWith("Cycles"))
           .collect(toList());
 
+  private final boolean isCms =
+      collectors.stream().anyMatch(it -> it.getName().equals("ConcurrentMarkSweep"));
+
   private final long maxDirect = maxDirect();
   private final boolean isTracked = flag("NativeMemoryTracking").matches("summary|detail");
   private long readings;
@@ -97,7 +100,6 @@ public final class Gauges {
 
   /** The young collections of CMS, and -1 with any other collector. */
   public long youngCollectionsOfCms() {
-    boolean isCms = collectors.stream().anyMatch(it -> it.getName().equals("ConcurrentMarkSweep"));
     return isCms ? collectors.get(0).getCollectionCount() : -1;
   }
 

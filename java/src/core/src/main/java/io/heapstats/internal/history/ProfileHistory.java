@@ -10,6 +10,7 @@ import io.heapstats.internal.profile.ProfileContent;
 import io.heapstats.internal.profile.ProfileShelf;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +88,10 @@ public final class ProfileHistory {
   /** Oldest first. */
   public synchronized List<Entry> entries() {
     return entries.entries();
+  }
+
+  public synchronized Optional<Entry> latest() {
+    return entries().stream().reduce((earlier, later) -> later);
   }
 
   /** For each entry a time in milliseconds, by a clock that is never set. */

@@ -150,7 +150,6 @@ final class MonitorLoop {
   }
 
   private void request() {
-    long start = now();
     long startMillis = System.currentTimeMillis();
     Digest snapshot = pauses.snapshot(false, watches.need());
     if (snapshot == null) {
@@ -159,7 +158,7 @@ final class MonitorLoop {
     }
     // The first call also runs the engine's self-check, so its time says nothing of the next.
     boolean isFirst = figures.liveBytes() < 0 && snapshot.head.totalBytes() < SMALL_HEAP;
-    schedule.requestTook(isFirst ? 0 : now() - start - pauses.waitedMillis());
+    schedule.requestTook(isFirst ? 0 : pauses.spent().toMillis());
     survival.prove(snapshot.head.collectionId().isPresent() ? startMillis : 0);
     take(snapshot);
   }

@@ -140,11 +140,12 @@ public final class HolderWatch {
   /** Whether a profile of the present heap has a tenth less than that snapshot. */
   public boolean findsMuchLessThan(SnapshotContent snapshot) {
     refresh();
-    List<ProfileHistory.Entry> all = pauses.profiles.entries();
-    ProfileHistory.Entry last = all.isEmpty() ? null : all.get(all.size() - 1);
-    return last != null
-        && last.takenAtMillis > snapshot.takenAtMillis()
-        && last.totalBytes < snapshot.totalBytes() / 10 * 9;
+    return pauses
+        .profiles
+        .latest()
+        .filter(it -> it.takenAtMillis > snapshot.takenAtMillis())
+        .filter(it -> it.totalBytes < snapshot.totalBytes() / 10 * 9)
+        .isPresent();
   }
 
   /** What only soft references hold, if a profile of the present heap has told. */
@@ -213,8 +214,7 @@ public final class HolderWatch {
   /** As {@link #culprits}, from a new profile, for an alert about so many {@code bytes}. */
   Blame blame(long bytes, Function<Culprits, Optional<Suspect>> question) {
     refresh();
-    List<ProfileHistory.Entry> all = pauses.profiles.entries();
-    if (!all.isEmpty() && all.get(all.size() - 1).totalBytes < bytes / 2) {
+    if (pauses.profiles.latest().filter(it -> it.totalBytes < bytes / 2).isPresent()) {
       return isBehind() ? Blame.NONE : Blame.RELEASED;
     }
     return question.apply(culprits()).map(Blame::of).orElse(Blame.NONE);

@@ -18,7 +18,7 @@ pub(crate) struct Cms {
     end: usize,
     compaction_top: usize,
     /// No chunk of the old space is smaller, whatever its object.
-    least_chunk_bytes: usize,
+    pub(crate) least_chunk_bytes: usize,
     /// A scan needs both, and without symbols there is neither.
     iterate: Option<(Function, Unloading)>,
     /// Whether each full collection compacts the old space. On JDK 8 flags can have it sweep.
@@ -79,7 +79,7 @@ impl Cms {
     }
 
     /// The marks of the old space. An object that was allocated there during the marking has two
-    /// more, inside itself.
+    /// more: at its second word, and at the last of its chunk, which can lie behind the object.
     pub(crate) fn bitmap(&self) -> Bitmap {
         Bitmap {
             words: self.bitmap_words,

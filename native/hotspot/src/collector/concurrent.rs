@@ -1,7 +1,7 @@
 //! The collectors whose heap is only traced. Their threads go on during a pause, so it must fall
 //! into a phase in which what the roots lead to stays where it is.
 
-use super::reserved;
+use super::{Pressure, reserved};
 use crate::Unsupported;
 use crate::address::Address;
 use crate::heap::{Barrier, Threads, UsedMemory};
@@ -31,6 +31,7 @@ pub(crate) struct Concurrent {
     /// The addresses that the heap may use. On ZGC they come from its `Phase` instead.
     range: Range<Address>,
     max_bytes: usize,
+    pressure: Option<Pressure>,
     threads: Threads,
     /// From JDK 17 on, a concurrent collector corrects a stack only when its frames are needed.
     finish_stack: Option<Function>,
@@ -63,8 +64,14 @@ impl Concurrent {
             phase,
             range: reserved(&vm.structs, heap)?,
             max_bytes,
+            pressure: Pressure::probe(vm, heap).ok(),
             threads: Threads::probe(vm)?,
         })
+    }
+
+    /// With garbage, or 0 if the collector does not tell.
+    pub(super) fn used_bytes(&self) -> usize {
+        self.pressure.as_ref().map_or(0, Pressure::used)
     }
 
     /// Makes the heap readable. `None` in a phase in which the collector moves or clears

@@ -7,6 +7,7 @@ mod g1;
 mod g1_bitmaps;
 mod g1_marking;
 pub(crate) mod parallel;
+mod pressure;
 pub(crate) mod serial;
 mod spaces;
 
@@ -14,6 +15,7 @@ pub(crate) use concurrent::Concurrent;
 pub(crate) use g1::{G1, Region, RegionKind};
 pub(crate) use g1_bitmaps::G1Bitmaps;
 pub(crate) use g1_marking::G1Marking;
+pub(crate) use pressure::Pressure;
 
 use crate::Unsupported;
 use crate::address::{Address, WORD};
@@ -64,6 +66,8 @@ pub(crate) enum Walk {
     First,
     /// Only the marked objects can be read, as dead ones may be of unloaded classes.
     Marked(Bitmap),
+    /// As `Marked`, where each object takes at least so many bytes, and any of them may be marked.
+    MarkedChunks(Bitmap, usize),
     /// It may have dead objects of unloaded classes, so only the collector's iterator is safe. It
     /// takes the region and an `ObjectClosure`, on any thread. Without symbols there is none.
     Iterate(Option<Function>, Address),
@@ -162,6 +166,15 @@ impl HeapAccess {
                 HeapAccess::probe(vm)
             }
             _ => Concurrent::probe(vm).map(HeapAccess::Concurrent),
+        }
+    }
+
+    /// A guess at the live bytes that needs no pause, or 0. An old generation has most of them and
+    /// little garbage. A concurrent collector tells only what it has in use.
+    pub(crate) fn likely_live_bytes(&self) -> usize {
+        match self {
+            HeapAccess::Parsable { layout, .. } => layout.old_bytes(),
+            HeapAccess::Concurrent(concurrent) => concurrent.used_bytes(),
         }
     }
 

@@ -217,11 +217,11 @@ impl Copier {
     }
 
     /// Memory for the log, as page faults can more than double a graph's pause. Where nothing has been
-    /// counted yet it goes by the old generation, which has most of what is live and little garbage.
+    /// counted yet it goes by a guess, and takes no more than the log of a graph that fits the budget.
     fn reserve(&self, (objects, references): (u64, u64), budget: u64) -> Reserve {
-        Reserve::new(match &self.direct.access {
-            HeapAccess::Parsable { layout, .. } if objects == 0 => {
-                let objects = layout.old_bytes() as u64 / USUAL_OBJECT_BYTES;
+        Reserve::new(match objects {
+            0 => {
+                let objects = self.direct.access.likely_live_bytes() as u64 / USUAL_OBJECT_BYTES;
                 2 * objects.min(budget / Graph::bytes_for(1, 1))
             }
             _ if Graph::bytes_for(objects, references) > budget => 0,

@@ -176,7 +176,8 @@ impl Concurrent {
         let bitmap = Bitmap { words: Address::of(marks.as_ptr()), ..self.cms.bitmap() };
         let span = bitmap.base..bitmap.base.plus((marks.len() * 64) << bitmap.shift);
         let joined = self.token.join();
-        let chunks = Area::new(span, Walk::Marked(bitmap)).chunks(CHUNK_BYTES);
+        let walk = Walk::MarkedChunks(bitmap, self.cms.least_chunk_bytes);
+        let chunks = Area::new(span, walk).chunks(CHUNK_BYTES);
         let cycle = cycle.count_concurrently(self.view(), chunks, || joined.rest());
         drop(joined);
         cycle.into_iter().for_each(Cycle::publish);

@@ -1,8 +1,8 @@
 //! Decides for how long a collector's thread may be held for a window.
 
-use super::pressure::Pressure;
 use crate::Unsupported;
 use crate::address::Address;
+use crate::collector::Pressure;
 use crate::vm::Vm;
 use crate::window::{Interruption, Window};
 use heapstats_jvmti::facts::Collector;

@@ -20,7 +20,6 @@ mod marked;
 mod names;
 mod parallel;
 mod patch;
-mod pressure;
 mod sentinel;
 mod serial;
 mod shenandoah;

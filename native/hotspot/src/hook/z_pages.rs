@@ -2,9 +2,8 @@
 
 use super::cycle::{Cycle, View};
 use super::holding::Gauge;
-use super::pressure::Pressure;
 use crate::address::{Address, WORD};
-use crate::collector::{Area, Walk};
+use crate::collector::{Area, Pressure, Walk};
 use crate::heap::{Bitmap, Encoding};
 use crate::vm::{Function, Vm};
 use crate::{Failure, Unsupported};

@@ -124,6 +124,7 @@ impl<'s, V: Visitor> Scanner<'s, V> {
 
     pub(crate) fn each_object(&mut self, area: &Area, mut each: impl FnMut(&mut Self, Object)) {
         let span = area.span.clone();
+        let least = if let Walk::MarkedChunks(_, least) = area.walk { least } else { 0 };
 
         let mut found = |address: Address| {
             // CMS puts marks inside new objects. When an evacuation fails, JDK 17's G1 leaves old marks
@@ -135,7 +136,7 @@ impl<'s, V: Visitor> Scanner<'s, V> {
             // SAFETY: the collector says that an object is there.
             match unsafe { self.reader.object(address) } {
                 Some(object) => {
-                    self.last = address..address.plus(object.bytes);
+                    self.last = address..address.plus(object.bytes.max(least));
                     each(self, object);
                 }
                 None => self.team.fail(Failure::Doubt(NO_CLASS)),
@@ -147,8 +148,10 @@ impl<'s, V: Visitor> Scanner<'s, V> {
                 // SAFETY: see `Walk::Iterate`.
                 with_callback(found, |closure| _ = unsafe { iterate.call([region, closure]) })
             }
-            // SAFETY: the collector's bitmap covers its used areas.
-            Walk::Marked(bitmap) => unsafe { bitmap.each_marked(span, found) },
+            Walk::Marked(bitmap) | Walk::MarkedChunks(bitmap, _) => {
+                // SAFETY: the collector's bitmap covers its used areas.
+                unsafe { bitmap.each_marked(span, found) }
+            }
             Walk::First => found(span.start),
             Walk::Parse => self.parse(vec![span], each),
             Walk::ParseMarked => self.parse(vec![span], |scanner, object| {

@@ -19,6 +19,7 @@ import scenarios.LateListener;
 import scenarios.LateRequests;
 import scenarios.PaddingLookalikes;
 import scenarios.PinnedRegion;
+import scenarios.SmallOldObjects;
 
 class HookTest {
   private static final String NO_EXPLICIT = "-XX:+DisableExplicitGC";
@@ -201,5 +202,15 @@ class HookTest {
     assertThat(Files.readAllLines(Path.of(System.getProperty("docs"), "support.md")))
         .filteredOn(line -> line.matches("\\| \\d+ \\|.*"))
         .containsExactlyElementsOf(rows.toList());
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aMarkInThePaddingOfAChunkIsNoObject() {
+    return Fork.each(
+        Matrix.collectors().filter(jvm -> jvm.collector().equals("CMS") && jvm.hasHooks()),
+        jvm ->
+            Fork.run(
+                jvm.with("-XX:-UseTLAB", "-XX:PretenureSizeThreshold=8", "-XX:TieredStopAtLevel=1"),
+                SmallOldObjects.class));
   }
 }

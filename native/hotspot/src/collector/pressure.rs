@@ -1,15 +1,15 @@
 //! How much room the heap has left, which any thread may ask.
 
+use super::parallel;
 use crate::Unsupported;
 use crate::address::Address;
-use crate::collector::parallel;
 use crate::vm::{Function, Vm};
 use heapstats_jvmti::facts::Collector;
 
 /// The heap counts as nearly full when less than one part in this many is free.
 const LEAST_FREE_PART: usize = 20;
 
-pub(super) struct Pressure {
+pub(crate) struct Pressure {
     heap: Address,
     used: Function,
     capacity: Capacity,
@@ -23,7 +23,7 @@ enum Capacity {
 }
 
 impl Pressure {
-    pub(super) fn probe(vm: &Vm, heap: Address) -> Result<Self, Unsupported> {
+    pub(crate) fn probe(vm: &Vm, heap: Address) -> Result<Self, Unsupported> {
         let (collector, of_zgc) =
             (vm.facts.collector, format!("{}CollectedHeap", vm.facts.zgc_prefix()));
         let (class, used) = match collector {
@@ -37,7 +37,7 @@ impl Pressure {
             Collector::SingleZgc | Collector::GenerationalZgc => (of_zgc.as_str(), "used"),
             Collector::Shenandoah => ("ShenandoahHeap", "used"),
             Collector::Epsilon | Collector::Unknown => {
-                unreachable!("{collector} has no hooks")
+                return Err(Unsupported::missing("gauge of the heap"));
             }
         };
         let method = |name: &str| {
@@ -60,18 +60,18 @@ impl Pressure {
     }
 
     /// The bytes in use, garbage included.
-    pub(super) fn used(&self) -> usize {
+    pub(crate) fn used(&self) -> usize {
         // SAFETY: it only reads counters.
         unsafe { self.used.call([self.heap]) }.0
     }
 
     /// Whether the heap is nearly full now.
-    pub(super) fn is_high(&self) -> bool {
+    pub(crate) fn is_high(&self) -> bool {
         self.would_be_high(self.used())
     }
 
     /// Whether the heap is nearly full when it has that many bytes in use.
-    pub(super) fn would_be_high(&self, used: usize) -> bool {
+    pub(crate) fn would_be_high(&self, used: usize) -> bool {
         let capacity = match self.capacity {
             Capacity::Fixed(bytes) => bytes,
             Capacity::WithoutSurvivors(bytes, spaces) => {

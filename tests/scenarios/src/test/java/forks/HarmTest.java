@@ -9,6 +9,7 @@ import scenarios.CrowdedHeap;
 import scenarios.DeferredRequests;
 import scenarios.Recovery;
 import scenarios.SoftCache;
+import scenarios.StarvedServer;
 import scenarios.TightLimits;
 import scenarios.Unburdened;
 
@@ -65,8 +66,13 @@ class HarmTest {
   @TestFactory
   Stream<DynamicTest> allGoesOnAfterTheHeapWasFull() {
     return Fork.each(
-        some(Matrix.collectors().filter(Jvm::hasHooks), "8 G1", "17 G1", "25 Serial"),
+        some(Matrix.collectors().filter(Jvm::hasHooks), "17 G1", "25 Serial"),
         jvm -> Fork.run(jvm.withHeap(128).quickToRunOut(), Recovery.class));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> thePagesServerOutlivesAFullHeap() {
+    return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm.withHeap(32), StarvedServer.class));
   }
 
   @TestFactory

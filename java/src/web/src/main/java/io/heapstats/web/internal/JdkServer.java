@@ -25,7 +25,7 @@ public final class JdkServer implements AutoCloseable {
   private final Routes routes;
   private final Gate gate;
   private final Workers workers = new Workers();
-  private final Dispatcher dispatcher = new Dispatcher();
+  private final ServerThreads threads = new ServerThreads();
   private final HttpServer server;
   private final URI uri;
   private boolean isClosed;
@@ -58,7 +58,7 @@ public final class JdkServer implements AutoCloseable {
   private HttpServer listen(InetSocketAddress address) {
     try {
       // One that fails to bind can be stopped only if it was made unbound.
-      HttpServer started = HttpServer.create();
+      HttpServer started = threads.create();
       try {
         started.bind(address, BACKLOG);
       } catch (IOException e) {
@@ -67,7 +67,7 @@ public final class JdkServer implements AutoCloseable {
       }
       started.createContext("/", this::serve);
       started.setExecutor(workers);
-      dispatcher.adopt(started::start);
+      threads.start(started);
       return started;
     } catch (IOException e) {
       throw new CompletionException(e);
@@ -82,6 +82,9 @@ public final class JdkServer implements AutoCloseable {
     try {
       Response response = workers.unhurried(() -> answer(exchange));
       response.headers.forEach(exchange.getResponseHeaders()::set);
+      if (threads.hasLostTimer()) {
+        exchange.getResponseHeaders().set("Connection", "close");
+      }
       byte[] body = exchange.getRequestMethod().equals("HEAD") ? new byte[0] : response.body;
       exchange.sendResponseHeaders(response.status, body.length == 0 ? -1 : body.length);
       for (int at = 0; at < body.length; at += PIECE_BYTES) {
@@ -115,7 +118,7 @@ public final class JdkServer implements AutoCloseable {
   public synchronized void close() {
     if (!isClosed) {
       isClosed = true;
-      dispatcher.stop();
+      threads.stop();
       server.stop(0);
       workers.close();
       source.close();

@@ -13,6 +13,7 @@ import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.assertions.LocatorAssertions;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -239,8 +240,11 @@ class LivePageTest {
   }
 
   private void aFrozenJvmIsNoticed() throws Exception {
+    // This file tells scripts/stalling not to wake the JVM.
+    Path frozen = Files.createFile(app.folder.resolve("frozen"));
     app.signal("STOP");
     assertThat(at("#notice")).containsText("may be frozen");
+    Files.delete(frozen);
     app.signal("CONT");
     assertThat(at("#notice")).isHidden();
   }

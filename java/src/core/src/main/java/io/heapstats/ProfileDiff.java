@@ -6,7 +6,6 @@ import io.heapstats.internal.profile.Pile;
 import io.heapstats.internal.text.Text;
 import io.heapstats.internal.text.TextTable;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -62,13 +61,7 @@ public final class ProfileDiff {
    * much of what is {@link HeapProfile#unplacedBytes() unplaced}.
    */
   public List<String> warnings() {
-    List<String> warnings = new ArrayList<>();
-    SnapshotDiff.difference("engines", earlier.engine().name(), later.engine().name())
-        .ifPresent(warnings::add);
-    SnapshotDiff.difference("object layouts", earlier.jvm().layout(), later.jvm().layout())
-        .ifPresent(warnings::add);
-    later.content.doubtSince(earlier.content).ifPresent(warnings::add);
-    return Collections.unmodifiableList(warnings);
+    return Collections.unmodifiableList(later.content.warningsSince(earlier.content));
   }
 
   /** A table of the largest changes, after any warnings. */

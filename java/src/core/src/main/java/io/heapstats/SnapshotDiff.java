@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
@@ -40,8 +39,9 @@ public final class SnapshotDiff {
     classes.removeIf(delta -> delta.instances() == 0 && delta.bytes() == 0);
     classes.sort(MOST_GROWTH_FIRST);
 
-    difference("scopes", earlier.scope().name(), later.scope().name()).ifPresent(warnings::add);
-    difference("object layouts", earlier.jvm().layout(), later.jvm().layout())
+    Text.difference("scopes", earlier.scope().name(), later.scope().name())
+        .ifPresent(warnings::add);
+    Text.difference("object layouts", earlier.jvm().layout(), later.jvm().layout())
         .ifPresent(warnings::add);
   }
 
@@ -55,12 +55,6 @@ public final class SnapshotDiff {
   }
 
   /** A warning, unless the two are the same. */
-  static Optional<String> difference(String what, String earlier, String later) {
-    return earlier.equals(later)
-        ? Optional.empty()
-        : Optional.of(Text.format("The %s differ: first %s; then %s.", what, earlier, later));
-  }
-
   /** Each class that changed, from the most bytes gained to the most lost. */
   public List<ClassDelta> classes() {
     return Collections.unmodifiableList(classes);

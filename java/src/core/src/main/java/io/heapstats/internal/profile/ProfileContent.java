@@ -14,6 +14,8 @@ import io.heapstats.internal.schema.PathRow;
 import io.heapstats.internal.schema.Profile;
 import io.heapstats.internal.schema.Scope;
 import io.heapstats.internal.text.Text;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** A message with {@code profile} set, which is valid. Its paths are decoded on demand. */
@@ -88,8 +90,21 @@ public final class ProfileContent {
     return totalBytes() - placed;
   }
 
+  /** What makes the two unlike, so that their difference may show changes that did not happen. */
+  public List<String> warningsSince(ProfileContent earlier) {
+    List<String> warnings = new ArrayList<>();
+    Text.difference("engines", earlier.engine().name(), engine().name()).ifPresent(warnings::add);
+    Text.difference("object layouts", earlier.layout(), layout()).ifPresent(warnings::add);
+    doubtSince(earlier).ifPresent(warnings::add);
+    return warnings;
+  }
+
+  private String layout() {
+    return root.jvm().layout();
+  }
+
   /** Says so if the two differ so much in what has no path that it would pass for a change. */
-  public Optional<String> doubtSince(ProfileContent earlier) {
+  private Optional<String> doubtSince(ProfileContent earlier) {
     long placed = earlier.unplacedBytes() - unplacedBytes();
     if (Math.abs(placed) <= Math.max(FEW_BYTES, totalBytes() / TELLING_PART)) {
       return Optional.empty();

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -95,5 +96,12 @@ public final class Text {
   /** The line under a table that leaves out {@code count} classes, if it leaves out any. */
   public static String more(int count) {
     return count > 0 ? format("\n... and %,d more", count) : "";
+  }
+
+  /** A warning that two results differ in {@code what}; empty if they do not. */
+  public static Optional<String> difference(String what, String earlier, String later) {
+    return earlier.equals(later)
+        ? Optional.empty()
+        : Optional.of(format("The %s differ: first %s; then %s.", what, earlier, later));
   }
 }

@@ -57,11 +57,7 @@ final class ProfileViews {
   }
 
   private static List<String> differences(KeptProfile earlier, KeptProfile later) {
-    List<String> warnings = new ArrayList<>();
-    if (earlier.content().engine() != later.content().engine()) {
-      warnings.add("The two were taken on different engines, which may find other paths.");
-    }
-    later.content().doubtSince(earlier.content()).ifPresent(warnings::add);
+    List<String> warnings = later.content().warningsSince(earlier.content());
     if (!earlier.isAsFineAs(later)) {
       warnings.add(
           "One of the two is the monitor's, which has fewer paths, so some small holders only seem"

@@ -5,7 +5,11 @@ import static scenarios.Scenario.await;
 import static scenarios.Scenario.check;
 import static scenarios.Scenario.holds;
 
+import io.heapstats.HeapStats;
+import io.heapstats.micrometer.HeapStatsMetrics;
 import io.heapstats.web.DiagnosticsServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.Arrays;
@@ -14,9 +18,15 @@ import java.util.Scanner;
 
 /**
  * The heap stays full until both threads of the JDK's server have run out of it: the dispatcher,
- * which accepts connections, and the timer, which closes idle ones.
+ * which accepts connections, and the timer, which closes idle ones. The thread that refreshes the
+ * metrics runs out too.
  */
 public final class StarvedServer {
+  /** The thread of the metrics wakes once in a second. */
+  private static final long LEAST_NANOS = 1_500_000_000;
+
+  private static final String LARGEST = "scenarios.StarvedServer[]";
+
   static Object[] head;
 
   private static volatile Thread reported;
@@ -26,12 +36,16 @@ public final class StarvedServer {
   public static void main(String[] args) throws Exception {
     System.setProperty("sun.net.httpserver.clockTick", "1");
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> reported = thread);
-    try (DiagnosticsServer server = DiagnosticsServer.start(0)) {
+    try (DiagnosticsServer server = DiagnosticsServer.start(0);
+        HeapStatsMetrics metrics = new HeapStatsMetrics()) {
+      MeterRegistry meters = new SimpleMeterRegistry();
+      metrics.bindTo(meters);
       Thread timer = threadIn("java.util.TimerThread");
       Thread dispatcher = threadIn("sun.net.httpserver.ServerImpl$Dispatcher");
       check("at first a connection stays open", () -> holds(!answersAndCloses(server), "closed"));
 
-      while (isWorking(dispatcher) || timer.isAlive()) {
+      long end = System.nanoTime() + LEAST_NANOS;
+      while (isWorking(dispatcher) || timer.isAlive() || System.nanoTime() < end) {
         try {
           head = new Object[] {head, new byte[100]};
         } catch (OutOfMemoryError full) {
@@ -46,6 +60,13 @@ public final class StarvedServer {
       check(
           "it answers again, and leaves no connection open",
           () -> holds(answersAndCloses(server), "open"));
+      check(
+          "the metrics follow the heap again",
+          () -> {
+            head = new StarvedServer[1 << 20];
+            HeapStats.snapshot();
+            await(() -> meters.find("heapstats.class.live").tag("class", LARGEST).gauge() != null);
+          });
     }
   }
 

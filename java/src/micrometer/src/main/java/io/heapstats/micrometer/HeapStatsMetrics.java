@@ -1,6 +1,5 @@
 package io.heapstats.micrometer;
 
-import io.heapstats.internal.events.Daemons;
 import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.live.Readings;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -13,8 +12,6 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -36,8 +33,7 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
   /** Meters hold their source weakly. */
   private static final Readings READINGS = new Readings();
 
-  private final ScheduledExecutorService refresher =
-      Executors.newSingleThreadScheduledExecutor(Daemons.named("heapstats-metrics"));
+  private final Refresher refresher = new Refresher();
 
   /** It loads and starts nothing. */
   public HeapStatsMetrics() {}
@@ -161,12 +157,12 @@ public final class HeapStatsMetrics implements MeterBinder, AutoCloseable {
           }
         };
     refresh.run();
-    Object unused = refresher.scheduleWithFixedDelay(refresh, 1, 1, TimeUnit.SECONDS);
+    refresher.add(refresh);
   }
 
   /** Ends its thread. The meters stay in their registries. */
   @Override
   public void close() {
-    refresher.shutdown();
+    refresher.close();
   }
 }

@@ -36,7 +36,22 @@ public final class Daemons {
     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
+  /**
+   * For a pool. Its threads allocate while they wait for work, so a full heap can end them. The
+   * pool starts others when they are needed, and the application need not hear of it.
+   */
   public static ThreadFactory named(String name) {
-    return work -> create(name, work, null);
+    return work -> {
+      Thread thread = create(name, work, null);
+      thread.setUncaughtExceptionHandler(Daemons::reportUnlessOutOfMemory);
+      return thread;
+    };
+  }
+
+  /** Gives what has ended a thread to the application's handler, which may well end the JVM. */
+  public static void reportUnlessOutOfMemory(Thread thread, Throwable thrown) {
+    if (!(thrown instanceof OutOfMemoryError)) {
+      thread.getThreadGroup().uncaughtException(thread, thrown);
+    }
   }
 }

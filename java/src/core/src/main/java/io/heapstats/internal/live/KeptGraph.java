@@ -22,6 +22,8 @@ public final class KeptGraph implements AutoCloseable {
    */
   private static final long HEAP_BYTES_PER_CLASS = 400;
 
+  private static final long RETRY_MILLIS = 1000;
+
   private @Nullable Exploration open;
 
   /** Its totals outlast its graph while the heap has room, to compare the next one with. */
@@ -58,7 +60,20 @@ public final class KeptGraph implements AutoCloseable {
         close();
       }
     }
-    Daemons.create("heapstats-graph", () -> freeWhenIdle(exploration), null).start();
+    Daemons.create("heapstats-graph", () -> keepTryingToFree(exploration), null).start();
+  }
+
+  /** On a full heap freeing can fail, and the graph's native memory would then stay for good. */
+  private void keepTryingToFree(Exploration exploration) {
+    Daemons.rest(0);
+    while (true) {
+      try {
+        freeWhenIdle(exploration);
+        return;
+      } catch (OutOfMemoryError full) {
+        Daemons.rest(RETRY_MILLIS);
+      }
+    }
   }
 
   private synchronized void freeWhenIdle(Exploration exploration) {

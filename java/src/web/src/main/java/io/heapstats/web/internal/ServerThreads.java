@@ -75,9 +75,7 @@ final class ServerThreads {
   /** A timer forgets its tasks as it dies, so it cannot go on. */
   private void onTimerDeath(Thread thread, Throwable thrown) {
     hasLostTimer = true;
-    if (!(thrown instanceof OutOfMemoryError)) {
-      thread.getThreadGroup().uncaughtException(thread, thrown);
-    }
+    Daemons.reportUnlessOutOfMemory(thread, thrown);
   }
 
   /** Stopping the server waits for its dispatcher, so call this first. */

@@ -41,10 +41,8 @@ class SnapshotTest {
         Matrix.inTurn(Stream.concat(Matrix.collectors(), concurrent), 0),
         jvm -> {
           boolean isFast = jvm.engine() == Engine.DIRECT;
-          int few =
-              !isFast
-                  ? 12
-                  : jvm.release() == 17 && jvm.flags().equals(List.of("-XX:+UseG1GC")) ? 1000 : 60;
+          boolean isUsual = jvm.release() == 17 && jvm.flags().equals(List.of("-XX:+UseG1GC"));
+          int few = !isFast ? 12 : !isUsual ? 60 : Matrix.FULL ? 1000 : 250;
           int snapshots = Matrix.LONG ? (isFast ? 5000 : 1000) : few;
           Fork.run(jvm.with("-Xmn24m", "-Dheapstats.threads=4"), Stress.class, "" + snapshots);
         });

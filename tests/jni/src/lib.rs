@@ -76,6 +76,18 @@ pub extern "system" fn Java_scenarios_fixture_Jni_isPinning(_: JNIEnv, _: JClass
     IS_PINNING.load(SeqCst)
 }
 
+/// Has a thread of native code join the JVM and leave it again, so many `times`.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_scenarios_fixture_Jni_attachAndDetach(
+    jni: JNIEnv,
+    _: JClass,
+    times: i32,
+) {
+    let vm = jni.get_java_vm().unwrap();
+    let work = move || (0..times).for_each(|_| drop(vm.attach_current_thread().unwrap()));
+    std::thread::spawn(work).join().unwrap();
+}
+
 /// Gives every object a tag of JVMTI, as another agent may. False if the JVM has refused.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_scenarios_fixture_Jni_tagAll(jni: JNIEnv, _: JClass) -> bool {

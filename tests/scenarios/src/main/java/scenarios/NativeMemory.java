@@ -28,7 +28,7 @@ public final class NativeMemory {
   }
 
   /** Compares the least of the last rounds with the least of some early ones. */
-  private static void flat(Runnable round) {
+  static void flat(Runnable round) {
     long early = Long.MAX_VALUE;
     long late = Long.MAX_VALUE;
     for (int i = 0; i < ROUNDS; i++) {

@@ -34,7 +34,9 @@ class AgentTest {
   private record Result(int status, String out, String err) {}
 
   private static Result cli(Jvm jvm, Object... arguments) throws Exception {
-    List<String> command = new ArrayList<>(List.of(jvm.program("java"), "-XX:TieredStopAtLevel=1", "-jar", JAR.toString()));
+    List<String> command =
+        new ArrayList<>(
+            List.of(jvm.program("java"), "-XX:TieredStopAtLevel=1", "-jar", JAR.toString()));
     Stream.of(arguments).map(String::valueOf).forEach(command::add);
     Process process = new ProcessBuilder(command).start();
     String out = new String(process.getInputStream().readAllBytes(), UTF_8);

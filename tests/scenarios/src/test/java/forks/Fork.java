@@ -48,8 +48,7 @@ final class Fork implements AutoCloseable {
     }
     command.add("-Dexpected.collector=" + jvm.collector());
     command.add("-Dexpected.hooks=" + jvm.hasHooks());
-    command.add(
-        "-Dexpected.samples=" + (jvm.release() > 8 && !jvm.variant().equals("ZGC, generational")));
+    command.add("-Dexpected.samples=" + jvm.hasSamples());
     command.add("-Dexpected.engine=" + jvm.engine());
     command.add("-Dexpected.all=" + jvm.engineForAll());
     command.add("-Dexpected.symbols=" + jvm.build().hasSymbols());

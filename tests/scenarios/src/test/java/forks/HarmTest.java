@@ -7,6 +7,7 @@ import org.junit.jupiter.api.TestFactory;
 import scenarios.BesideAMonitor;
 import scenarios.CrowdedHeap;
 import scenarios.DeferredRequests;
+import scenarios.NativeThreads;
 import scenarios.Recovery;
 import scenarios.SoftCache;
 import scenarios.StarvedServer;
@@ -73,6 +74,15 @@ class HarmTest {
   @TestFactory
   Stream<DynamicTest> thePagesServerOutlivesAFullHeap() {
     return Fork.each(Matrix.releases(), jvm -> Fork.run(jvm.withHeap(32), StarvedServer.class));
+  }
+
+  /** The optimizing compiler's arenas would hide a leak. */
+  @TestFactory
+  Stream<DynamicTest> threadsOfNativeCodeLeaveNothingBehind() {
+    return Fork.each(
+        Matrix.only(Matrix.releases(), 21, 25)
+            .flatMap(jvm -> Stream.of(jvm, jvm.with(TrackingTest.DEBUGGER))),
+        jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeThreads.class));
   }
 
   @TestFactory

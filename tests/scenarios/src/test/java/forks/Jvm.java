@@ -73,6 +73,12 @@ record Jvm(Build build, int release, String collector, List<String> flags) {
     return hasHooks() && collector.matches("G1|ZGC|Shenandoah");
   }
 
+  boolean hasSamples() {
+    return release > 8
+        && !variant().equals("ZGC, generational")
+        && !(release == 21 && flags.contains(TrackingTest.DEBUGGER));
+  }
+
   String variant() {
     boolean isGenerational =
         flags.toString().matches(".*(ZGenerational|=generational).*")

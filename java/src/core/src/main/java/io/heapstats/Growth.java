@@ -73,7 +73,8 @@ public final class Growth {
 
   /**
    * Where it was allocated, most bytes first. For a holder, only the samples count that were
-   * reached through it. Empty on JDK 8 and generational ZGC, and if no sample has survived.
+   * reached through it. Empty if no sample has survived, and where {@link
+   * HeapMonitor#limitations()} says that there are none, as on JDK 8.
    */
   public List<AllocationSite> allocationSites() {
     return sites;

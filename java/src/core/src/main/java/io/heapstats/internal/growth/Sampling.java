@@ -1,12 +1,15 @@
 package io.heapstats.internal.growth;
 
+import io.heapstats.internal.failure.Failure;
 import io.heapstats.internal.format.Messages;
 import io.heapstats.internal.jni.NativeMonitor;
 import io.heapstats.internal.profile.Site;
 import io.heapstats.internal.schema.Message;
 import io.heapstats.internal.snapshot.HeapClass;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Samples allocations for one monitor, to tell where the objects that pile up are made. */
 public final class Sampling implements AutoCloseable {
@@ -17,6 +20,11 @@ public final class Sampling implements AutoCloseable {
 
   /** Starts to sample, or throws a {@code Failure} that says why this JVM cannot. */
   public Sampling() {
+    List<String> arguments = ManagementFactory.getRuntimeMXBean().getInputArguments();
+    Optional<String> fault = SamplingFault.in(System.getProperty("java.version"), arguments);
+    if (fault.isPresent()) {
+      throw new Failure(Failure.Kind.UNSUPPORTED, fault.get());
+    }
     long interval = Runtime.getRuntime().maxMemory() / SAMPLES_PER_HEAP;
     NativeMonitor.startSampling((int) Math.max(LEAST_INTERVAL, Math.min(MOST_INTERVAL, interval)));
   }

@@ -27,8 +27,12 @@ public final class NativeMemory {
     check("memory is flat over trackers that are dropped", () -> flat(() -> trackers(false)));
   }
 
+  private static void flat(Runnable round) {
+    flat(round, NOISE_BYTES);
+  }
+
   /** Compares the least of the last rounds with the least of some early ones. */
-  static void flat(Runnable round) {
+  static void flat(Runnable round, long noiseBytes) {
     long early = Long.MAX_VALUE;
     long late = Long.MAX_VALUE;
     for (int i = 0; i < ROUNDS; i++) {
@@ -38,7 +42,7 @@ public final class NativeMemory {
       early = i >= 2 && i < 5 ? Math.min(early, Jni.mallocBytes()) : early;
       late = i >= ROUNDS - 3 ? Math.min(late, Jni.mallocBytes()) : late;
     }
-    holds(late - early < NOISE_BYTES, "it grew by " + (late - early) + " bytes");
+    holds(late - early < noiseBytes, "it grew by " + (late - early) + " bytes");
   }
 
   private static void loadAndDrop(int classes) {

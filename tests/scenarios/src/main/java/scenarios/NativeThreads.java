@@ -13,6 +13,9 @@ import scenarios.fixture.ThisJvm;
  * has gone later writes to that thread's freed memory.
  */
 public final class NativeThreads {
+  /** Beside a monitor, malloc wanders by up to 2 MB. A record for each thread would be 11 MB. */
+  private static final long NOISE_BYTES = 4 << 20;
+
   private NativeThreads() {}
 
   public static void main(String[] args) throws Exception {
@@ -20,7 +23,7 @@ public final class NativeThreads {
       await(() -> !monitor.profiles().isEmpty());
       check(
           "the JVM keeps nothing of them",
-          () -> NativeMemory.flat(() -> Jni.attachAndDetach(2000)));
+          () -> NativeMemory.flat(() -> Jni.attachAndDetach(6000), NOISE_BYTES));
       String limitations = monitor.limitations().toString();
       check(
           "the monitor says if it has no samples",

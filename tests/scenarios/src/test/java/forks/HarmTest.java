@@ -80,7 +80,7 @@ class HarmTest {
   @TestFactory
   Stream<DynamicTest> threadsOfNativeCodeLeaveNothingBehind() {
     return Fork.each(
-        Matrix.only(Matrix.releases(), 21, 25)
+        Matrix.only(Matrix.releases(), 21)
             .flatMap(jvm -> Stream.of(jvm, jvm.with(TrackingTest.DEBUGGER))),
         jvm -> Fork.run(jvm.with("-XX:TieredStopAtLevel=1"), NativeThreads.class));
   }

@@ -21,7 +21,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * A cache of soft references fills the heap. Later a real leak of the same class begins beside it.
+ * A cache of soft references fills the heap. Later a real leak of the same class begins beside it,
+ * unless there is an argument.
  */
 public final class SoftCache {
   private static final int BLOCK = 16_000;
@@ -56,6 +57,10 @@ public final class SoftCache {
     check(
         "it leaves no incident",
         () -> equal("incidents", Recording.read(Paths.get("recording")).incidents().size(), 0));
+    if (args.length > 0) {
+      return;
+    }
+
     CACHE.subList(CACHE.size() / 6, CACHE.size()).clear();
     fill(monitor, 60, LEAKED::add);
     check(

@@ -92,9 +92,15 @@ class HarmTest {
         new Jvm(21, "Shenandoah", List.of("-XX:+UseShenandoahGC", "-Dheapstats.engine=portable"));
     return Fork.each(
         Stream.concat(jvms, Stream.of(portable)),
-        jvm ->
-            Fork.run(
-                jvm.withHeap(256).with("-XX:SoftRefLRUPolicyMSPerMB=1000000"), SoftCache.class));
+        jvm -> {
+          Jvm keeping = jvm.withHeap(256).with("-XX:SoftRefLRUPolicyMSPerMB=1000000");
+          // Each step takes the portable engine seconds, and the cache is what it could harm.
+          if (jvm.equals(portable) && !Matrix.FULL) {
+            Fork.run(keeping, SoftCache.class, "no leak");
+          } else {
+            Fork.run(keeping, SoftCache.class);
+          }
+        });
   }
 
   @TestFactory

@@ -26,8 +26,9 @@ import scenarios.Scripts;
 import scenarios.Watches;
 
 class MonitorTest {
+  /** Unless full, it does without the optimizing compiler, which takes a third of the time. */
   private static Jvm monitored(Jvm jvm) {
-    return jvm.with("-Xms192m", "-Xmx192m");
+    return jvm.with("-Xms192m", "-Xmx192m", "-XX:TieredStopAtLevel=" + (Matrix.FULL ? 4 : 1));
   }
 
   /** The array alone grows by the clock, and an emulated monitor would see that as one step. */

@@ -18,6 +18,7 @@ import java.util.jar.JarOutputStream;
 import java.util.zip.ZipEntry;
 import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
+import org.apache.tomcat.util.threads.TaskThread;
 import scenarios.Scenario;
 import scenarios.fixture.Jni;
 
@@ -116,8 +117,15 @@ public final class Redeploying {
     holds(loaders.contains("\"webapp /shop\"") && loaders.contains("\"webapp /stays\""), loaders);
     holds(ask("POST", "/shop/api/suspects").contains("the heap"), "no graph");
     WeakReference<ClassLoader> loader = new WeakReference<>(context.getLoader().getClassLoader());
+    await(() -> !isServing(loader.get()));
     TOMCAT.getHost().removeChild(context);
     return loader;
+  }
+
+  /** Tomcat's thread has the loader until after its answer, and would be taken for the war's. */
+  private static boolean isServing(ClassLoader loader) {
+    return Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(it -> it instanceof TaskThread && it.getContextClassLoader() == loader);
   }
 
   private static String ask(String method, String path) throws IOException {

@@ -2,11 +2,9 @@ package scenarios;
 
 import static scenarios.Scenario.await;
 import static scenarios.Scenario.check;
-import static scenarios.Scenario.equal;
 
 import io.heapstats.HeapMonitor;
 import scenarios.fixture.Jni;
-import scenarios.fixture.ThisJvm;
 
 /**
  * Threads of a native library come and go beside a monitor. A JVM that keeps a record of one that
@@ -24,12 +22,7 @@ public final class NativeThreads {
       check(
           "the JVM keeps nothing of them",
           () -> NativeMemory.flat(() -> Jni.attachAndDetach(6000), NOISE_BYTES));
-      String limitations = monitor.limitations().toString();
-      check(
-          "the monitor says if it has no samples",
-          () ->
-              equal(
-                  limitations, limitations.contains("no allocation sites"), !ThisJvm.HAS_SAMPLES));
+      Unburdened.checkSaysIfItTakesNoSamples(monitor);
     }
   }
 }

@@ -7,6 +7,7 @@ import static scenarios.Scenario.holds;
 
 import io.heapstats.HeapMonitor;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Collections;
@@ -44,12 +45,7 @@ public final class Unburdened {
         }
         mostOld = Math.max(mostOld, oldBytes());
       }
-      String limitations = monitor.limitations().toString();
-      check(
-          "it says if it takes no samples",
-          () ->
-              equal(
-                  limitations, limitations.contains("no allocation sites"), !ThisJvm.HAS_SAMPLES));
+      checkSaysIfItTakesNoSamples(monitor);
     }
     long old = mostOld;
     if (ThisJvm.COLLECTOR.equals("ZGC")) {
@@ -80,5 +76,13 @@ public final class Unburdened {
         .filter(bean -> bean.getName().contains("Old"))
         .mapToLong(GarbageCollectorMXBean::getCollectionCount)
         .sum();
+  }
+
+  static void checkSaysIfItTakesNoSamples(HeapMonitor monitor) throws IOException {
+    String limitations = monitor.limitations().toString();
+    check(
+        "it says if it takes no samples",
+        () ->
+            equal(limitations, limitations.contains("no allocation sites"), !ThisJvm.HAS_SAMPLES));
   }
 }

@@ -54,7 +54,6 @@ public final class SnapshotDiff {
     }
   }
 
-  /** A warning, unless the two are the same. */
   /** Each class that changed, from the most bytes gained to the most lost. */
   public List<ClassDelta> classes() {
     return Collections.unmodifiableList(classes);
